@@ -1,0 +1,24 @@
+#pragma once
+#include "parcc/IR/Program.h"
+#include "parcc/IR/Region.h"
+#include "parcc/Support/Settings.h"
+#include "parcc/Support/Tracer.h"
+
+namespace parcc {
+
+struct Nest {
+  ir::Program program;
+  NestRemark remark;
+};
+
+struct Outcome {
+  /// For the loops that the model covers; none if there is no model.
+  std::vector<LoopVerdict> verdicts;
+  Refusable<Nest> nest;
+};
+
+/// Takes a region from the frontend through every later step but the printer. Never throws.
+/// Refuses unless each of the region's outermost loops has parallel work.
+Outcome parallelize(const ir::Region &source, const Settings &settings, const Tracer &trace);
+
+} // namespace parcc

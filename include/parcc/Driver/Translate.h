@@ -1,0 +1,33 @@
+#pragma once
+#include "parcc/IR/Program.h"
+#include "parcc/IR/Site.h"
+#include "parcc/Support/Settings.h"
+#include "parcc/Support/Tracer.h"
+
+namespace parcc {
+
+struct Replacement {
+  ir::Site site;
+  ir::Program program;
+};
+
+struct Translation {
+  bool isCxx = false;
+  /// Macros that are defined before the file's first line, and so could capture generated names.
+  std::set<std::string> predefinedMacros;
+  /// In source order. Two ranges are equal, disjoint, or one inside the other.
+  std::vector<Replacement> replacements;
+  Remarks remarks;
+};
+
+/// Parses `text` as the file `path`, and parallelizes all that it can. `flags` are a compiler's,
+/// without the input or an output. Nothing if the file does not compile; Clang has then said why.
+std::optional<Translation> translate(const std::string &path, const std::string &text,
+                                     const std::vector<std::string> &flags,
+                                     const Settings &settings, const Tracer &trace);
+
+/// Whether a C file also compiles as C++. Prints nothing.
+bool compilesAsCxx(const std::string &path, const std::string &text,
+                   const std::vector<std::string> &flags);
+
+} // namespace parcc

@@ -1,0 +1,37 @@
+// The generated code of one nest, with every barrier, buffer and launch explicit.
+#pragma once
+#include "parcc/IR/Stmt.h"
+
+namespace parcc::ir {
+
+enum class FunctionKind : std::uint8_t {
+  Entry,  ///< what the site calls, small enough to inline; returns 0 to ask for the original loop
+  Host,   ///< returns an `int`, and is never inlined
+  Worker, ///< run by each thread of a `Fork`. The first parameter is the team; a struct has the
+          ///< rest
+  Task,   ///< returns nothing, and is never inlined, so that `restrict` keeps its meaning
+  Kernel, ///< `__global__`
+};
+
+struct Parameter {
+  Var var;
+  bool isRestrict = false;
+};
+
+struct Function {
+  FunctionKind kind;
+  std::string name;
+  std::string comment;
+  std::vector<Parameter> parameters;
+  Block body;
+};
+
+struct Program {
+  std::string id;
+  /// The name of its `static parcc_nest`, which `Fork` passes and `Symbol`s mention.
+  std::string nestVariable;
+  /// Callees first. The last is the entry, whose parameters are the region's inputs, in order.
+  std::vector<Function> functions;
+};
+
+} // namespace parcc::ir

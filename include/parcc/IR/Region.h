@@ -1,0 +1,51 @@
+#pragma once
+#include "parcc/IR/Stmt.h"
+
+namespace parcc::ir {
+
+/// What is known of the memory that a pointer input points to.
+enum class Provenance : std::uint8_t {
+  Unknown,
+  Parameter, ///< a parameter of the function, never reassigned, as `this` and references are
+  Restrict,  ///< such a parameter, declared `restrict`
+  Object,    ///< a named object, distinct from every other
+  Unaliased, ///< a local scalar whose address the program never lets out
+};
+
+/// A value that the launch site passes. The region never assigns it.
+struct Input {
+  Var var;
+  Provenance provenance = Provenance::Unknown;
+  std::int64_t readableBytes = 0; ///< how much may be loaded from it, whatever the region does
+  bool deadAfter = false;         ///< `Unaliased` only: nothing reads what the region leaves there
+};
+
+/// A scalar in memory at a fixed address, which the region keeps in `var`: loaded before the body,
+/// and stored after it if the body assigns it. Right only if no other access overlaps a cell that
+/// either of them writes; Analysis makes that a run-time check.
+struct Cell {
+  Var var;
+  Expr address; ///< free of loads; reads inputs, and the first values of earlier cells
+  Expr guard;   ///< likewise. It implies that the load is safe; if false, the original loop runs
+  AccessRef access;
+};
+
+/// All accesses through `base` stay within its first `bytes` bytes: a named array, a container.
+struct Extent {
+  Expr base;  ///< after normalization, a variable or the load of a row pointer
+  Expr bytes; ///< `I64`. Evaluating it is safe wherever evaluating `base` is
+};
+
+/// Consecutive statements of one function that parcc may replace, with calls inlined.
+struct Region {
+  std::string id;   ///< of the nest: the place of its first loop
+  std::string name; ///< unique in the file, and a valid C name, as in `parcc_heat_12`
+  Place place;
+  std::vector<Input> inputs;
+  std::vector<Cell> cells; ///< none before normalization
+  std::vector<Extent> extents;
+  Block body;
+  bool strictAliasing = true; ///< accesses of unrelated types cannot overlap
+};
+
+} // namespace parcc::ir

@@ -1,0 +1,24 @@
+#pragma once
+#include "parcc/IR/Region.h"
+
+namespace parcc {
+
+/// A region in the form that Analysis reads, with the same meaning.
+///
+/// - Memory at a fixed address is a cell, unless the region also reaches it as part of an array and
+///   no bound or address needs it.
+/// - Every loop whose trip count is known on entry is a `For`, and its induction variables are
+///   closed forms of the counter, with their final values assigned after the loop.
+/// - Addresses, bounds and conditions are spelled out in counters, inputs and cells wherever they
+///   can be. An address is a chain of `Offset`s on an input, a cell, an allocation or a load.
+/// - A jump that only skips the rest of an iteration or of a call has become an `If`, where that
+///   copies no code. Nothing is computed that is never used.
+struct NormalRegion {
+  ir::Region region;
+  /// What each loop needed, as in "induction k".
+  std::vector<std::pair<LoopId, std::string>> needs;
+};
+
+Refusable<NormalRegion> normalize(const ir::Region &region);
+
+} // namespace parcc

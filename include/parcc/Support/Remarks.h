@@ -1,0 +1,68 @@
+// What parcc found out about a file: the input of every report.
+#pragma once
+#include "parcc/Support/Refusal.h"
+#include <optional>
+
+namespace parcc {
+
+/// Numbers the loops of a translation unit; each instantiation of a template has its own.
+using LoopId = unsigned;
+
+enum class Verdict : std::uint8_t { Parallel, Carried, Unsupported };
+enum class DependenceKind : std::uint8_t { True, Anti, Output };
+
+/// One component of a distance vector, in iterations.
+struct Distance {
+  enum class Sign : std::uint8_t { Constant, Positive, Negative, NonNegative, NonPositive, Any };
+  Sign sign = Sign::Constant;
+  std::int64_t value = 0; ///< of a constant
+
+  auto operator<=>(const Distance &) const = default;
+};
+using DistanceVector = std::vector<Distance>;
+/// `3`, `+`, `-`, `0+`, `0-` or `*`.
+std::string toString(Distance distance);
+/// As in `[0,+]`.
+std::string toString(const DistanceVector &distances);
+
+struct DependenceRemark {
+  DependenceKind kind;
+  std::string variable;
+  Note source, sink;        ///< the two accesses, as the user spelled them
+  DistanceVector distances; ///< from the loop that it is listed under, inwards
+  unsigned level;           ///< the component that carries it, from 1; 0 if none does
+};
+
+/// The judgement of one loop as written.
+struct LoopVerdict {
+  LoopId loop = 0;
+  Verdict verdict = Verdict::Unsupported;
+  std::vector<std::string> needs = {}; ///< as in "private t", "reduction + on sum"
+  std::vector<DependenceRemark> dependences = {};
+  std::optional<Refusal> obstacle = {}; ///< why it is not `Parallel`
+};
+
+/// What generated code does in place of some loops.
+struct NestRemark {
+  std::string id;
+  Place place;
+  std::vector<std::string> transforms; ///< as in "tiled i, k, j by 32 x 32 x 256"
+  std::vector<std::string> checks;     ///< as in "'a' does not overlap 'b'"
+  std::vector<std::string> regrouped;  ///< floating-point accumulators whose order changed
+};
+
+struct LoopRemark {
+  Place place;
+  std::string function; ///< with its template arguments
+  LoopVerdict judged;
+  std::optional<std::string> nest;   ///< the id of the nest that runs it
+  std::optional<Refusal> leftSerial; ///< why no nest does, although the loop is `Parallel`
+};
+
+struct Remarks {
+  std::vector<LoopRemark> loops; ///< in source order
+  std::vector<NestRemark> nests;
+  std::vector<Note> errors; ///< pragmas that could not be honoured
+};
+
+} // namespace parcc

@@ -1,0 +1,17 @@
+#pragma once
+#include <cstdint>
+
+namespace parcc {
+
+enum class TargetKind : std::uint8_t { Threads, Cuda };
+enum class FloatMode : std::uint8_t { Strict, Reproducible, Fast };
+
+/// What the steps after the frontend may know of the user's options.
+struct Settings {
+  TargetKind target = TargetKind::Threads;
+  FloatMode floatMode = FloatMode::Reproducible;
+  /// How many isl operations each step may spend on one region.
+  unsigned long islBudget = 1'500'000;
+};
+
+} // namespace parcc

@@ -1,0 +1,1 @@
+parcc_add_library(IR USES parccSupport)
