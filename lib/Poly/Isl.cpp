@@ -1,0 +1,135 @@
+#include "parcc/Poly/Isl.h"
+#include "parcc/Poly/Version.h"
+#include <isl/version.h>
+
+namespace parcc::poly {
+
+std::string islVersion() {
+  const std::string version = isl_version();
+  return version.substr(0, version.find('\n'));
+}
+
+Context::Context(unsigned long budget) : ctx(isl_ctx_alloc()), budget(budget) {
+  isl_options_set_on_error(ctx, ISL_ON_ERROR_CONTINUE);
+  isl_options_set_ast_build_detect_min_max(ctx, 1);
+  isl_options_set_schedule_maximize_band_depth(ctx, 1);
+  isl_options_set_schedule_maximize_coincidence(ctx, 1);
+  isl_options_set_schedule_max_coefficient(ctx, 4);
+  isl_options_set_schedule_max_constant_term(ctx, 20);
+}
+
+Context::~Context() { isl_ctx_free(ctx); }
+
+Context::Allowance::Allowance(isl_ctx *ctx, unsigned long operations)
+    : ctx(ctx), outer(isl_ctx_get_max_operations(ctx)) {
+  isl_ctx_reset_operations(ctx);
+  isl_ctx_set_max_operations(ctx, std::max(operations, 1UL));
+}
+
+Context::Allowance::~Allowance() {
+  isl_ctx_reset_error(ctx);
+  isl_ctx_reset_operations(ctx);
+  isl_ctx_set_max_operations(ctx, outer);
+}
+
+/// The error code does not survive every path through isl, but past the limit nothing allocates.
+bool Context::isExhausted() const {
+  isl_val *probe = isl_val_zero(ctx);
+  const bool failed = probe == nullptr;
+  isl_val_free(probe);
+  return failed;
+}
+
+isl::set universe(isl::ctx ctx) { return isl::space::unit(ctx).universe_set(); }
+isl::set nothing(isl::ctx ctx) { return isl::set::empty(isl::space::unit(ctx)); }
+
+isl::pw_aff constant(isl::ctx ctx, std::int64_t value) {
+  return universe(ctx).pw_aff_on_domain(isl::val(ctx, value));
+}
+
+isl::pw_aff parameter(const isl::id &id) { return universe(id.ctx()).param_pw_aff_on_domain(id); }
+
+isl::set projectOut(isl::set set, const std::vector<isl::id> &ids) {
+  for (const isl::id &id : ids)
+    set = set.project_out_param(id);
+  return set;
+}
+
+isl::multi_id tuple(isl::ctx ctx, const std::string &name, const std::vector<isl::id> &ids) {
+  isl::id_list list(ctx, static_cast<int>(ids.size()));
+  for (const isl::id &id : ids)
+    list = list.add(id);
+  return {isl::space::unit(ctx).add_named_tuple(name, ids.size()), list};
+}
+
+isl::set valuesOf(const isl::pw_aff &value, const isl::set &where) {
+  return isl::manage(isl_set_from_pw_aff(value.intersect_params(where).release()));
+}
+
+Bounds boundsOf(const isl::set &set, unsigned dimension) {
+  const auto position = static_cast<int>(dimension);
+  return {isl::manage(isl_set_dim_min(set.copy(), position)).coalesce(),
+          isl::manage(isl_set_dim_max(set.copy(), position)).coalesce()};
+}
+
+std::optional<std::int64_t> integerOf(const isl::val &value) {
+  if (!value.is_int() || value.abs().cmp_si(INT64_MAX) > 0)
+    return std::nullopt;
+  return value.num_si();
+}
+
+std::optional<std::int64_t> constantOf(const isl::pw_aff &value) {
+  const isl::set values = valuesOf(value, universe(value.ctx())).project_out_all_params();
+  const std::optional<std::int64_t> least = integerOf(values.dim_min_val(0));
+  return least == integerOf(values.dim_max_val(0)) ? least : std::nullopt;
+}
+
+bool involves(const isl::pw_aff &value, const isl::id &id) {
+  return isl_pw_aff_involves_param_id(value.get(), id.get()) != isl_bool_false;
+}
+
+bool involves(const isl::set &set, const isl::id &id) {
+  const int position = isl_set_find_dim_by_id(set.get(), isl_dim_param, id.get());
+  return position >= 0 &&
+         isl_set_involves_dims(set.get(), isl_dim_param, position, 1) != isl_bool_false;
+}
+
+isl::aff coordinate(const isl::space &space, unsigned dimension) {
+  return space.identity_multi_aff_on_domain().at(static_cast<int>(dimension));
+}
+
+std::int64_t coefficient(const isl::aff &function, unsigned dimension) {
+  const auto position = static_cast<int>(dimension);
+  return isl::manage(isl_aff_get_coefficient_val(function.get(), isl_dim_in, position)).num_si();
+}
+
+isl::map equalOn(isl::map pairs, unsigned count) {
+  for (int dimension = 0; dimension < static_cast<int>(count); ++dimension)
+    pairs =
+        isl::manage(isl_map_equate(pairs.release(), isl_dim_in, dimension, isl_dim_out, dimension));
+  return pairs;
+}
+
+isl::map laterIn(const isl::map &pairs, unsigned dimension) {
+  const auto position = static_cast<int>(dimension);
+  return isl::manage(isl_map_order_lt(pairs.copy(), isl_dim_in, position, isl_dim_out, position));
+}
+
+isl::set differences(const isl::map &pairs, unsigned count) {
+  isl_map *common = pairs.project_out_all_params().release();
+  for (const isl_dim_type side : {isl_dim_in, isl_dim_out}) {
+    const unsigned all = isl_map_dim(common, side);
+    common = isl_map_reset_tuple_id(isl_map_project_out(common, side, count, all - count), side);
+  }
+  return isl::manage(common).deltas();
+}
+
+isl::map ordered(const isl::map &pairs, const isl::aff &source, Order order, const isl::aff &sink) {
+  auto *relate = order == Order::Less    ? isl_pw_aff_lt_map
+                 : order == Order::Equal ? isl_pw_aff_eq_map
+                                         : isl_pw_aff_gt_map;
+  return pairs.intersect(
+      isl::manage(relate(isl_pw_aff_from_aff(source.copy()), isl_pw_aff_from_aff(sink.copy()))));
+}
+
+} // namespace parcc::poly
