@@ -1,0 +1,16 @@
+#pragma once
+#include <stdexcept>
+
+namespace parcc::driver {
+
+/// Ends the run with status 1. The message is empty if a compiler has given its own.
+struct Failure : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// A wrong call, which ends the run with status 2.
+struct UsageError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+} // namespace parcc::driver

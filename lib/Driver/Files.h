@@ -1,0 +1,28 @@
+// Reading and writing. Every function here throws `Failure` if it cannot do its job.
+#pragma once
+#include "llvm/ADT/StringRef.h"
+#include <string>
+
+namespace parcc::driver {
+
+std::string readFile(const std::string &path);
+/// The file appears whole or not at all. `-` is the standard output.
+void writeFile(const std::string &path, llvm::StringRef content, bool executable = false);
+/// Whether the two paths name one file, existing or not.
+bool isSameFile(const std::string &first, const std::string &second);
+
+/// A private folder that is removed with all that it holds.
+class ScratchFolder {
+public:
+  ScratchFolder();
+  ScratchFolder(const ScratchFolder &) = delete;
+  ScratchFolder &operator=(const ScratchFolder &) = delete;
+  ~ScratchFolder();
+
+  std::string operator/(llvm::StringRef name) const { return path + '/' + name.str(); }
+
+private:
+  std::string path;
+};
+
+} // namespace parcc::driver

@@ -1,0 +1,131 @@
+#include "Flags.h"
+#include "Failure.h"
+#include "Files.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/JSON.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/StringSaver.h"
+
+namespace parcc::driver {
+namespace {
+
+using llvm::StringRef;
+
+constexpr std::array pathFlags = {"-I",       "-isystem", "-iquote",   "-idirafter",
+                                  "-include", "-imacros", "-isysroot", "--sysroot"};
+
+bool takesSeparateValue(StringRef flag) {
+  return llvm::is_contained(pathFlags, flag) ||
+         llvm::is_contained(
+             {"-D",     "-U",      "-L",      "-l",          "-o",          "-x",
+              "-u",     "-z",      "-T",      "-B",          "-MF",         "-MT",
+              "-MQ",    "-MJ",     "-Xclang", "-Xlinker",    "-Xassembler", "-Xpreprocessor",
+              "-mllvm", "-target", "--param", "-include-pch"},
+             flag);
+}
+
+std::string absoluteIn(StringRef folder, StringRef path) {
+  llvm::SmallString<128> absolute(path);
+  llvm::sys::path::make_absolute(folder, absolute);
+  return absolute.str().str();
+}
+
+Words withAbsolutePath(const Flag &flag, StringRef folder) {
+  for (const StringRef name : pathFlags) {
+    if (!flag.name().starts_with(name) || flag.name() == "-include-pch")
+      continue;
+    StringRef path = flag.words.size() > 1 ? flag.words[1] : flag.name().drop_front(name.size());
+    path.consume_front("=");
+    const std::string absolute = absoluteIn(folder, path);
+    // A forced header that is not in the folder is searched for like any other.
+    if (llvm::sys::fs::exists(absolute) || (name != "-include" && name != "-imacros"))
+      return {name.str(), absolute};
+  }
+  return flag.words;
+}
+
+Words commandOf(const llvm::json::Object &entry) {
+  Words words;
+  if (const llvm::json::Array *arguments = entry.getArray("arguments")) {
+    for (const llvm::json::Value &argument : *arguments)
+      words.push_back(argument.getAsString().value_or("").str());
+    return words;
+  }
+  llvm::BumpPtrAllocator allocator;
+  llvm::StringSaver saver(allocator);
+  llvm::SmallVector<const char *> split;
+  llvm::cl::TokenizeGNUCommandLine(entry.getString("command").value_or(""), saver, split);
+  return {split.begin(), split.end()};
+}
+
+} // namespace
+
+bool Flag::isForLinker() const {
+  return isFile() || name().starts_with("-l") || name().starts_with("-L") ||
+         name().starts_with("-Wl,") || name().starts_with("-fuse-ld=") ||
+         name().starts_with("-static") ||
+         llvm::is_contained(
+             {"-Xlinker", "-shared", "-rdynamic", "-pie", "-no-pie", "-s", "-u", "-z", "-T"},
+             name());
+}
+
+bool Flag::choosesOutput() const {
+  return name().starts_with("-o") || name().starts_with("-M") || name().starts_with("-Wp,-M") ||
+         llvm::is_contained({"-c", "-S", "-E", "-fsyntax-only"}, name());
+}
+
+std::vector<Flag> groupFlags(llvm::ArrayRef<std::string> words) {
+  std::vector<Flag> flags;
+  while (!words.empty()) {
+    const std::size_t count = words.size() > 1 && takesSeparateValue(words.front()) ? 2 : 1;
+    flags.push_back({words.take_front(count).vec()});
+    words = words.drop_front(count);
+  }
+  return flags;
+}
+
+Words compileFlags(const Words &flags) {
+  Words kept;
+  for (const Flag &flag : groupFlags(flags))
+    if (!flag.isForLinker() && !flag.choosesOutput())
+      llvm::append_range(kept, flag.words);
+  return kept;
+}
+
+bool hasFlag(const Words &flags, StringRef prefix) {
+  return llvm::any_of(groupFlags(flags),
+                      [&](const Flag &flag) { return flag.name().starts_with(prefix); });
+}
+
+bool asksForC89(const Words &flags) {
+  for (const StringRef flag : llvm::reverse(flags))
+    if (flag == "-ansi" || flag.starts_with("-std="))
+      return flag == "-ansi" || flag.ends_with("89") || flag.ends_with("90") ||
+             flag.ends_with(":199409");
+  return false;
+}
+
+Words flagsFromDatabase(const std::string &folder, const std::string &input) {
+  const std::string path = folder + "/compile_commands.json";
+  llvm::Expected<llvm::json::Value> database = llvm::json::parse(readFile(path));
+  if (!database)
+    throw Failure("cannot parse '" + path + "': " + llvm::toString(database.takeError()));
+  if (!database->getAsArray())
+    throw Failure("'" + path + "' is not a list of commands");
+  for (const llvm::json::Value &value : *database->getAsArray()) {
+    const llvm::json::Object *entry = value.getAsObject();
+    if (!entry)
+      continue;
+    const StringRef directory = entry->getString("directory").value_or(folder);
+    if (!isSameFile(absoluteIn(directory, entry->getString("file").value_or("")), input))
+      continue;
+    Words flags;
+    for (const Flag &flag : groupFlags(compileFlags(commandOf(*entry))))
+      llvm::append_range(flags, withAbsolutePath(flag, directory));
+    return flags;
+  }
+  throw Failure("'" + path + "' has no command for '" + input + "'");
+}
+
+} // namespace parcc::driver

@@ -1,0 +1,159 @@
+#include "Toolchain.h"
+#include "Failure.h"
+#include "Files.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Program.h"
+
+namespace parcc::driver {
+namespace {
+
+namespace path = llvm::sys::path;
+
+/// The words of a variable such as `CC="ccache gcc"`.
+Words commandFrom(const char *variable, const std::string &otherwise) {
+  const std::string value = llvm::sys::Process::GetEnv(variable).value_or("");
+  if (llvm::sys::fs::can_execute(value))
+    return {value};
+  llvm::SmallVector<llvm::StringRef> words;
+  llvm::SplitString(value, words);
+  return words.empty() ? Words{otherwise} : Words(words.begin(), words.end());
+}
+
+Words hostCompiler(bool isCxx) {
+  return isCxx ? commandFrom("CXX", "c++") : commandFrom("CC", "cc");
+}
+
+Words nvcc() {
+  const char *usualPlace = "/usr/local/cuda/bin/nvcc";
+  const bool isHidden = !llvm::sys::findProgramByName("nvcc") && llvm::sys::fs::exists(usualPlace);
+  return commandFrom("CUDACXX", isHidden ? usualPlace : "nvcc");
+}
+
+/// What nvcc would add if it did the linking, where it would reject the user's flags.
+Words cudaLibraries() {
+  Words words;
+  for (const std::string &word : nvcc()) {
+    llvm::SmallString<128> real;
+    const auto found = llvm::sys::findProgramByName(word);
+    if (!found || llvm::sys::fs::real_path(*found, real))
+      continue;
+    for (const char *folder : {"/lib64", "/lib"}) {
+      const std::string candidate = path::parent_path(path::parent_path(real)).str() + folder;
+      if (llvm::sys::fs::exists(candidate + "/libcudart_static.a"))
+        words.push_back("-L" + candidate);
+    }
+  }
+  return words + Words{"-lcudart_static", "-lstdc++", "-ldl", "-lrt"};
+}
+
+void run(const Words &command) {
+  if (const int status = execute(command))
+    throw Failure("'" + command.front() + "' ended with status " + std::to_string(status));
+}
+
+/// All but those that choose a language or an output. Libraries and further sources are among them.
+Words linkFlags(const Words &flags) {
+  Words kept;
+  for (const Flag &flag : groupFlags(flags))
+    if (!flag.choosesOutput() && !flag.name().starts_with("-x"))
+      llvm::append_range(kept, flag.words);
+  return kept;
+}
+
+} // namespace
+
+int execute(const Words &command) {
+  const auto program = llvm::sys::findProgramByName(command.front());
+  if (!program)
+    throw Failure("cannot find '" + command.front() + "'; CC, CXX and CUDACXX name the compilers");
+  const std::vector<llvm::StringRef> arguments(command.begin(), command.end());
+  std::string error;
+  const int status = llvm::sys::ExecuteAndWait(*program, arguments, {}, {}, 0, 0, &error);
+  if (status < 0)
+    throw Failure("cannot run '" + command.front() + "': " + error);
+  return status;
+}
+
+Toolchain::Toolchain(const std::string &program, const Options &options) : options(options) {
+  const std::string self =
+      llvm::sys::fs::getMainExecutable(program.c_str(), reinterpret_cast<void *>(&execute));
+  prefix = path::parent_path(path::parent_path(self));
+}
+
+Words Toolchain::hostFlags() const {
+  Words flags = {"-I" + prefix + "/include"};
+  if (options.settings.floatMode == FloatMode::Strict)
+    flags.emplace_back("-ffp-contract=off");
+  return flags;
+}
+
+Words Toolchain::cflags() const {
+  switch (options.target) {
+  case Target::Threads:
+    return hostFlags();
+  case Target::Cuda:
+    if (options.settings.floatMode == FloatMode::Strict)
+      return {"-I" + prefix + "/include", "--fmad=false", "-Xcompiler=-ffp-contract=off"};
+    return hostFlags();
+  case Target::CudaEmulator:
+    break;
+  }
+  // The emulator sees each access through the sanitizer's hooks. `-Wp,` hides the flag from the
+  // compiler's driver, which would link the sanitizer's own library.
+  return hostFlags() + Words{"-Wp,-fsanitize=thread", "-x", "c++"};
+}
+
+Words Toolchain::libs() const {
+  Words libraries = {"-L" + prefix + "/lib"};
+  if (options.target == Target::CudaEmulator)
+    libraries = libraries + Words{"-lparcc-emulator", "-lboost_context", "-lstdc++"};
+  return libraries + Words{"-lparcc", "-lpthread", "-lm"};
+}
+
+Words Toolchain::deviceCompiler() const {
+  if (options.target == Target::Cuda)
+    return nvcc() + Words{"-O3", "-Xcompiler=-fPIC"} + cflags();
+  return hostCompiler(true) + Words{"-O1", "-g", "-fPIC"} + cflags();
+}
+
+std::string Toolchain::build(const emit::File &file, const Words &flags) const {
+  const ScratchFolder sources, objects;
+  const std::string source = sources / path::filename(file.path);
+  const std::string host = objects / "host.o", result = objects / "result";
+  const Words compiler = hostCompiler(file.language == emit::Language::Cxx);
+  const bool hasDevice = options.target != Target::Threads && !file.nests.empty();
+
+  Words inputs = {host};
+  if (hasDevice) {
+    const emit::HostAndDevice parts = emit::asTwoFiles(file);
+    writeFile(source, parts.host);
+    writeFile(objects / "device.cu", parts.device);
+    inputs.push_back(objects / "device.o");
+    run(deviceCompiler() + Words{"-c", objects / "device.cu", "-o", inputs.back()});
+  } else {
+    emit::File plain = file;
+    plain.target = TargetKind::Threads;
+    writeFile(source, emit::asOneFile(plain));
+  }
+  // The copy must find what lies beside the original.
+  const std::string home =
+      path::has_parent_path(file.path) ? path::parent_path(file.path).str() : ".";
+  run(compiler + Words{"-iquote", home} + compileFlags(flags) + hostFlags() +
+      Words{"-c", source, "-o", host});
+
+  if (options.outputKind == OutputKind::Object && !hasDevice)
+    return readFile(host);
+  if (options.outputKind == OutputKind::Object) {
+    run(compiler + Words{"-r", "-nostdlib", "-o", result} + inputs);
+  } else {
+    const bool needsCuda = hasDevice && options.target == Target::Cuda;
+    run(compiler + inputs + linkFlags(flags) + hostFlags() + libs() +
+        (needsCuda ? cudaLibraries() : Words()) + Words{"-o", result});
+  }
+  return readFile(result);
+}
+
+} // namespace parcc::driver

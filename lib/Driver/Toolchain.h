@@ -1,0 +1,32 @@
+// The compilers that parcc calls, and the runtime that it hands them.
+#pragma once
+#include "Options.h"
+#include "parcc/Emit/Emit.h"
+
+namespace parcc::driver {
+
+class Toolchain {
+public:
+  /// The runtime lies in `include` and `lib` beside the folder of the program.
+  Toolchain(const std::string &program, const Options &options);
+
+  /// What `--cflags` and `--libs` print.
+  Words cflags() const;
+  Words libs() const;
+
+  /// The bytes of the object file or executable. `flags` are all the user's. Throws `Failure`.
+  std::string build(const emit::File &file, const Words &flags) const;
+
+private:
+  const Options &options;
+  std::string prefix;
+
+  Words hostFlags() const;
+  Words deviceCompiler() const;
+};
+
+/// Starts a program without a shell, and returns its exit status. Throws `Failure` if it does not
+/// start or is killed.
+int execute(const Words &command);
+
+} // namespace parcc::driver

@@ -1,0 +1,1 @@
+parcc_add_library(Emit USES parccIR)

@@ -1,0 +1,53 @@
+// Pieces of C text.
+#pragma once
+#include "Names.h"
+
+namespace parcc::emit {
+
+/// How tightly an operator binds, loosest first.
+enum class Level : std::uint8_t {
+  Conditional,
+  Or,
+  And,
+  Bitwise,
+  Comparison,
+  Shift,
+  Sum,
+  Product,
+  Unary,
+  Primary
+};
+
+/// An expression, with the level of its outermost operator.
+struct Code {
+  std::string text;
+  Level level = Level::Primary;
+
+  /// In parentheses, unless it binds at least as tightly as `least`.
+  std::string atLeast(Level least) const { return level >= least ? text : '(' + text + ')'; }
+};
+
+Code prefixed(const std::string &prefix, const Code &operand);
+Code castTo(const std::string &type, const Code &operand);
+/// Parenthesizes what C needs, and what `-Wparentheses` asks for.
+Code infix(const Code &left, const std::string &op, Level level, const Code &right);
+Code callOf(const std::string &function, const std::vector<std::string> &arguments);
+
+/// `Ptr` is `char *`.
+std::string typeName(ir::Type type, const Dialect &dialect);
+std::string pointerTo(const std::string &type);
+/// As in `long n` or `double *a`.
+std::string declarator(const std::string &type, const std::string &name);
+
+/// A literal of exactly the constant's value. Only if `typed` does an integer have a suffix that
+/// its value does not need.
+Code literal(const ir::Expr &constant, const Dialect &dialect, bool typed);
+std::string stringLiteral(const std::string &text);
+
+using Lines = std::vector<std::string>;
+void append(Lines &lines, const Lines &more, unsigned indent = 0);
+Lines comment(const std::string &text);
+/// Joins the lines, folding those that are longer than 100 columns.
+std::string layOut(const Lines &lines);
+
+} // namespace parcc::emit

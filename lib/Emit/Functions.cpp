@@ -1,0 +1,109 @@
+#include "Functions.h"
+#include "Statements.h"
+#include "parcc/IR/Walk.h"
+
+namespace parcc::emit {
+namespace {
+
+using namespace ir;
+
+Names outermostNames(const Setting &setting) {
+  const Function &function = setting.function;
+  std::set<std::string> callees = {setting.program.nestVariable};
+  for (const Function &each : setting.program.functions)
+    callees.insert(functionName(each.name));
+  forEachExpr(function.body, [&](const Expr &expr) {
+    if (expr.is(Op::Call))
+      callees.insert(calleeName(expr.name(), function.kind == FunctionKind::Kernel));
+  });
+  Names names(setting.dialect, std::move(callees));
+  for (const Parameter &parameter : function.parameters)
+    names.declare(parameter.var);
+  return names;
+}
+
+std::string declaration(const Setting &setting, const Parameter &parameter, const Names &names) {
+  const bool isRestrict = parameter.isRestrict && parameter.var->type == Type::Ptr;
+  return declarator(typeOf(parameter.var, setting.function, setting.dialect),
+                    (isRestrict ? "__restrict " : "") + names[parameter.var]);
+}
+
+std::string signature(const Setting &setting, const std::string &name, const Names &names) {
+  std::vector<std::string> parameters;
+  for (const Parameter &parameter : setting.function.parameters)
+    parameters.push_back(declaration(setting, parameter, names));
+  if (parameters.empty() && !setting.dialect.isCxx)
+    parameters.emplace_back("void");
+  return callOf(name, parameters).text;
+}
+
+std::string head(const Setting &setting, const Names &names, const Linkage &linkage) {
+  const Function &function = setting.function;
+  if (function.kind == FunctionKind::Entry)
+    return (linkage.suffix.empty() ? "PARCC_INLINE int " : "PARCC_EXTERN int ") +
+           signature(setting, linkage.entryName(setting.program), names);
+  const char *specifiers = function.kind == FunctionKind::Host   ? "PARCC_NOINLINE int "
+                           : function.kind == FunctionKind::Task ? "PARCC_NOINLINE void "
+                                                                 : "static __global__ void ";
+  return specifiers + signature(setting, functionName(function.name), names);
+}
+
+/// Adds the struct of a worker's arguments to `lines`, and the code that unpacks it to `body`.
+std::string workerHead(const Setting &setting, Names &names, Lines &lines, Lines &body) {
+  const Function &worker = setting.function;
+  const std::string packed = names.fresh("packed"), tag = argumentStruct(worker);
+  if (worker.parameters.size() > 1) {
+    const std::string arguments = names.fresh("arguments");
+    lines.push_back(tag + " {");
+    body.push_back("const " + tag + " *" + arguments + " = (const " + tag + " *)" + packed + ';');
+    for (const Parameter &parameter : llvm::drop_begin(worker.parameters)) {
+      lines.push_back("  " + declaration(setting, {parameter.var}, names) + ';');
+      body.push_back(declaration(setting, parameter, names) + " = " + arguments + "->" +
+                     names[parameter.var] + ';');
+    }
+    append(lines, {"};", ""});
+  }
+  return "static void " +
+         callOf(functionName(worker.name),
+                {declaration(setting, {worker.parameters.at(0).var}, names), "void *" + packed})
+             .text;
+}
+
+Lines define(const Setting &setting, const Linkage &linkage) {
+  const Function &function = setting.function;
+  Names names = outermostNames(setting);
+  Lines lines, body;
+  const std::string first = function.kind == FunctionKind::Worker
+                                ? workerHead(setting, names, lines, body)
+                                : head(setting, names, linkage);
+  append(body, printBody(setting, names));
+  if (!function.comment.empty())
+    append(lines, comment(function.comment));
+  lines.push_back(first + " {");
+  append(lines, body, 2);
+  append(lines, {"}", ""});
+  return lines;
+}
+
+} // namespace
+
+std::string Linkage::entryName(const Program &program) const {
+  invariant(!program.functions.empty(), "a program has no entry");
+  return functionName(program.functions.back().name) + suffix;
+}
+
+Lines define(const Program &program, const Dialect &dialect, const Linkage &linkage) {
+  Lines lines = {"static parcc_nest " + program.nestVariable + " = {" + stringLiteral(program.id) +
+                     ", 0};",
+                 ""};
+  for (const Function &function : program.functions)
+    append(lines, define(Setting{dialect, program, function}, linkage));
+  return lines;
+}
+
+Lines declareEntry(const Program &program, const Dialect &dialect, const Linkage &linkage) {
+  const Setting setting{dialect, program, program.functions.back()};
+  return {head(setting, outermostNames(setting), linkage) + ';'};
+}
+
+} // namespace parcc::emit

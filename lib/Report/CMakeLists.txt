@@ -1,0 +1,1 @@
+parcc_add_library(Report USES parccSupport)

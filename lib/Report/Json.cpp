@@ -1,0 +1,105 @@
+#include "llvm/Support/JSON.h"
+#include "Wording.h"
+#include "parcc/Report/Report.h"
+#include <set>
+
+namespace parcc::report {
+namespace {
+
+using llvm::json::Array;
+using llvm::json::OStream;
+using llvm::json::Value;
+
+/// File names and source text may be in any encoding; JSON may not.
+Value text(std::string_view bytes) {
+  return llvm::json::isUTF8(bytes) ? std::string(bytes) : llvm::json::fixUTF8(bytes);
+}
+
+void writeTexts(OStream &json, llvm::StringRef key, const std::vector<std::string> &texts) {
+  json.attributeArray(key, [&] {
+    for (const std::string &each : texts)
+      json.value(text(each));
+  });
+}
+
+/// On one line, where the pretty printer would give each component its own.
+void writeVector(OStream &json, const DistanceVector &distances) {
+  Array components;
+  for (const Distance distance : distances)
+    components.push_back(distance.sign == Distance::Sign::Constant ? Value(distance.value)
+                                                                   : Value(toString(distance)));
+  json.rawValue([&](llvm::raw_ostream &out) { out << Value(std::move(components)); });
+}
+
+void writePlace(OStream &json, const Place &place) {
+  json.attribute("file", text(place.file));
+  json.attribute("line", place.line);
+  json.attribute("column", place.column);
+}
+
+void writeNote(OStream &json, const Note &note) {
+  writePlace(json, note.place);
+  json.attribute("text", text(note.message));
+}
+
+void writeDependence(OStream &json, const DependenceRemark &dependence) {
+  json.attribute("kind", text(nameOf(dependence.kind)));
+  json.attribute("variable", text(dependence.variable));
+  json.attributeBegin("distance");
+  writeVector(json, dependence.distances);
+  json.attributeEnd();
+  json.attribute("level", dependence.level);
+  json.attributeObject("source", [&] { writeNote(json, dependence.source); });
+  json.attributeObject("sink", [&] { writeNote(json, dependence.sink); });
+}
+
+void writeLoop(OStream &json, const LoopRemark &loop) {
+  const Refusal *obstacle = obstacleOf(loop);
+  writePlace(json, loop.place);
+  json.attribute("function", text(loop.function));
+  json.attribute("verdict", text(nameOf(loop.judged.verdict)));
+  json.attribute("nest", loop.nest ? text(*loop.nest) : nullptr);
+  json.attribute("reason", obstacle ? text(obstacle->message) : nullptr);
+  json.attribute("code", obstacle ? text(codeOf(obstacle->reason)) : nullptr);
+  writeTexts(json, "needs", loop.judged.needs);
+
+  std::set<DistanceVector> vectors;
+  for (const DependenceRemark &dependence : loop.judged.dependences)
+    vectors.insert(dependence.distances);
+  json.attributeArray("distances", [&] {
+    for (const DistanceVector &distances : vectors)
+      writeVector(json, distances);
+  });
+  json.attributeArray("dependences", [&] {
+    for (const DependenceRemark &dependence : loop.judged.dependences)
+      json.object([&] { writeDependence(json, dependence); });
+  });
+}
+
+void writeNest(OStream &json, const NestRemark &nest) {
+  json.attribute("id", text(nest.id));
+  writePlace(json, nest.place);
+  writeTexts(json, "transforms", nest.transforms);
+  writeTexts(json, "checks", nest.checks);
+  writeTexts(json, "regrouped", nest.regrouped);
+}
+
+} // namespace
+
+void printJson(llvm::raw_ostream &out, const Remarks &remarks) {
+  OStream json(out, 2);
+  json.object([&] {
+    json.attribute("version", 1);
+    json.attributeArray("loops", [&] {
+      for (const LoopRemark &loop : remarks.loops)
+        json.object([&] { writeLoop(json, loop); });
+    });
+    json.attributeArray("nests", [&] {
+      for (const NestRemark &nest : remarks.nests)
+        json.object([&] { writeNest(json, nest); });
+    });
+  });
+  out << '\n';
+}
+
+} // namespace parcc::report

@@ -1,0 +1,88 @@
+/* Part of <parcc/runtime.h>: the arithmetic of loop bounds and of footprints. */
+#ifndef PARCC_ARITHMETIC_H
+#define PARCC_ARITHMETIC_H
+
+#include "dialect.h"
+
+/* clang-format off */
+#define PARCC_DEFINE_MIN_MAX(type_, min_, max_) \
+  PARCC_ANYWHERE type_ min_(type_ a_, type_ b_) { return b_ < a_ ? b_ : a_; } \
+  PARCC_ANYWHERE type_ max_(type_ a_, type_ b_) { return b_ > a_ ? b_ : a_; }
+/* clang-format on */
+PARCC_DEFINE_MIN_MAX(long, parcc_min, parcc_max)
+PARCC_DEFINE_MIN_MAX(unsigned long, parcc_min_ulong, parcc_max_ulong)
+PARCC_DEFINE_MIN_MAX(int, parcc_min_int, parcc_max_int)
+PARCC_DEFINE_MIN_MAX(unsigned, parcc_min_uint, parcc_max_uint)
+#undef PARCC_DEFINE_MIN_MAX
+
+/* The divisor is positive. */
+PARCC_ANYWHERE long parcc_floor_div(long dividend_, long divisor_) {
+  return dividend_ / divisor_ - (dividend_ % divisor_ < 0 ? 1 : 0);
+}
+
+/* Modulo 2^64. */
+PARCC_ANYWHERE unsigned long parcc_power(unsigned long base_, unsigned long exponent_) {
+  unsigned long result_ = 1;
+  for (; exponent_ != 0; exponent_ /= 2, base_ *= base_)
+    if (exponent_ % 2 != 0)
+      result_ *= base_;
+  return result_;
+}
+
+/* In a footprint, the least and the greatest `long` mean "unbounded". Any overflow gives one of
+ * them, and so does any operation on one. */
+#define PARCC_UNBOUNDED __LONG_MAX__
+
+PARCC_INLINE int parcc_is_unbounded(long value_) {
+  return value_ == PARCC_UNBOUNDED || value_ == -PARCC_UNBOUNDED - 1;
+}
+
+PARCC_INLINE long parcc_times(long a_, long b_) {
+  long product_;
+  if (parcc_is_unbounded(a_) || parcc_is_unbounded(b_) ||
+      __builtin_smull_overflow(a_, b_, &product_) || parcc_is_unbounded(product_))
+    return PARCC_UNBOUNDED;
+  return product_;
+}
+
+PARCC_INLINE long parcc_plus(long a_, long b_) {
+  long sum_;
+  if (parcc_is_unbounded(a_) || parcc_is_unbounded(b_) || __builtin_saddl_overflow(a_, b_, &sum_) ||
+      parcc_is_unbounded(sum_))
+    return PARCC_UNBOUNDED;
+  return sum_;
+}
+
+/* sum + max(first * stride, last * stride), or the greatest `long`. */
+PARCC_INLINE long parcc_high(long sum_, long first_, long last_, long stride_) {
+  return parcc_plus(sum_, parcc_max(parcc_times(first_, stride_), parcc_times(last_, stride_)));
+}
+
+/* sum + min(first * stride, last * stride), or the least `long`. */
+PARCC_INLINE long parcc_low(long sum_, long first_, long last_, long stride_) {
+  const long one_ = parcc_times(first_, stride_), other_ = parcc_times(last_, stride_);
+  const long low_ = parcc_plus(sum_, parcc_min(one_, other_));
+  return low_ == PARCC_UNBOUNDED || parcc_max(one_, other_) == PARCC_UNBOUNDED
+             ? -PARCC_UNBOUNDED - 1
+             : low_;
+}
+
+/* Finds the address `offset` bytes from `base`. Fails if it is unbounded or wraps. */
+PARCC_INLINE int parcc_locate(const void *base_, long offset_, unsigned long *address_) {
+  *address_ = PARCC_ADDRESS(base_) + PARCC_CAST(unsigned long, offset_);
+  return !parcc_is_unbounded(offset_) && (*address_ < PARCC_ADDRESS(base_)) == (offset_ < 0);
+}
+
+/* Whether bytes [low, high) from p may overlap those from q. An empty range overlaps nothing. */
+PARCC_INLINE int parcc_overlap(const void *p_, long p_low_, long p_high_, const void *q_,
+                               long q_low_, long q_high_) {
+  unsigned long p_begin_, p_end_, q_begin_, q_end_;
+  if (p_low_ >= p_high_ || q_low_ >= q_high_)
+    return 0;
+  if (!parcc_locate(p_, p_low_, &p_begin_) || !parcc_locate(p_, p_high_, &p_end_) ||
+      !parcc_locate(q_, q_low_, &q_begin_) || !parcc_locate(q_, q_high_, &q_end_))
+    return 1;
+  return p_begin_ < q_end_ && q_begin_ < p_end_;
+}
+
+#endif

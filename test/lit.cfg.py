@@ -1,0 +1,49 @@
+"""Configures lit. CMake writes the paths into lit.site.cfg.py, which loads this file."""
+
+import os
+import shlex
+import shutil
+import sys
+from typing import Any
+
+import lit.formats
+
+config: Any = globals()["config"]
+lit_config: Any = globals()["lit_config"]
+
+config.name = "parcc"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".c", ".cpp", ".cu", ".test"]
+config.excludes = ["Inputs", "Unit", "support"]
+config.test_source_root = os.path.dirname(__file__)
+config.test_exec_root = os.path.join(config.build_root, "test")
+
+config.environment["PATH"] = os.pathsep.join([config.llvm_tools, os.environ["PATH"]])
+for name in ("CC", "CXX", "CUDACXX"):
+    if name in os.environ:
+        config.environment[name] = os.environ[name]
+
+parcc = shlex.quote(os.path.join(config.build_root, "bin", "parcc"))
+
+
+def script(name: str) -> str:
+    return shlex.join([sys.executable, os.path.join(config.test_source_root, "support", name)])
+
+
+config.substitutions += [
+    ("%parcc", parcc),
+    ("%compare-with-serial", f"{script('compare_with_serial.py')} --parcc {parcc}"),
+    ("%status", script("status.py")),
+    ("%python", shlex.quote(sys.executable)),
+    ("%cc", os.environ.get("CC", "cc")),
+    ("%cxx", os.environ.get("CXX", "c++")),
+    ("%build", shlex.quote(config.build_root)),
+    ("%root", shlex.quote(os.path.dirname(config.test_source_root))),
+]
+
+nvcc = shutil.which(os.environ.get("CUDACXX", "nvcc")) or shutil.which("/usr/local/cuda/bin/nvcc")
+if nvcc:
+    config.available_features.add("nvcc")
+    config.substitutions.append(("%nvcc", shlex.quote(nvcc)))
+else:
+    lit_config.note("nvcc is not installed: skipping the tests that compile CUDA for a GPU")

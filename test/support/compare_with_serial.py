@@ -1,0 +1,143 @@
+"""Builds a program as it is and through parcc, and fails unless both print the same.
+
+Unknown options go to parcc; those that a compiler takes go to the serial build too. The parcc
+build runs unforced, then forced at 1, 2, 3 and 7 threads (once, for cuda-emu). Prints one line for
+each nest, in source order, from the run that was forced at 3 threads:
+
+    nest a.c:12:3: runs=4 parallel_runs=3 fallbacks=1 ('a' overlaps 'b')
+"""
+
+import argparse
+import json
+import math
+import os
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+MARK = re.compile(r"//\s*expect:\s*(parallel|serial)\b")
+COMPILER_FLAGS = ("-I", "-D", "-U", "-O", "-l", "-L", "-std=", "-march=")
+
+Record = dict[str, Any]
+
+
+def run(command: list[str], **environment: str) -> str:
+    done = subprocess.run(command, env={**os.environ, **environment}, capture_output=True,
+                          text=True, errors="replace", timeout=600, check=False)
+    if done.returncode:
+        sys.exit(f"{shlex.join(command)} {environment or ''} ended with status "
+                 f"{done.returncode}:\n{done.stderr}")
+    return done.stdout
+
+
+def are_close(want: str, got: str, tolerance: float) -> bool:
+    if want == got or want.lstrip("-").isdigit():
+        return want == got
+    try:
+        return math.isclose(float(want), float(got), rel_tol=tolerance)
+    except ValueError:
+        return False
+
+
+def agree(want: str, got: str, tolerance: float) -> bool:
+    if not tolerance:
+        return want == got
+    return len(want.split()) == len(got.split()) and all(
+        are_close(a, b, tolerance) for a, b in zip(want.split(), got.split()))
+
+
+def build(options: argparse.Namespace, extra: list[str], folder: Path) -> None:
+    source: Path = options.source
+    is_c = source.suffix == ".c"
+    ours, theirs = (extra[:extra.index("--")], extra[extra.index("--") + 1:]) \
+        if "--" in extra else (extra, [])
+    flags = ["-O2", "-std=gnu11" if is_c else "-std=c++20",
+             *(word for word in ours if word.startswith(COMPILER_FLAGS)), *theirs,
+             "-ffp-contract=off", "-pthread", "-lm"]
+    compiler = os.environ.get("CC", "cc") if is_c else os.environ.get("CXX", "c++")
+    run([*shlex.split(compiler), str(source), "-o", str(folder / "serial"), *flags])
+    run([options.parcc, str(source), "-o", str(folder / "parcc"), f"--target={options.target}",
+         f"--report-file={folder / 'report.json'}",
+         *(word for word in ours if not word.startswith(COMPILER_FLAGS)), "--", *flags])
+
+
+def compare(options: argparse.Namespace, folder: Path) -> list[Record]:
+    """Returns the profile of the run that was forced at 3 threads."""
+    want = run([str(folder / "serial"), *options.argument])
+    if not want:
+        sys.exit("the program prints nothing, so there is nothing to compare")
+    counts = ["1", "2", "7", "3"] if options.target == "threads" else ["3"]
+    profile = folder / "profile.json"
+    for environment in [{}, *({"PARCC_FORCE": "1", "PARCC_NUM_THREADS": count,
+                               "PARCC_PROFILE": str(profile)} for count in counts)]:
+        got = run([str(folder / "parcc"), *options.argument], **environment)
+        if not agree(want, got, options.tolerance):
+            sys.exit(f"the output differs with {environment or 'the defaults'}\n"
+                     f"serial:\n{want[:2000]}\nparcc:\n{got[:2000]}")
+    return json.loads(profile.read_text())["nests"] if profile.exists() else []
+
+
+def print_profile(nests: list[Record]) -> None:
+    for nest in sorted(nests, key=lambda nest: [int(n) for n in nest["id"].split(":")[-2:]]):
+        reasons = "; ".join(nest["fallback_reasons"])
+        print(f"nest {Path(nest['id']).name}: runs={nest['runs']} "
+              f"parallel_runs={nest['parallel_runs']} fallbacks={nest['fallbacks']}"
+              + (f" ({reasons})" if reasons else ""))
+
+
+def check_marks(options: argparse.Namespace, loops: list[Record], nests: list[Record]) -> None:
+    ran = {nest["id"] for nest in nests if nest["parallel_runs"]}
+    known_misses = {int(line) for line in options.missed.split(",") if line}
+    faults = []
+    for number, line in enumerate(options.source.read_text(encoding="utf-8").split("\n"), 1):
+        mark = MARK.search(line)
+        if not mark:
+            continue
+        here = [loop for loop in loops
+                if loop["line"] == number and Path(loop["file"]).name == options.source.name]
+        parallel = [loop for loop in here if loop["verdict"] == "parallel"]
+        found = any(loop["nest"] in ran for loop in parallel)
+        if not here:
+            faults.append(f"line {number} is not in the report")
+        elif mark[1] == "serial" and parallel:
+            faults.append(f"line {number} is called parallel")
+        elif mark[1] == "parallel" and found and number in known_misses:
+            faults.append(f"line {number} now runs in parallel: take it out of --missed")
+        elif mark[1] == "parallel" and not found and number not in known_misses:
+            faults.append(f"line {number} did not run in parallel: {here[0]['reason']}")
+    if faults:
+        sys.exit("\n".join(faults))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False,
+                                     formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("source", type=Path)
+    parser.add_argument("--parcc", required=True)
+    parser.add_argument("--target", default="threads", choices=["threads", "cuda-emu", "cuda"])
+    parser.add_argument("--tolerance", type=float, default=0.0,
+                        help="the relative error allowed in numbers that are not integers")
+    parser.add_argument("--argument", action="append", default=[], help="for the program")
+    parser.add_argument("--marks", action="store_true",
+                        help="check the loops marked `// expect: parallel` or `// expect: serial`")
+    parser.add_argument("--missed", default="", metavar="LINE,...",
+                        help="loops marked parallel that are known to stay serial")
+    words = sys.argv[1:]
+    end = words.index("--") if "--" in words else len(words)
+    options, extra = parser.parse_known_args(words[:end])
+
+    with tempfile.TemporaryDirectory(prefix="parcc-test-") as name:
+        folder = Path(name)
+        build(options, extra + words[end:], folder)
+        nests = compare(options, folder)
+        print_profile(nests)
+        if options.marks:
+            check_marks(options, json.loads((folder / "report.json").read_text())["loops"], nests)
+
+
+if __name__ == "__main__":
+    main()
