@@ -1,0 +1,69 @@
+// Who runs which statement instances, in what order, and where they wait for one another.
+#pragma once
+#include "parcc/Transform/Relaxation.h"
+#include "parcc/Transform/Schedule.h"
+
+namespace parcc {
+
+/// A member whose range is cut up, and handed to the phase's body piece by piece.
+struct Axis {
+  Member member;
+  std::int64_t strip = 0; ///< if set, the body gets at most this many values at a time
+};
+
+/// Work between two points at which all workers meet.
+struct Phase {
+  enum class Kind : std::uint8_t {
+    Single,   ///< one worker runs it
+    Forall,   ///< pieces of the axes run at the same time
+    Pipeline, ///< a piece runs after those before it on both of the two axes
+  };
+  Kind kind;
+  unsigned depth; ///< how many loops of the plan are around it
+  std::vector<StatementId> statements;
+  Forest body;
+  /// Threads share out the first two. On CUDA they are the grid's x, y and z.
+  std::vector<Axis> axes = {};
+  /// For the dependences that the `relaxedLoops` loops from `depth` on carry.
+  Relaxations relaxations = {};
+  unsigned relaxedLoops = 0;
+  /// Private scalars that have a copy for each point of the strips.
+  std::vector<ArrayId> expanded = {};
+  bool isUneven = false;               ///< equal pieces differ in work
+  std::vector<std::string> transforms = {}; ///< in words, for the report
+};
+
+/// A phase, or a loop of the source that all workers step through together.
+struct Step {
+  std::optional<Phase> phase = {};
+  LoopIndex loop = 0;
+  std::vector<Step> steps = {};
+  bool barrierBefore = false; ///< of a phase
+};
+using Steps = std::vector<Step>;
+
+struct Plan {
+  const Model &model;
+  Steps steps;
+};
+
+/// In the order of the plan.
+std::vector<const Phase *> phasesOf(const Steps &steps);
+const Relaxation *relaxationOf(const Phase &phase, ArrayId array);
+/// Whether the dependence is one that the phase's relaxations stand in for.
+bool isRelaxed(const Phase &phase, const Dependence &dependence);
+
+/// Chooses the cheapest plan by the target's cost model. Refuses unless each outermost loop has
+/// parallel work.
+Refusable<Plan> makePlan(const poly::Context &context, const Dependences &dependences, const Settings &settings);
+
+/// Shows, from the dependences alone, that each is ordered within one worker, crosses a barrier or
+/// a wait, or is removed by a relaxation. Throws `InternalError` if not.
+void verifyPlan(const Dependences &dependences, const Plan &plan);
+
+/// Cycles for one instance of the statement, if nothing is vectorized and no load misses.
+double cyclesOf(const Statement &statement);
+
+void print(llvm::raw_ostream &out, const Plan &plan);
+
+} // namespace parcc

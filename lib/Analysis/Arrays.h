@@ -1,0 +1,19 @@
+#pragma once
+#include "References.h"
+
+namespace parcc {
+
+/// Gives each array its dimensions, span and pointer, and each statement its accesses to memory.
+/// `counters` has the counter of each loop of the model.
+std::optional<Refusal> describeArrays(Evaluator &evaluator, Model &model, const ReferenceFinder &found, const std::vector<ir::Var> &counters);
+
+/// Makes an array of each variable that passes between statements or out of the region.
+void describeScalars(Model &model, const Ranges &ranges, const std::vector<ir::Var> &counters);
+
+/// The cells whose values may be read after the region.
+ir::VarSet liveAtExit(const ir::Region &region);
+
+/// The dimensions of the loops around a statement, as its tuple.
+isl::multi_id instanceOf(const Model &model, isl::ctx ctx, StatementId statement, const std::vector<LoopIndex> &loops);
+
+} // namespace parcc

@@ -1,0 +1,89 @@
+#include "Reference.h"
+#include "llvm/ADT/STLExtras.h"
+
+namespace parcc {
+using namespace ir;
+namespace {
+
+Expr checkedValueOf(const Evaluator &evaluator, const Polynomial &invariant) {
+  Expr sum = i64(0);
+  for (const auto &[monomial, coefficient] : invariant.terms()) {
+    Expr product = i64(coefficient);
+    for (const AtomId id : monomial)
+      product = productOf(product, speculate(evaluator.atom(id).expr));
+    sum = sum.asInteger() == 0 ? product : call(Type::I64, "parcc_plus", {sum, product});
+  }
+  return sum;
+}
+
+/// The smallest box around the subscripts, from isl.
+Span boxOf(Evaluator &evaluator, Symbols &symbols, const Layout &layout, const std::vector<Reference> &references) {
+  const isl::ctx ctx = references.front().where.ctx();
+  std::vector<isl::id> ids;
+  for (std::size_t dimension = 0; dimension <= layout.sizes.size(); ++dimension)
+    ids.push_back(symbols.temporary());
+  const isl::multi_id element = poly::tuple(ctx, "A", ids);
+  isl::set touched = poly::nothing(ctx).unbind_params(element), certain = touched;
+  for (const auto &[reference, subscripts] : llvm::zip(references, layout.subscripts)) {
+    isl::set own = reference.where;
+    bool isExact = reference.isCertain;
+    for (const auto &[dimension, subscript] : llvm::enumerate(subscripts)) {
+      own = own.intersect(subscriptValues(evaluator, subscript, dimension == 0 ? sizeOf(reference.type) / layout.unit : 1, ids[dimension]));
+      isExact = isExact && !evaluator.has(subscript, [](const Atom &atom) { return atom.own.has_value(); });
+    }
+    own = evaluator.parametersOf(own).unbind_params(element);
+    touched = touched.unite(own).coalesce();
+    if (isExact)
+      certain = certain.unite(own).coalesce();
+  }
+
+  Expr low = i64(0), high = i64(layout.unit), stride = i64(layout.unit), bytes = i64(layout.unit);
+  isl::set box = touched.space().universe_set();
+  for (unsigned dimension = 0; dimension < ids.size(); ++dimension) {
+    const poly::Bounds bounds = poly::boundsOf(touched, dimension);
+    const Expr first = symbols.toExpr(bounds.first), last = symbols.toExpr(bounds.last);
+    low = lowestOf(low, first, last, stride);
+    high = highestOf(high, first, last, stride);
+    bytes = productOf(bytes, last - first + i64(1));
+    if (dimension < layout.sizes.size())
+      stride = productOf(stride, checkedValueOf(evaluator, layout.sizes[dimension]));
+    const isl::pw_aff any = poly::parameter(ids[dimension]);
+    box = box.intersect(bounds.first.le_set(any).intersect(any.le_set(bounds.last)).unbind_params(element));
+  }
+  const bool isFull = box.is_subset(certain);
+  const Expr reached = symbols.toExpr(touched.params());
+  const Expr dense = !isFull ? boolean(false) : ids.size() == 1 ? boolean(true)
+      : both(reached, equal(cast(Type::U64, bytes), cast(Type::U64, high) - cast(Type::U64, low)));
+  const bool endsAreTouched = ids.size() == 1 && touched.lexmin().unite(touched.lexmax()).is_subset(certain);
+  return {select(reached, low, i64(0)), select(reached, high, i64(0)), dense, isFull || endsAreTouched};
+}
+
+/// From interval arithmetic, for subscripts that isl cannot describe.
+std::optional<Span> hullOf(Evaluator &evaluator, const std::vector<Reference> &references) {
+  std::optional<Span> span;
+  for (const Reference &reference : references) {
+    const Range range = evaluator.intervals().of(evaluator.toExpr(reference.offset));
+    if (!range)
+      return std::nullopt;
+    const Expr high = highestOf(i64(sizeOf(reference.type)), range.high, range.high, i64(1));
+    span = span ? Span{min(span->low, range.low), max(span->high, high)} : Span{range.low, high};
+  }
+  return span;
+}
+
+} // namespace
+
+std::optional<Span> spanOf(Evaluator &evaluator, Symbols &symbols, const Layout &layout,
+                           const std::vector<Reference> &references, const Expr &extent) {
+  const bool isAffine = llvm::all_of(layout.subscripts, [&](const std::vector<Polynomial> &subscripts) {
+    return llvm::all_of(subscripts, [&](const Polynomial &subscript) { return evaluator.isAffine(subscript); });
+  });
+  if (!isAffine && extent)
+    return Span{i64(0), extent, boolean(false), true};
+  const std::optional<Span> span = isAffine ? boxOf(evaluator, symbols, layout, references) : hullOf(evaluator, references);
+  if (!span || span->isWithinObject || !extent)
+    return span;
+  return Span{max(span->low, i64(0)), min(span->high, extent), boolean(false), true};
+}
+
+} // namespace parcc

@@ -1,0 +1,218 @@
+#include "Arrays.h"
+#include "parcc/IR/Print.h"
+#include "llvm/ADT/STLExtras.h"
+
+namespace parcc {
+using namespace ir;
+namespace {
+
+/// Loops deeper than this stay inside a statement.
+constexpr std::size_t deepestLoop = 10;
+/// More statements than this in a row are scheduled as one.
+constexpr std::size_t longestRun = 8;
+constexpr std::size_t mostStatements = 200;
+
+/// Cuts straight code wherever no variable passes.
+std::vector<Block> cutRun(const Block &run) {
+  std::vector<VarSet> read;
+  for (const Stmt &stmt : run)
+    read.push_back(readVars({stmt}));
+  std::vector<Block> parts;
+  std::size_t end = 0;
+  for (std::size_t index = 0; index < run.size(); ++index) {
+    if (index >= end)
+      parts.emplace_back();
+    parts.back().push_back(run[index]);
+    const VarSet assigned = assignedVars({run[index]});
+    for (std::size_t later = std::max(end, index + 1); later < run.size(); ++later)
+      if (llvm::any_of(assigned, [&](const Var &var) { return read[later].contains(var); }))
+        end = later + 1;
+  }
+  return parts;
+}
+
+VarSet liveBefore(const Block &block, const VarSet &liveAfter) {
+  VarFlow flow = flowOf(block);
+  for (const Var &var : liveAfter)
+    if (!flow.assigned.contains(var))
+      flow.exposed.insert(var);
+  return flow.exposed;
+}
+
+bool holdsCountedLoop(const Block &block) {
+  return llvm::any_of(block, [](const Stmt &stmt) {
+    const auto *branch = stmt.as<If>();
+    return stmt.is<For>() || (branch && (holdsCountedLoop(branch->then) || holdsCountedLoop(branch->otherwise)));
+  });
+}
+
+class ModelBuilder {
+public:
+  ModelBuilder(isl::ctx ctx, Model &model, Precision precision)
+      : ctx(ctx), model(model), precision(precision), evaluator(ctx, model), finder(evaluator, model, precision) {}
+
+  std::optional<Refusal> run() {
+    addBlock(model.region.body, poly::universe(ctx), liveAtExit(model.region), model.top);
+    if (finder.refusal)
+      return finder.refusal;
+    if (model.statements.size() > mostStatements)
+      return Refusal{Reason::Limit, model.region.place, "the nest has more than " + std::to_string(mostStatements) + " statements"};
+    if (std::optional<Refusal> refusal = describeArrays(evaluator, model, finder, counters))
+      return refusal;
+    describeScalars(model, evaluator.intervals(), counters);
+    for (Statement &statement : model.statements)
+      statement.body = inModelTerms(statement);
+    return std::nullopt;
+  }
+
+private:
+  isl::ctx ctx;
+  Model &model;
+  Precision precision;
+  Evaluator evaluator;
+  ReferenceFinder finder;
+  std::vector<LoopIndex> around;
+  std::vector<Var> counters;
+  std::vector<Expr> counterValues; ///< `I64`s, in the loop's dimension and the outer counters
+
+  void addBlock(const Block &block, const isl::set &where, const VarSet &liveAfter, std::vector<Node> &nodes) {
+    Block run;
+    const auto endRun = [&] {
+      const std::vector<Block> parts = cutRun(run);
+      const bool asOne = parts.size() > (precision == Precision::Exact ? longestRun : 1);
+      for (const Block &part : asOne ? std::vector<Block>(1, run) : parts)
+        addStatement(part, where, nodes);
+      run.clear();
+    };
+    for (auto position = block.begin(); position != block.end(); ++position) {
+      const auto live = [&] { return liveBefore(Block(position + 1, block.end()), liveAfter); };
+      if (const auto *loop = position->as<For>(); loop && around.size() < deepestLoop) {
+        const Var dimension = makeVar(loop->counter->name + (loop->step == 1 ? "" : loop->step == -1 ? "_negated" : "_trip"), Type::I64);
+        const isl::id id = model.symbols.idOf(dimension);
+        if (const std::optional<Iterations> iterations = iterationsOf(evaluator, *loop, id, where)) {
+          endRun();
+          nodes.push_back({true, addLoop(*loop, dimension, id, *iterations, live())});
+          continue;
+        }
+      } else if (const auto *branch = position->as<If>(); branch && holdsCountedLoop({*position})) {
+        if (const Outcomes outcomes = evaluator.outcomes(branch->condition, where); outcomes.isExact) {
+          endRun();
+          addBlock(branch->then, where.intersect(outcomes.mayHold).coalesce(), live(), nodes);
+          addBlock(branch->otherwise, where.intersect(outcomes.mayFail).coalesce(), live(), nodes);
+          continue;
+        }
+      }
+      run.push_back(*position);
+    }
+    endRun();
+  }
+
+  LoopIndex addLoop(const For &loop, const Var &dimension, const isl::id &id, const Iterations &iterations, const VarSet &liveAfter) {
+    const auto index = static_cast<LoopIndex>(model.loops.size());
+    const VarSet exposed = flowOf(loop.body).exposed;
+    model.loops.push_back({loop.source, loop.counter->name, static_cast<unsigned>(around.size()), dimension, id,
+                           iterations.domain, exposed, liveAfter, loop.step < 0});
+    counters.push_back(loop.counter);
+    const Expr steps = std::abs(loop.step) == 1 ? Expr(dimension) : i64(std::abs(loop.step)) * dimension;
+    const Expr origin = std::abs(loop.step) == 1 ? i64(0) : cast(Type::I64, loop.begin);
+    counterValues.push_back(loop.step > 0 ? origin + steps : origin.asInteger() == 0 ? unary(Op::Neg, steps) : origin - steps);
+
+    VarSet liveAtEnd = liveAfter;
+    for (const Var &var : exposed)
+      liveAtEnd.insert(var);
+    std::vector<Node> children;
+    around.push_back(index);
+    evaluator.enter(loop.counter, id, iterations.counter);
+    addBlock(loop.body, iterations.domain, liveAtEnd, children);
+    evaluator.leave(loop.counter);
+    around.pop_back();
+    model.loops[index].children = children;
+    return index;
+  }
+
+  void addStatement(const Block &source, const isl::set &where, std::vector<Node> &nodes) {
+    const auto id = static_cast<StatementId>(model.statements.size());
+    const std::size_t knownReferences = finder.references.size();
+    const Block body = finder.scan(id, source, where, around.empty() ? std::nullopt : std::optional(around.back()));
+    if (body.empty()) {
+      finder.references.erase(finder.references.begin() + static_cast<std::ptrdiff_t>(knownReferences), finder.references.end());
+      return;
+    }
+    model.statements.push_back({around, where.unbind_params(instanceOf(model, ctx, id, around)), body});
+    for (const LoopIndex loop : around)
+      model.loops[loop].statements.push_back(id);
+    nodes.push_back({false, id});
+  }
+
+  /// Parents first, so that a counter that is only widened again is never narrowed.
+  static Expr replace(const Expr &expr, const Substitution &values) {
+    const bool widens = expr.is(Op::Cast) && isInteger(expr.type());
+    if (const auto found = values.find(widens ? expr[0].var() : expr.var()); found != values.end())
+      return cast(expr.type(), found->second);
+    std::vector<Expr> operands;
+    for (const Expr &operand : expr.operands())
+      operands.push_back(replace(operand, values));
+    return expr.with(std::move(operands));
+  }
+
+  static Block replace(const Block &block, const Substitution &values) {
+    Block result;
+    for (const Stmt &stmt : block)
+      result.push_back(mapParts(stmt, [&](const Expr &expr) { return replace(expr, values); },
+                                [&](const Block &inner) { return replace(inner, values); }));
+    return result;
+  }
+
+  /// With the dimensions in place of the counters, and the arrays' own pointers.
+  Block inModelTerms(const Statement &statement) const {
+    Substitution values;
+    for (const LoopIndex loop : statement.loops)
+      values[counters[loop]] = replace(counterValues[loop], values);
+    for (const Array &array : model.arrays)
+      if (array.pointer)
+        values[array.source] = array.pointer;
+    return replace(statement.body, values);
+  }
+};
+
+} // namespace
+
+std::optional<ArrayId> arrayOf(const Model &model, const Expr &address) {
+  const Expr &base = address.is(Op::Offset) ? address[0] : address;
+  for (const auto &[id, array] : llvm::enumerate(model.arrays))
+    if (array.pointer && array.pointer == base.var())
+      return id;
+  return std::nullopt;
+}
+
+Refusable<Model> buildModel(const poly::Context &context, const Region &region, Precision precision) {
+  Model model{region, Symbols(context.get())};
+  if (std::optional<Refusal> refusal = ModelBuilder(context.get(), model, precision).run())
+    return *refusal;
+  return model;
+}
+
+void print(llvm::raw_ostream &out, const Model &model) {
+  for (const Array &array : model.arrays) {
+    out << (array.kind == Array::Kind::Scalar ? "scalar " : array.rows ? "rows " : "array ") << array.name;
+    for (const std::string &size : array.sizes)
+      out << (&size == &array.sizes.front() ? "[*][" : "[") << size << ']';
+    if (array.span)
+      out << ", bytes " << toString(array.span->low) << " to " << toString(array.span->high);
+    out << '\n';
+  }
+  for (const Assumption &assumption : model.assumptions)
+    out << "assume " << toString(assumption.holds) << ": " << assumption.what << '\n';
+  for (const Statement &statement : model.statements) {
+    out << "statement " << poly::toString(statement.domain) << '\n';
+    for (const Access &access : statement.accesses) {
+      out << (access.isCertain ? "  " : "  may ") << (access.isWrite ? "write " : "read ");
+      if (access.update)
+        out << "(update " << nameOf(*access.update) << ") ";
+      out << poly::toString(access.elements.gist_domain(statement.domain)) << '\n';
+    }
+    print(out, statement.body, 1);
+  }
+}
+
+} // namespace parcc

@@ -1,0 +1,41 @@
+#pragma once
+#include "Evaluator.h"
+
+namespace parcc {
+
+/// A load or a store, before the dimensions of its array are known.
+struct Reference {
+  StatementId statement;
+  ArrayId array;
+  Polynomial offset; ///< in bytes
+  /// For rows: the offsets of the row pointers in their tables, outermost first.
+  std::vector<Polynomial> entries;
+  std::vector<std::int64_t> rowBytes; ///< the scales in its address, which hint at declared rows
+  isl::set where;                     ///< in parameters: when it may be executed
+  bool isCertain;                     ///< it is executed whenever it may be
+  bool isWrite;
+  std::optional<Fold> update;
+  ir::Type type;
+  ir::AccessRef info;
+};
+
+/// An array's offsets, split into subscripts.
+struct Layout {
+  std::int64_t unit = 1;         ///< bytes in a step of the innermost subscript
+  std::vector<Polynomial> sizes; ///< of all dimensions but the outermost; innermost first
+  /// For each reference, innermost first. A subscript that is not affine can have any value.
+  std::vector<std::vector<Polynomial>> subscripts;
+};
+
+/// Recovers dimensions from flat offsets, as `[i][j]` from `i * n + j`. For an array that is
+/// written, that rows do not overlap becomes an assumption.
+Layout delinearize(Evaluator &evaluator, const Array &array, const std::vector<Reference> &references);
+
+/// In parameters: the values that `subscript`, and the `width - 1` after it, give `element`.
+isl::set subscriptValues(Evaluator &evaluator, const Polynomial &subscript, std::int64_t width, const isl::id &element);
+
+/// The bytes that the references may touch; `extent` is the size of the object, or null.
+std::optional<Span> spanOf(Evaluator &evaluator, Symbols &symbols, const Layout &layout,
+                           const std::vector<Reference> &references, const ir::Expr &extent);
+
+} // namespace parcc

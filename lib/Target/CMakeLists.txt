@@ -1,0 +1,1 @@
+parcc_add_library(Target USES parccTransform PRECOMPILE <parcc/Analysis/Dependences.h>)

@@ -1,0 +1,92 @@
+#include "../Target.h"
+#include "llvm/ADT/STLExtras.h"
+
+namespace parcc {
+namespace {
+
+constexpr std::size_t gridDimensions = 3;
+/// In the cycles of one device thread, of which about so many run at once.
+constexpr double launchCycles = 1000, residentThreads = 50'000, uncoalescedCycles = 4;
+/// One thread runs a tile of a wavefront.
+constexpr std::int64_t wavefrontTile = 4;
+
+/// One phase for each choice of x. The innermost of the other members become y and z.
+std::vector<Phase> withEachX(const Phase &phase, const Band &parallel) {
+  std::vector<Phase> phases;
+  for (std::size_t x = parallel.size(); x-- > 0;) {
+    phases.push_back(phase);
+    std::vector<Axis> &axes = phases.back().axes;
+    axes.push_back({parallel[x], 1});
+    for (std::size_t other = parallel.size(); other-- > 0 && axes.size() < gridDimensions;)
+      if (other != x)
+        axes.push_back({parallel[other], 1});
+  }
+  return phases;
+}
+
+std::vector<Phase> mapChain(const Model &model, const Chain &chain) {
+  const auto dependsOnOrder = [&](const Relaxation &relaxation) {
+    return relaxation.kind != Relaxation::Kind::Reduction && (relaxation.kind != Relaxation::Kind::Private || relaxation.keepsLast);
+  };
+  if (llvm::none_of(chain.relaxations, dependsOnOrder))
+    return withEachX(plainPhase(model, chain), chain.members);
+  // The position in the grid must then be the position in the loop.
+  Phase phase = plainPhase(model, chain);
+  for (const Member &member : llvm::reverse(llvm::ArrayRef(chain.members).take_front(gridDimensions)))
+    phase.axes.push_back({member, 1});
+  return {phase};
+}
+
+std::vector<Phase> mapBand(const Model &model, const std::vector<StatementId> &statements, unsigned depth, const Edges &edges, const Band &band) {
+  Phase phase{Phase::Kind::Forall, depth, statements, sourceForest(model, statements, depth)};
+  Band parallel;
+  llvm::copy_if(band, std::back_inserter(parallel), [&](const Member &member) { return isParallel(edges, member); });
+  if (!parallel.empty() || band.size() < 2)
+    return withEachX(phase, parallel);
+  phase.kind = Phase::Kind::Pipeline;
+  phase.axes = {{band[0], wavefrontTile}, {band[1], wavefrontTile}};
+  phase.transforms.push_back("wavefront over " + band[0].name + ", " + band[1].name + ", a launch for each diagonal of tiles");
+  return {phase};
+}
+
+/// How many of the statement's accesses leave gaps between neighbouring threads.
+double uncoalescedIn(const Model &model, const Phase &phase, StatementId id) {
+  const Statement &statement = model.statements[id];
+  Freedom freedom(statement, phase.depth);
+  for (const Axis &axis : llvm::drop_begin(phase.axes))
+    freedom.fix(axis.member.values.at(id));
+  const std::optional<Freedom::Direction> x = freedom.fix(phase.axes.front().member.values.at(id));
+  return static_cast<double>(llvm::count_if(statement.accesses, [&](const Access &access) {
+    return x && strideAlong(access, *x).value_or(INT64_MAX) > sizeOf(access.type);
+  }));
+}
+
+double costOf(const Model &model, const Sizes &sizes, const Phase &phase) {
+  double cycles = 0, threads = 1, launches = 1;
+  for (const StatementId id : phase.statements) {
+    const Statement &statement = model.statements[id];
+    const double gaps = phase.axes.empty() ? 0 : uncoalescedIn(model, phase, id);
+    cycles += sizes.instancesOf(statement, phase.depth) * (cyclesOf(statement) + gaps * uncoalescedCycles);
+  }
+  if (phase.kind == Phase::Kind::Pipeline) {
+    const double rows = sizes.extentOf(model, phase.axes[0].member, phase.depth) / wavefrontTile;
+    const double columns = sizes.extentOf(model, phase.axes[1].member, phase.depth) / wavefrontTile;
+    launches = rows + columns;
+    threads = std::max(rows * columns / launches, 1.0);
+  } else {
+    for (const Axis &axis : phase.axes)
+      threads *= sizes.extentOf(model, axis.member, phase.depth);
+  }
+  for (const Relaxation &relaxation : phase.relaxations)
+    if (relaxation.kind != Relaxation::Kind::Private || model.arrays[relaxation.array].kind != Array::Kind::Scalar) {
+      launches += 1;
+      cycles *= model.arrays[relaxation.array].kind == Array::Kind::Memory ? 8 : 1;
+    }
+  return (cycles / std::min(threads, residentThreads)) + (launches * launchCycles);
+}
+
+} // namespace
+
+Target cudaTarget() { return {mapChain, mapBand, costOf}; }
+
+} // namespace parcc

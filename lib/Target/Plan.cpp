@@ -1,0 +1,62 @@
+#include "parcc/Target/Plan.h"
+#include "llvm/ADT/STLExtras.h"
+
+namespace parcc {
+namespace {
+
+void printForest(llvm::raw_ostream &out, const Forest &forest, unsigned indent) {
+  for (const Tree &tree : forest) {
+    out.indent(indent);
+    if (tree.statement) {
+      out << 'S' << *tree.statement << '\n';
+      continue;
+    }
+    out << "for " << tree.member.name;
+    if (tree.tile)
+      out << " in tiles of " << tree.tile;
+    out << (!tree.carriesMemory ? ", independent" : tree.mayRegroup ? ", accumulating" : "") << '\n';
+    printForest(out, tree.children, indent + 2);
+  }
+}
+
+void printSteps(llvm::raw_ostream &out, const Model &model, const Steps &steps, unsigned indent) {
+  static constexpr std::array kinds = {"single", "forall", "pipeline"};
+  for (const Step &step : steps) {
+    if (step.barrierBefore)
+      out.indent(indent) << "barrier\n";
+    if (!step.phase) {
+      out.indent(indent) << "all step through " << model.loops[step.loop].name << '\n';
+      printSteps(out, model, step.steps, indent + 2);
+      continue;
+    }
+    out.indent(indent) << kinds.at(static_cast<std::size_t>(step.phase->kind));
+    for (const Axis &axis : step.phase->axes)
+      out << ' ' << axis.member.name << (axis.strip ? '/' + std::to_string(axis.strip) : "");
+    for (const Relaxation &relaxation : step.phase->relaxations)
+      out << ", " << describe(model, relaxation);
+    out << (step.phase->isUneven ? ", uneven\n" : "\n");
+    printForest(out, step.phase->body, indent + 2);
+  }
+}
+
+} // namespace
+
+std::vector<const Phase *> phasesOf(const Steps &steps) {
+  std::vector<const Phase *> phases;
+  for (const Step &step : steps)
+    llvm::append_range(phases, step.phase ? std::vector{&*step.phase} : phasesOf(step.steps));
+  return phases;
+}
+
+const Relaxation *relaxationOf(const Phase &phase, ArrayId array) {
+  const auto found = llvm::find_if(phase.relaxations, [&](const Relaxation &each) { return each.array == array; });
+  return found == phase.relaxations.end() ? nullptr : &*found;
+}
+
+bool isRelaxed(const Phase &phase, const Dependence &dependence) {
+  return dependence.isCarried && dependence.level < phase.depth + phase.relaxedLoops && relaxationOf(phase, dependence.array);
+}
+
+void print(llvm::raw_ostream &out, const Plan &plan) { printSteps(out, plan.model, plan.steps, 0); }
+
+} // namespace parcc

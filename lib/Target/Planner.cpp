@@ -1,0 +1,251 @@
+#include "Barriers.h"
+#include "Target.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace parcc {
+namespace {
+
+/// isl's scheduler is not asked about more than this.
+constexpr std::size_t mostScheduledStatements = 12, mostScheduledEdges = 300;
+/// A plan that departs further from the source must be cheaper by this factor.
+constexpr double worthwhile = 0.9;
+
+struct Candidate {
+  Steps steps;
+  double cost = 0;
+};
+
+bool isSerial(const Steps &steps) {
+  return llvm::all_of(phasesOf(steps), [](const Phase *phase) { return phase->kind == Phase::Kind::Single; });
+}
+
+/// Appends, joining two phases of one worker into one.
+void extend(Candidate &sequence, const Candidate &more) {
+  for (const Step &step : more.steps) {
+    Phase *last = sequence.steps.empty() || !sequence.steps.back().phase ? nullptr : &*sequence.steps.back().phase;
+    if (last && last->kind == Phase::Kind::Single && step.phase && step.phase->kind == Phase::Kind::Single) {
+      llvm::append_range(last->body, step.phase->body);
+      last->statements = statementsOf(last->body);
+    } else {
+      sequence.steps.push_back(step);
+    }
+  }
+  sequence.cost += more.cost;
+}
+
+class Planner {
+public:
+  Planner(const poly::Context &context, const Dependences &dependences, const Settings &settings)
+      : context(context), dependences(dependences), model(dependences.model), settings(settings), sizes(model),
+        target(settings.target == TargetKind::Cuda ? cudaTarget() : threadsTarget()) {}
+
+  Refusable<Steps> run() {
+    Candidate plan;
+    for (const Node node : model.top) {
+      if (!node.isLoop) {
+        extend(plan, single({node.index}, 0));
+      } else if (const AffineLoop &loop = model.loops[node.index]; !loop.statements.empty()) {
+        const Candidate best = planLoop({node.index, loop.statements});
+        if (isSerial(best.steps))
+          return whySerial(node.index);
+        extend(plan, best);
+      }
+    }
+    const bool hasSerialLoop = llvm::any_of(model.top, [&](Node node) { return !node.isLoop && hasInnerLoop(model.statements[node.index]); });
+    if (isSerial(plan.steps) || hasSerialLoop)
+      return Refusal{model.statements.empty() ? Reason::Unprofitable : Reason::ControlFlow, model.region.place,
+                     model.statements.empty() ? "the loop has no effect" : "the number of iterations is not known when the loop starts"};
+    return plan.steps;
+  }
+
+private:
+  const poly::Context &context;
+  const Dependences &dependences;
+  const Model &model;
+  const Settings &settings;
+  Sizes sizes;
+  Target target;
+  std::map<std::pair<LoopIndex, std::vector<StatementId>>, Candidate> planned;
+
+  Refusal whySerial(LoopIndex index) const {
+    const AffineLoop &loop = model.loops[index];
+    const Refusable<Relaxations> relaxations = relax(dependences, {index, loop.statements}, settings.floatMode);
+    if (!relaxations)
+      return relaxations.refusal();
+    return {Reason::Target, loop.source.place, "its iterations would each need a copy of a whole array"};
+  }
+
+  /// Says of each innermost loop what stands between it and vector code.
+  void markInnermost(const Phase &phase, Forest &forest, const Edges &edges) const {
+    for (Tree &tree : forest) {
+      if (tree.statement)
+        continue;
+      const Edges inside = edgesAmong(edges, statementsOf(tree.children));
+      if (llvm::any_of(tree.children, [](const Tree &child) { return !child.statement; })) {
+        markInnermost(phase, tree.children, edgesWhere(inside, tree, poly::Order::Equal));
+        continue;
+      }
+      const Edges carried = edgesWhere(inside, tree, poly::Order::Less);
+      const auto inMemory = [&](const Dependence &edge) {
+        return model.arrays[edge.array].kind != Array::Kind::Scalar || llvm::is_contained(phase.expanded, edge.array);
+      };
+      // The tiles of a pipeline depend on the number of threads, so a sum must not span them.
+      const bool hasFixedShape = phase.kind != Phase::Kind::Pipeline ||
+          llvm::all_of(phase.axes, [&](const Axis &axis) { return isParallel(carried, axis.member); });
+      tree.carriesMemory = llvm::any_of(carried, inMemory);
+      tree.mayRegroup = settings.floatMode != FloatMode::Strict && hasFixedShape &&
+          llvm::all_of(carried, [&](const Dependence &edge) { return edge.fold || !inMemory(edge); });
+      tree.carriesValue = llvm::any_of(carried, [&](const Dependence &edge) {
+        return edge.kind == DependenceKind::True && !(edge.fold && (tree.mayRegroup || !isFloat(accessAt(model, edge.sink).type)));
+      });
+    }
+  }
+
+  /// Whether the bounds of an inner loop move with an axis, or data decides the amount of work.
+  bool isUneven(const Phase &phase) const {
+    return llvm::any_of(phase.statements, [&](StatementId id) {
+      const Statement &statement = model.statements[id];
+      return hasInnerLoop(statement) || llvm::any_of(llvm::drop_begin(statement.loops, phase.depth), [&](LoopIndex inner) {
+        const poly::Bounds bounds = boundsOf(model.loops[inner]);
+        const isl::pw_aff trips = bounds.last.sub(bounds.first).gist(model.loops[inner].iterations.project_out_param(model.loops[inner].id));
+        return llvm::any_of(llvm::drop_begin(statement.loops, phase.depth), [&](LoopIndex outer) { return poly::involves(trips, model.loops[outer].id); });
+      });
+    });
+  }
+
+  Candidate priced(Phase phase) const {
+    Edges edges = edgesAmong(dependences.all, phase.statements, phase.depth);
+    std::erase_if(edges, [&](const Dependence &edge) { return isRelaxed(phase, edge) && llvm::is_contained(phase.expanded, edge.array); });
+    markInnermost(phase, phase.body, edges);
+    const double cost = target.costOf(model, sizes, phase);
+    return {{Step{std::move(phase)}}, cost};
+  }
+
+  Candidate single(const std::vector<StatementId> &statements, unsigned depth) const {
+    return priced({Phase::Kind::Single, depth, statements, sourceForest(model, statements, depth)});
+  }
+
+  bool isUsable(const LoopPart &part, const Relaxation &relaxation) const {
+    const bool isRead = llvm::any_of(part.statements, [&](StatementId id) {
+      return llvm::any_of(model.statements[id].accesses, [&](const Access &access) { return access.array == relaxation.array && !access.isWrite; });
+    });
+    const bool isWorkArray = relaxation.kind == Relaxation::Kind::Private && model.arrays[relaxation.array].kind == Array::Kind::Memory;
+    // An array that is only overwritten is the result of a loop that repeats its work.
+    return !relaxation.isAmongOthers && (!isWorkArray || isRead);
+  }
+
+  std::optional<Chain> chainFrom(const LoopPart &part) const {
+    const Refusable<Relaxations> outer = relax(dependences, part, settings.floatMode);
+    if (!outer || !llvm::all_of(*outer, [&](const Relaxation &relaxation) { return isUsable(part, relaxation); }))
+      return std::nullopt;
+    Chain chain{part.statements, model.loops[part.loop].depth, {memberOf(model, part.loop, part.statements)}, *outer};
+    const bool needsWholeIterations = llvm::any_of(*outer, [&](const Relaxation &relaxation) {
+      return relaxation.kind == Relaxation::Kind::Scan || (relaxation.kind == Relaxation::Kind::Private && model.arrays[relaxation.array].kind != Array::Kind::Scalar && relaxation.keepsLast);
+    });
+    const unsigned common = commonDepth(model, part.statements.front(), part.statements.back());
+    for (unsigned depth = chain.depth + 1; depth < common && !needsWholeIterations; ++depth) {
+      const LoopIndex loop = model.statements[part.statements.front()].loops[depth];
+      const Refusable<Relaxations> inner = relax(dependences, {loop, part.statements}, settings.floatMode);
+      const auto isIn = [](const Relaxations &all) {
+        return [&all](const Relaxation &one) {
+          return llvm::any_of(all, [&](const Relaxation &other) { return other.array == one.array && other.kind == one.kind && other.fold == one.fold; });
+        };
+      };
+      if (!inner || !llvm::all_of(*inner, isIn(*outer)) ||
+          !llvm::all_of(*outer, [&](const Relaxation &one) { return one.kind == Relaxation::Kind::Reduction || isIn(*inner)(one); }))
+        break;
+      chain.members.push_back(memberOf(model, loop, part.statements));
+    }
+    return chain;
+  }
+
+  /// The loop stays a loop, and what it holds is planned.
+  Candidate stepThrough(const LoopPart &part) {
+    const AffineLoop &loop = model.loops[part.loop];
+    Candidate inside;
+    for (const Node child : loop.children) {
+      std::vector<StatementId> own;
+      std::ranges::set_intersection(part.statements, child.isLoop ? model.loops[child.index].statements : std::vector{child.index}, std::back_inserter(own));
+      if (!own.empty())
+        extend(inside, child.isLoop ? planLoop({child.index, own}) : single(own, loop.depth + 1));
+    }
+    return {{Step{.loop = part.loop, .steps = inside.steps}}, inside.cost * sizes.tripsOf(part.loop)};
+  }
+
+  std::vector<Phase> reschedule(const LoopPart &part, const Edges &edges) const {
+    const unsigned depth = model.loops[part.loop].depth;
+    const bool isNest = llvm::any_of(part.statements, [&](StatementId id) { return model.statements[id].loops.size() > depth + 1; });
+    const bool isHopeless = llvm::any_of(edges, [&](const Dependence &edge) {
+      return edge.level == depth && model.arrays[edge.array].kind == Array::Kind::Scalar;
+    });
+    if (!isNest || isHopeless || part.statements.size() > mostScheduledStatements || edges.size() > mostScheduledEdges)
+      return {};
+    const auto schedule = [&] {
+      const Band band = findBand(model, part.statements, depth, edges);
+      return band.empty() ? std::vector<Phase>() : target.mapBand(model, part.statements, depth, edges, band);
+    };
+    return context.withinBudget(schedule, 2).value_or(std::vector<Phase>());
+  }
+
+  /// In an outermost loop any parallel plan beats a serial one: the launch weighs the real work.
+  Candidate planLoop(const LoopPart &part) {
+    const auto key = std::pair(part.loop, part.statements);
+    if (const auto known = planned.find(key); known != planned.end())
+      return known->second;
+    const unsigned depth = model.loops[part.loop].depth;
+    Candidate best = single(part.statements, depth);
+    const auto consider = [&](Candidate candidate) {
+      const bool beatsSerial = depth == 0 && isSerial(best.steps);
+      if (!isSerial(candidate.steps) && (beatsSerial || candidate.cost < worthwhile * best.cost))
+        best = std::move(candidate);
+    };
+    const auto considerAll = [&](const std::vector<Phase> &phases) {
+      std::optional<Candidate> cheapest;
+      for (const Phase &phase : phases)
+        if (Candidate candidate = priced(phase); !cheapest || candidate.cost < worthwhile * cheapest->cost)
+          cheapest = candidate;
+      if (!cheapest)
+        return;
+      Phase &phase = *cheapest->steps.front().phase;
+      phase.isUneven = phase.kind == Phase::Kind::Forall && isUneven(phase);
+      consider(*cheapest);
+    };
+
+    const std::optional<Chain> chain = chainFrom(part);
+    if (chain)
+      considerAll(target.mapChain(model, *chain));
+    const Edges edges = edgesAmong(dependences.all, part.statements, depth);
+    const std::vector<std::vector<StatementId>> components = componentsOf(part.statements, edges);
+    if (components.size() > 1 && components.size() <= mostScheduledStatements) {
+      Candidate distributed;
+      for (const std::vector<StatementId> &component : components)
+        extend(distributed, planLoop({part.loop, component}));
+      if (distributed.steps.front().phase)
+        distributed.steps.front().phase->transforms.push_back("distributed " + model.loops[part.loop].name);
+      consider(distributed);
+    }
+    if (!chain || !chain->relaxations.empty() || sizes.tripsOf(part.loop) < 16)
+      consider(stepThrough(part));
+    if (components.size() == 1)
+      considerAll(reschedule(part, edges));
+    return planned[key] = best;
+  }
+};
+
+} // namespace
+
+Phase plainPhase(const Model &model, const Chain &chain) {
+  return {Phase::Kind::Forall, chain.depth, chain.statements, sourceForest(model, chain.statements, chain.depth), {},
+          chain.relaxations, static_cast<unsigned>(chain.members.size())};
+}
+
+std::string namesOf(const Band &members) {
+  return llvm::join(llvm::map_range(members, [](const Member &member) { return member.name; }), ", ");
+}
+
+Refusable<Plan> makePlan(const poly::Context &context, const Dependences &dependences, const Settings &settings) {
+  return Plan{dependences.model, placeBarriers(dependences, PARCC_TRY(Planner(context, dependences, settings).run()))};
+}
+
+} // namespace parcc

@@ -1,0 +1,46 @@
+// What the planner asks of a target.
+#pragma once
+#include "parcc/Target/Plan.h"
+
+namespace parcc {
+
+/// Sizes are rarely known, so costs are those of a typical problem.
+class Sizes {
+public:
+  explicit Sizes(const Model &model);
+  double tripsOf(LoopIndex loop) const { return trips[loop]; }
+  /// How often the statement runs in one iteration of its `depth` outer loops.
+  double instancesOf(const Statement &statement, unsigned depth) const;
+  /// How many values the member takes.
+  double extentOf(const Model &model, const Member &member, unsigned depth) const;
+
+private:
+  std::vector<double> trips;
+};
+
+/// Perfectly nested loops that are all parallel, outermost first.
+struct Chain {
+  std::vector<StatementId> statements;
+  unsigned depth;
+  Band members;
+  Relaxations relaxations;
+};
+
+/// Offers the phases that a target can make of parallel loops, and says what each costs in cycles.
+struct Target {
+  std::vector<Phase> (*mapChain)(const Model &model, const Chain &chain);
+  std::vector<Phase> (*mapBand)(const Model &model, const std::vector<StatementId> &statements, unsigned depth, const Edges &edges, const Band &band);
+  double (*costOf)(const Model &model, const Sizes &sizes, const Phase &phase);
+};
+Target threadsTarget();
+Target cudaTarget();
+
+/// The chain's loops as they are, with no axes yet.
+Phase plainPhase(const Model &model, const Chain &chain);
+/// As in "i, j".
+std::string namesOf(const Band &members);
+/// The bytes that the access moves in one step in a direction; nothing for a gather.
+std::optional<std::int64_t> strideAlong(const Access &access, const Freedom::Direction &direction);
+bool hasInnerLoop(const Statement &statement);
+
+} // namespace parcc

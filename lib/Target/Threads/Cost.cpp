@@ -1,0 +1,158 @@
+#include "Cost.h"
+#include "llvm/ADT/STLExtras.h"
+
+namespace parcc {
+using namespace ir;
+namespace {
+
+constexpr double cores = 4, vectorGain = 4, barrierCycles = 1000, pipelineEfficiency = 0.85;
+constexpr double cacheBytes = 384 * 1024, lineBytes = 64, bytesPerCycle = 4;
+/// What one iteration waits for the result of the last; what it costs to start an inner loop.
+constexpr double recurrenceCycles = 4, loopStartCycles = 12;
+
+/// A loop that has more than one iteration for a statement.
+struct Sweep {
+  Freedom::Direction direction;
+  double trips;
+  const Tree *tree;
+};
+
+bool canVectorize(const Statement &statement) {
+  bool can = !hasInnerLoop(statement);
+  forEachExpr(statement.body, [&](const Expr &expr) {
+    const bool isCheap = expr.name().starts_with("fabs") || expr.name().starts_with("sqrt");
+    const bool divides = (expr.is(Op::Div) || expr.is(Op::Rem)) && isInteger(expr.type()) && !expr[1].asInteger();
+    can = can && !(expr.is(Op::Call) && !isCheap) && !divides;
+  });
+  return can;
+}
+
+class Estimator {
+public:
+  Estimator(const Model &model, const Sizes &sizes, const Phase &phase) : model(model), sizes(sizes), phase(phase) {}
+
+  double cyclesOf(const Forest &forest) {
+    double cycles = 0;
+    for (const Tree &tree : forest) {
+      path.push_back(&tree);
+      cycles += tree.statement ? cyclesOf(*tree.statement) : cyclesOf(tree.children);
+      path.pop_back();
+    }
+    return cycles;
+  }
+
+private:
+  const Model &model;
+  const Sizes &sizes;
+  const Phase &phase;
+  std::vector<const Tree *> path;
+
+  /// Innermost first, as far as the innermost tile or strip.
+  std::vector<Sweep> sweepsOf(StatementId id) const {
+    const Statement &statement = model.statements[id];
+    std::vector<std::pair<isl::aff, std::int64_t>> limits;
+    for (const Axis &axis : phase.axes)
+      if (axis.strip)
+        limits.emplace_back(axis.member.values.at(id), axis.strip);
+    Freedom freedom(statement, phase.depth);
+    std::vector<Sweep> sweeps;
+    for (const Tree *tree : llvm::drop_end(path)) {
+      if (tree->tile) {
+        limits.emplace_back(tree->member.values.at(id), tree->tile);
+      } else if (const std::optional<Freedom::Direction> direction = freedom.fix(tree->member.values.at(id))) {
+        double trips = 1e18;
+        for (const auto &[steps, loop] : llvm::zip(*direction, statement.loops))
+          trips = steps ? std::min(trips, sizes.tripsOf(loop)) : trips;
+        for (const auto &[value, size] : limits)
+          if (const std::int64_t change = Freedom::change(value, *direction))
+            trips = std::min(trips, static_cast<double>(size) / static_cast<double>(std::abs(change)));
+        if (trips > 1)
+          sweeps.insert(sweeps.begin(), {*direction, trips, tree});
+      }
+    }
+    return sweeps;
+  }
+
+  /// The bytes of cache lines that the access touches in the given loops.
+  static double footprintOf(const Access &access, llvm::ArrayRef<Sweep> sweeps) {
+    double elements = 1, bytesEach = lineBytes;
+    for (const Sweep &sweep : sweeps) {
+      const std::optional<std::int64_t> stride = strideAlong(access, sweep.direction);
+      if (stride == 0)
+        continue;
+      elements *= sweep.trips;
+      // Most gathers stay close to the last one.
+      bytesEach = std::min(bytesEach, std::max(static_cast<double>(stride.value_or(16)), lineBytes / sweep.trips));
+    }
+    return elements * bytesEach;
+  }
+
+  /// Bytes from beyond the cache, for one instance.
+  double trafficOf(const Statement &statement, llvm::ArrayRef<Sweep> sweeps) const {
+    std::vector<const Access *> streams;
+    for (const Access &access : statement.accesses)
+      if (model.arrays[access.array].kind != Array::Kind::Scalar && llvm::none_of(streams, [&](const Access *other) {
+            return other->array == access.array && other->strides == access.strides;
+          }))
+        streams.push_back(&access);
+    const auto footprint = [&](std::size_t loops) {
+      double bytes = 0;
+      for (const Access *access : streams)
+        bytes += footprintOf(*access, sweeps.take_front(loops));
+      return bytes;
+    };
+    std::size_t loops = 0;
+    double instances = 1;
+    // A loop finds in the cache what its last iteration used, if that fits.
+    while (loops < sweeps.size() && footprint(loops) <= cacheBytes)
+      instances *= sweeps[loops++].trips;
+    const bool staysCached = loops == sweeps.size() && phase.depth > 0 && footprint(loops) <= cacheBytes;
+    return footprint(loops) / instances * (staysCached ? 0.25 : 1);
+  }
+
+  double cyclesOf(StatementId id) const {
+    const Statement &statement = model.statements[id];
+    const std::vector<Sweep> sweeps = sweepsOf(id);
+    double cycles = parcc::cyclesOf(statement);
+    // Compilers unroll the shortest loops whole, and vectorize the next.
+    const auto innermost = llvm::find_if(sweeps, [](const Sweep &sweep) { return sweep.trips > 5; });
+    if (innermost != sweeps.end()) {
+      const bool isInnermost = innermost->tree == path[path.size() - 2];
+      const bool waits = isInnermost && innermost->tree->carriesValue;
+      if (waits)
+        cycles = std::max(cycles * 1.5, recurrenceCycles);
+      else if (canVectorize(statement))
+        cycles /= vectorGain;
+      for (const Access &access : statement.accesses) {
+        const std::optional<std::int64_t> stride = strideAlong(access, innermost->direction);
+        // A walk down a column needs a line, and often a page, for each element.
+        cycles += !stride ? 0.75 : *stride >= 512 ? 2.5 : *stride > sizeOf(access.type) ? 0.5 : 0;
+      }
+      cycles += loopStartCycles / innermost->trips;
+    }
+    return sizes.instancesOf(statement, phase.depth) * (cycles + trafficOf(statement, sweeps) / bytesPerCycle);
+  }
+};
+
+} // namespace
+
+double costOnThreads(const Model &model, const Sizes &sizes, const Phase &phase) {
+  double cycles = Estimator(model, sizes, phase).cyclesOf(phase.body);
+  if (phase.kind == Phase::Kind::Single)
+    return cycles;
+  double pieces = 1;
+  for (const Axis &axis : llvm::ArrayRef(phase.axes).take_front(2))
+    pieces *= sizes.extentOf(model, axis.member, phase.depth);
+  for (const Relaxation &relaxation : phase.relaxations) {
+    const Array &array = model.arrays[relaxation.array];
+    if (relaxation.kind == Relaxation::Kind::Scan)
+      cycles *= 1.5;
+    // A copy of a matrix for each worker is a last resort.
+    else if (array.kind == Array::Kind::Memory && relaxation.kind != Relaxation::Kind::Compaction)
+      cycles *= array.sizes.empty() ? 1.15 : 2.5;
+  }
+  const double efficiency = phase.kind == Phase::Kind::Pipeline ? pipelineEfficiency : 1;
+  return (cycles / (std::min(cores, pieces) * efficiency)) + barrierCycles;
+}
+
+} // namespace parcc

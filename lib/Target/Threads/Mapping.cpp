@@ -1,0 +1,121 @@
+#include "Cost.h"
+#include "llvm/ADT/STLExtras.h"
+
+namespace parcc {
+namespace {
+
+/// The innermost loop of a tile is long, for vectors and prefetching; the others fill the cache.
+constexpr std::int64_t innermostTile = 256, outerStrip = 16;
+
+std::int64_t outerTile(std::size_t loops) { return loops <= 3 ? 32 : 12; }
+
+/// Wraps each run of statements in the loops.
+Forest sinkInto(const Forest &forest, const Band &loops) {
+  Forest result;
+  for (auto next = forest.begin(); next != forest.end();) {
+    if (!next->statement) {
+      result.push_back(*next++);
+      result.back().children = sinkInto(result.back().children, loops);
+      continue;
+    }
+    const auto end = std::find_if(next, forest.end(), [](const Tree &tree) { return !tree.statement; });
+    Forest wrapped(next, end);
+    for (const Member &loop : llvm::reverse(loops))
+      wrapped = {Tree{.member = loop, .children = wrapped}};
+    result.push_back(wrapped.front());
+    next = end;
+  }
+  return result;
+}
+
+/// Cuts one or two of the chain's loops into strips, which become the innermost loops.
+Phase sunk(const Model &model, const Chain &chain, std::optional<std::size_t> outer, std::size_t inner) {
+  Phase phase = plainPhase(model, chain);
+  Band loops;
+  if (outer)
+    loops.push_back(chain.members[*outer]);
+  loops.push_back(chain.members[inner]);
+  for (const auto &[index, member] : llvm::enumerate(chain.members))
+    phase.axes.push_back({member, index == inner ? innermostTile : index == outer ? outerStrip : 1});
+  phase.body = sinkInto(sourceForest(model, chain.statements, chain.depth + chain.members.size()), loops);
+  for (const auto &[index, member] : llvm::reverse(llvm::to_vector(llvm::enumerate(chain.members))))
+    if (index != inner && index != outer)
+      phase.body = {Tree{.member = member, .children = phase.body}};
+  phase.transforms.push_back("tiled " + namesOf(loops) + ", and moved " + (outer ? "them" : "it") + " innermost");
+  for (const Relaxation &relaxation : chain.relaxations)
+    if (relaxation.kind == Relaxation::Kind::Private) {
+      phase.expanded.push_back(relaxation.array);
+      phase.transforms.push_back("expanded " + model.arrays[relaxation.array].name + " over a tile");
+    }
+  return phase;
+}
+
+std::vector<Phase> mapChain(const Model &model, const Chain &chain) {
+  std::vector<Phase> phases{plainPhase(model, chain)};
+  for (const Member &member : llvm::ArrayRef(chain.members).take_front(2))
+    phases.front().axes.push_back({member});
+
+  const bool mayReorder = llvm::all_of(chain.relaxations, [&](const Relaxation &relaxation) {
+    return model.arrays[relaxation.array].kind == Array::Kind::Scalar && !relaxation.keepsLast &&
+           (relaxation.kind == Relaxation::Kind::Private || relaxation.kind == Relaxation::Kind::Reduction);
+  });
+  const std::size_t count = chain.members.size();
+  const bool isOneLoop = count == 1 && llvm::all_of(chain.statements, [&](StatementId id) { return model.statements[id].loops.size() == chain.depth + 1; });
+  if (!mayReorder || isOneLoop)
+    return phases;
+  const std::size_t first = count > 3 ? count - 3 : 0;
+  for (std::size_t inner = count; inner-- > first;)
+    phases.push_back(sunk(model, chain, std::nullopt, inner));
+  for (std::size_t inner = count; inner-- > first;)
+    for (std::size_t outer = first; outer < count; ++outer)
+      if (outer != inner)
+        phases.push_back(sunk(model, chain, outer, inner));
+  return phases;
+}
+
+/// The band's members that are not axes become loops over tiles, around `points`.
+Phase tiled(Phase phase, const Band &band, const std::vector<std::size_t> &axes, std::size_t innermost, const Forest &points) {
+  const auto sizeOf = [&](std::size_t index) { return index == innermost ? innermostTile : outerTile(band.size()); };
+  phase.body = points;
+  for (std::size_t index = band.size(); index-- > 0;)
+    if (!llvm::is_contained(axes, index))
+      phase.body = {Tree{.member = band[index], .tile = sizeOf(index), .children = phase.body}};
+  for (const std::size_t index : axes)
+    phase.axes.push_back({band[index], sizeOf(index)});
+  std::string sizes;
+  for (std::size_t index = 0; index < band.size(); ++index)
+    sizes += (index ? " x " : "") + std::to_string(sizeOf(index));
+  phase.transforms.push_back("tiled " + namesOf(band) + " by " + sizes);
+  return phase;
+}
+
+std::vector<Phase> mapBand(const Model &model, const std::vector<StatementId> &statements, unsigned depth, const Edges &edges, const Band &band) {
+  Phase phase{Phase::Kind::Forall, depth, statements, {}};
+  std::vector<std::size_t> axes;
+  for (std::size_t index = 0; index < band.size() && axes.size() < 2; ++index)
+    if (isParallel(edges, band[index]))
+      axes.push_back(index);
+  if (axes.empty() && band.size() < 2)
+    return {};
+  if (axes.empty()) {
+    phase.kind = Phase::Kind::Pipeline;
+    axes = {0, 1};
+    phase.transforms.push_back("wavefront over " + band[0].name + ", " + band[1].name + ", run as a pipeline");
+  }
+
+  // Within a tile the source order is always legal, and so is any order of the band.
+  std::vector<Phase> phases{tiled(phase, band, axes, band.size() - 1, sourceForest(model, statements, depth))};
+  for (std::size_t innermost = band.size(); innermost-- > 0;) {
+    Band order = band;
+    std::rotate(order.begin() + static_cast<std::ptrdiff_t>(innermost), order.begin() + static_cast<std::ptrdiff_t>(innermost) + 1, order.end());
+    phases.push_back(tiled(phase, band, axes, innermost, nest(model, statements, depth, edges, order)));
+    phases.back().transforms.push_back("interchanged to " + namesOf(order));
+  }
+  return phases;
+}
+
+} // namespace
+
+Target threadsTarget() { return {mapChain, mapBand, costOnThreads}; }
+
+} // namespace parcc

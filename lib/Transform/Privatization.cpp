@@ -1,0 +1,57 @@
+#include "Relaxations.h"
+#include "parcc/Transform/Schedule.h"
+
+namespace parcc {
+namespace {
+
+std::optional<Relaxation> privatizeMemory(const Model &model, const LoopPart &part, ArrayId array) {
+  const AffineLoop &loop = model.loops[part.loop];
+  const isl::ctx ctx = loop.iterations.ctx();
+  isl::union_map reads = isl::union_map::empty(ctx), writes = reads, certainWrites = reads;
+  isl::union_set lastIteration = isl::union_set::empty(ctx);
+  const isl::pw_aff last = boundsOf(loop).last;
+  for (const StatementId id : part.statements) {
+    const isl::set instances = instancesAt(model, id, loop.depth);
+    lastIteration = lastIteration.unite(poly::coordinate(instances.space(), loop.depth).eq_set(last.insert_domain(instances.space())));
+    for (const Access &access : model.statements[id].accesses) {
+      if (access.array != array)
+        continue;
+      const isl::map elements = access.elements.intersect_domain(instances);
+      isl::union_map &all = access.isWrite ? writes : reads;
+      all = all.unite(elements);
+      if (access.isWrite && access.isCertain)
+        certainWrites = certainWrites.unite(elements);
+    }
+  }
+  // The worker with the last iteration uses the array itself, and must leave all of it right.
+  if (!writes.range().is_subset(certainWrites.intersect_domain(lastIteration).range()))
+    return std::nullopt;
+
+  const isl::union_flow flow = isl::union_access_info(reads).set_may_source(writes).set_must_source(certainWrites)
+      .set_schedule_map(sourceOrder(model, part.statements)).compute_flow();
+  if (!flow.may_dependence().every_map([&](const isl::map &pairs) { return poly::laterIn(pairs, loop.depth).is_empty(); }))
+    return std::nullopt;
+  const bool copiesIn = !flow.may_no_source().is_empty();
+  if (copiesIn && !model.arrays[array].span->isWithinObject)
+    return std::nullopt;
+  return Relaxation{.array = array, .kind = Relaxation::Kind::Private, .copiesIn = copiesIn, .keepsLast = true};
+}
+
+} // namespace
+
+std::optional<Relaxation> privatize(const Model &model, const LoopPart &part, ArrayId id) {
+  const Array &array = model.arrays[id];
+  const AffineLoop &loop = model.loops[part.loop];
+  if (array.kind == Array::Kind::Scalar) {
+    if (loop.exposed.contains(array.source))
+      return std::nullopt;
+    return Relaxation{.array = id, .kind = Relaxation::Kind::Private, .keepsLast = loop.liveAfter.contains(array.source)};
+  }
+  if (array.scope && model.loops[*array.scope].depth >= loop.depth)
+    return Relaxation{id, Relaxation::Kind::Private};
+  if (array.rows || !array.span)
+    return std::nullopt;
+  return privatizeMemory(model, part, id);
+}
+
+} // namespace parcc

@@ -1,0 +1,163 @@
+#include "Relaxations.h"
+#include "llvm/ADT/STLExtras.h"
+
+namespace parcc {
+using namespace ir;
+namespace {
+
+/// Distances cost isl time, and nobody reads more than this.
+constexpr std::size_t mostListedDependences = 64;
+
+using Carried = std::vector<const Dependence *>;
+
+bool isInside(const Dependence &dependence, const std::vector<StatementId> &statements) {
+  return std::ranges::binary_search(statements, dependence.source.statement) &&
+         std::ranges::binary_search(statements, dependence.sink.statement);
+}
+
+bool isAffine(const Model &model, const Dependence &dependence) {
+  return accessAt(model, dependence.source).isAffine && accessAt(model, dependence.sink).isAffine;
+}
+
+Refusal obstacleAmong(const Model &model, const AffineLoop &loop, const Carried &carried) {
+  const Dependence &dependence = **std::ranges::min_element(carried, {}, [&](const Dependence *each) {
+    return std::pair(!isAffine(model, *each), each->kind);
+  });
+  const Note &source = accessAt(model, dependence.source).where, &sink = accessAt(model, dependence.sink).where;
+  const std::string first = "'" + source.message + "' at line " + std::to_string(source.place.line);
+  if (!isAffine(model, dependence)) {
+    const Note &vague = accessAt(model, dependence.source).isAffine ? sink : source;
+    return {Reason::Aliasing, vague.place, "which element '" + vague.message + "' is cannot be told before the loop runs, so two iterations of " +
+        loop.name + " may use the same element of '" + model.arrays[dependence.array].name + "'"};
+  }
+  const Distance distance = distancesOf(model, dependence)[loop.depth];
+  const std::string later = (distance == Distance{Distance::Sign::Constant, 1} ? "the next" : "a later") + (" iteration of " + loop.name);
+  const std::string as = source.message == sink.message ? "" : ", as '" + sink.message + "'";
+  const std::string message = dependence.kind == DependenceKind::True ? first + " is read by " + later + as
+      : dependence.kind == DependenceKind::Anti ? first + " is overwritten by " + later + as
+      : first + " is written again by " + later + as;
+  return {Reason::Dependence, source.place, message,
+          {{sink.place, dependence.kind == DependenceKind::True ? "read here" : "written here"}}};
+}
+
+std::optional<Relaxation> relaxOne(const Model &model, const LoopPart &part, ArrayId array, const Carried &carried, const Relaxations &found) {
+  if (std::optional<Relaxation> relaxation = findReduction(model, part, array, carried))
+    return relaxation;
+  if (model.loops[part.loop].source.vouchedFor && llvm::none_of(carried, [&](const Dependence *each) { return isAffine(model, *each); }))
+    return Relaxation{array, Relaxation::Kind::Vouched};
+  if (std::optional<Relaxation> relaxation = privatize(model, part, array))
+    return relaxation;
+  if (std::optional<Relaxation> relaxation = findScan(model, part, array))
+    return relaxation;
+  return findCompaction(model, part, array, found);
+}
+
+std::vector<DependenceRemark> dependencesIn(const Dependences &dependences, const AffineLoop &loop,
+                                            std::map<std::size_t, DistanceVector> &knownDistances) {
+  const Model &model = dependences.model;
+  std::vector<DependenceRemark> remarks;
+  for (const auto &[index, dependence] : llvm::enumerate(dependences.all)) {
+    const Array &array = model.arrays[dependence.array];
+    const bool isTemporary = array.scope || (array.kind == Array::Kind::Scalar && !loop.exposed.contains(array.source));
+    if (dependence.level < loop.depth || !isInside(dependence, loop.statements) || isTemporary || remarks.size() == mostListedDependences)
+      continue;
+    // Within one statement, a read before the write says nothing beside a dependence that is carried.
+    if (!dependence.isCarried && dependence.source.statement == dependence.sink.statement &&
+        llvm::any_of(dependences.all, [&](const Dependence &other) {
+          return other.isCarried && other.level >= loop.depth && other.source == dependence.sink && other.sink == dependence.source;
+        }))
+      continue;
+    if (!knownDistances.contains(index))
+      knownDistances[index] = distancesOf(model, dependence);
+    const DistanceVector &all = knownDistances[index];
+    remarks.push_back({dependence.kind, array.name, accessAt(model, dependence.source).where, accessAt(model, dependence.sink).where,
+                       DistanceVector(all.begin() + loop.depth, all.end()), dependence.isCarried ? dependence.level - loop.depth + 1 : 0});
+  }
+  return remarks;
+}
+
+} // namespace
+
+Block bodiesOf(const Model &model, const LoopPart &part) {
+  Block all;
+  for (const StatementId id : part.statements)
+    append(all, model.statements[id].body);
+  return all;
+}
+
+Type elementTypeOf(const Model &model, ArrayId array) {
+  for (const Statement &statement : model.statements)
+    for (const Access &access : statement.accesses)
+      if (access.array == array && access.isWrite)
+        return access.type;
+  throw InternalError("an array that is never written needs no copy");
+}
+
+Refusable<Relaxations> relax(const Dependences &dependences, const LoopPart &part, FloatMode mode) {
+  const Model &model = dependences.model;
+  const AffineLoop &loop = model.loops[part.loop];
+  // Scalars come first: a compaction needs to know the scans.
+  std::map<ArrayId, Carried, std::greater<>> carried;
+  for (const Dependence &dependence : dependences.all)
+    if (dependence.isCarried && dependence.level == loop.depth && isInside(dependence, part.statements))
+      carried[dependence.array].push_back(&dependence);
+  // Workers cannot share a variable, even if the loop has too few iterations to carry it.
+  for (const StatementId statement : part.statements)
+    for (const Access &access : model.statements[statement].accesses)
+      if (access.isWrite && model.arrays[access.array].kind == Array::Kind::Scalar && !carried.contains(access.array))
+        return Refusal{Reason::Unprofitable, access.where.place, "at most one iteration of " + loop.name + " assigns '" + access.where.message + "'"};
+
+  Relaxations found;
+  for (const auto &[array, own] : carried)
+    llvm::append_range(found, findSelection(model, part, array));
+  for (const auto &[array, own] : carried) {
+    if (llvm::is_contained(llvm::map_range(found, [](const Relaxation &each) { return each.array; }), array))
+      continue;
+    const std::optional<Relaxation> relaxation = relaxOne(model, part, array, own, found);
+    if (!relaxation)
+      return obstacleAmong(model, loop, own);
+    if (mode == FloatMode::Strict && relaxation->fold && rounds(*relaxation->fold, elementTypeOf(model, array))) {
+      const Note &update = accessAt(model, own.front()->sink).where;
+      return Refusal{Reason::Dependence, update.place, "'" + update.message + "' is accumulated in floating point, whose order --fp=strict keeps"};
+    }
+    found.push_back(*relaxation);
+  }
+  std::ranges::sort(found, {}, &Relaxation::array);
+  return found;
+}
+
+std::string describe(const Model &model, const Relaxation &relaxation) {
+  const std::string &name = model.arrays[relaxation.array].name;
+  switch (relaxation.kind) {
+  case Relaxation::Kind::Private: return "private " + name;
+  case Relaxation::Kind::Reduction: return "reduction " + std::string(nameOf(*relaxation.fold)) + " on " + name;
+  case Relaxation::Kind::Selection: return (relaxation.preference->prefersSmaller ? "reduction min on " : "reduction max on ") + name;
+  case Relaxation::Kind::Companion: return name + " follows " + model.arrays[*relaxation.leader].name;
+  case Relaxation::Kind::Scan: return "scan " + std::string(nameOf(*relaxation.fold)) + " on " + name;
+  case Relaxation::Kind::Compaction: return "compaction into " + name;
+  case Relaxation::Kind::Vouched: break;
+  }
+  return "the pragma's word for " + name;
+}
+
+std::vector<LoopVerdict> judgeLoops(const Dependences &dependences, FloatMode mode) {
+  const Model &model = dependences.model;
+  std::vector<LoopVerdict> verdicts;
+  std::map<std::size_t, DistanceVector> knownDistances;
+  for (const auto &[index, loop] : llvm::enumerate(model.loops)) {
+    if (!loop.source.id)
+      continue;
+    LoopVerdict verdict{*loop.source.id, Verdict::Parallel, {}, dependencesIn(dependences, loop, knownDistances)};
+    if (const Refusable<Relaxations> relaxations = relax(dependences, {static_cast<LoopIndex>(index), loop.statements}, mode)) {
+      for (const Relaxation &relaxation : *relaxations)
+        verdict.needs.push_back(describe(model, relaxation));
+    } else {
+      verdict.obstacle = relaxations.refusal();
+      verdict.verdict = verdict.obstacle->reason == Reason::Dependence ? Verdict::Carried : Verdict::Unsupported;
+    }
+    verdicts.push_back(verdict);
+  }
+  return verdicts;
+}
+
+} // namespace parcc
