@@ -40,7 +40,8 @@ public:
         const Area &a = checks.areas[first], &b = checks.areas[second];
         if ((!a.isWritten && !b.isWritten) || areDistinctObjects(first, second))
           continue;
-        if (!isMeasurable(a) || !isMeasurable(b) || ((!a.base || !b.base) && first != second && differInType(first, second))) {
+        if (!isMeasurable(a) || !isMeasurable(b) ||
+            ((!a.base || !b.base) && first != second && differInType(first, second))) {
           if (first == second || !(differInType(first, second) || areRestricted(first, second)))
             return cannotCheck(first, second);
         } else if (a.base && b.base) {
@@ -64,7 +65,8 @@ private:
   const Input *rootOf(const Expr &address) const {
     if (address.is(Op::Offset))
       return rootOf(address[0]);
-    const auto input = llvm::find_if(model.region.inputs, [&](const Input &each) { return each.var == address.var(); });
+    const auto input = llvm::find_if(model.region.inputs,
+                                     [&](const Input &each) { return each.var == address.var(); });
     return input == model.region.inputs.end() ? nullptr : &*input;
   }
 
@@ -77,7 +79,8 @@ private:
           identity.add(access.type, access.anyType, access.where.place);
     if (identity.types.empty())
       return;
-    checks.areas.push_back({array.name, array.source ? Expr(array.source) : Expr(), array.span, id, array.isWritten});
+    checks.areas.push_back(
+        {array.name, array.source ? Expr(array.source) : Expr(), array.span, id, array.isWritten});
     identities.push_back(identity);
   }
 
@@ -86,23 +89,34 @@ private:
     const auto [base, low] = peelConstants(cell.address);
     const std::int64_t high = low + sizeOf(cell.var->type);
     const Input *root = rootOf(base);
-    if (root && root->provenance == Provenance::Unaliased && llvm::none_of(model.arrays, [&](const Array &array) { return array.source == root->var; }))
+    if (root && root->provenance == Provenance::Unaliased &&
+        llvm::none_of(model.arrays, [&](const Array &array) { return array.source == root->var; }))
       return;
     const auto onBase = [&](const Area &area) { return area.base == base; };
-    const bool isAlone = isWritten || llvm::any_of(checks.areas, [&](const Area &area) { return onBase(area) && area.isWritten; }) ||
-        llvm::any_of(model.region.cells, [&](const Cell &other) { return peelConstants(other.address).first == base && isScalar(other.var); });
-    auto area = llvm::find_if(checks.areas, [&](const Area &each) { return !isAlone && onBase(each) && !each.array; });
+    const bool isAlone =
+        isWritten ||
+        llvm::any_of(checks.areas,
+                     [&](const Area &area) { return onBase(area) && area.isWritten; }) ||
+        llvm::any_of(model.region.cells, [&](const Cell &other) {
+          return peelConstants(other.address).first == base && isScalar(other.var);
+        });
+    auto area = llvm::find_if(
+        checks.areas, [&](const Area &each) { return !isAlone && onBase(each) && !each.array; });
     if (area == checks.areas.end()) {
-      checks.areas.push_back({cell.var->name, base, Span{i64(low), i64(high)}, std::nullopt, isWritten});
+      checks.areas.push_back(
+          {cell.var->name, base, Span{i64(low), i64(high)}, std::nullopt, isWritten});
       identities.push_back({root});
       area = checks.areas.end() - 1;
     }
     area->span = Span{min(area->span->low, i64(low)), max(area->span->high, i64(high))};
-    identities[area - checks.areas.begin()].add(cell.var->type, cell.access && cell.access->anyType, cell.access ? cell.access->place : Place());
+    identities[area - checks.areas.begin()].add(cell.var->type, cell.access && cell.access->anyType,
+                                                cell.access ? cell.access->place : Place());
   }
 
   bool isScalar(const Var &var) const {
-    return llvm::any_of(model.arrays, [&](const Array &array) { return array.kind == Array::Kind::Scalar && array.source == var; });
+    return llvm::any_of(model.arrays, [&](const Array &array) {
+      return array.kind == Array::Kind::Scalar && array.source == var;
+    });
   }
 
   /// Rows are found by reading their table before the region, which must be safe and conclusive.
@@ -110,15 +124,17 @@ private:
     const Area &area = checks.areas[index];
     if (area.base || !model.arrays[model.arrays[*area.array].rows->table].isWritten)
       return std::nullopt;
-    return Refusal{Reason::Aliasing, identities[index].place, "the loop writes to the table '" + area.name + "' through which it finds its rows"};
+    return Refusal{Reason::Aliasing, identities[index].place,
+                   "the loop writes to the table '" + area.name +
+                       "' through which it finds its rows"};
   }
 
   bool canListRows(const RowTable &rows, bool mustAllBeValid) const {
     const Array &table = model.arrays[rows.table];
     const bool hasExtents = table.rows && table.rows->endField;
     const bool allValid = rows.endField || (table.span && table.span->isDense.asInteger() == 1);
-    return (hasExtents || (table.span && table.span->isWithinObject)) && (allValid || !mustAllBeValid) &&
-           (!table.rows || canListRows(*table.rows, true));
+    return (hasExtents || (table.span && table.span->isWithinObject)) &&
+           (allValid || !mustAllBeValid) && (!table.rows || canListRows(*table.rows, true));
   }
 
   bool isMeasurable(const Area &area) const {
@@ -131,17 +147,23 @@ private:
   bool areDistinctObjects(unsigned first, unsigned second) const {
     const Area &a = checks.areas[first], &b = checks.areas[second];
     if (a.base && a.base == b.base && a.span && b.span) {
-      const auto before = [](const Span &x, const Span &y) { return atMost(x.high, y.low).asInteger() == 1; };
+      const auto before = [](const Span &x, const Span &y) {
+        return atMost(x.high, y.low).asInteger() == 1;
+      };
       return before(*a.span, *b.span) || before(*b.span, *a.span);
     }
     const Input *p = identities[first].root, *q = identities[second].root;
-    const auto is = [](const Input *input, Provenance provenance) { return input && input->provenance == provenance; };
-    return p != q && (is(p, Provenance::Unaliased) || is(q, Provenance::Unaliased) || (is(p, Provenance::Object) && is(q, Provenance::Object)));
+    const auto is = [](const Input *input, Provenance provenance) {
+      return input && input->provenance == provenance;
+    };
+    return p != q && (is(p, Provenance::Unaliased) || is(q, Provenance::Unaliased) ||
+                      (is(p, Provenance::Object) && is(q, Provenance::Object)));
   }
 
   bool areRestricted(unsigned first, unsigned second) const {
     const Input *p = identities[first].root, *q = identities[second].root;
-    return p && q && p != q && p->provenance != Provenance::Unknown && q->provenance != Provenance::Unknown &&
+    return p && q && p != q && p->provenance != Provenance::Unknown &&
+           q->provenance != Provenance::Unknown &&
            (p->provenance == Provenance::Restrict || q->provenance == Provenance::Restrict);
   }
 
@@ -155,9 +177,11 @@ private:
     if (isMeasurable(checks.areas[first]))
       std::swap(first, second);
     const std::string &name = checks.areas[first].name;
-    const std::string other = first == second ? "one another" : "'" + checks.areas[second].name + "'";
+    const std::string other =
+        first == second ? "one another" : "'" + checks.areas[second].name + "'";
     return {Reason::Aliasing, identities[first].place,
-            "which elements of '" + name + "' the loop touches is not known before it runs, so they may overlap " + other};
+            "which elements of '" + name +
+                "' the loop touches is not known before it runs, so they may overlap " + other};
   }
 };
 

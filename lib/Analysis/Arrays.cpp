@@ -11,16 +11,20 @@ namespace {
 /// What cost models take an unknown size to be.
 constexpr std::int64_t typicalSize = 1021;
 
-std::string tupleName(const Model &model, ArrayId id) { return model.arrays[id].name + '_' + std::to_string(id); }
+std::string tupleName(const Model &model, ArrayId id) {
+  return model.arrays[id].name + '_' + std::to_string(id);
+}
 
-std::optional<std::int64_t> strideOf(Evaluator &evaluator, const Polynomial &offset, const Var &counter, const AffineLoop &loop) {
+std::optional<std::int64_t> strideOf(Evaluator &evaluator, const Polynomial &offset,
+                                     const Var &counter, const AffineLoop &loop) {
   double stride = 0;
   for (const auto &[monomial, coefficient] : offset.terms()) {
     auto factor = static_cast<double>(loop.isReversed ? -coefficient : coefficient);
     unsigned moving = 0;
     for (const AtomId id : monomial) {
       const Atom &atom = evaluator.atom(id);
-      if (atom.kind != Atom::Kind::Invariant && atom.kind != Atom::Kind::Counter && reads(atom.expr, counter))
+      if (atom.kind != Atom::Kind::Invariant && atom.kind != Atom::Kind::Counter &&
+          reads(atom.expr, counter))
         return std::nullopt;
       if (reads(atom.expr, counter))
         ++moving;
@@ -62,7 +66,8 @@ private:
 
   Expr extentOf(const Array &array) const {
     for (const Extent &extent : model.region.extents)
-      if (array.source && extent.base == Expr(array.source) && evaluator.intervals().isInvariant(extent.bytes))
+      if (array.source && extent.base == Expr(array.source) &&
+          evaluator.intervals().isInvariant(extent.bytes))
         return extent.bytes;
     return {};
   }
@@ -70,7 +75,8 @@ private:
   static std::optional<Type> pointeeOf(const std::vector<Reference> &references) {
     const Type type = references.front().type;
     const bool isUniform = llvm::all_of(references, [&](const Reference &reference) {
-      return reference.type == type && reference.offset.content() % sizeOf(type) == 0 && !(reference.info && reference.info->unaligned);
+      return reference.type == type && reference.offset.content() % sizeOf(type) == 0 &&
+             !(reference.info && reference.info->unaligned);
     });
     return isUniform ? std::optional(type) : std::nullopt;
   }
@@ -86,7 +92,8 @@ private:
     };
     rows.field = fieldOf(references.front().entries.back());
     for (const Reference &reference : references)
-      rows.entryBytes = std::gcd(rows.entryBytes, (reference.entries.back() - rows.field).content());
+      rows.entryBytes =
+          std::gcd(rows.entryBytes, (reference.entries.back() - rows.field).content());
     if (rows.entryBytes == 0)
       rows.entryBytes = std::int64_t{1} << 40;
 
@@ -97,19 +104,23 @@ private:
       std::size_t depth = 0;
       for (Expr part = extent.base; part.is(Op::Load) || part.is(Op::Offset); part = Expr(part[0]))
         depth += part.is(Op::Load);
-      if (!extent.base.is(Op::Load) || depth != references.front().entries.size() || rootOf(extent.base).var() != model.arrays[outermost].source)
+      if (!extent.base.is(Op::Load) || depth != references.front().entries.size() ||
+          rootOf(extent.base).var() != model.arrays[outermost].source)
         continue;
-      if (!extent.bytes.is(Op::Distance) || extent.bytes[1] != extent.base || !extent.bytes[0].is(Op::Load))
+      if (!extent.bytes.is(Op::Distance) || extent.bytes[1] != extent.base ||
+          !extent.bytes[0].is(Op::Load))
         continue;
       const auto [beginEntry, beginField] = peelConstants(extent.base[0]);
       const auto [endEntry, endField] = peelConstants(extent.bytes[0][0]);
       // Two kinds of rows in one table could differ in what follows their pointers.
-      if (beginEntry == endEntry && beginEntry.is(Op::Offset) && rows.entryBytes % beginEntry.scale() == 0)
+      if (beginEntry == endEntry && beginEntry.is(Op::Offset) &&
+          rows.entryBytes % beginEntry.scale() == 0)
         rows.endField = endField - beginField;
     }
   }
 
-  Access accessOf(const Reference &reference, const std::vector<Polynomial> &subscripts, std::int64_t unit) {
+  Access accessOf(const Reference &reference, const std::vector<Polynomial> &subscripts,
+                  std::int64_t unit) {
     std::vector<Polynomial> all = reference.entries;
     all.insert(all.end(), subscripts.rbegin(), subscripts.rend());
     const isl::ctx ctx = reference.where.ctx();
@@ -120,14 +131,23 @@ private:
       ids.push_back(model.symbols.temporary());
       const std::int64_t width = ids.size() == all.size() ? sizeOf(reference.type) / unit : 1;
       touched = touched.intersect(subscriptValues(evaluator, subscript, width, ids.back()));
-      isAffine = isAffine && evaluator.isAffine(subscript) && !evaluator.has(subscript, [](const Atom &atom) { return atom.own.has_value(); });
+      isAffine = isAffine && evaluator.isAffine(subscript) &&
+                 !evaluator.has(subscript, [](const Atom &atom) { return atom.own.has_value(); });
     }
     const Statement &statement = model.statements[reference.statement];
-    const isl::map elements = touched.unbind_params(poly::tuple(ctx, tupleName(model, reference.array), ids))
-        .unbind_params_insert_domain(instanceOf(model, ctx, reference.statement, statement.loops));
-    Access access{reference.array, reference.isWrite, evaluator.parametersOf(elements.wrap()).unwrap().coalesce(),
-                  reference.isCertain && isAffine, isAffine, reference.update, reference.type,
-                  reference.info ? Note{reference.info->place, reference.info->spelling} : Note{model.region.place, model.arrays[reference.array].name},
+    const isl::map elements =
+        touched.unbind_params(poly::tuple(ctx, tupleName(model, reference.array), ids))
+            .unbind_params_insert_domain(
+                instanceOf(model, ctx, reference.statement, statement.loops));
+    Access access{reference.array,
+                  reference.isWrite,
+                  evaluator.parametersOf(elements.wrap()).unwrap().coalesce(),
+                  reference.isCertain && isAffine,
+                  isAffine,
+                  reference.update,
+                  reference.type,
+                  reference.info ? Note{reference.info->place, reference.info->spelling}
+                                 : Note{model.region.place, model.arrays[reference.array].name},
                   reference.info && reference.info->anyType};
     Polynomial apart = reference.offset;
     for (const Polynomial &entry : reference.entries)
@@ -143,8 +163,12 @@ Place placeOf(const Block &body, const Var &var, bool isWrite) {
   forEachStmt(body, [&](const Stmt &stmt) {
     const auto *assign = stmt.as<Assign>();
     const auto *store = stmt.as<Store>();
-    const Place place = assign ? assign->place : store && store->access ? store->access->place : Place();
-    const bool touches = isWrite ? targetOf(stmt) == var : llvm::any_of(exprsOf(stmt), [&](const Expr &expr) { return reads(expr, var); });
+    const Place place = assign                   ? assign->place
+                        : store && store->access ? store->access->place
+                                                 : Place();
+    const bool touches =
+        isWrite ? targetOf(stmt) == var
+                : llvm::any_of(exprsOf(stmt), [&](const Expr &expr) { return reads(expr, var); });
     first = first ? first : place;
     best = !best && touches ? place : best;
   });
@@ -155,12 +179,15 @@ bool isDeadAfter(const Region &region, const Cell &cell) {
   Expr base = cell.address;
   while (base.is(Op::Offset))
     base = Expr(base[0]);
-  return llvm::any_of(region.inputs, [&](const Input &input) { return input.deadAfter && input.var == base.var(); });
+  return llvm::any_of(region.inputs, [&](const Input &input) {
+    return input.deadAfter && input.var == base.var();
+  });
 }
 
 } // namespace
 
-isl::multi_id instanceOf(const Model &model, isl::ctx ctx, StatementId statement, const std::vector<LoopIndex> &loops) {
+isl::multi_id instanceOf(const Model &model, isl::ctx ctx, StatementId statement,
+                         const std::vector<LoopIndex> &loops) {
   std::vector<isl::id> ids;
   ids.reserve(loops.size());
   for (const LoopIndex loop : loops)
@@ -176,7 +203,9 @@ VarSet liveAtExit(const Region &region) {
   return live;
 }
 
-std::optional<Refusal> describeArrays(Evaluator &evaluator, Model &model, const ReferenceFinder &found, const std::vector<Var> &counters) {
+std::optional<Refusal> describeArrays(Evaluator &evaluator, Model &model,
+                                      const ReferenceFinder &found,
+                                      const std::vector<Var> &counters) {
   ArrayDescriber describer(evaluator, model, counters);
   std::map<std::size_t, Access> accesses;
   for (ArrayId id = 0; id < model.arrays.size(); ++id) {
@@ -198,12 +227,14 @@ std::optional<Refusal> describeArrays(Evaluator &evaluator, Model &model, const 
   for (const auto &[load, store] : found.boundHazards)
     if (!accesses.at(load).elements.is_disjoint(accesses.at(store).elements))
       return Refusal{Reason::ControlFlow, accesses.at(store).where.place,
-                     "'" + accesses.at(store).where.message + "' may change the loop bound '" + accesses.at(load).where.message + "'"};
+                     "'" + accesses.at(store).where.message + "' may change the loop bound '" +
+                         accesses.at(load).where.message + "'"};
   for (const auto &[position, access] : accesses) {
     std::vector<Access> &known = model.statements[found.references[position].statement].accesses;
     const bool isRepeated = llvm::any_of(known, [&](const Access &other) {
-      return other.array == access.array && other.isWrite == access.isWrite && other.update == access.update &&
-             other.isCertain == access.isCertain && other.type == access.type && other.strides == access.strides &&
+      return other.array == access.array && other.isWrite == access.isWrite &&
+             other.update == access.update && other.isCertain == access.isCertain &&
+             other.type == access.type && other.strides == access.strides &&
              isl_map_plain_is_equal(other.elements.get(), access.elements.get()) == isl_bool_true;
     });
     if (!isRepeated)
@@ -220,7 +251,9 @@ void describeScalars(Model &model, const Ranges &ranges, const std::vector<Var> 
     flows.push_back(flowOf(statement.body));
     for (const Var &var : flows.back().exposed)
       if (!ranges.isInvariant(var) && !llvm::is_contained(counters, var) &&
-          llvm::none_of(model.arrays, [&](const Array &array) { return array.kind == Array::Kind::Local && array.source == var; }))
+          llvm::none_of(model.arrays, [&](const Array &array) {
+            return array.kind == Array::Kind::Local && array.source == var;
+          }))
         scalars.insert(var);
     for (const Var &var : assignedVars(statement.body))
       if (live.contains(var))
@@ -228,13 +261,24 @@ void describeScalars(Model &model, const Ranges &ranges, const std::vector<Var> 
   }
   for (const Var &var : scalars) {
     const auto id = static_cast<ArrayId>(model.arrays.size());
-    model.arrays.push_back({Array::Kind::Scalar, var->name, var, nullptr, true, live.contains(var)});
+    model.arrays.push_back(
+        {Array::Kind::Scalar, var->name, var, nullptr, true, live.contains(var)});
     for (const auto &[statement, flow] : llvm::zip(model.statements, flows)) {
-      const isl::map cell = isl::manage(isl_map_from_domain(statement.domain.copy())).set_range_tuple(tupleName(model, id));
+      const isl::map cell = isl::manage(isl_map_from_domain(statement.domain.copy()))
+                                .set_range_tuple(tupleName(model, id));
       const auto add = [&](bool isWrite, bool isCertain) {
         const Place place = placeOf(statement.body, var, isWrite);
-        statement.accesses.push_back({id, isWrite, cell, isCertain, true, onlyUpdates(statement.body, var), var->type,
-                                      {place ? place : model.region.place, var->name}, false, std::vector<std::optional<std::int64_t>>(statement.loops.size(), 0)});
+        statement.accesses.push_back(
+            {id,
+             isWrite,
+             cell,
+             isCertain,
+             true,
+             onlyUpdates(statement.body, var),
+             var->type,
+             {place ? place : model.region.place, var->name},
+             false,
+             std::vector<std::optional<std::int64_t>>(statement.loops.size(), 0)});
       };
       if (flow.exposed.contains(var))
         add(false, false);

@@ -5,7 +5,9 @@ namespace parcc {
 
 /// Gives each array its dimensions, span and pointer, and each statement its accesses to memory.
 /// `counters` has the counter of each loop of the model.
-std::optional<Refusal> describeArrays(Evaluator &evaluator, Model &model, const ReferenceFinder &found, const std::vector<ir::Var> &counters);
+std::optional<Refusal> describeArrays(Evaluator &evaluator, Model &model,
+                                      const ReferenceFinder &found,
+                                      const std::vector<ir::Var> &counters);
 
 /// Makes an array of each variable that passes between statements or out of the region.
 void describeScalars(Model &model, const Ranges &ranges, const std::vector<ir::Var> &counters);
@@ -14,6 +16,7 @@ void describeScalars(Model &model, const Ranges &ranges, const std::vector<ir::V
 ir::VarSet liveAtExit(const ir::Region &region);
 
 /// The dimensions of the loops around a statement, as its tuple.
-isl::multi_id instanceOf(const Model &model, isl::ctx ctx, StatementId statement, const std::vector<LoopIndex> &loops);
+isl::multi_id instanceOf(const Model &model, isl::ctx ctx, StatementId statement,
+                         const std::vector<LoopIndex> &loops);
 
 } // namespace parcc

@@ -21,7 +21,10 @@ struct Split {
 
 /// Negative offsets stay in their row, as in `a[i][j - 1]`.
 std::int64_t rowsIn(std::int64_t offset, std::int64_t size, bool isField) {
-  return llvm::divideFloorSigned(offset + (isField ? 0 : size < shortestFlatRow ? size / 2 : size / shortestFlatRow), size);
+  return llvm::divideFloorSigned(offset + (isField                  ? 0
+                                           : size < shortestFlatRow ? size / 2
+                                                                    : size / shortestFlatRow),
+                                 size);
 }
 
 class Delinearizer {
@@ -32,7 +35,8 @@ public:
   Layout run() {
     layout.unit = 0;
     for (const Reference &reference : references)
-      layout.unit = std::gcd(layout.unit, std::gcd(reference.offset.content(), sizeOf(reference.type)));
+      layout.unit =
+          std::gcd(layout.unit, std::gcd(reference.offset.content(), sizeOf(reference.type)));
     for (const Reference &reference : references)
       rest.push_back(reference.offset / layout.unit);
     layout.subscripts.resize(references.size());
@@ -57,7 +61,8 @@ private:
   std::vector<std::optional<Polynomial>> isLost;
 
   bool isUnknown(const Polynomial &polynomial) const {
-    return evaluator.has(polynomial, [](const Atom &atom) { return atom.kind == Atom::Kind::Unknown; });
+    return evaluator.has(polynomial,
+                         [](const Atom &atom) { return atom.kind == Atom::Kind::Unknown; });
   }
 
   /// What each variant atom is multiplied by.
@@ -100,7 +105,8 @@ private:
     Polynomial rows;
     for (const auto &[monomial, coefficient] : offset.terms())
       if (!monomial.empty()) {
-        const std::int64_t magnitude = rowsIn(std::abs(coefficient), *length, *length < shortestFlatRow);
+        const std::int64_t magnitude =
+            rowsIn(std::abs(coefficient), *length, *length < shortestFlatRow);
         rows = rows + Polynomial::term(monomial, coefficient < 0 ? -magnitude : magnitude);
       }
     const Polynomial within = offset - rows * size;
@@ -130,7 +136,9 @@ private:
       if (isUnknown(split.inner[index]) || split.outer[index] == 0)
         continue;
       const isl::set where = references[index].where.intersect(size.gt_set(zero));
-      if (evaluator.withinLimits(evaluator.toAffine(split.inner[index]).ge_set(zero).intersect(where)).is_empty()) {
+      if (evaluator
+              .withinLimits(evaluator.toAffine(split.inner[index]).ge_set(zero).intersect(where))
+              .is_empty()) {
         split.inner[index] = split.inner[index] + split.size;
         split.outer[index] = split.outer[index] - 1;
       }
@@ -145,9 +153,11 @@ private:
     for (std::size_t index = 0; index < rest.size(); ++index) {
       if (isUnknown(split.inner[index]) || isLost[index])
         continue;
-      const std::int64_t width = layout.sizes.empty() ? sizeOf(references[index].type) / layout.unit : 1;
+      const std::int64_t width =
+          layout.sizes.empty() ? sizeOf(references[index].type) / layout.unit : 1;
       for (const std::int64_t byte : std::set<std::int64_t>{0, width - 1}) {
-        const isl::set own = evaluator.parametersOf(poly::valuesOf(evaluator.toAffine(split.inner[index] + byte), references[index].where));
+        const isl::set own = evaluator.parametersOf(
+            poly::valuesOf(evaluator.toAffine(split.inner[index] + byte), references[index].where));
         values = values ? values->unite(own).coalesce() : own;
       }
     }
@@ -173,7 +183,8 @@ private:
       return true;
     const std::optional<std::int64_t> length = split.size.asConstant();
     if (llvm::all_of(split.inner, [&](const Polynomial &inner) { return isUnknown(inner); }) ||
-        (length && llvm::any_of(split.inner, [&](const Polynomial &inner) { return isUnknown(inner); })))
+        (length &&
+         llvm::any_of(split.inner, [&](const Polynomial &inner) { return isUnknown(inner); })))
       return false;
     borrowRows(split);
     const auto [overlapping, reached] = overlapsOf(split);
@@ -183,7 +194,8 @@ private:
       return false;
     isl::set passing = reached.subtract(overlapping);
     if (!length)
-      passing = passing.intersect(evaluator.toAffine(split.size).ge_set(poly::constant(passing.ctx(), realisticRow)));
+      passing = passing.intersect(
+          evaluator.toAffine(split.size).ge_set(poly::constant(passing.ctx(), realisticRow)));
     if (evaluator.withinLimits(passing).is_empty())
       return false;
     evaluator.exclude(overlapping, "the rows of '" + array.name + "' do not overlap");
@@ -214,15 +226,18 @@ private:
 
 } // namespace
 
-Layout delinearize(Evaluator &evaluator, const Array &array, const std::vector<Reference> &references) {
+Layout delinearize(Evaluator &evaluator, const Array &array,
+                   const std::vector<Reference> &references) {
   return Delinearizer(evaluator, array, references).run();
 }
 
-isl::set subscriptValues(Evaluator &evaluator, const Polynomial &subscript, std::int64_t width, const isl::id &element) {
+isl::set subscriptValues(Evaluator &evaluator, const Polynomial &subscript, std::int64_t width,
+                         const isl::id &element) {
   if (!evaluator.isAffine(subscript))
     return poly::universe(element.ctx());
   const isl::pw_aff first = evaluator.toAffine(subscript), any = poly::parameter(element);
-  return width == 1 ? any.eq_set(first) : any.ge_set(first).intersect(any.lt_set(first.add_constant(width)));
+  return width == 1 ? any.eq_set(first)
+                    : any.ge_set(first).intersect(any.lt_set(first.add_constant(width)));
 }
 
 } // namespace parcc

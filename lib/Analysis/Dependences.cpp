@@ -4,10 +4,14 @@
 namespace parcc {
 namespace {
 
-void addDependences(const Model &model, AccessId from, AccessId to, std::vector<Dependence> &found) {
+void addDependences(const Model &model, AccessId from, AccessId to,
+                    std::vector<Dependence> &found) {
   const Access &source = accessAt(model, from), &sink = accessAt(model, to);
-  const DependenceKind kind = !source.isWrite ? DependenceKind::Anti : sink.isWrite ? DependenceKind::Output : DependenceKind::True;
-  const std::optional<Fold> fold = source.update == sink.update && source.type == sink.type ? source.update : std::nullopt;
+  const DependenceKind kind = !source.isWrite ? DependenceKind::Anti
+                              : sink.isWrite  ? DependenceKind::Output
+                                              : DependenceKind::True;
+  const std::optional<Fold> fold =
+      source.update == sink.update && source.type == sink.type ? source.update : std::nullopt;
   isl::map sharing = source.elements.apply_range(sink.elements.reverse());
   if (model.context)
     sharing = sharing.intersect_params(*model.context);
@@ -81,8 +85,10 @@ isl::union_map sourceOrder(const Model &model, const std::vector<StatementId> &s
     isl::multi_aff time = space.add_unnamed_tuple((2 * deepest) + 1).zero_multi_aff();
     for (unsigned depth = 0; depth <= statement.loops.size(); ++depth) {
       const bool inLoop = depth < statement.loops.size();
-      const StatementId position = inLoop ? model.loops[statement.loops[depth]].statements.front() : id;
-      time = time.set_at(static_cast<int>(2 * depth), space.zero_aff_on_domain().add_constant(position));
+      const StatementId position =
+          inLoop ? model.loops[statement.loops[depth]].statements.front() : id;
+      time = time.set_at(static_cast<int>(2 * depth),
+                         space.zero_aff_on_domain().add_constant(position));
       if (inLoop)
         time = time.set_at(static_cast<int>((2 * depth) + 1), poly::coordinate(space, depth));
     }
@@ -95,10 +101,13 @@ void print(llvm::raw_ostream &out, const Dependences &dependences) {
   static constexpr std::array kinds = {"true", "anti", "output"};
   const Model &model = dependences.model;
   for (const Dependence &dependence : dependences.all) {
-    out << kinds.at(static_cast<std::size_t>(dependence.kind)) << ' ' << toString(distancesOf(model, dependence)) << " from "
-        << accessAt(model, dependence.source).where.message << " to " << accessAt(model, dependence.sink).where.message;
+    out << kinds.at(static_cast<std::size_t>(dependence.kind)) << ' '
+        << toString(distancesOf(model, dependence)) << " from "
+        << accessAt(model, dependence.source).where.message << " to "
+        << accessAt(model, dependence.sink).where.message;
     if (dependence.isCarried)
-      out << ", carried by " << model.loops[model.statements[dependence.sink.statement].loops[dependence.level]].name;
+      out << ", carried by "
+          << model.loops[model.statements[dependence.sink.statement].loops[dependence.level]].name;
     out << '\n';
   }
 }

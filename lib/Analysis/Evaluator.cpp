@@ -22,10 +22,14 @@ bool keepsValue(Type from, Type to) {
 
 isl::set compare(Op op, const isl::pw_aff &left, const isl::pw_aff &right) {
   switch (op) {
-  case Op::Less: return left.lt_set(right);
-  case Op::LessEqual: return left.le_set(right);
-  case Op::Equal: return left.eq_set(right);
-  default: return left.ne_set(right);
+  case Op::Less:
+    return left.lt_set(right);
+  case Op::LessEqual:
+    return left.le_set(right);
+  case Op::Equal:
+    return left.eq_set(right);
+  default:
+    return left.ne_set(right);
   }
 }
 
@@ -49,9 +53,11 @@ isl::pw_aff Evaluator::parameterFor(const Expr &value, Type type) {
     return parameter;
   const std::int64_t least = std::max(leastOf(type), -parameterLimit);
   const std::int64_t greatest = std::min(greatestOf(type), parameterLimit);
-  limits.emplace_back(id, parameter.ge_set(poly::constant(ctx, least)).intersect(parameter.le_set(poly::constant(ctx, greatest))));
+  limits.emplace_back(id, parameter.ge_set(poly::constant(ctx, least))
+                              .intersect(parameter.le_set(poly::constant(ctx, greatest))));
   if (sizeOf(type) == 8)
-    model.magnitudes.push_back({atMost(cast(Type::U64, value) - constant(Type::U64, least), constant(Type::U64, greatest - least)),
+    model.magnitudes.push_back({atMost(cast(Type::U64, value) - constant(Type::U64, least),
+                                       constant(Type::U64, greatest - least)),
                                 "sizes and offsets are within 2^40"});
   return parameter;
 }
@@ -64,7 +70,8 @@ isl::set Evaluator::withinLimits(const isl::set &set) const {
   return model.context ? result.intersect(*model.context) : result;
 }
 
-bool Evaluator::has(const Polynomial &polynomial, llvm::function_ref<bool(const Atom &)> test) const {
+bool Evaluator::has(const Polynomial &polynomial,
+                    llvm::function_ref<bool(const Atom &)> test) const {
   return llvm::any_of(polynomial.terms(), [&](const auto &term) {
     return llvm::any_of(term.first, [&](AtomId id) { return test(atoms[id]); });
   });
@@ -109,7 +116,9 @@ Expr Evaluator::toExpr(const Polynomial &polynomial) const {
     Expr product = i64(std::abs(coefficient));
     for (const AtomId id : monomial)
       product = product * atoms[id].expr;
-    sum = coefficient > 0 ? sum + product : sum.asInteger() == 0 ? unary(Op::Neg, product) : sum - product;
+    sum = coefficient > 0        ? sum + product
+          : sum.asInteger() == 0 ? unary(Op::Neg, product)
+                                 : sum - product;
   }
   return sum;
 }
@@ -127,13 +136,18 @@ Polynomial Evaluator::opaque(const Expr &expr) {
   variantIds.push_back(own);
   const isl::pw_aff any = poly::parameter(own);
   const llvm::SaveAndRestore cautious(mayAssume, false);
-  const isl::set bounds = toAffine(exact(range.low)).le_set(any).intersect(any.le_set(toAffine(exact(range.high))));
+  const isl::set bounds =
+      toAffine(exact(range.low)).le_set(any).intersect(any.le_set(toAffine(exact(range.high))));
   return add({Atom::Kind::Bounded, value, any, own, bounds});
 }
 
 std::optional<Polynomial> Evaluator::ringOperation(const Expr &expr, bool exactly) {
-  const auto operand = [&](unsigned index) { return exactly ? exact(expr[index]) : congruent(expr[index]); };
-  const auto tame = [](const Polynomial &result) { return result.isTame() ? std::optional(result) : std::nullopt; };
+  const auto operand = [&](unsigned index) {
+    return exactly ? exact(expr[index]) : congruent(expr[index]);
+  };
+  const auto tame = [](const Polynomial &result) {
+    return result.isTame() ? std::optional(result) : std::nullopt;
+  };
   if (expr.is(Op::Neg))
     return operand(0) * -1;
   if (expr.is(Op::BitNot))
@@ -167,7 +181,9 @@ Polynomial Evaluator::congruent(const Expr &expr) {
 Polynomial Evaluator::exact(const Expr &expr) {
   const Type type = expr.type();
   if (const std::optional<std::int64_t> value = expr.asInteger())
-    return Polynomial(*value).isTame() && (type != Type::U64 || *value >= 0) ? *value : add({Atom::Kind::Unknown, cast(Type::I64, expr)});
+    return Polynomial(*value).isTame() && (type != Type::U64 || *value >= 0)
+               ? *value
+               : add({Atom::Kind::Unknown, cast(Type::I64, expr)});
   const bool converts = expr.is(Op::Cast) && isInteger(type) && isIntegral(expr[0].type());
   if (converts && keepsValue(expr[0].type(), type))
     return exact(expr[0]);
@@ -182,7 +198,8 @@ Polynomial Evaluator::exact(const Expr &expr) {
   if (sizeOf(type) <= 2 && !ranges.isInvariant(expr) && isAffine(result) &&
       !has(result, [](const Atom &atom) { return atom.own.has_value(); })) {
     const isl::val least(ctx, leastOf(type));
-    const isl::pw_aff folded = toAffine(result).add_constant(least.neg()).mod(1L << (8 * sizeOf(type)));
+    const isl::pw_aff folded =
+        toAffine(result).add_constant(least.neg()).mod(1L << (8 * sizeOf(type)));
     return add({Atom::Kind::Affine, cast(Type::I64, expr), folded.add_constant(least)});
   }
   const Polynomial whole = opaque(expr);
@@ -194,7 +211,8 @@ Polynomial Evaluator::exact(const Expr &expr) {
 bool Evaluator::fits(const Polynomial &polynomial, Type type) {
   if (has(polynomial, [](const Atom &atom) { return atom.kind == Atom::Kind::Unknown; }))
     return type == Type::I64;
-  const bool mayAssumeHere = mayAssume && sizeOf(type) >= 4 &&
+  const bool mayAssumeHere =
+      mayAssume && sizeOf(type) >= 4 &&
       !has(polynomial, [](const Atom &atom) { return atom.own.has_value(); }) &&
       llvm::all_of(polynomial.terms(), [](const auto &term) {
         return term.first.empty() || std::abs(term.second) <= largestInnocentFactor;
@@ -203,14 +221,17 @@ bool Evaluator::fits(const Polynomial &polynomial, Type type) {
     const Range range = ranges.of(toExpr(polynomial));
     if (!mayAssumeHere || !range)
       return false;
-    const Expr fitting = both(atMost(i64(std::max(leastOf(type), -INT64_MAX)), range.low), less(range.high, i64(greatestOf(type))));
-    model.assumptions.push_back({either(negation(model.symbols.toExpr(parametersOf(*here))), fitting), noWrapping});
+    const Expr fitting = both(atMost(i64(std::max(leastOf(type), -INT64_MAX)), range.low),
+                              less(range.high, i64(greatestOf(type))));
+    model.assumptions.push_back(
+        {either(negation(model.symbols.toExpr(parametersOf(*here))), fitting), noWrapping});
     return true;
   }
   const isl::pw_aff value = toAffine(polynomial);
   const isl::set reached = parametersOf(*here);
   isl::set violations = poly::nothing(ctx);
-  for (const isl::set &outside : {value.lt_set(poly::constant(ctx, leastOf(type))), value.gt_set(poly::constant(ctx, greatestOf(type)))})
+  for (const isl::set &outside : {value.lt_set(poly::constant(ctx, leastOf(type))),
+                                  value.gt_set(poly::constant(ctx, greatestOf(type)))})
     if (!withinLimits(outside.intersect(*here)).is_empty())
       violations = violations.unite(parametersOf(outside.intersect(*here)));
   if (violations.is_empty())
@@ -274,7 +295,8 @@ std::optional<isl::pw_aff> Evaluator::piecewise(const Expr &expr) {
   if (masks)
     return left->mod(by + 1);
   const isl::pw_aff divisor = poly::constant(ctx, expr.is(Op::Shr) ? 1L << by : by);
-  const bool truncates = (expr.is(Op::Div) || expr.is(Op::Rem)) &&
+  const bool truncates =
+      (expr.is(Op::Div) || expr.is(Op::Rem)) &&
       !withinLimits(left->lt_set(poly::constant(ctx, 0)).intersect(*here)).is_empty();
   if (expr.is(Op::Rem))
     return truncates ? left->tdiv_r(divisor) : left->mod(by);
@@ -282,7 +304,9 @@ std::optional<isl::pw_aff> Evaluator::piecewise(const Expr &expr) {
 }
 
 Outcomes Evaluator::outcomesOf(const Expr &condition) {
-  const auto exactly = [](const isl::set &holds) { return Outcomes{holds, holds.complement(), true}; };
+  const auto exactly = [](const isl::set &holds) {
+    return Outcomes{holds, holds.complement(), true};
+  };
   if (const std::optional<std::int64_t> known = condition.asInteger())
     return exactly(*known ? poly::universe(ctx) : poly::nothing(ctx));
   if (condition.is(Op::Not)) {
@@ -290,7 +314,10 @@ Outcomes Evaluator::outcomesOf(const Expr &condition) {
     return {inner.mayFail, inner.mayHold, inner.isExact};
   }
   if (condition.is(Op::Or)) {
-    const Outcomes neither = outcomesOf(Expr({.op = Op::And, .type = Type::Bool, .operands = {negation(condition[0]), negation(condition[1])}}));
+    const Outcomes neither =
+        outcomesOf(Expr({.op = Op::And,
+                         .type = Type::Bool,
+                         .operands = {negation(condition[0]), negation(condition[1])}}));
     return {neither.mayFail, neither.mayHold, neither.isExact};
   }
   if (condition.is(Op::And)) {
@@ -298,7 +325,8 @@ Outcomes Evaluator::outcomesOf(const Expr &condition) {
     const llvm::SaveAndRestore narrower(here, {here->intersect(left.mayHold)});
     const Outcomes right = outcomesOf(condition[1]);
     return {left.mayHold.intersect(right.mayHold).coalesce(),
-            left.mayFail.unite(left.mayHold.intersect(right.mayFail)).coalesce(), left.isExact && right.isExact};
+            left.mayFail.unite(left.mayHold.intersect(right.mayFail)).coalesce(),
+            left.isExact && right.isExact};
   }
   if (condition.is(Op::Cast) && isInteger(condition[0].type()))
     return outcomesOf(unequal(condition[0], constant(condition[0].type(), 0)));
@@ -345,7 +373,9 @@ Expr Evaluator::sufficientFor(const Expr &condition) {
   const Expr ordered = binary(condition.op(), i64(0), slack.low);
   // Atoms are signed, so an unsigned comparison also needs a left side that is not negative.
   const Range smaller = ranges.of(toExpr(left));
-  return isSigned(condition[0].type()) ? ordered : smaller ? both(ordered, atMost(i64(0), smaller.low)) : Expr();
+  return isSigned(condition[0].type()) ? ordered
+         : smaller                     ? both(ordered, atMost(i64(0), smaller.low))
+                                       : Expr();
 }
 
 bool Evaluator::require(const Expr &condition, const isl::set &where, const std::string &what) {
@@ -356,7 +386,8 @@ bool Evaluator::require(const Expr &condition, const isl::set &where, const std:
   }
   const Expr enough = sufficientFor(condition);
   if (enough)
-    model.assumptions.push_back({either(negation(model.symbols.toExpr(parametersOf(where))), enough), what});
+    model.assumptions.push_back(
+        {either(negation(model.symbols.toExpr(parametersOf(where))), enough), what});
   return static_cast<bool>(enough);
 }
 

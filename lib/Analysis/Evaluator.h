@@ -29,7 +29,8 @@ struct Outcomes {
 };
 
 /// Turns the region's integer expressions into polynomials and isl's terms. Loop dimensions are
-/// parameters here, and `where` is the set of parameter values for which an expression is evaluated.
+/// parameters here, and `where` is the set of parameter values for which an expression is
+/// evaluated.
 class Evaluator {
 public:
   Evaluator(isl::ctx ctx, Model &model) : ctx(ctx), model(model), ranges(model.region) {}

@@ -17,7 +17,8 @@ Expr checkedValueOf(const Evaluator &evaluator, const Polynomial &invariant) {
 }
 
 /// The smallest box around the subscripts, from isl.
-Span boxOf(Evaluator &evaluator, Symbols &symbols, const Layout &layout, const std::vector<Reference> &references) {
+Span boxOf(Evaluator &evaluator, Symbols &symbols, const Layout &layout,
+           const std::vector<Reference> &references) {
   const isl::ctx ctx = references.front().where.ctx();
   std::vector<isl::id> ids;
   for (std::size_t dimension = 0; dimension <= layout.sizes.size(); ++dimension)
@@ -28,8 +29,11 @@ Span boxOf(Evaluator &evaluator, Symbols &symbols, const Layout &layout, const s
     isl::set own = reference.where;
     bool isExact = reference.isCertain;
     for (const auto &[dimension, subscript] : llvm::enumerate(subscripts)) {
-      own = own.intersect(subscriptValues(evaluator, subscript, dimension == 0 ? sizeOf(reference.type) / layout.unit : 1, ids[dimension]));
-      isExact = isExact && !evaluator.has(subscript, [](const Atom &atom) { return atom.own.has_value(); });
+      own = own.intersect(subscriptValues(evaluator, subscript,
+                                          dimension == 0 ? sizeOf(reference.type) / layout.unit : 1,
+                                          ids[dimension]));
+      isExact = isExact &&
+                !evaluator.has(subscript, [](const Atom &atom) { return atom.own.has_value(); });
     }
     own = evaluator.parametersOf(own).unbind_params(element);
     touched = touched.unite(own).coalesce();
@@ -48,14 +52,20 @@ Span boxOf(Evaluator &evaluator, Symbols &symbols, const Layout &layout, const s
     if (dimension < layout.sizes.size())
       stride = productOf(stride, checkedValueOf(evaluator, layout.sizes[dimension]));
     const isl::pw_aff any = poly::parameter(ids[dimension]);
-    box = box.intersect(bounds.first.le_set(any).intersect(any.le_set(bounds.last)).unbind_params(element));
+    box = box.intersect(
+        bounds.first.le_set(any).intersect(any.le_set(bounds.last)).unbind_params(element));
   }
   const bool isFull = box.is_subset(certain);
   const Expr reached = symbols.toExpr(touched.params());
-  const Expr dense = !isFull ? boolean(false) : ids.size() == 1 ? boolean(true)
-      : both(reached, equal(cast(Type::U64, bytes), cast(Type::U64, high) - cast(Type::U64, low)));
-  const bool endsAreTouched = ids.size() == 1 && touched.lexmin().unite(touched.lexmax()).is_subset(certain);
-  return {select(reached, low, i64(0)), select(reached, high, i64(0)), dense, isFull || endsAreTouched};
+  const Expr dense = !isFull ? boolean(false)
+                     : ids.size() == 1
+                         ? boolean(true)
+                         : both(reached, equal(cast(Type::U64, bytes),
+                                               cast(Type::U64, high) - cast(Type::U64, low)));
+  const bool endsAreTouched =
+      ids.size() == 1 && touched.lexmin().unite(touched.lexmax()).is_subset(certain);
+  return {select(reached, low, i64(0)), select(reached, high, i64(0)), dense,
+          isFull || endsAreTouched};
 }
 
 /// From interval arithmetic, for subscripts that isl cannot describe.
@@ -75,12 +85,15 @@ std::optional<Span> hullOf(Evaluator &evaluator, const std::vector<Reference> &r
 
 std::optional<Span> spanOf(Evaluator &evaluator, Symbols &symbols, const Layout &layout,
                            const std::vector<Reference> &references, const Expr &extent) {
-  const bool isAffine = llvm::all_of(layout.subscripts, [&](const std::vector<Polynomial> &subscripts) {
-    return llvm::all_of(subscripts, [&](const Polynomial &subscript) { return evaluator.isAffine(subscript); });
-  });
+  const bool isAffine =
+      llvm::all_of(layout.subscripts, [&](const std::vector<Polynomial> &subscripts) {
+        return llvm::all_of(
+            subscripts, [&](const Polynomial &subscript) { return evaluator.isAffine(subscript); });
+      });
   if (!isAffine && extent)
     return Span{i64(0), extent, boolean(false), true};
-  const std::optional<Span> span = isAffine ? boxOf(evaluator, symbols, layout, references) : hullOf(evaluator, references);
+  const std::optional<Span> span =
+      isAffine ? boxOf(evaluator, symbols, layout, references) : hullOf(evaluator, references);
   if (!span || span->isWithinObject || !extent)
     return span;
   return Span{max(span->low, i64(0)), min(span->high, extent), boolean(false), true};

@@ -42,21 +42,24 @@ VarSet liveBefore(const Block &block, const VarSet &liveAfter) {
 bool holdsCountedLoop(const Block &block) {
   return llvm::any_of(block, [](const Stmt &stmt) {
     const auto *branch = stmt.as<If>();
-    return stmt.is<For>() || (branch && (holdsCountedLoop(branch->then) || holdsCountedLoop(branch->otherwise)));
+    return stmt.is<For>() ||
+           (branch && (holdsCountedLoop(branch->then) || holdsCountedLoop(branch->otherwise)));
   });
 }
 
 class ModelBuilder {
 public:
   ModelBuilder(isl::ctx ctx, Model &model, Precision precision)
-      : ctx(ctx), model(model), precision(precision), evaluator(ctx, model), finder(evaluator, model, precision) {}
+      : ctx(ctx), model(model), precision(precision), evaluator(ctx, model),
+        finder(evaluator, model, precision) {}
 
   std::optional<Refusal> run() {
     addBlock(model.region.body, poly::universe(ctx), liveAtExit(model.region), model.top);
     if (finder.refusal)
       return finder.refusal;
     if (model.statements.size() > mostStatements)
-      return Refusal{Reason::Limit, model.region.place, "the nest has more than " + std::to_string(mostStatements) + " statements"};
+      return Refusal{Reason::Limit, model.region.place,
+                     "the nest has more than " + std::to_string(mostStatements) + " statements"};
     if (std::optional<Refusal> refusal = describeArrays(evaluator, model, finder, counters))
       return refusal;
     describeScalars(model, evaluator.intervals(), counters);
@@ -75,7 +78,8 @@ private:
   std::vector<Var> counters;
   std::vector<Expr> counterValues; ///< `I64`s, in the loop's dimension and the outer counters
 
-  void addBlock(const Block &block, const isl::set &where, const VarSet &liveAfter, std::vector<Node> &nodes) {
+  void addBlock(const Block &block, const isl::set &where, const VarSet &liveAfter,
+                std::vector<Node> &nodes) {
     Block run;
     const auto endRun = [&] {
       const std::vector<Block> parts = cutRun(run);
@@ -87,15 +91,20 @@ private:
     for (auto position = block.begin(); position != block.end(); ++position) {
       const auto live = [&] { return liveBefore(Block(position + 1, block.end()), liveAfter); };
       if (const auto *loop = position->as<For>(); loop && around.size() < deepestLoop) {
-        const Var dimension = makeVar(loop->counter->name + (loop->step == 1 ? "" : loop->step == -1 ? "_negated" : "_trip"), Type::I64);
+        const Var dimension = makeVar(loop->counter->name + (loop->step == 1    ? ""
+                                                             : loop->step == -1 ? "_negated"
+                                                                                : "_trip"),
+                                      Type::I64);
         const isl::id id = model.symbols.idOf(dimension);
-        if (const std::optional<Iterations> iterations = iterationsOf(evaluator, *loop, id, where)) {
+        if (const std::optional<Iterations> iterations =
+                iterationsOf(evaluator, *loop, id, where)) {
           endRun();
           nodes.push_back({true, addLoop(*loop, dimension, id, *iterations, live())});
           continue;
         }
       } else if (const auto *branch = position->as<If>(); branch && holdsCountedLoop({*position})) {
-        if (const Outcomes outcomes = evaluator.outcomes(branch->condition, where); outcomes.isExact) {
+        if (const Outcomes outcomes = evaluator.outcomes(branch->condition, where);
+            outcomes.isExact) {
           endRun();
           addBlock(branch->then, where.intersect(outcomes.mayHold).coalesce(), live(), nodes);
           addBlock(branch->otherwise, where.intersect(outcomes.mayFail).coalesce(), live(), nodes);
@@ -107,15 +116,19 @@ private:
     endRun();
   }
 
-  LoopIndex addLoop(const For &loop, const Var &dimension, const isl::id &id, const Iterations &iterations, const VarSet &liveAfter) {
+  LoopIndex addLoop(const For &loop, const Var &dimension, const isl::id &id,
+                    const Iterations &iterations, const VarSet &liveAfter) {
     const auto index = static_cast<LoopIndex>(model.loops.size());
     const VarSet exposed = flowOf(loop.body).exposed;
-    model.loops.push_back({loop.source, loop.counter->name, static_cast<unsigned>(around.size()), dimension, id,
-                           iterations.domain, exposed, liveAfter, loop.step < 0});
+    model.loops.push_back({loop.source, loop.counter->name, static_cast<unsigned>(around.size()),
+                           dimension, id, iterations.domain, exposed, liveAfter, loop.step < 0});
     counters.push_back(loop.counter);
-    const Expr steps = std::abs(loop.step) == 1 ? Expr(dimension) : i64(std::abs(loop.step)) * dimension;
+    const Expr steps =
+        std::abs(loop.step) == 1 ? Expr(dimension) : i64(std::abs(loop.step)) * dimension;
     const Expr origin = std::abs(loop.step) == 1 ? i64(0) : cast(Type::I64, loop.begin);
-    counterValues.push_back(loop.step > 0 ? origin + steps : origin.asInteger() == 0 ? unary(Op::Neg, steps) : origin - steps);
+    counterValues.push_back(loop.step > 0             ? origin + steps
+                            : origin.asInteger() == 0 ? unary(Op::Neg, steps)
+                                                      : origin - steps);
 
     VarSet liveAtEnd = liveAfter;
     for (const Var &var : exposed)
@@ -133,12 +146,16 @@ private:
   void addStatement(const Block &source, const isl::set &where, std::vector<Node> &nodes) {
     const auto id = static_cast<StatementId>(model.statements.size());
     const std::size_t knownReferences = finder.references.size();
-    const Block body = finder.scan(id, source, where, around.empty() ? std::nullopt : std::optional(around.back()));
+    const Block body = finder.scan(id, source, where,
+                                   around.empty() ? std::nullopt : std::optional(around.back()));
     if (body.empty()) {
-      finder.references.erase(finder.references.begin() + static_cast<std::ptrdiff_t>(knownReferences), finder.references.end());
+      finder.references.erase(finder.references.begin() +
+                                  static_cast<std::ptrdiff_t>(knownReferences),
+                              finder.references.end());
       return;
     }
-    model.statements.push_back({around, where.unbind_params(instanceOf(model, ctx, id, around)), body});
+    model.statements.push_back(
+        {around, where.unbind_params(instanceOf(model, ctx, id, around)), body});
     for (const LoopIndex loop : around)
       model.loops[loop].statements.push_back(id);
     nodes.push_back({false, id});
@@ -158,8 +175,9 @@ private:
   static Block replace(const Block &block, const Substitution &values) {
     Block result;
     for (const Stmt &stmt : block)
-      result.push_back(mapParts(stmt, [&](const Expr &expr) { return replace(expr, values); },
-                                [&](const Block &inner) { return replace(inner, values); }));
+      result.push_back(mapParts(
+          stmt, [&](const Expr &expr) { return replace(expr, values); },
+          [&](const Block &inner) { return replace(inner, values); }));
     return result;
   }
 
@@ -185,7 +203,8 @@ std::optional<ArrayId> arrayOf(const Model &model, const Expr &address) {
   return std::nullopt;
 }
 
-Refusable<Model> buildModel(const poly::Context &context, const Region &region, Precision precision) {
+Refusable<Model> buildModel(const poly::Context &context, const Region &region,
+                            Precision precision) {
   Model model{region, Symbols(context.get())};
   if (std::optional<Refusal> refusal = ModelBuilder(context.get(), model, precision).run())
     return *refusal;
@@ -194,7 +213,10 @@ Refusable<Model> buildModel(const poly::Context &context, const Region &region, 
 
 void print(llvm::raw_ostream &out, const Model &model) {
   for (const Array &array : model.arrays) {
-    out << (array.kind == Array::Kind::Scalar ? "scalar " : array.rows ? "rows " : "array ") << array.name;
+    out << (array.kind == Array::Kind::Scalar ? "scalar "
+            : array.rows                      ? "rows "
+                                              : "array ")
+        << array.name;
     for (const std::string &size : array.sizes)
       out << (&size == &array.sizes.front() ? "[*][" : "[") << size << ']';
     if (array.span)

@@ -8,15 +8,20 @@ namespace {
 
 constexpr unsigned safeBits = 62;
 
-bool isSmall(const Expr &value) { return value.asInteger() > INT32_MIN && value.asInteger() < INT32_MAX; }
+bool isSmall(const Expr &value) {
+  return value.asInteger() > INT32_MIN && value.asInteger() < INT32_MAX;
+}
 
 Range between(std::int64_t low, std::int64_t high) {
   const auto magnitude = [](std::int64_t x) { return x < 0 ? -static_cast<std::uint64_t>(x) : x; };
-  return {i64(low), i64(high), static_cast<unsigned>(std::bit_width(std::max(magnitude(low), magnitude(high))))};
+  return {i64(low), i64(high),
+          static_cast<unsigned>(std::bit_width(std::max(magnitude(low), magnitude(high))))};
 }
 
 /// Wider types say too little to be of use.
-Range ofType(Type type) { return sizeOf(type) <= 2 ? between(leastOf(type), greatestOf(type)) : Range(); }
+Range ofType(Type type) {
+  return sizeOf(type) <= 2 ? between(leastOf(type), greatestOf(type)) : Range();
+}
 
 Range sum(const Range &a, const Range &b) {
   const unsigned bits = std::max(a.bits, b.bits) + 1;
@@ -33,22 +38,28 @@ Range product(const Range &a, const Range &b) {
   if (a.low == a.high && b.low != b.high)
     return product(b, a);
   if (b.low == b.high && b.low.asInteger() && bits <= safeBits)
-    return b.low.asInteger() < 0 ? Range{a.high * b.low, a.low * b.low, bits} : Range{a.low * b.low, a.high * b.low, bits};
+    return b.low.asInteger() < 0 ? Range{a.high * b.low, a.low * b.low, bits}
+                                 : Range{a.low * b.low, a.high * b.low, bits};
   return {min(lowestOf(i64(0), a.low, a.high, b.low), lowestOf(i64(0), a.low, a.high, b.high)),
-          max(highestOf(i64(0), a.low, a.high, b.low), highestOf(i64(0), a.low, a.high, b.high)), bits};
+          max(highestOf(i64(0), a.low, a.high, b.low), highestOf(i64(0), a.low, a.high, b.high)),
+          bits};
 }
 
 Range negated(const Range &a) { return product(a, between(-1, -1)); }
 
 Range hull(const Range &a, const Range &b) {
-  return {a.low && b.low ? min(a.low, b.low) : Expr(), a.high && b.high ? max(a.high, b.high) : Expr(), std::max(a.bits, b.bits)};
+  return {a.low && b.low ? min(a.low, b.low) : Expr(),
+          a.high && b.high ? max(a.high, b.high) : Expr(), std::max(a.bits, b.bits)};
 }
 
 /// The range of `Min` or `Max`: one operand is enough to bound one side.
 Range extremum(Op op, const Range &a, const Range &b) {
-  const auto either = [&](const Expr &x, const Expr &y) { return x && y ? binary(op, x, y) : x ? x : y; };
+  const auto either = [&](const Expr &x, const Expr &y) {
+    return x && y ? binary(op, x, y) : x ? x : y;
+  };
   Range result = hull(a, b);
-  (op == Op::Min ? result.high : result.low) = op == Op::Min ? either(a.high, b.high) : either(a.low, b.low);
+  (op == Op::Min ? result.high : result.low) =
+      op == Op::Min ? either(a.high, b.high) : either(a.low, b.low);
   return result;
 }
 
@@ -56,14 +67,18 @@ Range extremum(Op op, const Range &a, const Range &b) {
 Range wrapped(const Range &exact, Type type) {
   if (!exact)
     return ofType(type);
-  const Expr fits = both(atMost(i64(leastOf(type)), exact.low), less(exact.high, i64(greatestOf(type))));
+  const Expr fits =
+      both(atMost(i64(leastOf(type)), exact.low), less(exact.high, i64(greatestOf(type))));
   const bool isWide = sizeOf(type) == 8;
   if (!fits.asInteger() && sizeOf(type) <= 2)
     return ofType(type);
   if (fits.asInteger() == 0)
     return ofType(type);
   return {select(fits, exact.low, i64(isWide ? INT64_MIN : leastOf(type))),
-          select(fits, exact.high, i64(greatestOf(type))), fits.asInteger() ? exact.bits : isWide ? 64U : 32U};
+          select(fits, exact.high, i64(greatestOf(type))),
+          fits.asInteger() ? exact.bits
+          : isWide         ? 64U
+                           : 32U};
 }
 
 /// `x` in `var = var + x`.
@@ -71,7 +86,9 @@ Expr stepOf(const Assign &assign) {
   const Expr &value = assign.value;
   if (value.is(Op::Add) && value[0] == Expr(assign.var))
     return value[1];
-  return value.is(Op::Sub) && value[0] == Expr(assign.var) && isSigned(value.type()) ? unary(Op::Neg, value[1]) : Expr();
+  return value.is(Op::Sub) && value[0] == Expr(assign.var) && isSigned(value.type())
+             ? unary(Op::Neg, value[1])
+             : Expr();
 }
 
 } // namespace
@@ -126,7 +143,8 @@ Range Ranges::of(const Expr &expr) {
     return type == Type::U64 && *value < 0 ? Range() : between(*value, *value);
   if (isInvariant(expr)) {
     const Expr value = cast(Type::I64, speculate(expr));
-    const Type own = expr.is(Op::Cast) && isSigned(type) && isInteger(expr[0].type()) ? expr[0].type() : type;
+    const Type own =
+        expr.is(Op::Cast) && isSigned(type) && isInteger(expr[0].type()) ? expr[0].type() : type;
     const Range exact{value, value, static_cast<unsigned>(8 * std::min(sizeOf(own), sizeOf(type)))};
     return type == Type::U64 ? wrapped(exact, type) : exact;
   }
@@ -138,19 +156,27 @@ Range Ranges::of(const Expr &expr) {
 
 Range Ranges::ofOperation(const Expr &expr) {
   const Type type = expr.type();
-  const auto arithmetic = [&](const Range &exact) { return cannotOverflow(type) ? exact : wrapped(exact, type); };
+  const auto arithmetic = [&](const Range &exact) {
+    return cannotOverflow(type) ? exact : wrapped(exact, type);
+  };
   switch (expr.op()) {
-  case Op::Read: return ofVariable(expr.var());
+  case Op::Read:
+    return ofVariable(expr.var());
   case Op::Cast: {
     const Type from = expr[0].type();
     const bool widens = sizeOf(type) > sizeOf(from) && (isSigned(type) || !isSigned(from));
     // A `U64` beyond the range of `I64` has both its bounds unbounded already.
-    return widens || (from == Type::U64 && type == Type::I64) ? of(expr[0]) : wrapped(of(expr[0]), type);
+    return widens || (from == Type::U64 && type == Type::I64) ? of(expr[0])
+                                                              : wrapped(of(expr[0]), type);
   }
-  case Op::Neg: return arithmetic(negated(of(expr[0])));
-  case Op::Add: return arithmetic(sum(of(expr[0]), of(expr[1])));
-  case Op::Sub: return arithmetic(sum(of(expr[0]), negated(of(expr[1]))));
-  case Op::Mul: return arithmetic(product(of(expr[0]), of(expr[1])));
+  case Op::Neg:
+    return arithmetic(negated(of(expr[0])));
+  case Op::Add:
+    return arithmetic(sum(of(expr[0]), of(expr[1])));
+  case Op::Sub:
+    return arithmetic(sum(of(expr[0]), negated(of(expr[1]))));
+  case Op::Mul:
+    return arithmetic(product(of(expr[0]), of(expr[1])));
   case Op::Min:
   case Op::Max: {
     const auto operand = [&](const Expr &value) {
@@ -159,7 +185,8 @@ Range Ranges::ofOperation(const Expr &expr) {
     };
     return extremum(expr.op(), operand(expr[0]), operand(expr[1]));
   }
-  case Op::Select: return hull(of(expr[1]), of(expr[2]));
+  case Op::Select:
+    return hull(of(expr[1]), of(expr[2]));
   case Op::BitAnd:
     for (const Expr &mask : expr.operands())
       if (mask.asInteger() >= 0)
@@ -170,16 +197,19 @@ Range Ranges::ofOperation(const Expr &expr) {
   case Op::FloorDiv: {
     const Range dividend = of(expr[0]);
     const std::optional<std::int64_t> by = expr[1].asInteger();
-    if (!dividend && expr.is(Op::Shr) && !isSigned(type) && by >= (8 * sizeOf(type)) - 24 && by < 8 * sizeOf(type))
+    if (!dividend && expr.is(Op::Shr) && !isSigned(type) && by >= (8 * sizeOf(type)) - 24 &&
+        by < 8 * sizeOf(type))
       return between(0, (std::int64_t{1} << (8 * sizeOf(type) - *by)) - 1);
     if (dividend && by > 0 && dividend.bits <= safeBits)
-      return {binary(expr.op(), dividend.low, i64(*by)), binary(expr.op(), dividend.high, i64(*by)), dividend.bits};
+      return {binary(expr.op(), dividend.low, i64(*by)), binary(expr.op(), dividend.high, i64(*by)),
+              dividend.bits};
     if (!dividend || !expr.is(Op::Div))
       return {};
     const Range divisor = of(expr[1]);
     const Expr positive = divisor.low ? less(i64(0), divisor.low) : boolean(false);
     const Range shrunk = hull(dividend, between(0, 0)), mirrored = hull(shrunk, negated(dividend));
-    return {select(positive, shrunk.low, mirrored.low), select(positive, shrunk.high, mirrored.high), mirrored.bits};
+    return {select(positive, shrunk.low, mirrored.low),
+            select(positive, shrunk.high, mirrored.high), mirrored.bits};
   }
   case Op::Rem: {
     const Range dividend = of(expr[0]), divisor = of(expr[1]);
@@ -189,9 +219,11 @@ Range Ranges::ofOperation(const Expr &expr) {
     if (!isSigned(type))
       return {i64(0), limit.high, limit.bits};
     const Expr lowest = negated({limit.high, limit.high, limit.bits}).low;
-    return {dividend.low ? select(less(dividend.low, i64(0)), lowest, i64(0)) : lowest, limit.high, limit.bits};
+    return {dividend.low ? select(less(dividend.low, i64(0)), lowest, i64(0)) : lowest, limit.high,
+            limit.bits};
   }
-  default: return {};
+  default:
+    return {};
   }
 }
 
@@ -222,7 +254,8 @@ Range Ranges::ofVariable(const Var &var) {
   std::optional<Range> start;
   const auto mayStartAt = [&](const Range &range) { start = start ? hull(*start, range) : range; };
   if (readAtEntry.contains(var))
-    mayStartAt({cast(Type::I64, var), cast(Type::I64, var), static_cast<unsigned>(8 * sizeOf(var->type))});
+    mayStartAt(
+        {cast(Type::I64, var), cast(Type::I64, var), static_cast<unsigned>(8 * sizeOf(var->type))});
   Range growth = between(0, 0);
   for (const Definition &definition : definitions.at(var)) {
     const auto *assign = definition.stmt.as<Assign>();

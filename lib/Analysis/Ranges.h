@@ -38,9 +38,12 @@ private:
   ir::VarSet readAtEntry;
 };
 
-/// Bounds of `sum + x * stride` for `x` from `first` to `last`, and a product, that cannot overflow.
-ir::Expr lowestOf(const ir::Expr &sum, const ir::Expr &first, const ir::Expr &last, const ir::Expr &stride);
-ir::Expr highestOf(const ir::Expr &sum, const ir::Expr &first, const ir::Expr &last, const ir::Expr &stride);
+/// Bounds of `sum + x * stride` for `x` from `first` to `last`, and a product, that cannot
+/// overflow.
+ir::Expr lowestOf(const ir::Expr &sum, const ir::Expr &first, const ir::Expr &last,
+                  const ir::Expr &stride);
+ir::Expr highestOf(const ir::Expr &sum, const ir::Expr &first, const ir::Expr &last,
+                   const ir::Expr &stride);
 ir::Expr productOf(const ir::Expr &a, const ir::Expr &b);
 
 } // namespace parcc

@@ -29,10 +29,12 @@ struct Layout {
 
 /// Recovers dimensions from flat offsets, as `[i][j]` from `i * n + j`. For an array that is
 /// written, that rows do not overlap becomes an assumption.
-Layout delinearize(Evaluator &evaluator, const Array &array, const std::vector<Reference> &references);
+Layout delinearize(Evaluator &evaluator, const Array &array,
+                   const std::vector<Reference> &references);
 
 /// In parameters: the values that `subscript`, and the `width - 1` after it, give `element`.
-isl::set subscriptValues(Evaluator &evaluator, const Polynomial &subscript, std::int64_t width, const isl::id &element);
+isl::set subscriptValues(Evaluator &evaluator, const Polynomial &subscript, std::int64_t width,
+                         const isl::id &element);
 
 /// The bytes that the references may touch; `extent` is the size of the object, or null.
 std::optional<Span> spanOf(Evaluator &evaluator, Symbols &symbols, const Layout &layout,

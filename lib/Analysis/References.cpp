@@ -33,7 +33,8 @@ bool mayExit(const Stmt &stmt) {
 
 } // namespace
 
-std::optional<Iterations> iterationsOf(Evaluator &evaluator, const For &loop, const isl::id &dimension, const isl::set &where) {
+std::optional<Iterations> iterationsOf(Evaluator &evaluator, const For &loop,
+                                       const isl::id &dimension, const isl::set &where) {
   if (hasLoad(loop.begin) || hasLoad(loop.end) || std::abs(loop.step) > INT32_MAX)
     return std::nullopt;
   const std::optional<isl::pw_aff> begin = evaluator.bound(loop.begin, where);
@@ -41,14 +42,16 @@ std::optional<Iterations> iterationsOf(Evaluator &evaluator, const For &loop, co
   if (!end)
     return std::nullopt;
   const isl::pw_aff trip = poly::parameter(dimension);
-  const isl::pw_aff counter = std::abs(loop.step) == 1 ? trip.scale(loop.step) : begin->add(trip.scale(loop.step));
+  const isl::pw_aff counter =
+      std::abs(loop.step) == 1 ? trip.scale(loop.step) : begin->add(trip.scale(loop.step));
   const isl::set within = loop.step > 0 ? begin->le_set(counter).intersect(counter.lt_set(*end))
                                         : begin->ge_set(counter).intersect(counter.gt_set(*end));
   return Iterations{where.intersect(within).coalesce(), counter};
 }
 
 ReferenceFinder::ReferenceFinder(Evaluator &evaluator, Model &model, Precision precision)
-    : evaluator(evaluator), model(model), precision(precision), readCounts(countReads(model.region.body)) {
+    : evaluator(evaluator), model(model), precision(precision),
+      readCounts(countReads(model.region.body)) {
   std::unordered_map<Var, unsigned> assignments;
   forEachStmt(model.region.body, [&](const Stmt &stmt) {
     if (stmt.is<Assign>())
@@ -57,12 +60,14 @@ ReferenceFinder::ReferenceFinder(Evaluator &evaluator, Model &model, Precision p
   const VarSet exposed = flowOf(model.region.body).exposed;
   forEachStmt(model.region.body, [&](const Stmt &stmt) {
     const auto *assign = stmt.as<Assign>();
-    if (!assign || assign->var->type != Type::Ptr || assignments[assign->var] != 1 || exposed.contains(assign->var))
+    if (!assign || assign->var->type != Type::Ptr || assignments[assign->var] != 1 ||
+        exposed.contains(assign->var))
       return;
     const Expr value = substitute(assign->value, namedPointers);
     // Tables of pointers are checked not to change, so a pointer may be loaded again later.
     if (!anyOf(value, [&](const Expr &part) {
-          return (part.is(Op::Read) && assignments.contains(part.var())) || (part.is(Op::Load) && part.type() != Type::Ptr);
+          return (part.is(Op::Read) && assignments.contains(part.var())) ||
+                 (part.is(Op::Load) && part.type() != Type::Ptr);
         }))
       namedPointers[assign->var] = value;
   });
@@ -73,7 +78,8 @@ void ReferenceFinder::refuse(Reason reason, const Place &place, const std::strin
     refusal = Refusal{reason, place ? place : model.region.place, message};
 }
 
-Block ReferenceFinder::scan(StatementId id, const Block &body, const isl::set &where, std::optional<LoopIndex> loop) {
+Block ReferenceFinder::scan(StatementId id, const Block &body, const isl::set &where,
+                            std::optional<LoopIndex> loop) {
   statement = id, scope = loop;
   std::unordered_map<Var, unsigned> ownReads = countReads(body);
   forEachStmt(body, [&](const Stmt &stmt) {
@@ -85,7 +91,8 @@ Block ReferenceFinder::scan(StatementId id, const Block &body, const isl::set &w
   return scan(body, Position{where, true});
 }
 
-std::pair<ReferenceFinder::Position, ReferenceFinder::Position> ReferenceFinder::branches(const Expr &condition, const Position &position) {
+std::pair<ReferenceFinder::Position, ReferenceFinder::Position>
+ReferenceFinder::branches(const Expr &condition, const Position &position) {
   if (precision == Precision::Coarse)
     return {{position.where, false}, {position.where, false}};
   const Outcomes outcomes = evaluator.outcomes(condition, position.where);
@@ -99,8 +106,10 @@ Block ReferenceFinder::scan(const Block &block, Position position) {
   for (const Stmt &stmt : block) {
     if (const auto *requirement = stmt.as<Require>()) {
       if (!evaluator.require(requirement->condition, position.where, requirement->what))
-        refuse(Reason::Uncheckable, requirement->place, "it cannot be checked before the loop that " + requirement->what);
-    } else if (const auto *allocation = stmt.as<Allocate>(); allocation && !ownAllocations.contains(allocation->pointer)) {
+        refuse(Reason::Uncheckable, requirement->place,
+               "it cannot be checked before the loop that " + requirement->what);
+    } else if (const auto *allocation = stmt.as<Allocate>();
+               allocation && !ownAllocations.contains(allocation->pointer)) {
       allocate(*allocation);
     } else if (const auto *store = stmt.as<Store>()) {
       const Expr target = targetValueOf(stmt);
@@ -120,8 +129,11 @@ Block ReferenceFinder::scan(const Block &block, Position position) {
     } else if (const auto *loop = stmt.as<For>()) {
       result.push_back(scan(*loop, {position.where, position.isCertain && !mayExit(stmt)}));
     } else {
-      result.push_back(mapParts(stmt, [&](const Expr &expr) { return scan(expr, position); },
-          [&](const Block &inner) { return scan(inner, {position.where, position.isCertain && !stmt.is<ir::Loop>()}); }));
+      result.push_back(mapParts(
+          stmt, [&](const Expr &expr) { return scan(expr, position); },
+          [&](const Block &inner) {
+            return scan(inner, {position.where, position.isCertain && !stmt.is<ir::Loop>()});
+          }));
     }
     position.isCertain = position.isCertain && !mayExit(stmt);
   }
@@ -136,10 +148,12 @@ Stmt ReferenceFinder::scan(const For &loop, const Position &position) {
   const std::size_t firstInBody = references.size();
 
   const isl::id dimension = model.symbols.temporary();
-  const std::optional<Iterations> iterations = iterationsOf(evaluator, loop, dimension, position.where);
+  const std::optional<Iterations> iterations =
+      iterationsOf(evaluator, loop, dimension, position.where);
   if (iterations)
     evaluator.enter(loop.counter, dimension, iterations->counter);
-  result.body = scan(loop.body, iterations ? Position{iterations->domain, position.isCertain} : Position{position.where, false});
+  result.body = scan(loop.body, iterations ? Position{iterations->domain, position.isCertain}
+                                           : Position{position.where, false});
   evaluator.leave(loop.counter);
 
   for (std::size_t load = firstInBound; load < firstInBody; ++load)
@@ -170,7 +184,8 @@ Expr ReferenceFinder::scan(const Expr &expr, const Position &position) {
 void ReferenceFinder::allocate(const Allocate &allocation) {
   const Range bytes = evaluator.intervals().of(allocation.bytes);
   if (!bytes)
-    refuse(Reason::Construct, allocation.place, "the size of '" + allocation.pointer->name + "' is not known before the loop");
+    refuse(Reason::Construct, allocation.place,
+           "the size of '" + allocation.pointer->name + "' is not known before the loop");
   Array array{Array::Kind::Local, allocation.pointer->name, allocation.pointer};
   array.isLiveOut = false;
   array.scope = scope;
@@ -183,7 +198,8 @@ ArrayId ReferenceFinder::arrayAt(const Var &base, const AccessRef &info) {
     if (array.source == base && array.kind != Array::Kind::Scalar)
       return id;
   if (!evaluator.intervals().isInvariant(base))
-    refuse(Reason::Aliasing, info ? info->place : Place(), "the pointer '" + base->name + "' changes inside the loop");
+    refuse(Reason::Aliasing, info ? info->place : Place(),
+           "the pointer '" + base->name + "' changes inside the loop");
   model.arrays.push_back({Array::Kind::Memory, base->name, base});
   return model.arrays.size() - 1;
 }
@@ -226,7 +242,9 @@ Expr ReferenceFinder::record(const Expr &access, bool isWrite, const Position &p
   if (ownAllocations.contains(address.root.var()))
     return offset(address.root, index, scale);
   if (!address.offset.isTame() || !(address.root.is(Op::Read) || address.root.is(Op::Load))) {
-    refuse(Reason::Aliasing, info ? info->place : Place(), "which array '" + (info ? info->spelling : "an access") + "' refers to is only decided inside the loop");
+    refuse(Reason::Aliasing, info ? info->place : Place(),
+           "which array '" + (info ? info->spelling : "an access") +
+               "' refers to is only decided inside the loop");
     return access[0];
   }
 
@@ -238,7 +256,8 @@ Expr ReferenceFinder::record(const Expr &access, bool isWrite, const Position &p
   } else {
     const std::size_t known = references.size();
     base = scan(base, position);
-    if (references.size() == known || ownAllocations.contains(split(address.root[0], position.where).root.var())) {
+    if (references.size() == known ||
+        ownAllocations.contains(split(address.root[0], position.where).root.var())) {
       refuse(Reason::Aliasing, info ? info->place : Place(), "a pointer is kept in a local array");
       return access[0];
     }

@@ -9,7 +9,8 @@ struct Iterations {
   isl::pw_aff counter; ///< its value
 };
 /// Nothing unless the bounds are affine.
-std::optional<Iterations> iterationsOf(Evaluator &evaluator, const ir::For &loop, const isl::id &dimension, const isl::set &where);
+std::optional<Iterations> iterationsOf(Evaluator &evaluator, const ir::For &loop,
+                                       const isl::id &dimension, const isl::set &where);
 
 /// Finds the arrays and the references of each statement, and spells its addresses anew.
 class ReferenceFinder {
@@ -17,7 +18,8 @@ public:
   ReferenceFinder(Evaluator &evaluator, Model &model, Precision precision);
 
   /// Returns the body without its requirements and without the allocations that outlive it.
-  ir::Block scan(StatementId statement, const ir::Block &body, const isl::set &where, std::optional<LoopIndex> scope);
+  ir::Block scan(StatementId statement, const ir::Block &body, const isl::set &where,
+                 std::optional<LoopIndex> scope);
 
   std::vector<Reference> references;
   /// Pairs of a load in the bound of a loop and a store in its body, which must not meet.

@@ -17,22 +17,36 @@ Expr combine(isl_ast_expr_op_type op, const Expr &left, const Expr &right) {
     return either(asTruth(left), asTruth(right));
   const Expr a = cast(Type::I64, left), b = cast(Type::I64, right);
   switch (op) {
-  case isl_ast_expr_op_max: return max(a, b);
-  case isl_ast_expr_op_min: return min(a, b);
-  case isl_ast_expr_op_add: return a + b;
-  case isl_ast_expr_op_sub: return a - b;
-  case isl_ast_expr_op_mul: return a * b;
+  case isl_ast_expr_op_max:
+    return max(a, b);
+  case isl_ast_expr_op_min:
+    return min(a, b);
+  case isl_ast_expr_op_add:
+    return a + b;
+  case isl_ast_expr_op_sub:
+    return a - b;
+  case isl_ast_expr_op_mul:
+    return a * b;
   case isl_ast_expr_op_div:
-  case isl_ast_expr_op_pdiv_q: return a / b;
-  case isl_ast_expr_op_fdiv_q: return binary(Op::FloorDiv, a, b);
+  case isl_ast_expr_op_pdiv_q:
+    return a / b;
+  case isl_ast_expr_op_fdiv_q:
+    return binary(Op::FloorDiv, a, b);
   case isl_ast_expr_op_pdiv_r:
-  case isl_ast_expr_op_zdiv_r: return a % b;
-  case isl_ast_expr_op_eq: return equal(a, b);
-  case isl_ast_expr_op_le: return atMost(a, b);
-  case isl_ast_expr_op_lt: return less(a, b);
-  case isl_ast_expr_op_ge: return atMost(b, a);
-  case isl_ast_expr_op_gt: return less(b, a);
-  default: throw InternalError("isl produced an unknown operator");
+  case isl_ast_expr_op_zdiv_r:
+    return a % b;
+  case isl_ast_expr_op_eq:
+    return equal(a, b);
+  case isl_ast_expr_op_le:
+    return atMost(a, b);
+  case isl_ast_expr_op_lt:
+    return less(a, b);
+  case isl_ast_expr_op_ge:
+    return atMost(b, a);
+  case isl_ast_expr_op_gt:
+    return less(b, a);
+  default:
+    throw InternalError("isl produced an unknown operator");
   }
 }
 
@@ -42,23 +56,28 @@ Expr withoutUndefinedCases(const Expr &expr) {
     return expr;
   const Type bits = integerType(sizeOf(type), false);
   switch (expr.op()) {
-  case Op::Neg: return cast(type, unary(Op::Neg, cast(bits, expr[0])));
+  case Op::Neg:
+    return cast(type, unary(Op::Neg, cast(bits, expr[0])));
   case Op::Add:
   case Op::Sub:
-  case Op::Mul: return cast(type, binary(expr.op(), cast(bits, expr[0]), cast(bits, expr[1])));
+  case Op::Mul:
+    return cast(type, binary(expr.op(), cast(bits, expr[0]), cast(bits, expr[1])));
   case Op::Shl:
   case Op::Shr: {
-    const Expr count = binary(Op::BitAnd, cast(Type::I32, expr[1]), constant(Type::I32, (8 * sizeOf(type)) - 1));
+    const Expr count =
+        binary(Op::BitAnd, cast(Type::I32, expr[1]), constant(Type::I32, (8 * sizeOf(type)) - 1));
     return cast(type, binary(expr.op(), expr.is(Op::Shl) ? cast(bits, expr[0]) : expr[0], count));
   }
   case Op::Div:
   case Op::Rem: {
     Expr traps = equal(expr[1], constant(type, 0));
     if (isSigned(type))
-      traps = either(traps, both(equal(expr[1], constant(type, -1)), equal(expr[0], constant(type, leastOf(type)))));
+      traps = either(traps, both(equal(expr[1], constant(type, -1)),
+                                 equal(expr[0], constant(type, leastOf(type)))));
     return select(traps, constant(type, 0), expr);
   }
-  default: return expr;
+  default:
+    return expr;
   }
 }
 
@@ -98,7 +117,9 @@ Expr Symbols::toExpr(const isl::ast_expr &expr) const {
     return found->second;
   }
   const auto operation = expr.as<isl::ast_expr_op>();
-  const auto argument = [&](unsigned index) { return toExpr(operation.arg(static_cast<int>(index))); };
+  const auto argument = [&](unsigned index) {
+    return toExpr(operation.arg(static_cast<int>(index)));
+  };
   const isl_ast_expr_op_type op = isl_ast_expr_op_get_type(expr.get());
   if (op == isl_ast_expr_op_minus)
     return unary(Op::Neg, cast(Type::I64, argument(0)));
@@ -121,7 +142,8 @@ Expr Symbols::toExpr(const isl::set &condition, const isl::set &context) const {
   const isl::set simple = condition.coalesce().gist(context).coalesce();
   if (simple.is_empty())
     return boolean(false);
-  return asTruth(toExpr(isl::ast_build::from_context(simple.space().universe_set()).expr_from(simple)));
+  return asTruth(
+      toExpr(isl::ast_build::from_context(simple.space().universe_set()).expr_from(simple)));
 }
 
 } // namespace parcc

@@ -11,22 +11,34 @@ bool contains(const Expr &expr, const Expr &target) {
 }
 
 std::string minMaxName(Fold fold, Type type) {
-  return std::string(fold == Fold::Min ? "fmin" : "fmax") + (type == Type::F32 ? "f" : type == Type::F64 ? "" : "l");
+  return std::string(fold == Fold::Min ? "fmin" : "fmax") + (type == Type::F32   ? "f"
+                                                             : type == Type::F64 ? ""
+                                                                                 : "l");
 }
 
 std::optional<Fold> foldOf(const Expr &expr) {
   switch (expr.op()) {
   case Op::Add:
-  case Op::Sub: return Fold::Sum;
-  case Op::Mul: return Fold::Product;
-  case Op::BitAnd: return Fold::BitAnd;
-  case Op::BitOr: return Fold::BitOr;
-  case Op::BitXor: return Fold::BitXor;
-  case Op::And: return Fold::All;
-  case Op::Or: return Fold::Any;
-  case Op::Min: return Fold::Min;
-  case Op::Max: return Fold::Max;
-  default: break;
+  case Op::Sub:
+    return Fold::Sum;
+  case Op::Mul:
+    return Fold::Product;
+  case Op::BitAnd:
+    return Fold::BitAnd;
+  case Op::BitOr:
+    return Fold::BitOr;
+  case Op::BitXor:
+    return Fold::BitXor;
+  case Op::And:
+    return Fold::All;
+  case Op::Or:
+    return Fold::Any;
+  case Op::Min:
+    return Fold::Min;
+  case Op::Max:
+    return Fold::Max;
+  default:
+    break;
   }
   for (const Fold fold : {Fold::Min, Fold::Max})
     if (expr.is(Op::Call) && expr.name() == minMaxName(fold, expr.type()))
@@ -60,7 +72,8 @@ bool foldsWith(Fold fold, const Expr &target, const Expr &value) {
   if (value.is(Op::Cast))
     return isTransparent(value, fold, target.type()) && foldsWith(fold, target, value[0]);
   if (value.is(Op::Select))
-    return !contains(value[0], target) && foldsWith(fold, target, value[1]) && foldsWith(fold, target, value[2]);
+    return !contains(value[0], target) && foldsWith(fold, target, value[1]) &&
+           foldsWith(fold, target, value[2]);
   if (foldOf(value) != fold)
     return false;
   const bool onLeft = contains(value[0], target);
@@ -126,7 +139,8 @@ std::optional<Fold> onlyUpdates(const Block &body, const Var &var) {
       only = only && own && (!fold || fold == own);
       fold = own;
     } else {
-      only = only && llvm::none_of(exprsOf(stmt), [&](const Expr &expr) { return reads(expr, var); });
+      only =
+          only && llvm::none_of(exprsOf(stmt), [&](const Expr &expr) { return reads(expr, var); });
     }
   });
   return only ? fold : std::nullopt;
@@ -149,16 +163,26 @@ Expr applyFold(Fold fold, const Expr &left, const Expr &right) {
   const Type type = left.type();
   const auto truth = [](const Expr &value) { return cast(Type::Bool, value); };
   switch (fold) {
-  case Fold::Sum: return withWrapping(left, left + right);
-  case Fold::Product: return withWrapping(left, left * right);
-  case Fold::BitAnd: return type == Type::Bool ? both(left, right) : binary(Op::BitAnd, left, right);
-  case Fold::BitOr: return binary(Op::BitOr, left, right);
-  case Fold::BitXor: return binary(Op::BitXor, left, right);
+  case Fold::Sum:
+    return withWrapping(left, left + right);
+  case Fold::Product:
+    return withWrapping(left, left * right);
+  case Fold::BitAnd:
+    return type == Type::Bool ? both(left, right) : binary(Op::BitAnd, left, right);
+  case Fold::BitOr:
+    return binary(Op::BitOr, left, right);
+  case Fold::BitXor:
+    return binary(Op::BitXor, left, right);
   // An operand that no iteration touched still has the first value, which need not be 0 or 1.
-  case Fold::All: return select(truth(left), select(equal(left, constant(type, 1)), select(truth(right), left, right), right), left);
-  case Fold::Any: return select(equal(left, constant(type, 1)), left, select(truth(right), right, left));
+  case Fold::All:
+    return select(truth(left),
+                  select(equal(left, constant(type, 1)), select(truth(right), left, right), right),
+                  left);
+  case Fold::Any:
+    return select(equal(left, constant(type, 1)), left, select(truth(right), right, left));
   case Fold::Min:
-  case Fold::Max: break;
+  case Fold::Max:
+    break;
   }
   if (isFloat(type))
     return call(type, minMaxName(fold, type), {left, right});
@@ -167,14 +191,21 @@ Expr applyFold(Fold fold, const Expr &left, const Expr &right) {
 
 Expr identityOf(Fold fold, Type type) {
   if (isFloat(type))
-    return realConstant(type, fold == Fold::Sum ? -0.0L : fold == Fold::Product ? 1.0L : __builtin_nanl(""));
+    return realConstant(type, fold == Fold::Sum       ? -0.0L
+                              : fold == Fold::Product ? 1.0L
+                                                      : __builtin_nanl(""));
   switch (fold) {
   case Fold::Product:
-  case Fold::All: return constant(type, 1);
-  case Fold::BitAnd: return constant(type, -1);
-  case Fold::Min: return constant(type, isSigned(type) ? greatestOf(type) : -1);
-  case Fold::Max: return constant(type, leastOf(type));
-  default: return constant(type, 0);
+  case Fold::All:
+    return constant(type, 1);
+  case Fold::BitAnd:
+    return constant(type, -1);
+  case Fold::Min:
+    return constant(type, isSigned(type) ? greatestOf(type) : -1);
+  case Fold::Max:
+    return constant(type, leastOf(type));
+  default:
+    return constant(type, 0);
   }
 }
 

@@ -14,11 +14,14 @@ bool sharesCopy(const Model &model, const Phase &writer, const Phase &other) {
     if (relaxation && relaxation->kind == Relaxation::Kind::Private && !relaxation->keepsLast)
       return false;
     return llvm::any_of(phase.statements, [&](StatementId id) {
-      return llvm::any_of(model.statements[id].accesses, [&](const Access &access) { return access.array == array && (access.isWrite || !mustWrite); });
+      return llvm::any_of(model.statements[id].accesses, [&](const Access &access) {
+        return access.array == array && (access.isWrite || !mustWrite);
+      });
     });
   };
   for (ArrayId id = 0; id < model.arrays.size(); ++id) {
-    const bool isCopied = model.arrays[id].kind == Array::Kind::Scalar || relaxationOf(writer, id) || relaxationOf(other, id);
+    const bool isCopied = model.arrays[id].kind == Array::Kind::Scalar ||
+                          relaxationOf(writer, id) || relaxationOf(other, id);
     if (isCopied && touches(writer, id, true) && touches(other, id, false))
       return true;
   }
@@ -28,10 +31,12 @@ bool sharesCopy(const Model &model, const Phase &writer, const Phase &other) {
 bool mustWait(const Dependences &dependences, const Phase &earlier, const Phase &later) {
   if (earlier.kind == Phase::Kind::Single && later.kind == Phase::Kind::Single)
     return false;
-  if (sharesCopy(dependences.model, earlier, later) || sharesCopy(dependences.model, later, earlier))
+  if (sharesCopy(dependences.model, earlier, later) ||
+      sharesCopy(dependences.model, later, earlier))
     return true;
   return llvm::any_of(dependences.all, [&](const Dependence &dependence) {
-    return llvm::is_contained(earlier.statements, dependence.source.statement) && llvm::is_contained(later.statements, dependence.sink.statement) &&
+    return llvm::is_contained(earlier.statements, dependence.source.statement) &&
+           llvm::is_contained(later.statements, dependence.sink.statement) &&
            (&earlier != &later || dependence.level < later.depth);
   });
 }
@@ -39,7 +44,9 @@ bool mustWait(const Dependences &dependences, const Phase &earlier, const Phase 
 void place(const Dependences &dependences, Steps &steps, Running &running) {
   for (Step &step : steps) {
     if (step.phase) {
-      step.barrierBefore = step.barrierBefore || llvm::any_of(running, [&](const Phase *other) { return mustWait(dependences, *other, *step.phase); });
+      step.barrierBefore = step.barrierBefore || llvm::any_of(running, [&](const Phase *other) {
+                             return mustWait(dependences, *other, *step.phase);
+                           });
       if (step.barrierBefore)
         running.clear();
       running.insert(&*step.phase);

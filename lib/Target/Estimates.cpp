@@ -12,7 +12,9 @@ double cyclesOf(const Expr &expr) {
     return 0.5 + (hasLoad(expr[0]) ? 1 : 0);
   double cycles = 0;
   if (expr.is(Op::Call))
-    cycles = expr.name().starts_with("sqrt") ? 5 : expr.name().starts_with("f") && !expr.name().starts_with("fmod") ? 1 : 25;
+    cycles = expr.name().starts_with("sqrt")                                    ? 5
+             : expr.name().starts_with("f") && !expr.name().starts_with("fmod") ? 1
+                                                                                : 25;
   else if (expr.is(Op::Div) || expr.is(Op::Rem))
     cycles = isFloat(expr.type()) ? 4 : expr[1].asInteger() ? 2 : 8;
   else if (!expr.operands().empty() && !expr.is(Op::Cast))
@@ -31,7 +33,9 @@ double cyclesOf(const Block &block) {
     }
     double trips = stmt.is<For>() || stmt.is<ir::Loop>() ? tripsOfUnknownLoop : 1;
     if (const auto *loop = stmt.as<For>(); loop && loop->begin.asInteger() && loop->end.asInteger())
-      trips = std::max(1.0, (static_cast<double>(*loop->end.asInteger()) - static_cast<double>(*loop->begin.asInteger())) / static_cast<double>(loop->step));
+      trips = std::max(1.0, (static_cast<double>(*loop->end.asInteger()) -
+                             static_cast<double>(*loop->begin.asInteger())) /
+                                static_cast<double>(loop->step));
     for (const Expr &expr : exprsOf(stmt))
       cycles += cyclesOf(expr);
     for (const Block *inner : blocksOf(stmt))
@@ -46,18 +50,24 @@ double cyclesOf(const Statement &statement) { return std::max(cyclesOf(statement
 
 bool hasInnerLoop(const Statement &statement) {
   bool found = false;
-  forEachStmt(statement.body, [&](const Stmt &stmt) { found = found || stmt.is<For>() || stmt.is<ir::Loop>(); });
+  forEachStmt(statement.body,
+              [&](const Stmt &stmt) { found = found || stmt.is<For>() || stmt.is<ir::Loop>(); });
   return found;
 }
 
 Sizes::Sizes(const Model &model) {
   for (const AffineLoop &loop : model.loops) {
     std::size_t deepest = 1;
-    for (const StatementId id : loop.statements.empty() ? loop.statements : model.loops[model.statements[loop.statements.front()].loops.front()].statements)
+    for (const StatementId id :
+         loop.statements.empty()
+             ? loop.statements
+             : model.loops[model.statements[loop.statements.front()].loops.front()].statements)
       deepest = std::max(deepest, model.statements[id].loops.size());
     const double typical = deepest == 1 ? 1e6 : deepest == 2 ? 3000 : deepest == 3 ? 1000 : 200;
     const poly::Bounds bounds = boundsOf(loop);
-    const isl::set reach = poly::valuesOf(bounds.last.sub(bounds.first), poly::universe(loop.id.ctx())).project_out_all_params();
+    const isl::set reach =
+        poly::valuesOf(bounds.last.sub(bounds.first), poly::universe(loop.id.ctx()))
+            .project_out_all_params();
     const std::optional<std::int64_t> most = poly::integerOf(reach.dim_max_val(0));
     trips.push_back(most && *most < INT32_MAX / 2 ? static_cast<double>(*most + 1) : typical);
   }
@@ -76,7 +86,8 @@ double Sizes::extentOf(const Model &model, const Member &member, unsigned depth)
     const std::vector<LoopIndex> &loops = model.statements[id].loops;
     double extent = 1;
     for (unsigned dimension = depth; dimension < loops.size(); ++dimension)
-      extent += static_cast<double>(std::abs(poly::coefficient(value, dimension))) * (trips[loops[dimension]] - 1);
+      extent += static_cast<double>(std::abs(poly::coefficient(value, dimension))) *
+                (trips[loops[dimension]] - 1);
     widest = std::max(widest, extent);
   }
   return widest;

@@ -14,7 +14,10 @@ void printForest(llvm::raw_ostream &out, const Forest &forest, unsigned indent) 
     out << "for " << tree.member.name;
     if (tree.tile)
       out << " in tiles of " << tree.tile;
-    out << (!tree.carriesMemory ? ", independent" : tree.mayRegroup ? ", accumulating" : "") << '\n';
+    out << (!tree.carriesMemory ? ", independent"
+            : tree.mayRegroup   ? ", accumulating"
+                                : "")
+        << '\n';
     printForest(out, tree.children, indent + 2);
   }
 }
@@ -49,12 +52,14 @@ std::vector<const Phase *> phasesOf(const Steps &steps) {
 }
 
 const Relaxation *relaxationOf(const Phase &phase, ArrayId array) {
-  const auto found = llvm::find_if(phase.relaxations, [&](const Relaxation &each) { return each.array == array; });
+  const auto found =
+      llvm::find_if(phase.relaxations, [&](const Relaxation &each) { return each.array == array; });
   return found == phase.relaxations.end() ? nullptr : &*found;
 }
 
 bool isRelaxed(const Phase &phase, const Dependence &dependence) {
-  return dependence.isCarried && dependence.level < phase.depth + phase.relaxedLoops && relaxationOf(phase, dependence.array);
+  return dependence.isCarried && dependence.level < phase.depth + phase.relaxedLoops &&
+         relaxationOf(phase, dependence.array);
 }
 
 void print(llvm::raw_ostream &out, const Plan &plan) { printSteps(out, plan.model, plan.steps, 0); }

@@ -17,14 +17,18 @@ struct Candidate {
 };
 
 bool isSerial(const Steps &steps) {
-  return llvm::all_of(phasesOf(steps), [](const Phase *phase) { return phase->kind == Phase::Kind::Single; });
+  return llvm::all_of(phasesOf(steps),
+                      [](const Phase *phase) { return phase->kind == Phase::Kind::Single; });
 }
 
 /// Appends, joining two phases of one worker into one.
 void extend(Candidate &sequence, const Candidate &more) {
   for (const Step &step : more.steps) {
-    Phase *last = sequence.steps.empty() || !sequence.steps.back().phase ? nullptr : &*sequence.steps.back().phase;
-    if (last && last->kind == Phase::Kind::Single && step.phase && step.phase->kind == Phase::Kind::Single) {
+    Phase *last = sequence.steps.empty() || !sequence.steps.back().phase
+                      ? nullptr
+                      : &*sequence.steps.back().phase;
+    if (last && last->kind == Phase::Kind::Single && step.phase &&
+        step.phase->kind == Phase::Kind::Single) {
       llvm::append_range(last->body, step.phase->body);
       last->statements = statementsOf(last->body);
     } else {
@@ -37,8 +41,9 @@ void extend(Candidate &sequence, const Candidate &more) {
 class Planner {
 public:
   Planner(const poly::Context &context, const Dependences &dependences, const Settings &settings)
-      : context(context), dependences(dependences), model(dependences.model), settings(settings), sizes(model),
-        target(settings.target == TargetKind::Cuda ? cudaTarget() : threadsTarget()) {}
+      : context(context), dependences(dependences), model(dependences.model), settings(settings),
+        sizes(model), target(settings.target == TargetKind::Cuda ? cudaTarget() : threadsTarget()) {
+  }
 
   Refusable<Steps> run() {
     Candidate plan;
@@ -52,10 +57,14 @@ public:
         extend(plan, best);
       }
     }
-    const bool hasSerialLoop = llvm::any_of(model.top, [&](Node node) { return !node.isLoop && hasInnerLoop(model.statements[node.index]); });
+    const bool hasSerialLoop = llvm::any_of(model.top, [&](Node node) {
+      return !node.isLoop && hasInnerLoop(model.statements[node.index]);
+    });
     if (isSerial(plan.steps) || hasSerialLoop)
-      return Refusal{model.statements.empty() ? Reason::Unprofitable : Reason::ControlFlow, model.region.place,
-                     model.statements.empty() ? "the loop has no effect" : "the number of iterations is not known when the loop starts"};
+      return Refusal{
+          model.statements.empty() ? Reason::Unprofitable : Reason::ControlFlow, model.region.place,
+          model.statements.empty() ? "the loop has no effect"
+                                   : "the number of iterations is not known when the loop starts"};
     return plan.steps;
   }
 
@@ -70,10 +79,12 @@ private:
 
   Refusal whySerial(LoopIndex index) const {
     const AffineLoop &loop = model.loops[index];
-    const Refusable<Relaxations> relaxations = relax(dependences, {index, loop.statements}, settings.floatMode);
+    const Refusable<Relaxations> relaxations =
+        relax(dependences, {index, loop.statements}, settings.floatMode);
     if (!relaxations)
       return relaxations.refusal();
-    return {Reason::Target, loop.source.place, "its iterations would each need a copy of a whole array"};
+    return {Reason::Target, loop.source.place,
+            "its iterations would each need a copy of a whole array"};
   }
 
   /// Says of each innermost loop what stands between it and vector code.
@@ -88,16 +99,22 @@ private:
       }
       const Edges carried = edgesWhere(inside, tree, poly::Order::Less);
       const auto inMemory = [&](const Dependence &edge) {
-        return model.arrays[edge.array].kind != Array::Kind::Scalar || llvm::is_contained(phase.expanded, edge.array);
+        return model.arrays[edge.array].kind != Array::Kind::Scalar ||
+               llvm::is_contained(phase.expanded, edge.array);
       };
       // The tiles of a pipeline depend on the number of threads, so a sum must not span them.
-      const bool hasFixedShape = phase.kind != Phase::Kind::Pipeline ||
-          llvm::all_of(phase.axes, [&](const Axis &axis) { return isParallel(carried, axis.member); });
+      const bool hasFixedShape =
+          phase.kind != Phase::Kind::Pipeline || llvm::all_of(phase.axes, [&](const Axis &axis) {
+            return isParallel(carried, axis.member);
+          });
       tree.carriesMemory = llvm::any_of(carried, inMemory);
       tree.mayRegroup = settings.floatMode != FloatMode::Strict && hasFixedShape &&
-          llvm::all_of(carried, [&](const Dependence &edge) { return edge.fold || !inMemory(edge); });
+                        llvm::all_of(carried, [&](const Dependence &edge) {
+                          return edge.fold || !inMemory(edge);
+                        });
       tree.carriesValue = llvm::any_of(carried, [&](const Dependence &edge) {
-        return edge.kind == DependenceKind::True && !(edge.fold && (tree.mayRegroup || !isFloat(accessAt(model, edge.sink).type)));
+        return edge.kind == DependenceKind::True &&
+               !(edge.fold && (tree.mayRegroup || !isFloat(accessAt(model, edge.sink).type)));
       });
     }
   }
@@ -106,17 +123,24 @@ private:
   bool isUneven(const Phase &phase) const {
     return llvm::any_of(phase.statements, [&](StatementId id) {
       const Statement &statement = model.statements[id];
-      return hasInnerLoop(statement) || llvm::any_of(llvm::drop_begin(statement.loops, phase.depth), [&](LoopIndex inner) {
-        const poly::Bounds bounds = boundsOf(model.loops[inner]);
-        const isl::pw_aff trips = bounds.last.sub(bounds.first).gist(model.loops[inner].iterations.project_out_param(model.loops[inner].id));
-        return llvm::any_of(llvm::drop_begin(statement.loops, phase.depth), [&](LoopIndex outer) { return poly::involves(trips, model.loops[outer].id); });
-      });
+      return hasInnerLoop(statement) ||
+             llvm::any_of(llvm::drop_begin(statement.loops, phase.depth), [&](LoopIndex inner) {
+               const poly::Bounds bounds = boundsOf(model.loops[inner]);
+               const isl::pw_aff trips = bounds.last.sub(bounds.first)
+                                             .gist(model.loops[inner].iterations.project_out_param(
+                                                 model.loops[inner].id));
+               return llvm::any_of(
+                   llvm::drop_begin(statement.loops, phase.depth),
+                   [&](LoopIndex outer) { return poly::involves(trips, model.loops[outer].id); });
+             });
     });
   }
 
   Candidate priced(Phase phase) const {
     Edges edges = edgesAmong(dependences.all, phase.statements, phase.depth);
-    std::erase_if(edges, [&](const Dependence &edge) { return isRelaxed(phase, edge) && llvm::is_contained(phase.expanded, edge.array); });
+    std::erase_if(edges, [&](const Dependence &edge) {
+      return isRelaxed(phase, edge) && llvm::is_contained(phase.expanded, edge.array);
+    });
     markInnermost(phase, phase.body, edges);
     const double cost = target.costOf(model, sizes, phase);
     return {{Step{std::move(phase)}}, cost};
@@ -128,32 +152,47 @@ private:
 
   bool isUsable(const LoopPart &part, const Relaxation &relaxation) const {
     const bool isRead = llvm::any_of(part.statements, [&](StatementId id) {
-      return llvm::any_of(model.statements[id].accesses, [&](const Access &access) { return access.array == relaxation.array && !access.isWrite; });
+      return llvm::any_of(model.statements[id].accesses, [&](const Access &access) {
+        return access.array == relaxation.array && !access.isWrite;
+      });
     });
-    const bool isWorkArray = relaxation.kind == Relaxation::Kind::Private && model.arrays[relaxation.array].kind == Array::Kind::Memory;
+    const bool isWorkArray = relaxation.kind == Relaxation::Kind::Private &&
+                             model.arrays[relaxation.array].kind == Array::Kind::Memory;
     // An array that is only overwritten is the result of a loop that repeats its work.
     return !relaxation.isAmongOthers && (!isWorkArray || isRead);
   }
 
   std::optional<Chain> chainFrom(const LoopPart &part) const {
     const Refusable<Relaxations> outer = relax(dependences, part, settings.floatMode);
-    if (!outer || !llvm::all_of(*outer, [&](const Relaxation &relaxation) { return isUsable(part, relaxation); }))
+    if (!outer || !llvm::all_of(*outer, [&](const Relaxation &relaxation) {
+          return isUsable(part, relaxation);
+        }))
       return std::nullopt;
-    Chain chain{part.statements, model.loops[part.loop].depth, {memberOf(model, part.loop, part.statements)}, *outer};
+    Chain chain{part.statements,
+                model.loops[part.loop].depth,
+                {memberOf(model, part.loop, part.statements)},
+                *outer};
     const bool needsWholeIterations = llvm::any_of(*outer, [&](const Relaxation &relaxation) {
-      return relaxation.kind == Relaxation::Kind::Scan || (relaxation.kind == Relaxation::Kind::Private && model.arrays[relaxation.array].kind != Array::Kind::Scalar && relaxation.keepsLast);
+      return relaxation.kind == Relaxation::Kind::Scan ||
+             (relaxation.kind == Relaxation::Kind::Private &&
+              model.arrays[relaxation.array].kind != Array::Kind::Scalar && relaxation.keepsLast);
     });
     const unsigned common = commonDepth(model, part.statements.front(), part.statements.back());
     for (unsigned depth = chain.depth + 1; depth < common && !needsWholeIterations; ++depth) {
       const LoopIndex loop = model.statements[part.statements.front()].loops[depth];
-      const Refusable<Relaxations> inner = relax(dependences, {loop, part.statements}, settings.floatMode);
+      const Refusable<Relaxations> inner =
+          relax(dependences, {loop, part.statements}, settings.floatMode);
       const auto isIn = [](const Relaxations &all) {
         return [&all](const Relaxation &one) {
-          return llvm::any_of(all, [&](const Relaxation &other) { return other.array == one.array && other.kind == one.kind && other.fold == one.fold; });
+          return llvm::any_of(all, [&](const Relaxation &other) {
+            return other.array == one.array && other.kind == one.kind && other.fold == one.fold;
+          });
         };
       };
       if (!inner || !llvm::all_of(*inner, isIn(*outer)) ||
-          !llvm::all_of(*outer, [&](const Relaxation &one) { return one.kind == Relaxation::Kind::Reduction || isIn(*inner)(one); }))
+          !llvm::all_of(*outer, [&](const Relaxation &one) {
+            return one.kind == Relaxation::Kind::Reduction || isIn(*inner)(one);
+          }))
         break;
       chain.members.push_back(memberOf(model, loop, part.statements));
     }
@@ -166,24 +205,32 @@ private:
     Candidate inside;
     for (const Node child : loop.children) {
       std::vector<StatementId> own;
-      std::ranges::set_intersection(part.statements, child.isLoop ? model.loops[child.index].statements : std::vector{child.index}, std::back_inserter(own));
+      std::ranges::set_intersection(part.statements,
+                                    child.isLoop ? model.loops[child.index].statements
+                                                 : std::vector{child.index},
+                                    std::back_inserter(own));
       if (!own.empty())
         extend(inside, child.isLoop ? planLoop({child.index, own}) : single(own, loop.depth + 1));
     }
-    return {{Step{.loop = part.loop, .steps = inside.steps}}, inside.cost * sizes.tripsOf(part.loop)};
+    return {{Step{.loop = part.loop, .steps = inside.steps}},
+            inside.cost * sizes.tripsOf(part.loop)};
   }
 
   std::vector<Phase> reschedule(const LoopPart &part, const Edges &edges) const {
     const unsigned depth = model.loops[part.loop].depth;
-    const bool isNest = llvm::any_of(part.statements, [&](StatementId id) { return model.statements[id].loops.size() > depth + 1; });
+    const bool isNest = llvm::any_of(part.statements, [&](StatementId id) {
+      return model.statements[id].loops.size() > depth + 1;
+    });
     const bool isHopeless = llvm::any_of(edges, [&](const Dependence &edge) {
       return edge.level == depth && model.arrays[edge.array].kind == Array::Kind::Scalar;
     });
-    if (!isNest || isHopeless || part.statements.size() > mostScheduledStatements || edges.size() > mostScheduledEdges)
+    if (!isNest || isHopeless || part.statements.size() > mostScheduledStatements ||
+        edges.size() > mostScheduledEdges)
       return {};
     const auto schedule = [&] {
       const Band band = findBand(model, part.statements, depth, edges);
-      return band.empty() ? std::vector<Phase>() : target.mapBand(model, part.statements, depth, edges, band);
+      return band.empty() ? std::vector<Phase>()
+                          : target.mapBand(model, part.statements, depth, edges, band);
     };
     return context.withinBudget(schedule, 2).value_or(std::vector<Phase>());
   }
@@ -203,7 +250,8 @@ private:
     const auto considerAll = [&](const std::vector<Phase> &phases) {
       std::optional<Candidate> cheapest;
       for (const Phase &phase : phases)
-        if (Candidate candidate = priced(phase); !cheapest || candidate.cost < worthwhile * cheapest->cost)
+        if (Candidate candidate = priced(phase);
+            !cheapest || candidate.cost < worthwhile * cheapest->cost)
           cheapest = candidate;
       if (!cheapest)
         return;
@@ -222,7 +270,8 @@ private:
       for (const std::vector<StatementId> &component : components)
         extend(distributed, planLoop({part.loop, component}));
       if (distributed.steps.front().phase)
-        distributed.steps.front().phase->transforms.push_back("distributed " + model.loops[part.loop].name);
+        distributed.steps.front().phase->transforms.push_back("distributed " +
+                                                              model.loops[part.loop].name);
       consider(distributed);
     }
     if (!chain || !chain->relaxations.empty() || sizes.tripsOf(part.loop) < 16)
@@ -236,16 +285,24 @@ private:
 } // namespace
 
 Phase plainPhase(const Model &model, const Chain &chain) {
-  return {Phase::Kind::Forall, chain.depth, chain.statements, sourceForest(model, chain.statements, chain.depth), {},
-          chain.relaxations, static_cast<unsigned>(chain.members.size())};
+  return {Phase::Kind::Forall,
+          chain.depth,
+          chain.statements,
+          sourceForest(model, chain.statements, chain.depth),
+          {},
+          chain.relaxations,
+          static_cast<unsigned>(chain.members.size())};
 }
 
 std::string namesOf(const Band &members) {
-  return llvm::join(llvm::map_range(members, [](const Member &member) { return member.name; }), ", ");
+  return llvm::join(llvm::map_range(members, [](const Member &member) { return member.name; }),
+                    ", ");
 }
 
-Refusable<Plan> makePlan(const poly::Context &context, const Dependences &dependences, const Settings &settings) {
-  return Plan{dependences.model, placeBarriers(dependences, PARCC_TRY(Planner(context, dependences, settings).run()))};
+Refusable<Plan> makePlan(const poly::Context &context, const Dependences &dependences,
+                         const Settings &settings) {
+  return Plan{dependences.model,
+              placeBarriers(dependences, PARCC_TRY(Planner(context, dependences, settings).run()))};
 }
 
 } // namespace parcc

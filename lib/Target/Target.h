@@ -29,7 +29,8 @@ struct Chain {
 /// Offers the phases that a target can make of parallel loops, and says what each costs in cycles.
 struct Target {
   std::vector<Phase> (*mapChain)(const Model &model, const Chain &chain);
-  std::vector<Phase> (*mapBand)(const Model &model, const std::vector<StatementId> &statements, unsigned depth, const Edges &edges, const Band &band);
+  std::vector<Phase> (*mapBand)(const Model &model, const std::vector<StatementId> &statements,
+                                unsigned depth, const Edges &edges, const Band &band);
   double (*costOf)(const Model &model, const Sizes &sizes, const Phase &phase);
 };
 Target threadsTarget();

@@ -8,12 +8,15 @@ namespace {
 /// Each edge must go forwards in the sequence, or stay within one of its groups.
 void checkSequence(const std::vector<std::vector<StatementId>> &groups, const Edges &edges) {
   const auto positionOf = [&](StatementId id) {
-    const auto holds = [&](const std::vector<StatementId> &group) { return llvm::is_contained(group, id); };
+    const auto holds = [&](const std::vector<StatementId> &group) {
+      return llvm::is_contained(group, id);
+    };
     invariant(llvm::count_if(groups, holds) == 1, "the plan does not run a statement exactly once");
     return llvm::find_if(groups, holds);
   };
   for (const Dependence &edge : edges)
-    invariant(positionOf(edge.source.statement) <= positionOf(edge.sink.statement), "the plan reverses two dependent statements");
+    invariant(positionOf(edge.source.statement) <= positionOf(edge.sink.statement),
+              "the plan reverses two dependent statements");
 }
 
 void checkForest(const Model &model, const Forest &forest, const Edges &edges) {
@@ -27,10 +30,12 @@ void checkForest(const Model &model, const Forest &forest, const Edges &edges) {
       invariant(inside.empty(), "the plan leaves two dependent instances unordered");
       continue;
     }
-    invariant(edgesWhere(inside, tree, poly::Order::Greater).empty(), "a loop of the plan runs against a dependence");
+    invariant(edgesWhere(inside, tree, poly::Order::Greater).empty(),
+              "a loop of the plan runs against a dependence");
     if (!tree.carriesMemory)
       for (const Dependence &edge : edgesWhere(inside, tree, poly::Order::Less))
-        invariant(model.arrays[edge.array].kind == Array::Kind::Scalar, "a loop that is marked independent carries a dependence");
+        invariant(model.arrays[edge.array].kind == Array::Kind::Scalar,
+                  "a loop that is marked independent carries a dependence");
     checkForest(model, tree.children, edgesWhere(inside, tree, poly::Order::Equal));
   }
 }
@@ -39,19 +44,27 @@ void checkPhase(const Model &model, const Phase &phase, const Edges &edges) {
   invariant(statementsOf(phase.body) == phase.statements, "a phase does not hold its statements");
   Edges shared, withinWorker;
   for (const Dependence &edge : edges) {
-    const Relaxation *relaxation = isRelaxed(phase, edge) ? relaxationOf(phase, edge.array) : nullptr;
+    const Relaxation *relaxation =
+        isRelaxed(phase, edge) ? relaxationOf(phase, edge.array) : nullptr;
     if (!relaxation)
       shared.push_back(edge);
-    // The iterations of one worker still share its copy, unless each has its own or any order will do.
+    // The iterations of one worker still share its copy, unless each has its own or any order will
+    // do.
     const bool isFree = relaxation && (llvm::is_contained(phase.expanded, edge.array) ||
-        (relaxation->kind == Relaxation::Kind::Reduction && edge.fold == relaxation->fold && model.arrays[edge.array].kind == Array::Kind::Scalar));
+                                       (relaxation->kind == Relaxation::Kind::Reduction &&
+                                        edge.fold == relaxation->fold &&
+                                        model.arrays[edge.array].kind == Array::Kind::Scalar));
     if (!isFree)
       withinWorker.push_back(edge);
   }
-  invariant((phase.kind == Phase::Kind::Single) == phase.axes.empty(), "a parallel phase needs an axis");
+  invariant((phase.kind == Phase::Kind::Single) == phase.axes.empty(),
+            "a parallel phase needs an axis");
   for (const Axis &axis : phase.axes) {
-    invariant(edgesWhere(shared, axis.member, poly::Order::Greater).empty(), "a dependence runs against an axis");
-    invariant(phase.kind == Phase::Kind::Pipeline || edgesWhere(shared, axis.member, poly::Order::Less).empty(), "a dependence crosses workers without a wait");
+    invariant(edgesWhere(shared, axis.member, poly::Order::Greater).empty(),
+              "a dependence runs against an axis");
+    invariant(phase.kind == Phase::Kind::Pipeline ||
+                  edgesWhere(shared, axis.member, poly::Order::Less).empty(),
+              "a dependence crosses workers without a wait");
   }
   checkForest(model, phase.body, withinWorker);
 }
@@ -72,7 +85,8 @@ void checkOrder(const Model &model, const Steps &steps, const Edges &edges, unsi
       continue;
     }
     for (const StatementId id : group)
-      invariant(model.statements[id].loops.at(depth) == step.loop, "a statement is in a loop that is not its own");
+      invariant(model.statements[id].loops.at(depth) == step.loop,
+                "a statement is in a loop that is not its own");
     checkOrder(model, step.steps, edgesAmong(edges, group, depth + 1), depth + 1);
   }
 }
@@ -109,8 +123,10 @@ private:
     if (earlier.kind == Phase::Kind::Single && later.kind == Phase::Kind::Single)
       return;
     for (const Dependence &dependence : dependences.all)
-      if (llvm::is_contained(earlier.statements, dependence.source.statement) && llvm::is_contained(later.statements, dependence.sink.statement))
-        invariant(&earlier == &later && dependence.level >= later.depth, "a dependence between phases crosses no barrier");
+      if (llvm::is_contained(earlier.statements, dependence.source.statement) &&
+          llvm::is_contained(later.statements, dependence.sink.statement))
+        invariant(&earlier == &later && dependence.level >= later.depth,
+                  "a dependence between phases crosses no barrier");
   }
 };
 
@@ -120,7 +136,8 @@ void verifyPlan(const Dependences &dependences, const Plan &plan) {
   std::vector<StatementId> planned;
   for (const Phase *phase : phasesOf(plan.steps))
     llvm::append_range(planned, phase->statements);
-  invariant(planned.size() == plan.model.statements.size() && std::set(planned.begin(), planned.end()).size() == planned.size(),
+  invariant(planned.size() == plan.model.statements.size() &&
+                std::set(planned.begin(), planned.end()).size() == planned.size(),
             "the plan does not run each statement once");
   checkOrder(plan.model, plan.steps, edgesAmong(dependences.all, planned), 0);
   BarrierChecker(dependences).run(plan.steps, {});

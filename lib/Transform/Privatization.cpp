@@ -12,7 +12,8 @@ std::optional<Relaxation> privatizeMemory(const Model &model, const LoopPart &pa
   const isl::pw_aff last = boundsOf(loop).last;
   for (const StatementId id : part.statements) {
     const isl::set instances = instancesAt(model, id, loop.depth);
-    lastIteration = lastIteration.unite(poly::coordinate(instances.space(), loop.depth).eq_set(last.insert_domain(instances.space())));
+    lastIteration = lastIteration.unite(poly::coordinate(instances.space(), loop.depth)
+                                            .eq_set(last.insert_domain(instances.space())));
     for (const Access &access : model.statements[id].accesses) {
       if (access.array != array)
         continue;
@@ -27,14 +28,19 @@ std::optional<Relaxation> privatizeMemory(const Model &model, const LoopPart &pa
   if (!writes.range().is_subset(certainWrites.intersect_domain(lastIteration).range()))
     return std::nullopt;
 
-  const isl::union_flow flow = isl::union_access_info(reads).set_may_source(writes).set_must_source(certainWrites)
-      .set_schedule_map(sourceOrder(model, part.statements)).compute_flow();
-  if (!flow.may_dependence().every_map([&](const isl::map &pairs) { return poly::laterIn(pairs, loop.depth).is_empty(); }))
+  const isl::union_flow flow = isl::union_access_info(reads)
+                                   .set_may_source(writes)
+                                   .set_must_source(certainWrites)
+                                   .set_schedule_map(sourceOrder(model, part.statements))
+                                   .compute_flow();
+  if (!flow.may_dependence().every_map(
+          [&](const isl::map &pairs) { return poly::laterIn(pairs, loop.depth).is_empty(); }))
     return std::nullopt;
   const bool copiesIn = !flow.may_no_source().is_empty();
   if (copiesIn && !model.arrays[array].span->isWithinObject)
     return std::nullopt;
-  return Relaxation{.array = array, .kind = Relaxation::Kind::Private, .copiesIn = copiesIn, .keepsLast = true};
+  return Relaxation{
+      .array = array, .kind = Relaxation::Kind::Private, .copiesIn = copiesIn, .keepsLast = true};
 }
 
 } // namespace
@@ -45,7 +51,9 @@ std::optional<Relaxation> privatize(const Model &model, const LoopPart &part, Ar
   if (array.kind == Array::Kind::Scalar) {
     if (loop.exposed.contains(array.source))
       return std::nullopt;
-    return Relaxation{.array = id, .kind = Relaxation::Kind::Private, .keepsLast = loop.liveAfter.contains(array.source)};
+    return Relaxation{.array = id,
+                      .kind = Relaxation::Kind::Private,
+                      .keepsLast = loop.liveAfter.contains(array.source)};
   }
   if (array.scope && model.loops[*array.scope].depth >= loop.depth)
     return Relaxation{id, Relaxation::Kind::Private};

@@ -25,21 +25,25 @@ std::optional<Choice> matchCondition(const Expr &condition, const Var &best) {
   if (!condition.is(Op::And))
     return matchComparison(condition, best);
   const bool onLeft = reads(condition[0], best);
-  return onLeft && reads(condition[1], best) ? std::nullopt : matchCondition(condition[onLeft ? 0 : 1], best);
+  return onLeft && reads(condition[1], best) ? std::nullopt
+                                             : matchCondition(condition[onLeft ? 0 : 1], best);
 }
 
 /// A worker that has not seen the best value so far takes the branch more often.
 bool mayTrap(const Block &block) {
   bool traps = false;
   forEachExpr(block, [&](const Expr &expr) {
-    traps = traps || ((expr.is(Op::Div) || expr.is(Op::Rem)) && isInteger(expr.type()) && !expr[1].asInteger());
+    traps = traps || ((expr.is(Op::Div) || expr.is(Op::Rem)) && isInteger(expr.type()) &&
+                      !expr[1].asInteger());
   });
   return traps;
 }
 
 class SelectionMatcher {
 public:
-  SelectionMatcher(const Block &body, Var best) : best(std::move(best)), read(readVars(body)) { matches = match(body); }
+  SelectionMatcher(const Block &body, Var best) : best(std::move(best)), read(readVars(body)) {
+    matches = match(body);
+  }
 
   bool matches;
   std::optional<Preference> preference;
@@ -52,7 +56,8 @@ private:
   unsigned updates = 0;
 
   bool accept(const std::optional<Choice> &choice, const Expr &assigned) {
-    if (!choice || choice->candidate != assigned || (preference && preference != choice->preference))
+    if (!choice || choice->candidate != assigned ||
+        (preference && preference != choice->preference))
       return false;
     preference = choice->preference;
     // Companions follow the best value only if every update assigns all of them.
@@ -72,14 +77,16 @@ private:
     Expr assigned;
     for (const Stmt &stmt : branch.then) {
       const auto *assign = stmt.as<Assign>();
-      if (!assign || reads(assign->value, best) || (assign->var == best ? static_cast<bool>(assigned) : read.contains(assign->var)))
+      if (!assign || reads(assign->value, best) ||
+          (assign->var == best ? static_cast<bool>(assigned) : read.contains(assign->var)))
         return false;
       if (assign->var == best)
         assigned = assign->value;
       else
         companions.insert(assign->var);
     }
-    return assigned && branch.otherwise.empty() && !mayTrap({branch}) && accept(matchCondition(branch.condition, best), assigned);
+    return assigned && branch.otherwise.empty() && !mayTrap({branch}) &&
+           accept(matchCondition(branch.condition, best), assigned);
   }
 
   bool match(const Block &block) {
@@ -97,22 +104,32 @@ private:
 
 } // namespace
 
-std::optional<Relaxation> findReduction(const Model &model, const LoopPart &part, ArrayId id, const std::vector<const Dependence *> &carried) {
+std::optional<Relaxation> findReduction(const Model &model, const LoopPart &part, ArrayId id,
+                                        const std::vector<const Dependence *> &carried) {
   const std::optional<Fold> fold = carried.front()->fold;
-  if (!fold || llvm::any_of(carried, [&](const Dependence *dependence) { return dependence->fold != fold; }))
+  if (!fold ||
+      llvm::any_of(carried, [&](const Dependence *dependence) { return dependence->fold != fold; }))
     return std::nullopt;
   const Array &array = model.arrays[id];
   const Type type = accessAt(model, carried.front()->sink).type;
   bool isAmongOthers = false;
   for (const StatementId statement : part.statements)
     for (const Access &access : model.statements[statement].accesses)
-      isAmongOthers = isAmongOthers || (access.array == id && (access.update != fold || access.type != type));
+      isAmongOthers =
+          isAmongOthers || (access.array == id && (access.update != fold || access.type != type));
   if (array.kind == Array::Kind::Scalar)
-    return isAmongOthers ? std::nullopt : std::optional(Relaxation{id, Relaxation::Kind::Reduction, fold});
-  const bool canCopy = !array.rows && array.span && array.pointer->pointee == type && fold != Fold::All && fold != Fold::Any;
-  if (!canCopy && llvm::any_of(carried, [&](const Dependence *dependence) { return !accessAt(model, dependence->sink).isAffine; }))
+    return isAmongOthers ? std::nullopt
+                         : std::optional(Relaxation{id, Relaxation::Kind::Reduction, fold});
+  const bool canCopy = !array.rows && array.span && array.pointer->pointee == type &&
+                       fold != Fold::All && fold != Fold::Any;
+  if (!canCopy && llvm::any_of(carried, [&](const Dependence *dependence) {
+        return !accessAt(model, dependence->sink).isAffine;
+      }))
     return std::nullopt;
-  return Relaxation{.array = id, .kind = Relaxation::Kind::Reduction, .fold = fold, .isAmongOthers = isAmongOthers || !canCopy};
+  return Relaxation{.array = id,
+                    .kind = Relaxation::Kind::Reduction,
+                    .fold = fold,
+                    .isAmongOthers = isAmongOthers || !canCopy};
 }
 
 Relaxations findSelection(const Model &model, const LoopPart &part, ArrayId id) {
@@ -121,12 +138,16 @@ Relaxations findSelection(const Model &model, const LoopPart &part, ArrayId id) 
     return {};
   const SelectionMatcher matcher(bodiesOf(model, part), array.source);
   if (!matcher.matches || !matcher.preference ||
-      llvm::any_of(matcher.companions, [&](const Var &var) { return matcher.assignedElsewhere.contains(var); }))
+      llvm::any_of(matcher.companions,
+                   [&](const Var &var) { return matcher.assignedElsewhere.contains(var); }))
     return {};
-  Relaxations found{{.array = id, .kind = Relaxation::Kind::Selection, .preference = matcher.preference}};
+  Relaxations found{
+      {.array = id, .kind = Relaxation::Kind::Selection, .preference = matcher.preference}};
   for (const auto &[other, companion] : llvm::enumerate(model.arrays))
     if (companion.kind == Array::Kind::Scalar && matcher.companions.contains(companion.source))
-      found.push_back({.array = static_cast<ArrayId>(other), .kind = Relaxation::Kind::Companion, .leader = id});
+      found.push_back({.array = static_cast<ArrayId>(other),
+                       .kind = Relaxation::Kind::Companion,
+                       .leader = id});
   return found;
 }
 

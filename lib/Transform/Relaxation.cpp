@@ -20,30 +20,41 @@ bool isAffine(const Model &model, const Dependence &dependence) {
 }
 
 Refusal obstacleAmong(const Model &model, const AffineLoop &loop, const Carried &carried) {
-  const Dependence &dependence = **std::ranges::min_element(carried, {}, [&](const Dependence *each) {
-    return std::pair(!isAffine(model, *each), each->kind);
-  });
-  const Note &source = accessAt(model, dependence.source).where, &sink = accessAt(model, dependence.sink).where;
+  const Dependence &dependence =
+      **std::ranges::min_element(carried, {}, [&](const Dependence *each) {
+        return std::pair(!isAffine(model, *each), each->kind);
+      });
+  const Note &source = accessAt(model, dependence.source).where,
+             &sink = accessAt(model, dependence.sink).where;
   const std::string first = "'" + source.message + "' at line " + std::to_string(source.place.line);
   if (!isAffine(model, dependence)) {
     const Note &vague = accessAt(model, dependence.source).isAffine ? sink : source;
-    return {Reason::Aliasing, vague.place, "which element '" + vague.message + "' is cannot be told before the loop runs, so two iterations of " +
-        loop.name + " may use the same element of '" + model.arrays[dependence.array].name + "'"};
+    return {Reason::Aliasing, vague.place,
+            "which element '" + vague.message +
+                "' is cannot be told before the loop runs, so two iterations of " + loop.name +
+                " may use the same element of '" + model.arrays[dependence.array].name + "'"};
   }
   const Distance distance = distancesOf(model, dependence)[loop.depth];
-  const std::string later = (distance == Distance{Distance::Sign::Constant, 1} ? "the next" : "a later") + (" iteration of " + loop.name);
+  const std::string later =
+      (distance == Distance{Distance::Sign::Constant, 1} ? "the next" : "a later") +
+      (" iteration of " + loop.name);
   const std::string as = source.message == sink.message ? "" : ", as '" + sink.message + "'";
-  const std::string message = dependence.kind == DependenceKind::True ? first + " is read by " + later + as
+  const std::string message =
+      dependence.kind == DependenceKind::True   ? first + " is read by " + later + as
       : dependence.kind == DependenceKind::Anti ? first + " is overwritten by " + later + as
-      : first + " is written again by " + later + as;
-  return {Reason::Dependence, source.place, message,
+                                                : first + " is written again by " + later + as;
+  return {Reason::Dependence,
+          source.place,
+          message,
           {{sink.place, dependence.kind == DependenceKind::True ? "read here" : "written here"}}};
 }
 
-std::optional<Relaxation> relaxOne(const Model &model, const LoopPart &part, ArrayId array, const Carried &carried, const Relaxations &found) {
+std::optional<Relaxation> relaxOne(const Model &model, const LoopPart &part, ArrayId array,
+                                   const Carried &carried, const Relaxations &found) {
   if (std::optional<Relaxation> relaxation = findReduction(model, part, array, carried))
     return relaxation;
-  if (model.loops[part.loop].source.vouchedFor && llvm::none_of(carried, [&](const Dependence *each) { return isAffine(model, *each); }))
+  if (model.loops[part.loop].source.vouchedFor &&
+      llvm::none_of(carried, [&](const Dependence *each) { return isAffine(model, *each); }))
     return Relaxation{array, Relaxation::Kind::Vouched};
   if (std::optional<Relaxation> relaxation = privatize(model, part, array))
     return relaxation;
@@ -58,20 +69,26 @@ std::vector<DependenceRemark> dependencesIn(const Dependences &dependences, cons
   std::vector<DependenceRemark> remarks;
   for (const auto &[index, dependence] : llvm::enumerate(dependences.all)) {
     const Array &array = model.arrays[dependence.array];
-    const bool isTemporary = array.scope || (array.kind == Array::Kind::Scalar && !loop.exposed.contains(array.source));
-    if (dependence.level < loop.depth || !isInside(dependence, loop.statements) || isTemporary || remarks.size() == mostListedDependences)
+    const bool isTemporary =
+        array.scope || (array.kind == Array::Kind::Scalar && !loop.exposed.contains(array.source));
+    if (dependence.level < loop.depth || !isInside(dependence, loop.statements) || isTemporary ||
+        remarks.size() == mostListedDependences)
       continue;
-    // Within one statement, a read before the write says nothing beside a dependence that is carried.
+    // Within one statement, a read before the write says nothing beside a dependence that is
+    // carried.
     if (!dependence.isCarried && dependence.source.statement == dependence.sink.statement &&
         llvm::any_of(dependences.all, [&](const Dependence &other) {
-          return other.isCarried && other.level >= loop.depth && other.source == dependence.sink && other.sink == dependence.source;
+          return other.isCarried && other.level >= loop.depth && other.source == dependence.sink &&
+                 other.sink == dependence.source;
         }))
       continue;
     if (!knownDistances.contains(index))
       knownDistances[index] = distancesOf(model, dependence);
     const DistanceVector &all = knownDistances[index];
-    remarks.push_back({dependence.kind, array.name, accessAt(model, dependence.source).where, accessAt(model, dependence.sink).where,
-                       DistanceVector(all.begin() + loop.depth, all.end()), dependence.isCarried ? dependence.level - loop.depth + 1 : 0});
+    remarks.push_back({dependence.kind, array.name, accessAt(model, dependence.source).where,
+                       accessAt(model, dependence.sink).where,
+                       DistanceVector(all.begin() + loop.depth, all.end()),
+                       dependence.isCarried ? dependence.level - loop.depth + 1 : 0});
   }
   return remarks;
 }
@@ -99,26 +116,34 @@ Refusable<Relaxations> relax(const Dependences &dependences, const LoopPart &par
   // Scalars come first: a compaction needs to know the scans.
   std::map<ArrayId, Carried, std::greater<>> carried;
   for (const Dependence &dependence : dependences.all)
-    if (dependence.isCarried && dependence.level == loop.depth && isInside(dependence, part.statements))
+    if (dependence.isCarried && dependence.level == loop.depth &&
+        isInside(dependence, part.statements))
       carried[dependence.array].push_back(&dependence);
   // Workers cannot share a variable, even if the loop has too few iterations to carry it.
   for (const StatementId statement : part.statements)
     for (const Access &access : model.statements[statement].accesses)
-      if (access.isWrite && model.arrays[access.array].kind == Array::Kind::Scalar && !carried.contains(access.array))
-        return Refusal{Reason::Unprofitable, access.where.place, "at most one iteration of " + loop.name + " assigns '" + access.where.message + "'"};
+      if (access.isWrite && model.arrays[access.array].kind == Array::Kind::Scalar &&
+          !carried.contains(access.array))
+        return Refusal{Reason::Unprofitable, access.where.place,
+                       "at most one iteration of " + loop.name + " assigns '" +
+                           access.where.message + "'"};
 
   Relaxations found;
   for (const auto &[array, own] : carried)
     llvm::append_range(found, findSelection(model, part, array));
   for (const auto &[array, own] : carried) {
-    if (llvm::is_contained(llvm::map_range(found, [](const Relaxation &each) { return each.array; }), array))
+    if (llvm::is_contained(
+            llvm::map_range(found, [](const Relaxation &each) { return each.array; }), array))
       continue;
     const std::optional<Relaxation> relaxation = relaxOne(model, part, array, own, found);
     if (!relaxation)
       return obstacleAmong(model, loop, own);
-    if (mode == FloatMode::Strict && relaxation->fold && rounds(*relaxation->fold, elementTypeOf(model, array))) {
+    if (mode == FloatMode::Strict && relaxation->fold &&
+        rounds(*relaxation->fold, elementTypeOf(model, array))) {
       const Note &update = accessAt(model, own.front()->sink).where;
-      return Refusal{Reason::Dependence, update.place, "'" + update.message + "' is accumulated in floating point, whose order --fp=strict keeps"};
+      return Refusal{Reason::Dependence, update.place,
+                     "'" + update.message +
+                         "' is accumulated in floating point, whose order --fp=strict keeps"};
     }
     found.push_back(*relaxation);
   }
@@ -129,13 +154,21 @@ Refusable<Relaxations> relax(const Dependences &dependences, const LoopPart &par
 std::string describe(const Model &model, const Relaxation &relaxation) {
   const std::string &name = model.arrays[relaxation.array].name;
   switch (relaxation.kind) {
-  case Relaxation::Kind::Private: return "private " + name;
-  case Relaxation::Kind::Reduction: return "reduction " + std::string(nameOf(*relaxation.fold)) + " on " + name;
-  case Relaxation::Kind::Selection: return (relaxation.preference->prefersSmaller ? "reduction min on " : "reduction max on ") + name;
-  case Relaxation::Kind::Companion: return name + " follows " + model.arrays[*relaxation.leader].name;
-  case Relaxation::Kind::Scan: return "scan " + std::string(nameOf(*relaxation.fold)) + " on " + name;
-  case Relaxation::Kind::Compaction: return "compaction into " + name;
-  case Relaxation::Kind::Vouched: break;
+  case Relaxation::Kind::Private:
+    return "private " + name;
+  case Relaxation::Kind::Reduction:
+    return "reduction " + std::string(nameOf(*relaxation.fold)) + " on " + name;
+  case Relaxation::Kind::Selection:
+    return (relaxation.preference->prefersSmaller ? "reduction min on " : "reduction max on ") +
+           name;
+  case Relaxation::Kind::Companion:
+    return name + " follows " + model.arrays[*relaxation.leader].name;
+  case Relaxation::Kind::Scan:
+    return "scan " + std::string(nameOf(*relaxation.fold)) + " on " + name;
+  case Relaxation::Kind::Compaction:
+    return "compaction into " + name;
+  case Relaxation::Kind::Vouched:
+    break;
   }
   return "the pragma's word for " + name;
 }
@@ -147,13 +180,16 @@ std::vector<LoopVerdict> judgeLoops(const Dependences &dependences, FloatMode mo
   for (const auto &[index, loop] : llvm::enumerate(model.loops)) {
     if (!loop.source.id)
       continue;
-    LoopVerdict verdict{*loop.source.id, Verdict::Parallel, {}, dependencesIn(dependences, loop, knownDistances)};
-    if (const Refusable<Relaxations> relaxations = relax(dependences, {static_cast<LoopIndex>(index), loop.statements}, mode)) {
+    LoopVerdict verdict{
+        *loop.source.id, Verdict::Parallel, {}, dependencesIn(dependences, loop, knownDistances)};
+    if (const Refusable<Relaxations> relaxations =
+            relax(dependences, {static_cast<LoopIndex>(index), loop.statements}, mode)) {
       for (const Relaxation &relaxation : *relaxations)
         verdict.needs.push_back(describe(model, relaxation));
     } else {
       verdict.obstacle = relaxations.refusal();
-      verdict.verdict = verdict.obstacle->reason == Reason::Dependence ? Verdict::Carried : Verdict::Unsupported;
+      verdict.verdict =
+          verdict.obstacle->reason == Reason::Dependence ? Verdict::Carried : Verdict::Unsupported;
     }
     verdicts.push_back(verdict);
   }

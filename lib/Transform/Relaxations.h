@@ -13,7 +13,8 @@ std::optional<Relaxation> findReduction(const Model &model, const LoopPart &part
 Relaxations findSelection(const Model &model, const LoopPart &part, ArrayId array);
 
 std::optional<Relaxation> findScan(const Model &model, const LoopPart &part, ArrayId array);
-std::optional<Relaxation> findCompaction(const Model &model, const LoopPart &part, ArrayId array, const Relaxations &scans);
+std::optional<Relaxation> findCompaction(const Model &model, const LoopPart &part, ArrayId array,
+                                         const Relaxations &scans);
 
 /// The bodies of the statements, one after another, without the loops between them.
 ir::Block bodiesOf(const Model &model, const LoopPart &part);

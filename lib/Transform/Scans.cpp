@@ -7,7 +7,8 @@ namespace {
 
 Block keepAssignments(const Block &block, const VarSet &needed) {
   return rewriteStmts(block, [&](const Stmt &stmt) -> Block {
-    if (stmt.is<Exit>() || ((stmt.is<Assign>() || stmt.is<Allocate>()) && needed.contains(targetOf(stmt))))
+    if (stmt.is<Exit>() ||
+        ((stmt.is<Assign>() || stmt.is<Allocate>()) && needed.contains(targetOf(stmt))))
       return {stmt};
     // A scope or a loop that holds nothing but its own exits does nothing.
     bool matters = false;
@@ -17,17 +18,23 @@ Block keepAssignments(const Block &block, const VarSet &needed) {
         own.insert(scope->label);
       const auto *exit = part.as<Exit>();
       const auto *assign = part.as<Assign>();
-      matters = matters || (assign && needed.contains(assign->var)) || (exit && !own.contains(exit->label));
+      matters = matters || (assign && needed.contains(assign->var)) ||
+                (exit && !own.contains(exit->label));
     });
     return matters ? Block{stmt} : Block();
   });
 }
 
-Expr rootOf(const Expr &address) { return address.is(Op::Offset) || address.is(Op::Load) ? rootOf(address[0]) : address; }
+Expr rootOf(const Expr &address) {
+  return address.is(Op::Offset) || address.is(Op::Load) ? rootOf(address[0]) : address;
+}
 
 /// Whether each load of the slice sees what it sees when the stores are left out.
-bool isIndependentOfStores(const Model &model, const LoopPart &part, const Block &body, const Block &slice) {
-  bool hasInnerLoop = llvm::any_of(part.statements, [&](StatementId id) { return model.statements[id].loops.back() != part.loop; });
+bool isIndependentOfStores(const Model &model, const LoopPart &part, const Block &body,
+                           const Block &slice) {
+  bool hasInnerLoop = llvm::any_of(part.statements, [&](StatementId id) {
+    return model.statements[id].loops.back() != part.loop;
+  });
   VarSet stored, loadedAfterStore;
   forEachStmt(body, [&](const Stmt &stmt) {
     hasInnerLoop = hasInnerLoop || stmt.is<For>() || stmt.is<ir::Loop>();
@@ -41,7 +48,8 @@ bool isIndependentOfStores(const Model &model, const LoopPart &part, const Block
   });
   bool independent = true;
   forEachExpr(slice, [&](const Expr &expr) {
-    if (expr.is(Op::Load) && (hasInnerLoop ? stored : loadedAfterStore).contains(rootOf(expr).var()))
+    if (expr.is(Op::Load) &&
+        (hasInnerLoop ? stored : loadedAfterStore).contains(rootOf(expr).var()))
       independent = false;
   });
   return independent;
@@ -50,7 +58,8 @@ bool isIndependentOfStores(const Model &model, const LoopPart &part, const Block
 /// Checks that each store to an array lands on a value of the counter that is then stepped over.
 class CompactionMatcher {
 public:
-  CompactionMatcher(Var pointer, Var counter) : pointer(std::move(pointer)), counter(std::move(counter)) {}
+  CompactionMatcher(Var pointer, Var counter)
+      : pointer(std::move(pointer)), counter(std::move(counter)) {}
 
   bool match(const Block &block) {
     // Offsets from the counter's value at the start of the straight code.
@@ -59,7 +68,8 @@ public:
     const auto settle = [&] {
       const std::int64_t step = offsets[counter];
       const bool fits = llvm::all_of(slots, [&](std::int64_t slot) {
-        const std::int64_t own = slot - bias.value_or(*std::ranges::min_element(slots) - std::min<std::int64_t>(step, 0));
+        const std::int64_t own = slot - bias.value_or(*std::ranges::min_element(slots) -
+                                                      std::min<std::int64_t>(step, 0));
         bias = slot - own;
         return step > 0 ? own >= 0 && own < step : own >= step && own < 0;
       });
@@ -68,7 +78,11 @@ public:
       return fits;
     };
     for (const Stmt &stmt : block) {
-      if (llvm::any_of(exprsOf(stmt), [&](const Expr &expr) { return anyOf(expr, [&](const Expr &part) { return part.is(Op::Load) && rootOf(part).var() == pointer; }); }))
+      if (llvm::any_of(exprsOf(stmt), [&](const Expr &expr) {
+            return anyOf(expr, [&](const Expr &part) {
+              return part.is(Op::Load) && rootOf(part).var() == pointer;
+            });
+          }))
         return false;
       if (const auto *assign = stmt.as<Assign>()) {
         const std::optional<std::int64_t> value = offsetOf(assign->value, offsets);
@@ -80,12 +94,15 @@ public:
       } else if (const auto *store = stmt.as<Store>()) {
         if (rootOf(store->address).var() != pointer)
           continue;
-        const std::optional<std::int64_t> slot = store->address.is(Op::Offset) && store->address[0].var() == pointer && pointer->pointee
-            ? offsetOf(store->address[1], offsets) : std::nullopt;
+        const std::optional<std::int64_t> slot =
+            store->address.is(Op::Offset) && store->address[0].var() == pointer && pointer->pointee
+                ? offsetOf(store->address[1], offsets)
+                : std::nullopt;
         if (!slot)
           return false;
         slots.push_back(*slot);
-      } else if (!settle() || !llvm::all_of(blocksOf(stmt), [&](const Block *inner) { return match(*inner); })) {
+      } else if (!settle() ||
+                 !llvm::all_of(blocksOf(stmt), [&](const Block *inner) { return match(*inner); })) {
         return false;
       }
     }
@@ -102,15 +119,20 @@ private:
     return ascends == (step > 0);
   }
 
-  static std::optional<std::int64_t> offsetOf(const Expr &expr, const std::unordered_map<Var, std::int64_t> &offsets) {
+  static std::optional<std::int64_t>
+  offsetOf(const Expr &expr, const std::unordered_map<Var, std::int64_t> &offsets) {
     if (const auto known = offsets.find(expr.var()); known != offsets.end())
       return known->second;
-    if (expr.is(Op::Cast) && isInteger(expr.type()) && sizeOf(expr.type()) >= sizeOf(expr[0].type()))
+    if (expr.is(Op::Cast) && isInteger(expr.type()) &&
+        sizeOf(expr.type()) >= sizeOf(expr[0].type()))
       return offsetOf(expr[0], offsets);
-    if (!(expr.is(Op::Add) || expr.is(Op::Sub)) || !(expr[1].asInteger() > -1024 && expr[1].asInteger() < 1024))
+    if (!(expr.is(Op::Add) || expr.is(Op::Sub)) ||
+        !(expr[1].asInteger() > -1024 && expr[1].asInteger() < 1024))
       return std::nullopt;
     const std::optional<std::int64_t> left = offsetOf(expr[0], offsets);
-    return left ? std::optional(expr.is(Op::Add) ? *left + *expr[1].asInteger() : *left - *expr[1].asInteger()) : std::nullopt;
+    return left ? std::optional(expr.is(Op::Add) ? *left + *expr[1].asInteger()
+                                                 : *left - *expr[1].asInteger())
+                : std::nullopt;
   }
 };
 
@@ -138,22 +160,27 @@ std::optional<Relaxation> findScan(const Model &model, const LoopPart &part, Arr
   const std::optional<Fold> fold = onlyUpdates(slice, array.source);
   const VarSet assigned = assignedVars(body);
   const bool needsAnotherRecurrence = llvm::any_of(readVars(slice), [&](const Var &var) {
-    return var != array.source && assigned.contains(var) && model.loops[part.loop].exposed.contains(var);
+    return var != array.source && assigned.contains(var) &&
+           model.loops[part.loop].exposed.contains(var);
   });
   if (!fold || needsAnotherRecurrence || !isIndependentOfStores(model, part, body, slice))
     return std::nullopt;
   return Relaxation{id, Relaxation::Kind::Scan, fold};
 }
 
-std::optional<Relaxation> findCompaction(const Model &model, const LoopPart &part, ArrayId id, const Relaxations &scans) {
+std::optional<Relaxation> findCompaction(const Model &model, const LoopPart &part, ArrayId id,
+                                         const Relaxations &scans) {
   if (model.arrays[id].kind != Array::Kind::Memory)
     return std::nullopt;
   for (const Relaxation &scan : scans) {
     const Var &counter = model.arrays[scan.array].source;
-    if (scan.kind != Relaxation::Kind::Scan || scan.fold != Fold::Sum || !isInteger(counter->type) || sizeOf(counter->type) < 4)
+    if (scan.kind != Relaxation::Kind::Scan || scan.fold != Fold::Sum ||
+        !isInteger(counter->type) || sizeOf(counter->type) < 4)
       continue;
     CompactionMatcher matcher(model.arrays[id].pointer, counter);
-    if (llvm::all_of(part.statements, [&](StatementId statement) { return matcher.match(model.statements[statement].body); }))
+    if (llvm::all_of(part.statements, [&](StatementId statement) {
+          return matcher.match(model.statements[statement].body);
+        }))
       return Relaxation{.array = id, .kind = Relaxation::Kind::Compaction, .leader = scan.array};
   }
   return std::nullopt;

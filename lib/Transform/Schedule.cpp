@@ -5,10 +5,12 @@
 namespace parcc {
 namespace {
 
-Edges edgesWhere(const Edges &edges, llvm::function_ref<isl::aff(StatementId)> valueOf, poly::Order order) {
+Edges edgesWhere(const Edges &edges, llvm::function_ref<isl::aff(StatementId)> valueOf,
+                 poly::Order order) {
   Edges found;
   for (const Dependence &edge : edges) {
-    const isl::map pairs = poly::ordered(edge.pairs, valueOf(edge.source.statement), order, valueOf(edge.sink.statement));
+    const isl::map pairs = poly::ordered(edge.pairs, valueOf(edge.source.statement), order,
+                                         valueOf(edge.sink.statement));
     if (!pairs.is_empty()) {
       found.push_back(edge);
       found.back().pairs = pairs;
@@ -18,24 +20,31 @@ Edges edgesWhere(const Edges &edges, llvm::function_ref<isl::aff(StatementId)> v
 }
 
 /// As in `2t+i`.
-std::string spell(const Model &model, const Statement &statement, unsigned depth, const isl::aff &value) {
+std::string spell(const Model &model, const Statement &statement, unsigned depth,
+                  const isl::aff &value) {
   std::string text;
   for (unsigned dimension = depth; dimension < statement.loops.size(); ++dimension) {
     const AffineLoop &loop = model.loops[statement.loops[dimension]];
     const std::int64_t factor = poly::coefficient(value, dimension) * (loop.isReversed ? -1 : 1);
     if (factor != 0)
-      text += (factor < 0 ? "-" : text.empty() ? "" : "+") + (std::abs(factor) == 1 ? "" : std::to_string(std::abs(factor))) + loop.name;
+      text += (factor < 0     ? "-"
+               : text.empty() ? ""
+                              : "+") +
+              (std::abs(factor) == 1 ? "" : std::to_string(std::abs(factor))) + loop.name;
   }
   return text.empty() ? "0" : text;
 }
 
-Forest nestFrom(const Model &model, const std::vector<StatementId> &statements, unsigned depth, const Edges &edges, const Band &order, std::size_t next) {
+Forest nestFrom(const Model &model, const std::vector<StatementId> &statements, unsigned depth,
+                const Edges &edges, const Band &order, std::size_t next) {
   const bool distributes = next + 1 >= order.size();
   Forest forest;
-  for (const std::vector<StatementId> &group : distributes ? componentsOf(statements, edges) : std::vector(1, statements)) {
+  for (const std::vector<StatementId> &group :
+       distributes ? componentsOf(statements, edges) : std::vector(1, statements)) {
     if (next < order.size()) {
       const Edges tied = edgesWhere(edgesAmong(edges, group), order[next], poly::Order::Equal);
-      forest.push_back({.member = order[next], .children = nestFrom(model, group, depth, tied, order, next + 1)});
+      forest.push_back({.member = order[next],
+                        .children = nestFrom(model, group, depth, tied, order, next + 1)});
       continue;
     }
     Freedom freedom(model.statements[group.front()], depth);
@@ -59,7 +68,8 @@ isl::aff counterOf(const Tree &tree, StatementId statement) {
 std::vector<StatementId> statementsOf(const Forest &forest) {
   std::vector<StatementId> statements;
   for (const Tree &tree : forest)
-    llvm::append_range(statements, tree.statement ? std::vector{*tree.statement} : statementsOf(tree.children));
+    llvm::append_range(statements,
+                       tree.statement ? std::vector{*tree.statement} : statementsOf(tree.children));
   llvm::sort(statements);
   return statements;
 }
@@ -67,11 +77,13 @@ std::vector<StatementId> statementsOf(const Forest &forest) {
 Member memberOf(const Model &model, LoopIndex loop, const std::vector<StatementId> &statements) {
   Member member{model.loops[loop].dimension->name, {}};
   for (const StatementId id : statements)
-    member.values.emplace(id, poly::coordinate(model.statements[id].domain.space(), model.loops[loop].depth));
+    member.values.emplace(
+        id, poly::coordinate(model.statements[id].domain.space(), model.loops[loop].depth));
   return member;
 }
 
-Forest sourceForest(const Model &model, const std::vector<StatementId> &statements, unsigned depth) {
+Forest sourceForest(const Model &model, const std::vector<StatementId> &statements,
+                    unsigned depth) {
   Forest forest;
   for (auto first = statements.begin(); first != statements.end();) {
     const std::vector<LoopIndex> &loops = model.statements[*first].loops;
@@ -79,10 +91,12 @@ Forest sourceForest(const Model &model, const std::vector<StatementId> &statemen
       forest.push_back({*first++});
       continue;
     }
-    const std::vector<StatementId> inside(first, std::find_if(first, statements.end(), [&](StatementId id) {
-      return commonDepth(model, *first, id) <= depth;
-    }));
-    forest.push_back({.member = memberOf(model, loops[depth], inside), .children = sourceForest(model, inside, depth + 1)});
+    const std::vector<StatementId> inside(
+        first, std::find_if(first, statements.end(), [&](StatementId id) {
+          return commonDepth(model, *first, id) <= depth;
+        }));
+    forest.push_back({.member = memberOf(model, loops[depth], inside),
+                      .children = sourceForest(model, inside, depth + 1)});
     first += std::ssize(inside);
   }
   return forest;
@@ -92,7 +106,8 @@ isl::set instancesAt(const Model &model, StatementId id, unsigned depth) {
   const Statement &statement = model.statements[id];
   isl::set instances = statement.domain;
   for (unsigned dimension = 0; dimension < depth; ++dimension)
-    instances = instances.intersect(poly::coordinate(statement.domain.space(), dimension).bind(model.loops[statement.loops[dimension]].id));
+    instances = instances.intersect(poly::coordinate(statement.domain.space(), dimension)
+                                        .bind(model.loops[statement.loops[dimension]].id));
   return instances;
 }
 
@@ -104,7 +119,9 @@ Edges edgesAmong(const Edges &edges, const std::vector<StatementId> &statements,
   Edges found;
   for (const Dependence &edge : edges) {
     const bool isOneInstance = !edge.isCarried && edge.source.statement == edge.sink.statement;
-    if (edge.level >= depth && !isOneInstance && llvm::is_contained(statements, edge.source.statement) && llvm::is_contained(statements, edge.sink.statement))
+    if (edge.level >= depth && !isOneInstance &&
+        llvm::is_contained(statements, edge.source.statement) &&
+        llvm::is_contained(statements, edge.sink.statement))
       found.push_back(edge);
   }
   return found;
@@ -120,13 +137,17 @@ Edges edgesWhere(const Edges &edges, const Tree &loop, poly::Order order) {
 
 bool isParallel(const Edges &edges, const Member &member) {
   return llvm::all_of(edges, [&](const Dependence &edge) {
-    return edgesWhere({edge}, member, poly::Order::Less).empty() && edgesWhere({edge}, member, poly::Order::Greater).empty();
+    return edgesWhere({edge}, member, poly::Order::Less).empty() &&
+           edgesWhere({edge}, member, poly::Order::Greater).empty();
   });
 }
 
-std::vector<std::vector<StatementId>> componentsOf(const std::vector<StatementId> &statements, const Edges &edges) {
+std::vector<std::vector<StatementId>> componentsOf(const std::vector<StatementId> &statements,
+                                                   const Edges &edges) {
   const std::size_t count = statements.size();
-  const auto indexOf = [&](StatementId id) { return llvm::find(statements, id) - statements.begin(); };
+  const auto indexOf = [&](StatementId id) {
+    return llvm::find(statements, id) - statements.begin();
+  };
   std::vector reaches(count, std::vector<bool>(count));
   for (const Dependence &edge : edgesAmong(edges, statements))
     reaches[indexOf(edge.source.statement)][indexOf(edge.sink.statement)] = true;
@@ -140,7 +161,8 @@ std::vector<std::vector<StatementId>> componentsOf(const std::vector<StatementId
   std::iota(left.begin(), left.end(), 0);
   while (!left.empty()) {
     const std::size_t ready = *llvm::find_if(left, [&](std::size_t index) {
-      return llvm::all_of(left, [&](std::size_t other) { return !reaches[other][index] || reaches[index][other]; });
+      return llvm::all_of(
+          left, [&](std::size_t other) { return !reaches[other][index] || reaches[index][other]; });
     });
     components.emplace_back();
     std::erase_if(left, [&](std::size_t index) {
@@ -153,7 +175,8 @@ std::vector<std::vector<StatementId>> componentsOf(const std::vector<StatementId
   return components;
 }
 
-Band findBand(const Model &model, const std::vector<StatementId> &statements, unsigned depth, const Edges &edges) {
+Band findBand(const Model &model, const std::vector<StatementId> &statements, unsigned depth,
+              const Edges &edges) {
   const isl::ctx ctx = model.statements[statements.front()].domain.ctx();
   isl::union_set domain = isl::union_set::empty(ctx);
   for (const StatementId id : statements)
@@ -162,22 +185,31 @@ Band findBand(const Model &model, const std::vector<StatementId> &statements, un
   for (const Dependence &edge : edges)
     pairs = pairs.unite(edge.pairs);
   pairs = pairs.intersect_domain(domain).intersect_range(domain).coalesce();
-  const isl::schedule_node root = isl::schedule_constraints::on_domain(domain).set_validity(pairs).set_coincidence(pairs)
-      .set_proximity(pairs).compute_schedule().root().child(0);
+  const isl::schedule_node root = isl::schedule_constraints::on_domain(domain)
+                                      .set_validity(pairs)
+                                      .set_coincidence(pairs)
+                                      .set_proximity(pairs)
+                                      .compute_schedule()
+                                      .root()
+                                      .child(0);
   if (!root.isa<isl::schedule_node_band>())
     return {};
 
   const isl::multi_union_pw_aff members = root.as<isl::schedule_node_band>().partial_schedule();
-  const StatementId deepest = *std::ranges::max_element(statements, {}, [&](StatementId id) { return model.statements[id].loops.size(); });
+  const StatementId deepest = *std::ranges::max_element(
+      statements, {}, [&](StatementId id) { return model.statements[id].loops.size(); });
   Band band;
   for (int index = 0; index < static_cast<int>(members.size()); ++index) {
     Member member;
     for (const StatementId id : statements) {
       const isl::space space = model.statements[id].domain.space();
-      const isl::pw_aff value = members.at(index).extract_pw_multi_aff(space.add_unnamed_tuple(1)).at(0);
+      const isl::pw_aff value =
+          members.at(index).extract_pw_multi_aff(space.add_unnamed_tuple(1)).at(0);
       if (value.n_piece() != 1 || value.involves_locals())
         return band;
-      value.foreach_piece([&](const isl::set &, const isl::multi_aff &piece) { member.values.emplace(id, piece.at(0)); });
+      value.foreach_piece([&](const isl::set &, const isl::multi_aff &piece) {
+        member.values.emplace(id, piece.at(0));
+      });
     }
     // The band is only isl's word; what is built on it must not depend on that.
     if (!edgesWhere(edges, member, poly::Order::Greater).empty())
@@ -188,7 +220,8 @@ Band findBand(const Model &model, const std::vector<StatementId> &statements, un
   return band;
 }
 
-Forest nest(const Model &model, const std::vector<StatementId> &statements, unsigned depth, const Edges &edges, const Band &order) {
+Forest nest(const Model &model, const std::vector<StatementId> &statements, unsigned depth,
+            const Edges &edges, const Band &order) {
   return nestFrom(model, statements, depth, edges, order, 0);
 }
 
@@ -207,13 +240,15 @@ std::int64_t Freedom::change(const isl::aff &value, const Direction &direction) 
 }
 
 std::optional<Freedom::Direction> Freedom::fix(const isl::aff &value) {
-  const auto moving = llvm::find_if(basis, [&](const Direction &direction) { return change(value, direction) != 0; });
+  const auto moving = llvm::find_if(
+      basis, [&](const Direction &direction) { return change(value, direction) != 0; });
   if (moving == basis.end())
     return std::nullopt;
   const Direction pivot = *moving;
   basis.erase(moving);
   for (Direction &direction : basis) {
-    const std::int64_t own = change(value, direction), pivots = change(value, pivot), common = std::gcd(own, pivots);
+    const std::int64_t own = change(value, direction), pivots = change(value, pivot),
+                       common = std::gcd(own, pivots);
     for (const auto &[component, other] : llvm::zip(direction, pivot))
       component = (component * pivots - other * own) / common;
   }

@@ -6,8 +6,8 @@ namespace parcc {
 /// Memory that the region touches: an array, or cells at constant offsets from one base.
 struct Area {
   std::string name;
-  ir::Expr base;               ///< null for rows
-  std::optional<Span> span;    ///< of each row, for rows
+  ir::Expr base;            ///< null for rows
+  std::optional<Span> span; ///< of each row, for rows
   std::optional<ArrayId> array;
   bool isWritten;
 };

@@ -118,13 +118,15 @@ struct Model {
   std::optional<isl::set> context = {};
 };
 
-/// The array that an address in a statement is based on; nothing for rows and for the statement's own.
+/// The array that an address in a statement is based on; nothing for rows and for the statement's
+/// own.
 std::optional<ArrayId> arrayOf(const Model &model, const ir::Expr &address);
 
 /// `Coarse` ignores the conditions inside statements: it is cheaper, and finds more dependences.
 enum class Precision : std::uint8_t { Exact, Coarse };
 
-Refusable<Model> buildModel(const poly::Context &context, const ir::Region &region, Precision precision);
+Refusable<Model> buildModel(const poly::Context &context, const ir::Region &region,
+                            Precision precision);
 
 void print(llvm::raw_ostream &out, const Model &model);
 

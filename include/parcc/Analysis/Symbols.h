@@ -23,7 +23,9 @@ public:
   ir::Expr toExpr(const isl::pw_aff &value) const;
   /// Right only within `context`.
   ir::Expr toExpr(const isl::set &condition, const isl::set &context) const;
-  ir::Expr toExpr(const isl::set &condition) const { return toExpr(condition, poly::universe(ctx)); }
+  ir::Expr toExpr(const isl::set &condition) const {
+    return toExpr(condition, poly::universe(ctx));
+  }
 
 private:
   isl::id freshId(const std::string &hint);

@@ -29,7 +29,7 @@ struct Phase {
   unsigned relaxedLoops = 0;
   /// Private scalars that have a copy for each point of the strips.
   std::vector<ArrayId> expanded = {};
-  bool isUneven = false;               ///< equal pieces differ in work
+  bool isUneven = false;                    ///< equal pieces differ in work
   std::vector<std::string> transforms = {}; ///< in words, for the report
 };
 
@@ -55,7 +55,8 @@ bool isRelaxed(const Phase &phase, const Dependence &dependence);
 
 /// Chooses the cheapest plan by the target's cost model. Refuses unless each outermost loop has
 /// parallel work.
-Refusable<Plan> makePlan(const poly::Context &context, const Dependences &dependences, const Settings &settings);
+Refusable<Plan> makePlan(const poly::Context &context, const Dependences &dependences,
+                         const Settings &settings);
 
 /// Shows, from the dependences alone, that each is ordered within one worker, crosses a barrier or
 /// a wait, or is removed by a relaxation. Throws `InternalError` if not.

@@ -41,23 +41,27 @@ poly::Bounds boundsOf(const AffineLoop &loop);
 using Edges = std::vector<Dependence>;
 
 /// Those between two of the statements, that no loop outside `depth` carries.
-Edges edgesAmong(const Edges &edges, const std::vector<StatementId> &statements, unsigned depth = 0);
+Edges edgesAmong(const Edges &edges, const std::vector<StatementId> &statements,
+                 unsigned depth = 0);
 /// The pairs whose ends are in that order in the member.
 Edges edgesWhere(const Edges &edges, const Member &member, poly::Order order);
 Edges edgesWhere(const Edges &edges, const Tree &loop, poly::Order order);
 /// Whether the ends of every pair have one value of the member.
 bool isParallel(const Edges &edges, const Member &member);
 /// The smallest groups that can run one after another, in such an order.
-std::vector<std::vector<StatementId>> componentsOf(const std::vector<StatementId> &statements, const Edges &edges);
+std::vector<std::vector<StatementId>> componentsOf(const std::vector<StatementId> &statements,
+                                                   const Edges &edges);
 
 /// Loops that may be nested in any order and tiled: no edge goes backwards in any of them.
 using Band = std::vector<Member>;
 /// The outermost band of isl's schedule; empty if that does not start with one.
-Band findBand(const Model &model, const std::vector<StatementId> &statements, unsigned depth, const Edges &edges);
+Band findBand(const Model &model, const std::vector<StatementId> &statements, unsigned depth,
+              const Edges &edges);
 
 /// The members in the given order, with the last one distributed as far as the edges allow, around
 /// the source order of what they leave open.
-Forest nest(const Model &model, const std::vector<StatementId> &statements, unsigned depth, const Edges &edges, const Band &order);
+Forest nest(const Model &model, const std::vector<StatementId> &statements, unsigned depth,
+            const Edges &edges, const Band &order);
 
 /// Follows the directions in which a statement's instances can still move under some loops.
 class Freedom {

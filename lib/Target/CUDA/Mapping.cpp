@@ -26,26 +26,31 @@ std::vector<Phase> withEachX(const Phase &phase, const Band &parallel) {
 
 std::vector<Phase> mapChain(const Model &model, const Chain &chain) {
   const auto dependsOnOrder = [&](const Relaxation &relaxation) {
-    return relaxation.kind != Relaxation::Kind::Reduction && (relaxation.kind != Relaxation::Kind::Private || relaxation.keepsLast);
+    return relaxation.kind != Relaxation::Kind::Reduction &&
+           (relaxation.kind != Relaxation::Kind::Private || relaxation.keepsLast);
   };
   if (llvm::none_of(chain.relaxations, dependsOnOrder))
     return withEachX(plainPhase(model, chain), chain.members);
   // The position in the grid must then be the position in the loop.
   Phase phase = plainPhase(model, chain);
-  for (const Member &member : llvm::reverse(llvm::ArrayRef(chain.members).take_front(gridDimensions)))
+  for (const Member &member :
+       llvm::reverse(llvm::ArrayRef(chain.members).take_front(gridDimensions)))
     phase.axes.push_back({member, 1});
   return {phase};
 }
 
-std::vector<Phase> mapBand(const Model &model, const std::vector<StatementId> &statements, unsigned depth, const Edges &edges, const Band &band) {
+std::vector<Phase> mapBand(const Model &model, const std::vector<StatementId> &statements,
+                           unsigned depth, const Edges &edges, const Band &band) {
   Phase phase{Phase::Kind::Forall, depth, statements, sourceForest(model, statements, depth)};
   Band parallel;
-  llvm::copy_if(band, std::back_inserter(parallel), [&](const Member &member) { return isParallel(edges, member); });
+  llvm::copy_if(band, std::back_inserter(parallel),
+                [&](const Member &member) { return isParallel(edges, member); });
   if (!parallel.empty() || band.size() < 2)
     return withEachX(phase, parallel);
   phase.kind = Phase::Kind::Pipeline;
   phase.axes = {{band[0], wavefrontTile}, {band[1], wavefrontTile}};
-  phase.transforms.push_back("wavefront over " + band[0].name + ", " + band[1].name + ", a launch for each diagonal of tiles");
+  phase.transforms.push_back("wavefront over " + band[0].name + ", " + band[1].name +
+                             ", a launch for each diagonal of tiles");
   return {phase};
 }
 
@@ -66,7 +71,8 @@ double costOf(const Model &model, const Sizes &sizes, const Phase &phase) {
   for (const StatementId id : phase.statements) {
     const Statement &statement = model.statements[id];
     const double gaps = phase.axes.empty() ? 0 : uncoalescedIn(model, phase, id);
-    cycles += sizes.instancesOf(statement, phase.depth) * (cyclesOf(statement) + gaps * uncoalescedCycles);
+    cycles += sizes.instancesOf(statement, phase.depth) *
+              (cyclesOf(statement) + gaps * uncoalescedCycles);
   }
   if (phase.kind == Phase::Kind::Pipeline) {
     const double rows = sizes.extentOf(model, phase.axes[0].member, phase.depth) / wavefrontTile;
@@ -78,7 +84,8 @@ double costOf(const Model &model, const Sizes &sizes, const Phase &phase) {
       threads *= sizes.extentOf(model, axis.member, phase.depth);
   }
   for (const Relaxation &relaxation : phase.relaxations)
-    if (relaxation.kind != Relaxation::Kind::Private || model.arrays[relaxation.array].kind != Array::Kind::Scalar) {
+    if (relaxation.kind != Relaxation::Kind::Private ||
+        model.arrays[relaxation.array].kind != Array::Kind::Scalar) {
       launches += 1;
       cycles *= model.arrays[relaxation.array].kind == Array::Kind::Memory ? 8 : 1;
     }

@@ -21,7 +21,8 @@ bool canVectorize(const Statement &statement) {
   bool can = !hasInnerLoop(statement);
   forEachExpr(statement.body, [&](const Expr &expr) {
     const bool isCheap = expr.name().starts_with("fabs") || expr.name().starts_with("sqrt");
-    const bool divides = (expr.is(Op::Div) || expr.is(Op::Rem)) && isInteger(expr.type()) && !expr[1].asInteger();
+    const bool divides =
+        (expr.is(Op::Div) || expr.is(Op::Rem)) && isInteger(expr.type()) && !expr[1].asInteger();
     can = can && !(expr.is(Op::Call) && !isCheap) && !divides;
   });
   return can;
@@ -29,7 +30,8 @@ bool canVectorize(const Statement &statement) {
 
 class Estimator {
 public:
-  Estimator(const Model &model, const Sizes &sizes, const Phase &phase) : model(model), sizes(sizes), phase(phase) {}
+  Estimator(const Model &model, const Sizes &sizes, const Phase &phase)
+      : model(model), sizes(sizes), phase(phase) {}
 
   double cyclesOf(const Forest &forest) {
     double cycles = 0;
@@ -59,13 +61,15 @@ private:
     for (const Tree *tree : llvm::drop_end(path)) {
       if (tree->tile) {
         limits.emplace_back(tree->member.values.at(id), tree->tile);
-      } else if (const std::optional<Freedom::Direction> direction = freedom.fix(tree->member.values.at(id))) {
+      } else if (const std::optional<Freedom::Direction> direction =
+                     freedom.fix(tree->member.values.at(id))) {
         double trips = 1e18;
         for (const auto &[steps, loop] : llvm::zip(*direction, statement.loops))
           trips = steps ? std::min(trips, sizes.tripsOf(loop)) : trips;
         for (const auto &[value, size] : limits)
           if (const std::int64_t change = Freedom::change(value, *direction))
-            trips = std::min(trips, static_cast<double>(size) / static_cast<double>(std::abs(change)));
+            trips =
+                std::min(trips, static_cast<double>(size) / static_cast<double>(std::abs(change)));
         if (trips > 1)
           sweeps.insert(sweeps.begin(), {*direction, trips, tree});
       }
@@ -82,7 +86,8 @@ private:
         continue;
       elements *= sweep.trips;
       // Most gathers stay close to the last one.
-      bytesEach = std::min(bytesEach, std::max(static_cast<double>(stride.value_or(16)), lineBytes / sweep.trips));
+      bytesEach = std::min(
+          bytesEach, std::max(static_cast<double>(stride.value_or(16)), lineBytes / sweep.trips));
     }
     return elements * bytesEach;
   }
@@ -91,7 +96,8 @@ private:
   double trafficOf(const Statement &statement, llvm::ArrayRef<Sweep> sweeps) const {
     std::vector<const Access *> streams;
     for (const Access &access : statement.accesses)
-      if (model.arrays[access.array].kind != Array::Kind::Scalar && llvm::none_of(streams, [&](const Access *other) {
+      if (model.arrays[access.array].kind != Array::Kind::Scalar &&
+          llvm::none_of(streams, [&](const Access *other) {
             return other->array == access.array && other->strides == access.strides;
           }))
         streams.push_back(&access);
@@ -106,7 +112,8 @@ private:
     // A loop finds in the cache what its last iteration used, if that fits.
     while (loops < sweeps.size() && footprint(loops) <= cacheBytes)
       instances *= sweeps[loops++].trips;
-    const bool staysCached = loops == sweeps.size() && phase.depth > 0 && footprint(loops) <= cacheBytes;
+    const bool staysCached =
+        loops == sweeps.size() && phase.depth > 0 && footprint(loops) <= cacheBytes;
     return footprint(loops) / instances * (staysCached ? 0.25 : 1);
   }
 
@@ -115,7 +122,8 @@ private:
     const std::vector<Sweep> sweeps = sweepsOf(id);
     double cycles = parcc::cyclesOf(statement);
     // Compilers unroll the shortest loops whole, and vectorize the next.
-    const auto innermost = llvm::find_if(sweeps, [](const Sweep &sweep) { return sweep.trips > 5; });
+    const auto innermost =
+        llvm::find_if(sweeps, [](const Sweep &sweep) { return sweep.trips > 5; });
     if (innermost != sweeps.end()) {
       const bool isInnermost = innermost->tree == path[path.size() - 2];
       const bool waits = isInnermost && innermost->tree->carriesValue;
@@ -130,7 +138,8 @@ private:
       }
       cycles += loopStartCycles / innermost->trips;
     }
-    return sizes.instancesOf(statement, phase.depth) * (cycles + trafficOf(statement, sweeps) / bytesPerCycle);
+    return sizes.instancesOf(statement, phase.depth) *
+           (cycles + trafficOf(statement, sweeps) / bytesPerCycle);
   }
 };
 

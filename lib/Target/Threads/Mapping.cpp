@@ -18,7 +18,8 @@ Forest sinkInto(const Forest &forest, const Band &loops) {
       result.back().children = sinkInto(result.back().children, loops);
       continue;
     }
-    const auto end = std::find_if(next, forest.end(), [](const Tree &tree) { return !tree.statement; });
+    const auto end =
+        std::find_if(next, forest.end(), [](const Tree &tree) { return !tree.statement; });
     Forest wrapped(next, end);
     for (const Member &loop : llvm::reverse(loops))
       wrapped = {Tree{.member = loop, .children = wrapped}};
@@ -29,23 +30,29 @@ Forest sinkInto(const Forest &forest, const Band &loops) {
 }
 
 /// Cuts one or two of the chain's loops into strips, which become the innermost loops.
-Phase sunk(const Model &model, const Chain &chain, std::optional<std::size_t> outer, std::size_t inner) {
+Phase sunk(const Model &model, const Chain &chain, std::optional<std::size_t> outer,
+           std::size_t inner) {
   Phase phase = plainPhase(model, chain);
   Band loops;
   if (outer)
     loops.push_back(chain.members[*outer]);
   loops.push_back(chain.members[inner]);
   for (const auto &[index, member] : llvm::enumerate(chain.members))
-    phase.axes.push_back({member, index == inner ? innermostTile : index == outer ? outerStrip : 1});
-  phase.body = sinkInto(sourceForest(model, chain.statements, chain.depth + chain.members.size()), loops);
+    phase.axes.push_back({member, index == inner   ? innermostTile
+                                  : index == outer ? outerStrip
+                                                   : 1});
+  phase.body =
+      sinkInto(sourceForest(model, chain.statements, chain.depth + chain.members.size()), loops);
   for (const auto &[index, member] : llvm::reverse(llvm::to_vector(llvm::enumerate(chain.members))))
     if (index != inner && index != outer)
       phase.body = {Tree{.member = member, .children = phase.body}};
-  phase.transforms.push_back("tiled " + namesOf(loops) + ", and moved " + (outer ? "them" : "it") + " innermost");
+  phase.transforms.push_back("tiled " + namesOf(loops) + ", and moved " + (outer ? "them" : "it") +
+                             " innermost");
   for (const Relaxation &relaxation : chain.relaxations)
     if (relaxation.kind == Relaxation::Kind::Private) {
       phase.expanded.push_back(relaxation.array);
-      phase.transforms.push_back("expanded " + model.arrays[relaxation.array].name + " over a tile");
+      phase.transforms.push_back("expanded " + model.arrays[relaxation.array].name +
+                                 " over a tile");
     }
   return phase;
 }
@@ -57,10 +64,13 @@ std::vector<Phase> mapChain(const Model &model, const Chain &chain) {
 
   const bool mayReorder = llvm::all_of(chain.relaxations, [&](const Relaxation &relaxation) {
     return model.arrays[relaxation.array].kind == Array::Kind::Scalar && !relaxation.keepsLast &&
-           (relaxation.kind == Relaxation::Kind::Private || relaxation.kind == Relaxation::Kind::Reduction);
+           (relaxation.kind == Relaxation::Kind::Private ||
+            relaxation.kind == Relaxation::Kind::Reduction);
   });
   const std::size_t count = chain.members.size();
-  const bool isOneLoop = count == 1 && llvm::all_of(chain.statements, [&](StatementId id) { return model.statements[id].loops.size() == chain.depth + 1; });
+  const bool isOneLoop = count == 1 && llvm::all_of(chain.statements, [&](StatementId id) {
+                           return model.statements[id].loops.size() == chain.depth + 1;
+                         });
   if (!mayReorder || isOneLoop)
     return phases;
   const std::size_t first = count > 3 ? count - 3 : 0;
@@ -74,8 +84,11 @@ std::vector<Phase> mapChain(const Model &model, const Chain &chain) {
 }
 
 /// The band's members that are not axes become loops over tiles, around `points`.
-Phase tiled(Phase phase, const Band &band, const std::vector<std::size_t> &axes, std::size_t innermost, const Forest &points) {
-  const auto sizeOf = [&](std::size_t index) { return index == innermost ? innermostTile : outerTile(band.size()); };
+Phase tiled(Phase phase, const Band &band, const std::vector<std::size_t> &axes,
+            std::size_t innermost, const Forest &points) {
+  const auto sizeOf = [&](std::size_t index) {
+    return index == innermost ? innermostTile : outerTile(band.size());
+  };
   phase.body = points;
   for (std::size_t index = band.size(); index-- > 0;)
     if (!llvm::is_contained(axes, index))
@@ -89,7 +102,8 @@ Phase tiled(Phase phase, const Band &band, const std::vector<std::size_t> &axes,
   return phase;
 }
 
-std::vector<Phase> mapBand(const Model &model, const std::vector<StatementId> &statements, unsigned depth, const Edges &edges, const Band &band) {
+std::vector<Phase> mapBand(const Model &model, const std::vector<StatementId> &statements,
+                           unsigned depth, const Edges &edges, const Band &band) {
   Phase phase{Phase::Kind::Forall, depth, statements, {}};
   std::vector<std::size_t> axes;
   for (std::size_t index = 0; index < band.size() && axes.size() < 2; ++index)
@@ -100,15 +114,19 @@ std::vector<Phase> mapBand(const Model &model, const std::vector<StatementId> &s
   if (axes.empty()) {
     phase.kind = Phase::Kind::Pipeline;
     axes = {0, 1};
-    phase.transforms.push_back("wavefront over " + band[0].name + ", " + band[1].name + ", run as a pipeline");
+    phase.transforms.push_back("wavefront over " + band[0].name + ", " + band[1].name +
+                               ", run as a pipeline");
   }
 
   // Within a tile the source order is always legal, and so is any order of the band.
-  std::vector<Phase> phases{tiled(phase, band, axes, band.size() - 1, sourceForest(model, statements, depth))};
+  std::vector<Phase> phases{
+      tiled(phase, band, axes, band.size() - 1, sourceForest(model, statements, depth))};
   for (std::size_t innermost = band.size(); innermost-- > 0;) {
     Band order = band;
-    std::rotate(order.begin() + static_cast<std::ptrdiff_t>(innermost), order.begin() + static_cast<std::ptrdiff_t>(innermost) + 1, order.end());
-    phases.push_back(tiled(phase, band, axes, innermost, nest(model, statements, depth, edges, order)));
+    std::rotate(order.begin() + static_cast<std::ptrdiff_t>(innermost),
+                order.begin() + static_cast<std::ptrdiff_t>(innermost) + 1, order.end());
+    phases.push_back(
+        tiled(phase, band, axes, innermost, nest(model, statements, depth, edges, order)));
     phases.back().transforms.push_back("interchanged to " + namesOf(order));
   }
   return phases;
