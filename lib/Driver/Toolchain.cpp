@@ -131,8 +131,9 @@ std::string Toolchain::build(const emit::File &file, const Words &flags) const {
     const emit::HostAndDevice parts = emit::asTwoFiles(file);
     writeFile(source, parts.host);
     writeFile(objects / "device.cu", parts.device);
-    inputs.push_back(objects / "device.o");
-    run(deviceCompiler() + Words{"-c", objects / "device.cu", "-o", inputs.back()});
+    // Its constructor registers the kernels, which the user's constructors may launch.
+    inputs.insert(inputs.begin(), objects / "device.o");
+    run(deviceCompiler() + Words{"-c", objects / "device.cu", "-o", inputs.front()});
   } else {
     emit::File plain = file;
     plain.target = TargetKind::Threads;

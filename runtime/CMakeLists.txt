@@ -1,0 +1,39 @@
+# The runtime needs neither LLVM nor nvcc, and also builds alone: cmake -S runtime -B build
+cmake_minimum_required(VERSION 3.25)
+if(NOT PROJECT_NAME)
+  project(parcc-runtime LANGUAGES CXX)
+endif()
+find_package(Threads REQUIRED)
+
+# It runs inside the user's programs, so it is optimised whatever the build type.
+function(parcc_add_runtime target file)
+  add_library(${target} STATIC ${ARGN})
+  target_compile_features(${target} PRIVATE cxx_std_20)
+  target_include_directories(${target} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/include
+                                       PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_compile_options(${target} PRIVATE -O2 -Wall -Wextra $<$<BOOL:${PARCC_WERROR}>:-Werror>)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${file} POSITION_INDEPENDENT_CODE ON
+                                             ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  install(TARGETS ${target} DESTINATION lib)
+endfunction()
+
+# C programs link this one, so it must not need the C++ library.
+file(GLOB sources CONFIGURE_DEPENDS threads/*.cpp cuda/*.cpp)
+parcc_add_runtime(parcc-runtime parcc ${sources})
+target_compile_options(parcc-runtime PRIVATE -fno-exceptions -fno-rtti)
+target_link_libraries(parcc-runtime PUBLIC Threads::Threads m)
+
+find_package(Boost CONFIG COMPONENTS context)
+if(Boost_FOUND)
+  file(GLOB sources CONFIGURE_DEPENDS emulator/*.cpp)
+  parcc_add_runtime(parcc-emulator parcc-emulator ${sources})
+  target_link_libraries(parcc-emulator PUBLIC parcc-runtime Boost::context)
+else()
+  message(STATUS "Boost.Context is not installed: --target=cuda-emu will not link")
+endif()
+
+# The build tree has the layout of an installation.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include)
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/include/parcc ${PROJECT_BINARY_DIR}/include/parcc
+     SYMBOLIC)
+install(DIRECTORY include/parcc DESTINATION include)

@@ -1,0 +1,89 @@
+// Part of <parcc/cuda.h>: stands in for CUDA, so that a C++ compiler builds kernels for the CPU.
+// The file must be compiled with `parcc --target=cuda-emu --cflags`, or no access is checked.
+#ifndef PARCC_EMULATOR_H
+#define PARCC_EMULATOR_H
+
+// nvcc gives these to every file.
+#include <math.h>
+#include <stdlib.h>
+
+namespace parcc {
+namespace emulator {
+
+struct Index {
+  unsigned x, y, z;
+};
+extern Index threadIdx, blockIdx, blockDim, gridDim;
+
+struct Kernel {
+  void (*call_)(const void *);
+  const void *closure_;
+  unsigned long closure_bytes_;
+  const char *shared_begin_, *shared_end_; // all `__shared__` variables, of every kernel
+};
+
+const parcc_cuda_driver *driver();
+const char *launch(const Kernel &, parcc_shape, parcc_shape);
+// (line): threads that wait at different lines have diverged.
+void synchronize(int);
+unsigned shuffleDown(unsigned, int);
+// (address, bytes): checks an atomic update, which the caller then makes unseen.
+void checkAtomic(const void *, unsigned long);
+
+} // namespace emulator
+} // namespace parcc
+
+using parcc::emulator::blockDim;
+using parcc::emulator::blockIdx;
+using parcc::emulator::gridDim;
+using parcc::emulator::threadIdx;
+
+#define __global__
+#define __device__
+#define __host__
+// The alignment leaves a gap after each variable, in which a stray access is caught.
+#define __shared__ static __attribute__((__section__("parcc_shared"), __aligned__(4096)))
+#define __syncthreads() ::parcc::emulator::synchronize(__LINE__)
+
+// The linker defines these, if there is such a section.
+extern "C" __attribute__((__weak__)) char __start_parcc_shared[], __stop_parcc_shared[];
+
+PARCC_INLINE const parcc_cuda_driver *parcc_driver() { return parcc::emulator::driver(); }
+
+template <class Closure_> static void parcc_call_closure(const void *closure_) {
+  (*static_cast<const Closure_ *>(closure_))();
+}
+
+template <class... Parameters_>
+static const char *parcc_start_kernel(void (*kernel_)(Parameters_...), parcc_shape grid_,
+                                      parcc_shape block_, Parameters_... arguments_) {
+  const auto closure_ = [=] { kernel_(arguments_...); };
+  return parcc::emulator::launch({parcc_call_closure<decltype(closure_)>, &closure_,
+                                  sizeof closure_, __start_parcc_shared, __stop_parcc_shared},
+                                 grid_, block_);
+}
+
+PARCC_INLINE unsigned parcc_shuffle_word(unsigned word_, int lanes_) {
+  return parcc::emulator::shuffleDown(word_, lanes_);
+}
+
+template <class Type_>
+static __attribute__((__no_sanitize__("thread"), __noinline__)) Type_
+parcc_atomic_add(Type_ *target_, Type_ value_) {
+  parcc::emulator::checkAtomic(target_, sizeof value_);
+  const Type_ old_ = *target_;
+  *target_ = old_ + value_;
+  return old_;
+}
+
+template <class Type_> static int parcc_popcount(Type_ value_) {
+  return sizeof value_ == 8 ? __builtin_popcountl(value_) : __builtin_popcount(value_);
+}
+template <class Type_> static int parcc_clz(Type_ value_) {
+  return sizeof value_ == 8 ? __builtin_clzl(value_) : __builtin_clz(value_);
+}
+template <class Type_> static int parcc_ffs(Type_ value_) {
+  return sizeof value_ == 8 ? __builtin_ffsl(value_) : __builtin_ffs(value_);
+}
+
+#endif

@@ -1,0 +1,36 @@
+// What the process and the machine allow, read once.
+#pragma once
+#include <cerrno>
+
+namespace parcc::runtime {
+
+constexpr long mostThreads = 1024;
+
+struct Environment {
+  long cores = 1; ///< that the affinity mask and the cgroup quota allow
+  long threads = 1;
+  bool force = false;
+  const char *profilePath = nullptr;
+};
+const Environment &environment();
+
+/// The cores' worth of time, rounded up, that the cgroups of a process grant; 0 if it is unlimited.
+/// `membership` is a file like /proc/self/cgroup, and `root` a folder like /sys/fs/cgroup.
+long coresOfQuota(const char *membership, const char *root);
+
+/// Monotonic.
+double secondsNow();
+
+/// A loop leaves `errno` alone, and so must what replaces it.
+class ErrnoKeeper {
+public:
+  ErrnoKeeper() = default;
+  ErrnoKeeper(const ErrnoKeeper &) = delete;
+  ErrnoKeeper &operator=(const ErrnoKeeper &) = delete;
+  ~ErrnoKeeper() { errno = saved; }
+
+private:
+  int saved = errno;
+};
+
+} // namespace parcc::runtime

@@ -1,0 +1,145 @@
+#include "Profile.h"
+#include "Environment.h"
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <pthread.h>
+
+namespace parcc::runtime {
+namespace {
+
+struct Reason {
+  char *text;
+  Reason *next;
+};
+
+/// Nests with one id, such as the instantiations of a template, share a record. It owns its texts,
+/// as their library may be unloaded before the exit.
+struct Record {
+  char *text;
+  Record *next;
+  long runs, parallelRuns, fallbacks;
+  double seconds;
+  Reason *reasons;
+};
+
+struct Profile {
+  pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+  Record *records = nullptr;
+  char *path = nullptr;
+  bool belongsToParent = false; ///< after `fork`
+};
+constinit Profile profile;
+
+/// Finds the text in a sorted list, or inserts it. Null if memory is short.
+template <class Node> Node *findOrAdd(Node **link, const char *text) {
+  while (*link && strverscmp((*link)->text, text) < 0)
+    link = &(*link)->next;
+  if (*link && std::strcmp((*link)->text, text) == 0)
+    return *link;
+  const std::size_t length = std::strlen(text) + 1;
+  auto *node = static_cast<Node *>(std::calloc(1, sizeof(Node) + length));
+  if (!node)
+    return nullptr;
+  node->text = static_cast<char *>(std::memcpy(node + 1, text, length));
+  node->next = *link;
+  return *link = node;
+}
+
+/// The program may change its folder before it ends.
+void beginProfile() {
+  const char *path = environment().profilePath;
+  char *folder = path[0] == '/' ? nullptr : realpath(".", nullptr);
+  if (asprintf(&profile.path, "%s%s%s", folder ? folder : "", folder ? "/" : "", path) < 0)
+    profile.path = nullptr;
+  std::free(folder);
+  pthread_atfork(nullptr, nullptr, [] { profile.belongsToParent = true; });
+}
+
+template <class Change> void update(parcc_nest &nest, Change change) {
+  static constinit pthread_once_t once = PTHREAD_ONCE_INIT;
+  if (!environment().profilePath || profile.belongsToParent)
+    return;
+  const ErrnoKeeper keeper;
+  pthread_once(&once, beginProfile);
+  pthread_mutex_lock(&profile.mutex);
+  if (!nest.parcc_state)
+    nest.parcc_state = findOrAdd(&profile.records, nest.parcc_id);
+  if (nest.parcc_state)
+    change(*static_cast<Record *>(nest.parcc_state));
+  pthread_mutex_unlock(&profile.mutex);
+}
+
+void writeString(std::FILE *file, const char *text) {
+  std::fputc('"', file);
+  for (; *text != '\0'; ++text)
+    if (*text == '"' || *text == '\\')
+      std::fprintf(file, "\\%c", *text);
+    else if (static_cast<unsigned char>(*text) < ' ')
+      std::fprintf(file, "\\u%04x", *text);
+    else
+      std::fputc(*text, file);
+  std::fputc('"', file);
+}
+
+void writeRecord(std::FILE *file, const Record &record) {
+  constexpr long perSecond = 1'000'000'000;
+  // `%f` would follow the program's locale.
+  const auto nanoseconds = static_cast<long>(record.seconds * perSecond);
+  std::fputs("  {\"id\": ", file);
+  writeString(file, record.text);
+  std::fprintf(file,
+               ", \"runs\": %ld, \"parallel_runs\": %ld, \"fallbacks\": %ld, "
+               "\"seconds\": %ld.%09ld, \"fallback_reasons\": [",
+               record.runs, record.parallelRuns, record.fallbacks, nanoseconds / perSecond,
+               nanoseconds % perSecond);
+  for (const Reason *reason = record.reasons; reason; reason = reason->next) {
+    writeString(file, reason->text);
+    std::fputs(reason->next ? ", " : "", file);
+  }
+  std::fputs(record.next ? "]},\n" : "]}\n", file);
+}
+
+bool writeRecords(const char *path) {
+  std::FILE *file = std::fopen(path, "we");
+  if (!file)
+    return false;
+  std::fputs("{\"version\": 1, \"nests\": [\n", file);
+  for (const Record *record = profile.records; record; record = record->next)
+    writeRecord(file, *record);
+  std::fputs("]}\n", file);
+  return std::fclose(file) == 0;
+}
+
+/// Runs after `atexit` handlers and static destructors, which may have nests of their own.
+__attribute__((destructor(101))) void writeProfile() {
+  if (profile.belongsToParent)
+    return;
+  pthread_mutex_lock(&profile.mutex);
+  if (profile.path && !writeRecords(profile.path))
+    std::fprintf(stderr, "parcc: cannot write the profile '%s': %s\n", profile.path,
+                 std::strerror(errno));
+  pthread_mutex_unlock(&profile.mutex);
+}
+
+} // namespace
+
+double startRun() { return environment().profilePath ? secondsNow() : 0; }
+
+void recordRun(parcc_nest &nest, double start, bool wasParallel) {
+  update(nest, [&](Record &record) {
+    ++record.runs;
+    record.parallelRuns += wasParallel ? 1 : 0;
+    record.seconds += secondsNow() - start;
+  });
+}
+
+void recordFallback(parcc_nest &nest, const char *reason) {
+  update(nest, [&](Record &record) {
+    ++record.fallbacks;
+    if (reason)
+      findOrAdd(&record.reasons, reason);
+  });
+}
+
+} // namespace parcc::runtime

@@ -1,0 +1,12 @@
+// The counts that PARCC_PROFILE asks for. Without it, these functions do nothing.
+#pragma once
+#include "parcc/runtime.h"
+
+namespace parcc::runtime {
+
+/// The time at which a run starts.
+double startRun();
+void recordRun(parcc_nest &nest, double start, bool wasParallel);
+void recordFallback(parcc_nest &nest, const char *reason);
+
+} // namespace parcc::runtime

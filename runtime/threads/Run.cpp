@@ -1,0 +1,47 @@
+// Whether to run a nest, on how many threads, and the run itself.
+#include "Environment.h"
+#include "Pool.h"
+#include "Profile.h"
+#include "Scratch.h"
+#include <algorithm>
+
+using namespace parcc::runtime;
+
+namespace {
+
+/// In cycles. Below the first, the checks and the call cost more than better code gains. The second
+/// is several times the cost of a fork and join.
+constexpr long leastWork = 4000;
+constexpr double workPerThread = 10000;
+
+} // namespace
+
+long parcc_least_work = 0;
+
+long parcc_threads_for(double work) {
+  const Environment &limits = environment();
+  if (limits.force)
+    return limits.threads;
+  if (!limits.profilePath && __atomic_load_n(&parcc_least_work, __ATOMIC_RELAXED) == 0)
+    __atomic_store_n(&parcc_least_work, leastWork, __ATOMIC_RELAXED);
+  if (!(work >= leastWork))
+    return 0;
+  return static_cast<long>(std::clamp(work / workPerThread, 1.0, double(limits.threads)));
+}
+
+int parcc_decline(parcc_nest *nest, const char *reason) {
+  recordFallback(*nest, reason);
+  return 0;
+}
+
+int parcc_run(parcc_nest *nest, void (*worker)(parcc_team *, void *), void *argument, long threads,
+              long scratchBytes) {
+  const ErrnoKeeper keeper;
+  const double start = startRun();
+  const Scratch scratch(scratchBytes);
+  if (scratchBytes != 0 && !scratch.data())
+    return parcc_decline(nest, "no memory for the scratch");
+  const long size = forkAndJoin({worker, argument, scratch.data()}, threads);
+  recordRun(*nest, start, size > 1);
+  return 1;
+}
