@@ -99,7 +99,8 @@ public:
     buffer->host = reinterpret_cast<char *>(begin);
     buffer->copiesOut = (flags & PARCC_COPY_OUT) != 0;
     copyIn(*buffer, flags);
-    return reinterpret_cast<void *>(PARCC_ADDRESS(buffer->device) - static_cast<unsigned long>(low));
+    return reinterpret_cast<void *>(PARCC_ADDRESS(buffer->device) -
+                                    static_cast<unsigned long>(low));
   }
 
   bool end() {

@@ -53,9 +53,10 @@ void Grid::run(const Kernel &launched, parcc_shape grid, parcc_shape block) {
   gridDim = {grid.x_, grid.y_, grid.z_};
   blockDim = {block.x_, block.y_, block.z_};
   const auto sharedBegin = reinterpret_cast<Address>(kernel->shared_begin_);
-  shared = &sharedSections
-                .try_emplace(sharedBegin, sharedBegin, reinterpret_cast<Address>(kernel->shared_end_))
-                .first->second;
+  shared =
+      &sharedSections
+           .try_emplace(sharedBegin, sharedBegin, reinterpret_cast<Address>(kernel->shared_end_))
+           .first->second;
   threads.resize(volumeOf(block));
   order.resize(threads.size());
   std::iota(order.begin(), order.end(), 0);
@@ -107,12 +108,12 @@ Grid::Fiber &Grid::idleFiber() {
   const context::stack_context stack = allocator.allocate();
   fiber.stackBegin = reinterpret_cast<Address>(stack.sp) - stack.size;
   fiber.stackBytes = stack.size;
-  fiber.context = context::fiber(std::allocator_arg,
-                                 context::preallocated(stack.sp, stack.size, stack), allocator,
-                                 [this, &fiber](context::fiber &&scheduler) -> context::fiber {
-                                   for (fiber.context = std::move(scheduler);;)
-                                     runThreads(fiber);
-                                 });
+  fiber.context =
+      context::fiber(std::allocator_arg, context::preallocated(stack.sp, stack.size, stack),
+                     allocator, [this, &fiber](context::fiber &&scheduler) -> context::fiber {
+                       for (fiber.context = std::move(scheduler);;)
+                         runThreads(fiber);
+                     });
   return fiber;
 }
 

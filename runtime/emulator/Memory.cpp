@@ -31,9 +31,9 @@ void *GlobalMemory::allocate(std::size_t skipped, std::size_t bytes) {
   }
   // As a float this is a NaN, and as an index far out of bounds.
   std::memset(start, 0xff, skipped + bytes);
-  allocations[reinterpret_cast<Address>(mapping)] = {
-      reinterpret_cast<Address>(start + skipped), bytes, mappedBytes,
-      std::vector<std::uint8_t>(bytes)};
+  allocations[reinterpret_cast<Address>(mapping)] = {reinterpret_cast<Address>(start + skipped),
+                                                     bytes, mappedBytes,
+                                                     std::vector<std::uint8_t>(bytes)};
   used += bytes;
   return start;
 }

@@ -5,7 +5,8 @@
 namespace parcc::emulator {
 namespace {
 
-template <class T> std::vector<T> readArray(std::ifstream &file, std::size_t at, std::size_t bytes) {
+template <class T>
+std::vector<T> readArray(std::ifstream &file, std::size_t at, std::size_t bytes) {
   std::vector<T> items(bytes / sizeof(T));
   file.seekg(static_cast<std::streamoff>(at));
   file.read(reinterpret_cast<char *>(items.data()),
