@@ -28,6 +28,8 @@ struct Cell {
   Expr address; ///< free of loads; reads inputs, and the first values of earlier cells
   Expr guard;   ///< likewise. It implies that the load is safe; if false, the original loop runs
   AccessRef access;
+  /// If set, it too receives the loaded value, but is never assigned. Anything may read it.
+  Var first = {};
 };
 
 /// All accesses through `base` stay within its first `bytes` bytes: a named array, a container.
