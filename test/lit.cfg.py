@@ -14,7 +14,7 @@ lit_config: Any = globals()["lit_config"]
 config.name = "parcc"
 config.test_format = lit.formats.ShTest()
 config.suffixes = [".c", ".cpp", ".cu", ".test"]
-config.excludes = ["Inputs", "Unit", "support"]
+config.excludes = ["Inputs", "support"]
 config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = os.path.join(config.build_root, "test")
 

@@ -43,10 +43,15 @@ struct Device {
   std::mutex mutex;
 };
 
+/// Never destroyed, as static destructors may run nests.
+Device &theDevice() {
+  static Device &device = *new Device;
+  return device;
+}
+
 /// Makes one call of the device, which serves one thread of the host at a time.
 template <class Call> const char *withDevice(Call call) {
-  // Never destroyed, as static destructors may run nests.
-  static Device &device = *new Device;
+  Device &device = theDevice();
   const std::scoped_lock lock(device.mutex);
   const int savedErrno = errno;
   const char *error =

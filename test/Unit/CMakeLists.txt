@@ -1,0 +1,12 @@
+find_package(GTest)
+if(NOT GTest_FOUND)
+  message(STATUS "GoogleTest is not installed: the runtime's unit tests are left out")
+  return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(RuntimeTests ${sources})
+target_include_directories(RuntimeTests PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
+target_link_libraries(RuntimeTests PRIVATE parcc-runtime GTest::gtest_main)
+parcc_set_warnings(RuntimeTests)
+configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
