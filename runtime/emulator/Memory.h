@@ -52,7 +52,10 @@ class SharedMemory {
 public:
   SharedMemory(Address begin, Address end);
 
-  bool holds(Address address) const { return address - begin < bytes.size(); }
+  /// The gap after the last variable counts, as those between the others do.
+  bool holds(Address address) const {
+    return !bytes.empty() && address - begin < bytes.size() + gap;
+  }
   void beginBlock() { firstPhase = ++phase; }
   void passBarrier() { ++phase; }
   /// Faults on an access outside a variable, a read of what the block has not written, and a race.
@@ -70,6 +73,7 @@ private:
     bool isInVariable = false;
   };
 
+  static constexpr std::size_t gap = 4096;
   Address begin;
   std::vector<Byte> bytes;
   std::uint64_t phase = 0; ///< counts the stretches between barriers

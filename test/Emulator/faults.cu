@@ -20,7 +20,7 @@
 #include <string.h>
 
 static __global__ void fill(int *a, int shift) { a[(int)threadIdx.x + shift] = 1; }
-static __global__ void increment(int *a) { ++a[threadIdx.x]; }
+static __global__ void mirror(int *a) { a[threadIdx.x] = a[63 - threadIdx.x]; }
 
 static __global__ void reverse(int *a, int shift, unsigned waiting) {
   __shared__ int tile[64];
@@ -50,7 +50,7 @@ int main(int, char **argv) {
   int *a = (int *)parcc_cuda_map(session, host, 0, sizeof host, PARCC_COPY_OUT);
   const parcc_shape grid(1, is("grid") ? 65536 : 1), block(is("block") ? 1025 : 64);
   if (is("unset"))
-    parcc_cuda_launch(session, increment, grid, block, a);
+    parcc_cuda_launch(session, mirror, grid, block, a);
   parcc_cuda_launch(session, fill, grid, block, is("host") ? host : a, is("past") - is("before"));
   parcc_cuda_launch(session, reverse, grid, block, a, is("pastShared"), is("divergent") ? 32 : 64);
   if (is("race"))

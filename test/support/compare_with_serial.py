@@ -72,13 +72,14 @@ def compare(options: argparse.Namespace, folder: Path) -> list[Record]:
         sys.exit("the program prints nothing, so there is nothing to compare")
     counts = ["1", "2", "7", "3"] if options.target == "threads" else ["3"]
     profile = folder / "profile.json"
-    for environment in [{}, *({"PARCC_FORCE": "1", "PARCC_NUM_THREADS": count,
-                               "PARCC_PROFILE": str(profile)} for count in counts)]:
+    forced = [{"PARCC_FORCE": "1", "PARCC_NUM_THREADS": count, "PARCC_PROFILE": str(profile)}
+              for count in counts]
+    for environment in [{"PARCC_FORCE": "0"}] + forced:
         got = run([str(folder / "parcc"), *options.argument], **environment)
         if not agree(want, got, options.tolerance):
-            sys.exit(f"the output differs with {environment or 'the defaults'}\n"
+            sys.exit(f"the output differs with {environment}\n"
                      f"serial:\n{want[:2000]}\nparcc:\n{got[:2000]}")
-    return json.loads(profile.read_text())["nests"] if profile.exists() else []
+    return list(json.loads(profile.read_text())["nests"]) if profile.exists() else []
 
 
 def print_profile(nests: list[Record]) -> None:
