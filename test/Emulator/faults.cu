@@ -45,7 +45,7 @@ static __global__ void shuffleInOddLanes(int *a) {
 int main(int, char **argv) {
   const auto is = [&](const char *name) { return strcmp(argv[1], name) == 0; };
   static parcc_nest nest = {"faults", 0};
-  static int host[64];
+  int host[64];
   void *session = parcc_cuda_begin(&nest);
   int *a = (int *)parcc_cuda_map(session, host, 0, sizeof host, PARCC_COPY_OUT);
   const parcc_shape grid(1, is("grid") ? 65536 : 1), block(is("block") ? 1025 : 64);
