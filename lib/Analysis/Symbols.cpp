@@ -90,7 +90,7 @@ isl::id Symbols::freshId(const std::string &hint) {
   for (unsigned suffix = 2; values.contains(name); ++suffix)
     name = hint + '_' + std::to_string(suffix);
   values[name] = Expr();
-  return isl::manage(isl_id_alloc(ctx.get(), name.c_str(), nullptr));
+  return poly::identifier(ctx, name);
 }
 
 isl::id Symbols::temporary() { return freshId("any" + std::to_string(values.size())); }

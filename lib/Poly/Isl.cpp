@@ -40,6 +40,14 @@ bool Context::isExhausted() const {
   return failed;
 }
 
+isl::id identifier(isl::ctx ctx, const std::string &name) {
+  return isl::manage(isl_id_alloc(ctx.get(), name.c_str(), nullptr));
+}
+
+isl::set hullOf(const isl::set &set) {
+  return isl::manage(isl_set_remove_divs(set.coalesce().release())).unshifted_simple_hull();
+}
+
 isl::set universe(isl::ctx ctx) { return isl::space::unit(ctx).universe_set(); }
 isl::set nothing(isl::ctx ctx) { return isl::set::empty(isl::space::unit(ctx)); }
 

@@ -48,6 +48,10 @@ double cyclesOf(const Block &block) {
 
 double cyclesOf(const Statement &statement) { return std::max(cyclesOf(statement.body), 0.5); }
 
+bool isSingleInstruction(const Expr &call) {
+  return call.name().starts_with("fabs") || call.name().starts_with("sqrt");
+}
+
 bool hasInnerLoop(const Statement &statement) {
   bool found = false;
   forEachStmt(statement.body,

@@ -40,10 +40,11 @@ void extend(Candidate &sequence, const Candidate &more) {
 
 class Planner {
 public:
-  Planner(const poly::Context &context, const Dependences &dependences, const Settings &settings)
+  Planner(const poly::Context &context, const Dependences &dependences, const Settings &settings,
+          Precision precision)
       : context(context), dependences(dependences), model(dependences.model), settings(settings),
-        sizes(model), target(settings.target == TargetKind::Cuda ? cudaTarget() : threadsTarget()) {
-  }
+        precision(precision), sizes(model),
+        target(settings.target == TargetKind::Cuda ? cudaTarget() : threadsTarget()) {}
 
   Refusable<Steps> run() {
     Candidate plan;
@@ -73,6 +74,7 @@ private:
   const Dependences &dependences;
   const Model &model;
   const Settings &settings;
+  Precision precision;
   Sizes sizes;
   Target target;
   std::map<std::pair<LoopIndex, std::vector<StatementId>>, Candidate> planned;
@@ -221,8 +223,11 @@ private:
     const bool isNest = llvm::any_of(part.statements, [&](StatementId id) {
       return model.statements[id].loops.size() > depth + 1;
     });
-    const bool isHopeless = llvm::any_of(edges, [&](const Dependence &edge) {
-      return edge.level == depth && model.arrays[edge.array].kind == Array::Kind::Scalar;
+    // Only the relaxations of a chain give workers variables of their own.
+    const bool isHopeless = llvm::any_of(part.statements, [&](StatementId id) {
+      return llvm::any_of(model.statements[id].accesses, [&](const Access &access) {
+        return access.isWrite && model.arrays[access.array].kind == Array::Kind::Scalar;
+      });
     });
     if (!isNest || isHopeless || part.statements.size() > mostScheduledStatements ||
         edges.size() > mostScheduledEdges)
@@ -276,7 +281,7 @@ private:
     }
     if (!chain || !chain->relaxations.empty() || sizes.tripsOf(part.loop) < 16)
       consider(stepThrough(part));
-    if (components.size() == 1)
+    if (components.size() == 1 && precision == Precision::Exact)
       considerAll(reschedule(part, edges));
     return planned[key] = best;
   }
@@ -300,9 +305,10 @@ std::string namesOf(const Band &members) {
 }
 
 Refusable<Plan> makePlan(const poly::Context &context, const Dependences &dependences,
-                         const Settings &settings) {
+                         const Settings &settings, Precision precision) {
   return Plan{dependences.model,
-              placeBarriers(dependences, PARCC_TRY(Planner(context, dependences, settings).run()))};
+              placeBarriers(dependences,
+                            PARCC_TRY(Planner(context, dependences, settings, precision).run()))};
 }
 
 } // namespace parcc

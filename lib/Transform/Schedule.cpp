@@ -111,6 +111,14 @@ isl::set instancesAt(const Model &model, StatementId id, unsigned depth) {
   return instances;
 }
 
+isl::set contextAt(const Model &model, StatementId id, unsigned depth) {
+  const Statement &statement = model.statements[id];
+  const isl::set known = model.context.value_or(poly::universe(statement.domain.ctx()));
+  return depth == 0
+             ? known
+             : known.intersect(poly::hullOf(model.loops[statement.loops[depth - 1]].iterations));
+}
+
 poly::Bounds boundsOf(const AffineLoop &loop) {
   return poly::boundsOf(loop.iterations.unbind_params(poly::tuple(loop.id.ctx(), "L", {loop.id})));
 }

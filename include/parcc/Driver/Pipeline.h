@@ -6,11 +6,6 @@
 
 namespace parcc {
 
-struct Nest {
-  ir::Program program;
-  NestRemark remark;
-};
-
 struct Outcome {
   /// For the loops that the model covers; none if there is no model.
   std::vector<LoopVerdict> verdicts;

@@ -35,3 +35,12 @@ struct Program {
 };
 
 } // namespace parcc::ir
+
+namespace parcc {
+
+struct Nest {
+  ir::Program program;
+  NestRemark remark;
+};
+
+} // namespace parcc

@@ -52,6 +52,10 @@ private:
 
 // Sets of parameter values, and functions of the parameters.
 
+/// Unlike `isl::id`'s constructor, it does not parse the name.
+isl::id identifier(isl::ctx ctx, const std::string &name);
+/// A convex superset that is cheap to find.
+isl::set hullOf(const isl::set &set);
 isl::set universe(isl::ctx ctx);
 isl::set nothing(isl::ctx ctx);
 isl::pw_aff constant(isl::ctx ctx, std::int64_t value);

@@ -54,9 +54,9 @@ const Relaxation *relaxationOf(const Phase &phase, ArrayId array);
 bool isRelaxed(const Phase &phase, const Dependence &dependence);
 
 /// Chooses the cheapest plan by the target's cost model. Refuses unless each outermost loop has
-/// parallel work.
+/// parallel work. A `Coarse` plan keeps the loops of the source.
 Refusable<Plan> makePlan(const poly::Context &context, const Dependences &dependences,
-                         const Settings &settings);
+                         const Settings &settings, Precision precision);
 
 /// Shows, from the dependences alone, that each is ordered within one worker, crosses a barrier or
 /// a wait, or is removed by a relaxation. Throws `InternalError` if not.
@@ -64,6 +64,9 @@ void verifyPlan(const Dependences &dependences, const Plan &plan);
 
 /// Cycles for one instance of the statement, if nothing is vectorized and no load misses.
 double cyclesOf(const Statement &statement);
+
+/// Whether processors compute the library function inline, in vectors too.
+bool isSingleInstruction(const ir::Expr &call);
 
 void print(llvm::raw_ostream &out, const Plan &plan);
 

@@ -34,6 +34,8 @@ Forest sourceForest(const Model &model, const std::vector<StatementId> &statemen
 
 /// The statement's instances in one iteration of its `depth` outer loops, which are parameters.
 isl::set instancesAt(const Model &model, StatementId statement, unsigned depth);
+/// Some of what is known of the parameters in such an iteration; convex.
+isl::set contextAt(const Model &model, StatementId statement, unsigned depth);
 /// The first and the last value of the loop's dimension, in the outer ones.
 poly::Bounds boundsOf(const AffineLoop &loop);
 

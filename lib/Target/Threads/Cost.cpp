@@ -20,10 +20,9 @@ struct Sweep {
 bool canVectorize(const Statement &statement) {
   bool can = !hasInnerLoop(statement);
   forEachExpr(statement.body, [&](const Expr &expr) {
-    const bool isCheap = expr.name().starts_with("fabs") || expr.name().starts_with("sqrt");
     const bool divides =
         (expr.is(Op::Div) || expr.is(Op::Rem)) && isInteger(expr.type()) && !expr[1].asInteger();
-    can = can && !(expr.is(Op::Call) && !isCheap) && !divides;
+    can = can && !(expr.is(Op::Call) && !isSingleInstruction(expr)) && !divides;
   });
   return can;
 }

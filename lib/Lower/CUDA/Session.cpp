@@ -1,0 +1,128 @@
+#include "Session.h"
+#include "../Work.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringRef.h"
+
+namespace parcc::lowering {
+namespace {
+
+/// In cycles of the host: what a session costs, and each launch in it, in forks of threads.
+constexpr std::int64_t forksPerSession = 100, forksPerLaunch = 4;
+
+/// IEEE 754 fixes their results, so the device's library agrees with the host's.
+bool isExactlyRounded(llvm::StringRef function) {
+  static constexpr std::array exact = {"sqrt",      "fabs",   "fmin",  "fmax",    "floor",
+                                       "ceil",      "trunc",  "round", "rint",    "nearbyint",
+                                       "copysign",  "fmod",   "fma",   "ldexp",   "fdim",
+                                       "remainder", "lround", "lrint", "llround", "llrint"};
+  return function.starts_with("__builtin_") || function.starts_with("parcc_") ||
+         llvm::any_of(exact, [&](llvm::StringRef name) {
+           return function == name || function == name.str() + 'f';
+         });
+}
+
+std::optional<Refusal> findUnsupported(const Model &model, FloatMode mode) {
+  std::string problem;
+  for (const Statement &statement : model.statements)
+    forEachExpr(statement.body, [&](const Expr &expr) {
+      if (expr.type() == Type::LongDouble)
+        problem = "a GPU has no 'long double'";
+      else if (expr.is(Op::Call) && mode == FloatMode::Strict && !isExactlyRounded(expr.name()))
+        problem = "a GPU rounds '" + expr.name() + "' differently, which --fp=strict forbids";
+    });
+  return problem.empty() ? std::nullopt
+                         : std::optional(Refusal{Reason::Target, model.region.place, problem});
+}
+
+Block launchSingle(Session &session, const Phase &phase) {
+  Lowering &lowering = session.lowering;
+  const Block code = Loops(lowering, phase, {}).write([&](StatementId id) {
+    return lowering.model.statements[id].body;
+  });
+  return {session.launch("serial", "One thread runs " + describe(lowering.model, phase) + '.',
+                         Partials(lowering, phase, false).withScalars(code), {i64(1)}, {i64(1)})};
+}
+
+Block launchPhase(Session &session, const Phase &phase) {
+  if (phase.kind == Phase::Kind::Single)
+    return launchSingle(session, phase);
+  if (phase.kind == Phase::Kind::Pipeline)
+    return launchWavefront(session, phase);
+  const bool hasPartials = llvm::any_of(phase.relaxations, [&](const Relaxation &relaxation) {
+    const bool isTemporary =
+        relaxation.kind == Relaxation::Kind::Private && !relaxation.keepsLast &&
+        session.lowering.model.arrays[relaxation.array].kind == Array::Kind::Scalar;
+    return !isTemporary && relaxation.kind != Relaxation::Kind::Vouched;
+  });
+  return hasPartials ? launchWithPartials(session, phase) : launchMap(session, phase);
+}
+
+Block demandWork(const Lowering &lowering, const Plan &plan) {
+  const Expr launches = countPhases(lowering, plan.steps, [](const Step &) { return true; });
+  const Expr forks =
+      constant(Type::F64, forksPerSession) + launches * constant(Type::F64, forksPerLaunch);
+  Block block;
+  const Var threads = makeVar("threads", Type::I64);
+  block.push_back(Invoke{"parcc_threads_for", {lowering.work / forks}, threads});
+  Expr pays = unequal(threads, i64(0));
+  // Were the runtime to choose, the grouping of a sum would depend on it.
+  if (!lowering.nest.remark.regrouped.empty())
+    pays = either(pays, atMost(constant(Type::F64, leastRegroupedWork), lowering.work));
+  append(block, lowering.demand(pays, "too little work"));
+  return block;
+}
+
+} // namespace
+
+Expr builtIn(const std::string &name, unsigned dimension) {
+  return cast(Type::I64, symbol(Type::U32, name + '.' + static_cast<char>('x' + dimension)));
+}
+
+Stmt syncThreads() { return Invoke{"__syncthreads", {}}; }
+
+Var Session::reserve(const std::string &name, std::optional<Type> element, const Expr &bytes) {
+  Var pointer = makeVar(name, Type::Ptr, element);
+  host.push_back(Invoke{"parcc_cuda_allocate", {handle, bytes}, pointer});
+  return pointer;
+}
+
+Stmt Session::launch(const std::string &role, const std::string &comment, const Block &body,
+                     std::vector<Expr> grid, std::vector<Expr> block) {
+  Substitution onDevice;
+  const VarSet used = readVars(body);
+  for (const auto &[id, home] : lowering.homes) {
+    if (!used.contains(home))
+      continue;
+    if (!mirrors.contains(id))
+      mirrors[id] = makeVar(lowering.model.arrays[id].name + "_device", Type::Ptr, home->pointee);
+    onDevice[home] = mirrors[id];
+  }
+  const Invoke kernel = lowering.outline(FunctionKind::Kernel, role, comment, body, onDevice);
+  return Launch{handle, kernel.function, std::move(grid), std::move(block), kernel.arguments};
+}
+
+Refusable<Block> runOnCuda(Lowering &lowering, const Plan &plan, const Block &checks) {
+  if (std::optional<Refusal> refusal = findUnsupported(lowering.model, lowering.settings.floatMode))
+    return *refusal;
+  Session session(lowering);
+  const Block launches = lowerSteps(lowering, plan.steps, [&](const Step &step) {
+    return when(hasInstances(lowering, *step.phase), launchPhase(session, *step.phase));
+  });
+  const Block mapping = PARCC_TRY(mapArrays(session));
+
+  Block block = demandWork(lowering, plan);
+  append(block, checks);
+  block.push_back(Invoke{"parcc_cuda_begin",
+                         {symbol(Type::Ptr, '&' + lowering.nest.program.nestVariable)},
+                         session.handle});
+  block.push_back(
+      If{equal(session.handle, constant(Type::Ptr, 0)), {Return{constant(Type::I32, 0)}}});
+  append(block, mapping);
+  append(block, session.host);
+  append(block, launches);
+  const Var ran = makeVar("ran", Type::I32);
+  append(block, {Invoke{"parcc_cuda_end", {session.handle}, ran}, Return{ran}});
+  return block;
+}
+
+} // namespace parcc::lowering

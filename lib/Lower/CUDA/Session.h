@@ -1,0 +1,39 @@
+// One run of a nest on the device.
+#pragma once
+#include "../Loops.h"
+#include "../Partials.h"
+
+namespace parcc::lowering {
+
+constexpr std::int64_t warpSize = 32;
+
+/// `threadIdx.x` and the like, as an `I64`.
+Expr builtIn(const std::string &name, unsigned dimension = 0);
+Stmt syncThreads();
+
+struct Session {
+  explicit Session(Lowering &lowering) : lowering(lowering) {}
+
+  /// Device memory that lasts as long as the session. The host computes `bytes`.
+  Var reserve(const std::string &name, std::optional<Type> element, const Expr &bytes);
+  /// Outlines the body as a kernel.
+  Stmt launch(const std::string &role, const std::string &comment, const Block &body,
+              std::vector<Expr> grid, std::vector<Expr> block);
+
+  Lowering &lowering;
+  Block host; ///< before the first launch
+  Var handle = makeVar("session", Type::Ptr);
+  /// The device's copies of the scalars' homes.
+  std::map<ArrayId, Var> mirrors;
+};
+
+/// Gives each array a pointer into the device's memory, and says what to copy each way.
+Refusable<Block> mapArrays(Session &session);
+
+/// A thread for each point of the axes.
+Block launchMap(Session &session, const Phase &phase);
+/// The same, where threads have partial results or arrays of their own.
+Block launchWithPartials(Session &session, const Phase &phase);
+Block launchWavefront(Session &session, const Phase &phase);
+
+} // namespace parcc::lowering

@@ -1,0 +1,275 @@
+#include "Collectives.h"
+#include "llvm/ADT/STLExtras.h"
+
+namespace parcc::lowering {
+namespace {
+
+/// The grid depends on the sizes alone, and so does the shape of every sum.
+constexpr std::int64_t wideBlock = 256, mostBlocks = 1024, roundsPerBlock = 8;
+/// What the threads' copies of one array may take, unless one block needs more.
+constexpr std::int64_t copyBytes = std::int64_t{1} << 26;
+
+bool addsAtomically(const Copied &each, FloatMode mode) {
+  const Type type = each.element();
+  return each.relaxation.fold == Fold::Sum && sizeOf(type) >= 4 &&
+         (isInteger(type) || mode == FloatMode::Fast);
+}
+
+/// The points of the axes are numbered in their order. Each block takes a stretch of them, a round
+/// of one for each thread at a time.
+class PartialsLauncher {
+public:
+  PartialsLauncher(Session &session, const Phase &phase)
+      : session(session), lowering(session.lowering), phase(phase),
+        partials(lowering, phase, false), ranges(rangesOf(lowering, phase, block)) {
+    for (const Axis &axis : phase.axes)
+      windows.push_back(makeWindow(axis, true));
+    for (const Copied &each : copiedArraysOf(lowering.model, phase, session.host))
+      (addsAtomically(each, lowering.settings.floatMode) ? atomic : copied).push_back(each);
+    threads = copied.empty() ? wideBlock : warpSize;
+  }
+
+  Block run() {
+    shapeGrid();
+    for (const auto &[each, storage] : llvm::zip(copied, copies))
+      if (each.relaxation.fold || each.relaxation.copiesIn)
+        initializeCopies(each, storage);
+    if (!partials.scanned().empty())
+      scanBlocks();
+    runPoints();
+    for (const auto &[each, storage] : llvm::zip(copied, copies))
+      if (each.relaxation.fold)
+        foldCopies(each, storage);
+    if (!partials.merged().empty())
+      mergeBlocks();
+    return block;
+  }
+
+private:
+  Session &session;
+  Lowering &lowering;
+  const Phase &phase;
+  Block block;
+  Partials partials;
+  std::vector<Range> ranges;
+  std::vector<Window> windows;
+  std::vector<Copied> copied, atomic;
+  std::vector<Var> copies;
+  std::unordered_map<Var, Var> slots; ///< a value for each block
+  std::int64_t threads = 0;
+  Expr points, perBlock, blocks;
+  Var point = makeVar("point", Type::I64);
+  const Expr thread = builtIn("threadIdx"), ownBlock = builtIn("blockIdx");
+
+  Expr gridThread(std::int64_t size) const { return ownBlock * i64(size) + thread; }
+
+  void shapeGrid() {
+    Expr most = i64(mostBlocks);
+    for (const Copied &each : copied)
+      most = let(session.host, "most_blocks",
+                 clamp(i64(copyBytes / threads) / each.stride, i64(1), most));
+    for (const Copied &each : copied)
+      copies.push_back(session.reserve(each.array.name + "_copies", std::nullopt,
+                                       saturatingProduct(each.stride, most * i64(threads))));
+    for (const Var &var : llvm::concat<const Var>(partials.merged(), partials.scanned()))
+      slots[var] = session.reserve(var->name + "_parts", var->type, most * i64(sizeOf(var->type)));
+    points = i64(1);
+    for (const Range &range : ranges)
+      points = points * range.count;
+    points = let(block, "points", points);
+    const bool isLight = llvm::all_of(phase.statements, [&](StatementId id) {
+      return lowering.model.statements[id].loops.size() == phase.depth + ranges.size();
+    });
+    const Expr rounds =
+        max(ceilDiv(points, most * i64(threads)), i64(isLight ? roundsPerBlock : 1));
+    perBlock = let(block, "per_block", rounds * i64(threads));
+    blocks = let(block, "blocks", ceilDiv(points, perBlock));
+  }
+
+  Stmt eachRound(const Block &code) const {
+    const Expr begin = ownBlock * perBlock;
+    return repeat(
+        "round", begin, min(begin + perBlock, points),
+        [&](const Var &round) {
+          Block each{Assign{point, round + thread}};
+          append(each, code);
+          return each;
+        },
+        threads);
+  }
+
+  Block atPoint(Loops::BodyOf bodyOf) {
+    Block code;
+    Expr rest = point;
+    for (const auto &[range, window] : llvm::zip(ranges, windows)) {
+      code.push_back(Assign{window.first,
+                            range.first + (&range == &ranges.back() ? rest : rest % range.count)});
+      rest = rest / range.count;
+    }
+    Substitution pointers;
+    for (const auto &[each, storage] : llvm::zip(copied, copies)) {
+      // The last iteration leaves its work array behind.
+      const Expr isLast =
+          each.relaxation.keepsLast ? equal(point, points - i64(1)) : boolean(false);
+      pointers[each.array.pointer] =
+          define(code, each.array.name + "_own",
+                 select(isLast, each.array.pointer, each.baseOf(storage, gridThread(threads))),
+                 each.array.pointer->pointee);
+    }
+    append(code, substitute(Loops(lowering, phase, windows).write(bodyOf), pointers));
+    return when(less(point, points), code);
+  }
+
+  Block withAtomics(const Block &body) const {
+    return rewriteStmts(body, [&](const Stmt &stmt) -> Block {
+      const auto *store = stmt.as<Store>();
+      const std::optional<ArrayId> array =
+          store ? arrayOf(lowering.model, store->address) : std::nullopt;
+      if (llvm::none_of(atomic, [&](const Copied &each) { return each.relaxation.array == array; }))
+        return {stmt};
+      const Expr target = targetValueOf(stmt), nothing = identityOf(Fold::Sum, target.type());
+      return {
+          Invoke{"parcc_atomic_add", {store->address, rewrite(store->value, [&](const Expr &part) {
+                                        return part == target ? nothing : part;
+                                      })}}};
+    });
+  }
+
+  void forEachElement(const Copied &each, const std::string &role, const std::string &comment,
+                      llvm::function_ref<Block(const Expr &base, const Expr &index)> code,
+                      const Var &storage) {
+    Block body;
+    const Expr index = let(body, "element", each.firstElement() + gridThread(wideBlock));
+    append(body,
+           when(less(index, each.endElement()),
+                {repeat("copy", i64(0), min(blocks * i64(threads), points), [&](const Var &copy) {
+                  Block one;
+                  const Var base = define(one, each.array.name + "_copy",
+                                          each.baseOf(storage, copy), each.element());
+                  append(one, code(base, index));
+                  return one;
+                })}));
+    block.push_back(session.launch(
+        role, comment, body, {ceilDiv(each.endElement() - each.firstElement(), i64(wideBlock))},
+        {i64(wideBlock)}));
+  }
+
+  void initializeCopies(const Copied &each, const Var &storage) {
+    forEachElement(
+        each, "prepare", "Prepares each thread's copy of " + each.array.name + '.',
+        [&](const Expr &base, const Expr &index) -> Block {
+          return {each.initialize(base, index)};
+        },
+        storage);
+  }
+
+  void foldCopies(const Copied &each, const Var &storage) {
+    forEachElement(
+        each, "fold", "Folds the threads' copies into " + each.array.name + '.',
+        [&](const Expr &base, const Expr &index) { return each.foldIn(base, index); }, storage);
+  }
+
+  Block restartScans() const {
+    Block code;
+    for (const Var &var : partials.scanned())
+      code.push_back(Assign{var, partials.startOf(var, boolean(false))});
+    return code;
+  }
+
+  /// Leaves in each block's slots the running values before its first point.
+  void scanBlocks() {
+    Block totals = restartScans(), code, stores;
+    totals.push_back(eachRound(atPoint([&](StatementId id) { return partials.sliceOf(id); })));
+    Block prefixes, steps, results;
+    const Var other = makeVar("block", Type::I64);
+    for (const Var &var : partials.scanned()) {
+      stores.push_back(
+          setElement(slots[var], ownBlock, scanBlock(partials, var, threads, totals, code).total));
+      prefixes.push_back(Assign{var, elementOf(partials.homeOf(var))});
+      const Var next = define(steps, "next", partials.fold(var, var, elementOf(slots[var], other)));
+      append(steps, {setElement(slots[var], other, var), Assign{var, next}});
+    }
+    append(totals, code);
+    append(totals, when(equal(thread, i64(0)), stores));
+    block.push_back(session.launch("total",
+                                   "What each block of " + describe(lowering.model, phase) +
+                                       " adds to its running values.",
+                                   partials.withScalars(totals), {blocks}, {i64(threads)}));
+    prefixes.push_back(For{other, i64(0), blocks, 1, steps});
+    block.push_back(session.launch("prefix", "The running values at the start of each block.",
+                                   prefixes, {i64(1)}, {i64(1)}));
+  }
+
+  void runPoints() {
+    Block body, round, results, stores;
+    for (const Var &var : partials.merged()) {
+      body.push_back(Assign{var, partials.startOf(var, equal(gridThread(threads), i64(0)))});
+      stores.push_back(setElement(slots[var], ownBlock, var));
+    }
+    if (!partials.scanned().empty()) {
+      // The slice must leave the merged variables alone.
+      Block slice = atPoint([&](StatementId id) { return partials.sliceOf(id); });
+      Block restore;
+      for (const Var &var : partials.merged())
+        if (assignedVars(slice).contains(var))
+          restore.push_back(Assign{var, define(round, var->name + "_kept", var)});
+      append(round, restartScans());
+      append(round, slice);
+      append(round, restore);
+    }
+    for (const Var &var : partials.scanned()) {
+      const Var carry = define(body, var->name + "_carry", elementOf(slots[var], ownBlock));
+      const BlockScan scan = scanBlock(partials, var, threads, body, round);
+      append(round, {Assign{var, partials.fold(var, carry, scan.before)},
+                     Assign{carry, partials.fold(var, carry, scan.total)}});
+      results.push_back(setElement(finalOf(var), i64(0), var));
+    }
+    append(round, atPoint([&](StatementId id) { return withAtomics(partials.bodyOf(id, point)); }));
+    append(round, when(equal(point, points - i64(1)), results));
+    body.push_back(eachRound(round));
+    if (!stores.empty()) {
+      append(body, mergeBlock(partials, threads));
+      append(body, when(equal(thread, i64(0)), stores));
+    }
+    block.push_back(session.launch(
+        "kernel", "Each block runs a stretch of " + describe(lowering.model, phase) + '.',
+        partials.withScalars(body), {blocks}, {i64(threads)}));
+    if (!finals.empty())
+      block.push_back(
+          session.launch("keep", "Keeps the last running values.", finals, {i64(1)}, {i64(1)}));
+  }
+
+  Block finals;
+  /// Where the last point leaves a running value. Other blocks may still read the home.
+  Var finalOf(const Var &var) {
+    if (partials.startOf(var, boolean(false)).is(Op::Constant))
+      return partials.homeOf(var);
+    Var last = session.reserve(var->name + "_last", var->type, i64(sizeOf(var->type)));
+    finals.push_back(setElement(partials.homeOf(var), i64(0), elementOf(last)));
+    return last;
+  }
+
+  void mergeBlocks() {
+    Block body;
+    for (const Var &var : partials.merged())
+      body.push_back(Assign{var, partials.startOf(var, boolean(false))});
+    body.push_back(repeat(
+        "block", thread, blocks,
+        [&](const Var &other) {
+          return partials.merge([&](const Var &var) { return elementOf(slots[var], other); });
+        },
+        warpSize));
+    append(body, mergeWarp(partials));
+    append(body, when(equal(thread, i64(0)), partials.publish()));
+    block.push_back(session.launch("merge", "Merges the results of the blocks.", body, {i64(1)},
+                                   {i64(warpSize)}));
+  }
+};
+
+} // namespace
+
+Block launchWithPartials(Session &session, const Phase &phase) {
+  return PartialsLauncher(session, phase).run();
+}
+
+} // namespace parcc::lowering

@@ -1,0 +1,106 @@
+#include "Checks.h"
+#include "llvm/ADT/STLExtras.h"
+
+namespace parcc::lowering {
+namespace {
+
+class CheckWriter {
+public:
+  CheckWriter(Lowering &lowering, const AliasChecks &checks) : lowering(lowering), checks(checks) {}
+
+  Block run() {
+    for (const Assumption &assumption : lowering.model.assumptions)
+      check(assumption.holds, assumption.what);
+    for (const auto &[first, second] : checks.pairs) {
+      const Piece a = pieceOf(first), b = pieceOf(second);
+      check(equal(call(Type::I32, "parcc_overlap", {a.base, a.low, a.high, b.base, b.low, b.high}),
+                  constant(Type::I32, 0)),
+            "'" + checks.areas[first].name + "' does not overlap '" + checks.areas[second].name +
+                "'");
+    }
+    if (!checks.swept.empty())
+      sweep();
+    return block;
+  }
+
+private:
+  Lowering &lowering;
+  const AliasChecks &checks;
+  Block block;
+  std::vector<Expr> tested;
+  std::map<unsigned, Piece> pieces;
+
+  void check(const Expr &holds, const std::string &what) {
+    if (holds.asInteger() == 1 || llvm::is_contained(tested, holds))
+      return;
+    tested.push_back(holds);
+    append(block, lowering.demand(holds, "cannot confirm that " + what));
+    if (!llvm::is_contained(lowering.nest.remark.checks, what))
+      lowering.nest.remark.checks.push_back(what);
+  }
+
+  Piece pieceOf(unsigned index) {
+    if (!pieces.contains(index)) {
+      const Area &area = checks.areas[index];
+      const Expr low = let(block, area.name + "_low", area.span.value().low);
+      pieces[index] = {area.base, low, let(block, area.name + "_high", area.span.value().high)};
+    }
+    return pieces[index];
+  }
+
+  void sweep() {
+    const Var ranges = makeVar("ranges", Type::Ptr), apart = makeVar("apart", Type::I32);
+    block.push_back(Invoke{"parcc_ranges_begin", {}, ranges});
+    std::string tables;
+    for (const unsigned index : checks.swept) {
+      const Area &area = checks.areas[index];
+      const auto add = [&](const Piece &piece) -> Block {
+        return {Invoke{
+            "parcc_ranges_add",
+            {ranges, piece.base, piece.low, piece.high, constant(Type::I32, area.isWritten)}}};
+      };
+      const Block adding =
+          area.base ? add(pieceOf(index)) : forEachPiece(lowering.model, area.array.value(), add);
+      append(block, adding);
+      if (!area.base)
+        tables += (tables.empty() ? "'" : ", '") + area.name + "'";
+    }
+    block.push_back(Invoke{"parcc_ranges_end", {ranges}, apart});
+    check(unequal(apart, constant(Type::I32, 0)),
+          "the rows of " + tables + " overlap nothing that is written");
+  }
+};
+
+} // namespace
+
+Block writeChecks(Lowering &lowering, const AliasChecks &checks) {
+  return CheckWriter(lowering, checks).run();
+}
+
+Block forEachPiece(const Model &model, ArrayId id, llvm::function_ref<Block(const Piece &)> code) {
+  const Array &array = model.arrays[id];
+  if (!array.rows)
+    return code({array.source, array.span.value().low, array.span.value().high});
+  const RowTable &rows = *array.rows;
+  return forEachPiece(model, rows.table, [&](const Piece &table) -> Block {
+    const Expr first = floorDiv(table.low + i64(rows.entryBytes - 1 - rows.field), rows.entryBytes);
+    const Expr end = floorDiv(table.high + i64(rows.entryBytes - sizeOf(Type::Ptr) - rows.field),
+                              rows.entryBytes);
+    return {repeat("entry", first, end, [&](const Var &index) {
+      Block block;
+      const Expr entry = offset(offset(table.base, index, rows.entryBytes), i64(rows.field), 1);
+      Piece row{let(block, "row", load(Type::Ptr, entry)), array.span ? array.span->low : i64(0),
+                array.span ? array.span->high : Expr(), entry};
+      if (rows.endField) {
+        const Expr bytes =
+            binary(Op::Distance, load(Type::Ptr, offset(entry, i64(*rows.endField), 1)), row.base);
+        row.low = max(row.low, i64(0));
+        row.high = row.high ? min(row.high, bytes) : bytes;
+      }
+      append(block, code(row));
+      return block;
+    })};
+  });
+}
+
+} // namespace parcc::lowering

@@ -1,0 +1,18 @@
+#pragma once
+#include "Lowering.h"
+
+namespace parcc::lowering {
+
+/// Code that leaves for the original loop unless the model's assumptions hold and no areas overlap.
+Block writeChecks(Lowering &lowering, const AliasChecks &checks);
+
+/// Bytes `[low, high)` from `base`. For a row, `entry` is where its table keeps `base`.
+struct Piece {
+  Expr base, low, high;
+  Expr entry = {};
+};
+/// Runs the code for the footprint of an array in memory, or for that of each row.
+Block forEachPiece(const Model &model, ArrayId array,
+                   llvm::function_ref<Block(const Piece &)> code);
+
+} // namespace parcc::lowering

@@ -1,0 +1,54 @@
+// The loops of a phase, for one piece of its axes.
+#pragma once
+#include "Lowering.h"
+
+namespace parcc::lowering {
+
+/// The values that an axis takes in one run of its phase.
+struct Range {
+  Expr first, count;
+  Expr last() const { return first + count - i64(1); }
+};
+
+/// Whether the phase has any instance in this iteration of the loops around it.
+Expr hasInstances(const Lowering &lowering, const Phase &phase);
+/// Right only if it has.
+std::vector<Range> rangesOf(const Lowering &lowering, const Phase &phase, Block &block);
+
+/// A part of an axis's range, never empty. It is one value if both ends are one variable.
+struct Window {
+  Var first, last;
+};
+Window makeWindow(const Axis &axis, bool isOneValue = false);
+
+/// What the second axis spans within a window of the first.
+struct Reach {
+  Expr exists, first, last;
+};
+Reach reachOf(Lowering &lowering, const Phase &phase, const Window &rows);
+
+/// The instances that lie within a window for each axis, in the order of the phase.
+class Loops {
+public:
+  Loops(Lowering &lowering, const Phase &phase, const std::vector<Window> &windows);
+
+  using BodyOf = llvm::function_ref<Block(StatementId)>;
+  /// May replace a loop that holds only statements.
+  using Refine = llvm::function_ref<Block(const For &, const Tree &)>;
+  Block write(BodyOf bodyOf, Refine refine = {});
+
+private:
+  isl::schedule scheduleOf(const Forest &forest, unsigned depth,
+                           const std::vector<Window> &windows);
+  Block write(const isl::ast_node &node, BodyOf bodyOf, Refine refine);
+  Block writeLoop(const isl::ast_node_for &loop, BodyOf bodyOf, Refine refine);
+
+  Lowering &lowering;
+  const Phase &phase;
+  /// With their depths. A mark in the schedule is an index.
+  std::vector<std::pair<const Tree *, unsigned>> marked;
+  std::map<std::string, const Tree *> treeOfIterator;
+  isl::ast_node root;
+};
+
+} // namespace parcc::lowering

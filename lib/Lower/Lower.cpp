@@ -1,0 +1,100 @@
+#include "Checks.h"
+#include "Work.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
+
+namespace parcc {
+using namespace lowering;
+namespace {
+
+/// A nest that is known to do less than this is not worth the code.
+constexpr double leastCycles = 64;
+
+bool isPrivateToFunction(const Region &region, const Cell &cell) {
+  const Expr base = peelConstants(cell.address).first;
+  return llvm::any_of(region.inputs, [&](const Input &input) {
+    return input.var == base.var() && input.provenance == Provenance::Unaliased;
+  });
+}
+
+/// Loads the cells, and goes on only if the sizes are sane and the work may pay.
+Block writeGate(const Lowering &lowering, const Expr &work) {
+  Block block;
+  for (const Cell &cell : lowering.model.region.cells) {
+    append(block, lowering.demand(cell.guard ? cell.guard : boolean(true),
+                                  "the loop may not reach '" + cell.var->name + "'"));
+    block.push_back(Assign{cell.var, load(cell.var->type, cell.address, cell.access)});
+    if (cell.first)
+      block.push_back(Assign{cell.first, cell.var});
+  }
+  Expr sane = boolean(true);
+  for (const Assumption &magnitude : lowering.model.magnitudes)
+    sane = both(sane, magnitude.holds);
+  append(block, lowering.demand(sane, "a size or an offset is beyond 2^40"));
+  block.push_back(Assign{lowering.work, work});
+  Expr isTooSmall =
+      unequal(call(Type::I32, "parcc_too_small", {lowering.work}), constant(Type::I32, 0));
+  if (!lowering.nest.remark.regrouped.empty())
+    isTooSmall = both(
+        less(lowering.work, constant(Type::F64, lowering.alwaysRegroups ? 0 : leastRegroupedWork)),
+        isTooSmall);
+  append(block, when(isTooSmall, {Return{constant(Type::I32, 0)}}));
+  return block;
+}
+
+/// The scalars travel in copies, so that the addresses of the user's variables never escape.
+Function writeEntry(const Lowering &lowering, const Expr &work, Invoke run) {
+  const Region &region = lowering.model.region;
+  Function entry{FunctionKind::Entry,
+                 region.name,
+                 "Returns 0, having changed nothing, if the original loop must run.",
+                 {},
+                 writeGate(lowering, work)};
+  for (const Input &input : region.inputs)
+    entry.parameters.push_back({input.var});
+  Block results;
+  for (const auto &[id, home] : lowering.homes) {
+    const Array &scalar = lowering.model.arrays[id];
+    const auto cell =
+        llvm::find_if(region.cells, [&](const Cell &each) { return each.var == scalar.source; });
+    const bool isCell = cell != region.cells.end();
+    entry.body.push_back(Allocate{home, i64(sizeOf(scalar.source->type))});
+    entry.body.push_back(
+        setElement(home, i64(0), isCell ? Expr(scalar.source) : constant(scalar.source->type, 0)));
+    // Memory that the loop did not write may be read-only, or another thread's.
+    if (isCell && scalar.isLiveOut)
+      append(results,
+             when(isPrivateToFunction(region, *cell) ? boolean(true)
+                                                     : differs(elementOf(home), scalar.source),
+                  {Store{cell->address, elementOf(home), cell->access}}));
+  }
+  run.result = makeVar("ran", Type::I32);
+  entry.body.push_back(run);
+  append(entry.body, when(unequal(run.result, constant(Type::I32, 0)), results));
+  entry.body.push_back(Return{run.result});
+  return entry;
+}
+
+} // namespace
+
+Refusable<Nest> lower(const Plan &plan, const AliasChecks &checks, const Settings &settings) {
+  const Model &model = plan.model;
+  Lowering lowering(model, settings);
+  const auto all = llvm::seq<StatementId>(model.statements.size());
+  const Expr work = workOf(lowering, {all.begin(), all.end()}, 0);
+  if (work.is(Op::Constant) && work.real() < leastCycles)
+    return Refusal{Reason::Unprofitable, model.region.place,
+                   "the loop does too little work to share"};
+  const Block checking = writeChecks(lowering, checks);
+  Block body;
+  if (settings.target == TargetKind::Cuda)
+    body = PARCC_TRY(runOnCuda(lowering, plan, checking));
+  else
+    body = runOnThreads(lowering, plan, checking);
+  const Invoke run = lowering.outline(FunctionKind::Host, "run",
+                                      "Checks what could not be proved, and runs the nest.", body);
+  lowering.nest.program.functions.push_back(writeEntry(lowering, work, run));
+  return lowering.nest;
+}
+
+} // namespace parcc

@@ -1,0 +1,90 @@
+#include "Lowering.h"
+#include "llvm/ADT/STLExtras.h"
+
+namespace parcc::lowering {
+
+Lowering::Lowering(const Model &model, const Settings &settings)
+    : model(model), settings(settings), symbols(model.symbols) {
+  nest.program.id = nest.remark.id = model.region.id;
+  nest.program.nestVariable = model.region.name + "_nest";
+  nest.remark.place = model.region.place;
+}
+
+Invoke Lowering::outline(FunctionKind kind, const std::string &role, const std::string &comment,
+                         Block body, const Substitution &arguments) {
+  const unsigned count = ++roles[role];
+  Function function{kind,
+                    model.region.name + '_' + role + (count > 1 ? std::to_string(count) : ""),
+                    comment,
+                    {},
+                    std::move(body)};
+  Invoke invoke{function.name, {}};
+  const bool isLeaf = kind == FunctionKind::Task || kind == FunctionKind::Kernel;
+  const VarFlow flow = flowOf(function.body);
+  for (const bool pointers : {true, false})
+    for (const Var &var : flow.exposed) {
+      if ((var->type == Type::Ptr) != pointers)
+        continue;
+      // The checks cover the arrays. Other pointers are only compared or copied.
+      const bool isArray =
+          llvm::any_of(model.arrays, [&](const Array &array) { return array.pointer == var; });
+      function.parameters.push_back({var, isLeaf && isArray});
+      invoke.arguments.push_back(substitute(Expr(var), arguments));
+    }
+  nest.program.functions.push_back(std::move(function));
+  return invoke;
+}
+
+Block Lowering::demand(const Expr &condition, const std::string &failure) const {
+  const Expr declined =
+      call(Type::I32, "parcc_decline",
+           {symbol(Type::Ptr, '&' + nest.program.nestVariable), stringLiteral(failure)});
+  return when(negation(condition), {Return{declined}});
+}
+
+Var Lowering::homeOf(ArrayId scalar) {
+  const Var &source = model.arrays[scalar].source;
+  Var &home = homes[scalar];
+  if (!home)
+    home = makeVar(source->name + "_shared", Type::Ptr, source->type);
+  return home;
+}
+
+void Lowering::noteRegrouped(const std::string &accumulator) {
+  if (!llvm::is_contained(nest.remark.regrouped, accumulator))
+    nest.remark.regrouped.push_back(accumulator);
+}
+
+Block lowerSteps(Lowering &lowering, const Steps &steps,
+                 llvm::function_ref<Block(const Step &)> lowerPhase) {
+  Block block;
+  for (const Step &step : steps) {
+    if (step.phase) {
+      append(block, lowerPhase(step));
+      llvm::append_range(lowering.nest.remark.transforms, step.phase->transforms);
+      continue;
+    }
+    const AffineLoop &loop = lowering.model.loops[step.loop];
+    const poly::Bounds bounds = boundsOf(loop);
+    const Symbols &symbols = lowering.symbols;
+    const For stepping{loop.dimension, symbols.toExpr(bounds.first),
+                       symbols.toExpr(bounds.last.add_constant(1)), 1,
+                       lowerSteps(lowering, step.steps, lowerPhase)};
+    append(block,
+           when(symbols.toExpr(bounds.first.domain(),
+                               contextAt(lowering.model, loop.statements.front(), loop.depth)),
+                {stepping}));
+  }
+  return block;
+}
+
+std::string describe(const Model &model, const Phase &phase) {
+  const Statement &first = model.statements[phase.statements.front()];
+  if (first.loops.size() == phase.depth || !model.loops[first.loops[phase.depth]].source.place)
+    return phase.kind == Phase::Kind::Single ? "the statements between the loops"
+                                             : "a library loop";
+  return "the loop at line " +
+         std::to_string(model.loops[first.loops[phase.depth]].source.place.line);
+}
+
+} // namespace parcc::lowering

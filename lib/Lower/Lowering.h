@@ -1,0 +1,50 @@
+#pragma once
+#include "Build.h"
+#include "parcc/Lower/Lower.h"
+
+namespace parcc::lowering {
+
+/// Below this many cycles of work, floating-point sums keep their order. The original loop then
+/// gives the same bits as generated code, and the runtime is free to choose either.
+constexpr std::int64_t leastRegroupedWork = 4000;
+
+/// The program so far, and what its functions share.
+struct Lowering {
+  Lowering(const Model &model, const Settings &settings);
+
+  /// Adds a function whose parameters are the variables that its body needs, and returns a call of
+  /// it. Each argument is the variable itself, unless `arguments` has another value for it.
+  Invoke outline(FunctionKind kind, const std::string &role, const std::string &comment, Block body,
+                 const Substitution &arguments = {});
+  /// Counts a fallback and leaves the function, unless the condition holds.
+  Block demand(const Expr &condition, const std::string &failure) const;
+  /// One element that holds the scalar between phases. The entry allocates it.
+  Var homeOf(ArrayId scalar);
+  void noteRegrouped(const std::string &accumulator);
+
+  const Model &model;
+  const Settings &settings;
+  Symbols symbols;
+  Nest nest;
+  std::map<ArrayId, Var> homes;
+  /// The cycles of the whole nest, as an `F64`.
+  Var work = makeVar("work", Type::F64);
+  /// A sum is regrouped however small the work is, so the original loop is never the same.
+  bool alwaysRegroups = false;
+
+private:
+  std::map<std::string, unsigned> roles;
+};
+
+/// Steps through the plan's own loops, around the code of each phase.
+Block lowerSteps(Lowering &lowering, const Steps &steps,
+                 llvm::function_ref<Block(const Step &)> lowerPhase);
+
+/// As in "the loop at line 12".
+std::string describe(const Model &model, const Phase &phase);
+
+/// The body of the function that runs the nest after the checks; it returns whether it did.
+Block runOnThreads(Lowering &lowering, const Plan &plan, const Block &checks);
+Refusable<Block> runOnCuda(Lowering &lowering, const Plan &plan, const Block &checks);
+
+} // namespace parcc::lowering

@@ -1,0 +1,207 @@
+#include "Partials.h"
+#include "llvm/ADT/STLExtras.h"
+
+namespace parcc::lowering {
+namespace {
+
+using Kind = Relaxation::Kind;
+constexpr std::int64_t copyAlignment = 64;
+
+/// Partial sums may overflow where the serial sum does not.
+Stmt wrapping(const Stmt &update) {
+  const Expr value = withWrapping(targetValueOf(update), storedValueOf(update));
+  if (const auto *store = update.as<Store>())
+    return Store{store->address, value, store->access};
+  return Assign{targetOf(update), value};
+}
+
+} // namespace
+
+Partials::Partials(Lowering &lowering, const Phase &phase, bool inOrder)
+    : lowering(lowering), model(lowering.model), phase(phase), inOrder(inOrder) {
+  for (const Relaxation &relaxation : phase.relaxations) {
+    const Array &array = model.arrays[relaxation.array];
+    if (relaxation.fold && rounds(*relaxation.fold, elementTypeOf(model, relaxation.array))) {
+      rounding = true;
+      lowering.noteRegrouped(array.name);
+    }
+    if (array.kind != Array::Kind::Scalar ||
+        (relaxation.kind == Kind::Private && !relaxation.keepsLast))
+      continue;
+    (relaxation.kind == Kind::Scan ? scannedVars : mergedVars).push_back(array.source);
+    // A strictly better value was assigned, and in order it came later.
+    const bool isChoice =
+        relaxation.preference && !(inOrder && relaxation.preference->comparison == Op::Less);
+    if (relaxation.kind == Kind::Private || isChoice)
+      mergedVars.push_back(positions[relaxation.array] =
+                               makeVar(array.name + "_position", Type::I64));
+  }
+  Block bodies;
+  for (const StatementId id : phase.statements)
+    append(bodies, model.statements[id].body);
+  for (const Var &var : scannedVars)
+    sliced.insert(var);
+  for (const Var &var : readVars(sliceFor(bodies, sliced)))
+    sliced.insert(var);
+}
+
+const Relaxation *Partials::relaxationFor(const Var &var) const {
+  const auto found = llvm::find_if(phase.relaxations, [&](const Relaxation &each) {
+    return model.arrays[each.array].kind == Array::Kind::Scalar &&
+           model.arrays[each.array].source == var;
+  });
+  return found == phase.relaxations.end() ? nullptr : &*found;
+}
+
+Var Partials::homeOf(const Var &var) const { return lowering.homeOf(relaxationFor(var)->array); }
+
+Expr Partials::startOf(const Var &var, const Expr &isFirst) const {
+  const Relaxation *relaxation = relaxationFor(var);
+  if (!relaxation)
+    return i64(-1);
+  const Expr before = elementOf(homeOf(var));
+  if (!relaxation->fold || isIdempotent(*relaxation->fold))
+    return before;
+  return select(isFirst, before, identityOf(*relaxation->fold, var->type));
+}
+
+Expr Partials::fold(const Var &scanned, const Expr &left, const Expr &right) const {
+  return applyFold(relaxationFor(scanned)->fold.value(), left, right);
+}
+
+Block Partials::mergeChoice(const Relaxation &leader, Values right) const {
+  const Var &value = model.arrays[leader.array].source;
+  const auto found = positions.find(leader.array);
+  const Var position = found == positions.end() ? nullptr : found->second;
+  const auto replaces = [&](const Expr &later, const Expr &earlier) {
+    if (!leader.preference)
+      return boolean(true);
+    const auto [comparison, prefersSmaller] = *leader.preference;
+    return prefersSmaller ? binary(comparison, later, earlier) : binary(comparison, earlier, later);
+  };
+  Expr takesRight = replaces(right(value), value);
+  if (position) {
+    if (!inOrder)
+      takesRight =
+          either(less(position, i64(0)), select(less(position, right(position)), takesRight,
+                                                negation(replaces(value, right(value)))));
+    takesRight = both(atMost(i64(0), right(position)), takesRight);
+  }
+  Block taking{Assign{value, right(value)}};
+  if (position)
+    taking.push_back(Assign{position, right(position)});
+  for (const Relaxation &other : phase.relaxations)
+    if (other.kind == Kind::Companion && other.leader == leader.array)
+      taking.push_back(
+          Assign{model.arrays[other.array].source, right(model.arrays[other.array].source)});
+  return when(takesRight, taking);
+}
+
+Block Partials::merge(Values right) const {
+  Block block;
+  for (const Var &var : mergedVars) {
+    const Relaxation *relaxation = relaxationFor(var);
+    if (relaxation && relaxation->fold)
+      block.push_back(Assign{var, fold(var, var, right(var))});
+    else if (relaxation && relaxation->kind != Kind::Companion)
+      append(block, mergeChoice(*relaxation, right));
+  }
+  return block;
+}
+
+Block Partials::publish() const {
+  Block block;
+  for (const Var &var : mergedVars)
+    if (relaxationFor(var))
+      block.push_back(setElement(homeOf(var), i64(0), var));
+  return block;
+}
+
+Block Partials::bodyOf(StatementId statement, const Expr &position) const {
+  return rewriteStmts(model.statements[statement].body, [&](const Stmt &stmt) -> Block {
+    const Relaxation *relaxation = stmt.is<Assign>() ? relaxationFor(targetOf(stmt)) : nullptr;
+    if (const auto *store = stmt.as<Store>())
+      if (const std::optional<ArrayId> array = arrayOf(model, store->address))
+        relaxation = relaxationOf(phase, *array);
+    if (relaxation && relaxation->kind == Kind::Reduction)
+      return {wrapping(stmt)};
+    if (!relaxation || !positions.contains(relaxation->array))
+      return {stmt};
+    const Var &target = targetOf(stmt), &own = positions.at(relaxation->array);
+    const Expr value = storedValueOf(stmt);
+    if (!relaxation->preference || !reads(value, target))
+      return {stmt, Assign{own, position}};
+    const bool keepsIfTrue = value[1] == Expr(target);
+    return when(keepsIfTrue ? negation(value[0]) : value[0],
+                {Assign{target, value[keepsIfTrue ? 2 : 1]}, Assign{own, position}});
+  });
+}
+
+Block Partials::sliceOf(StatementId statement) const {
+  return rewriteStmts(
+      sliceFor(model.statements[statement].body, sliced), [&](const Stmt &stmt) -> Block {
+        return {llvm::is_contained(scannedVars, targetOf(stmt)) ? wrapping(stmt) : stmt};
+      });
+}
+
+Block Partials::withScalars(const Block &code) const {
+  const VarSet exposed = flowOf(code).exposed, assigned = assignedVars(code);
+  Block block, stores;
+  for (const auto &[id, array] : llvm::enumerate(model.arrays)) {
+    if (array.kind != Array::Kind::Scalar || llvm::is_contained(mergedVars, array.source) ||
+        llvm::is_contained(scannedVars, array.source))
+      continue;
+    const bool isPrivate = relaxationOf(phase, id) != nullptr;
+    const bool isStored = !isPrivate && assigned.contains(array.source);
+    invariant(!isStored || phase.kind == Phase::Kind::Single,
+              "workers share a variable that they assign");
+    if (exposed.contains(array.source) || isStored)
+      block.push_back(Assign{array.source, isPrivate ? constant(array.source->type, 0)
+                                                     : elementOf(lowering.homeOf(id))});
+    if (isStored)
+      stores.push_back(setElement(lowering.homeOf(id), i64(0), array.source));
+  }
+  append(block, code);
+  append(block, stores);
+  return block;
+}
+
+Expr Copied::baseOf(const Var &copies, const Expr &index) const {
+  return offset(copies, index * stride - origin, 1);
+}
+
+Stmt Copied::initialize(const Expr &base, const Expr &index) const {
+  return Store{at(base, index), relaxation.fold ? identityOf(*relaxation.fold, element())
+                                                : load(element(), at(array.pointer, index))};
+}
+
+Block Copied::foldIn(const Expr &base, const Expr &index) const {
+  const Fold fold = relaxation.fold.value();
+  const Expr own = load(element(), at(base, index)), target = at(array.pointer, index);
+  return when(array.span.value().isDense.asInteger() == 1
+                  ? boolean(true)
+                  : differs(own, identityOf(fold, element())),
+              {Store{target, applyFold(fold, load(element(), target), own)}});
+}
+
+std::vector<Copied> copiedArraysOf(const Model &model, const Phase &phase, Block &host) {
+  std::vector<Copied> copied;
+  for (const Relaxation &relaxation : phase.relaxations) {
+    const Array &array = model.arrays[relaxation.array];
+    if (array.kind == Array::Kind::Scalar ||
+        (relaxation.kind != Kind::Private && relaxation.kind != Kind::Reduction))
+      continue;
+    const Expr low = let(host, array.name + "_from", array.span.value().low);
+    const Expr high = let(host, array.name + "_to", max(array.span.value().high, low));
+    const Expr origin =
+        let(host, array.name + "_origin", binary(Op::BitAnd, low, i64(-copyAlignment)));
+    const Expr bytes =
+        saturatingSum(saturatingSum(high, saturatingProduct(origin, i64(-1))), i64(copyAlignment));
+    copied.push_back(
+        {relaxation, array, low, high, origin,
+         let(host, array.name + "_stride", binary(Op::BitAnd, bytes, i64(-copyAlignment)))});
+  }
+  return copied;
+}
+
+} // namespace parcc::lowering

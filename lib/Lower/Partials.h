@@ -1,0 +1,78 @@
+// What the workers of a phase keep apart, and how their results come together.
+#pragma once
+#include "Lowering.h"
+
+namespace parcc::lowering {
+
+/// The scalars of which each worker has a value of its own that matters afterwards.
+class Partials {
+public:
+  /// `inOrder`: the right operand of every merge stands for later iterations than the left.
+  Partials(Lowering &lowering, const Phase &phase, bool inOrder);
+
+  /// Those that are merged at the end, and those that run on from one iteration to the next.
+  const std::vector<Var> &merged() const { return mergedVars; }
+  const std::vector<Var> &scanned() const { return scannedVars; }
+  /// Whether the bits of a result depend on how the iterations are cut up.
+  bool dependsOnShape() const { return rounding; }
+
+  /// A worker's value before its first iteration. One worker is the first.
+  Expr startOf(const Var &var, const Expr &isFirst) const;
+  using Values = llvm::function_ref<Expr(const Var &)>;
+  /// Merges other values into the `merged` variables.
+  Block merge(Values right) const;
+  /// Stores the `merged` variables as the results of the phase.
+  Block publish() const;
+  Expr fold(const Var &scanned, const Expr &left, const Expr &right) const;
+  Var homeOf(const Var &var) const;
+
+  /// The statement as a worker runs it. `position` grows with the iterations, from 0.
+  Block bodyOf(StatementId statement, const Expr &position) const;
+  /// Only what it adds to the `scanned` variables.
+  Block sliceOf(StatementId statement) const;
+
+  /// The code after loading the other scalars that it reads; in a `Single` phase, followed by
+  /// storing those that it assigns.
+  Block withScalars(const Block &code) const;
+
+private:
+  const Relaxation *relaxationFor(const Var &var) const;
+  Block mergeChoice(const Relaxation &leader, Values right) const;
+
+  Lowering &lowering;
+  const Model &model;
+  const Phase &phase;
+  bool inOrder;
+  bool rounding = false;
+  std::vector<Var> mergedVars, scannedVars;
+  /// Of the iteration that last assigned a variable; -1 if none has.
+  std::map<ArrayId, Var> positions;
+  VarSet sliced;
+};
+
+/// An array of which workers have copies: a work array, or the target of a reduction.
+struct Copied {
+  const Relaxation &relaxation;
+  const Array &array;
+  Expr low, high; ///< the bytes in use
+  Expr origin;    ///< the byte that a copy starts with, which keeps the alignment
+  Expr stride;    ///< from one copy to the next
+
+  /// Stands in for the array's pointer.
+  Expr baseOf(const Var &copies, const Expr &index) const;
+  /// The elements that the array's pointer indexes; bytes if it has no type.
+  Type element() const { return array.pointer->pointee.value_or(Type::U8); }
+  Expr firstElement() const { return floorDiv(low, sizeOf(element())); }
+  Expr endElement() const { return floorDiv(high, sizeOf(element())); }
+  Expr at(const Expr &base, const Expr &index) const {
+    return offset(base, index, sizeOf(element()));
+  }
+  /// Sets an element of a copy to what the workers start from.
+  Stmt initialize(const Expr &base, const Expr &index) const;
+  /// Folds an element of a copy into the array, which may be shorter than its estimate.
+  Block foldIn(const Expr &base, const Expr &index) const;
+};
+/// Appends the computation of their sizes to `host`.
+std::vector<Copied> copiedArraysOf(const Model &model, const Phase &phase, Block &host);
+
+} // namespace parcc::lowering

@@ -1,0 +1,329 @@
+#include "../Work.h"
+#include "Team.h"
+#include "llvm/ADT/STLExtras.h"
+
+namespace parcc::lowering {
+namespace {
+
+/// Where the shape of a sum matters, the chunks depend on the work alone, and not on the threads.
+constexpr std::int64_t mostFixedChunks = 256;
+/// So many chunks or pieces for each thread even out the load.
+constexpr std::int64_t sharesPerThread = 8;
+/// A chunk of a scan is read twice, the second time from the cache.
+constexpr std::int64_t scanChunkCycles = 32'000, mostScanChunks = 8192;
+/// The bytes of all copies of an array that do not depend on the threads; a few are always allowed.
+constexpr std::int64_t fixedCopyBytes = std::int64_t{1} << 22, leastFixedCopies = 8;
+
+Expr powerOfTwoWithin(const Expr &value) {
+  return binary(Op::Shl, i64(1),
+                constant(Type::I32, 63) -
+                    call(Type::I32, "__builtin_clzl", {cast(Type::U64, value)}));
+}
+
+/// The iterations are cut into chunks, in their order. A chunk has its own partial results.
+class ForallWriter {
+public:
+  ForallWriter(Team &team, const Phase &phase)
+      : team(team), lowering(team.lowering), phase(phase), partials(lowering, phase, true),
+        copied(copiedArraysOf(lowering.model, phase, team.host)),
+        ranges(rangesOf(lowering, phase, block)) {
+    for (const Axis &axis : phase.axes)
+      windows.push_back(makeWindow(axis));
+    const bool isReordered =
+        llvm::any_of(phase.axes, [](const Axis &axis) { return axis.strip > 1; });
+    lowering.alwaysRegroups |= isReordered && partials.dependsOnShape();
+  }
+
+  Block run() {
+    countChunks();
+    cutPieces();
+    reserveStorage();
+    copyIn();
+    share(scans() ? scanChunk() : runChunk());
+    if (!partials.merged().empty() || reducesArray())
+      block.push_back(team.barrier());
+    foldArrays();
+    mergeScalars();
+    return block;
+  }
+
+private:
+  Team &team;
+  Lowering &lowering;
+  const Phase &phase;
+  Block block;
+  Partials partials;
+  std::vector<Copied> copied;
+  std::vector<Range> ranges;
+  std::vector<Window> windows;
+  Var chunk = makeVar("chunk", Type::I64);
+  Expr chunks, mostChunks;            ///< the host knows the second
+  Expr rows, columns;                 ///< of pieces, if two axes are shared
+  std::unordered_map<Var, Var> slots; ///< a value for each chunk
+  std::vector<Var> copies;
+
+  bool scans() const { return !partials.scanned().empty(); }
+  bool reducesArray() const {
+    return llvm::any_of(copied,
+                        [](const Copied &each) { return each.relaxation.fold.has_value(); });
+  }
+  bool isDynamic() const {
+    return phase.isUneven && !scans() && (partials.dependsOnShape() || !reducesArray());
+  }
+
+  void countChunks() {
+    const bool isFixed = partials.dependsOnShape();
+    const auto cycles = [&] {
+      return let(block, "cycles",
+                 wholeCycles(let(block, "work", workOf(lowering, phase.statements, phase.depth))));
+    };
+    const Expr work = isFixed || scans() || reducesArray() ? cycles() : Expr();
+    const Expr isAlone = equal(team.size, i64(1));
+    if (scans()) {
+      mostChunks = i64(mostScanChunks);
+      chunks = clamp(work / i64(scanChunkCycles), isFixed ? i64(1) : Expr(team.size), mostChunks);
+      chunks = isFixed ? chunks : select(isAlone, i64(1), chunks);
+    } else if (isFixed) {
+      mostChunks = i64(mostFixedChunks);
+      chunks = clamp(work / i64(leastRegroupedWork), i64(1), mostChunks);
+    } else {
+      mostChunks = i64(isDynamic() ? 2 * sharesPerThread : 1) * team.threads;
+      chunks = isDynamic() ? select(isAlone, i64(1), i64(2 * sharesPerThread) * team.size)
+                           : Expr(team.size);
+    }
+    for (const Copied &each : copied) {
+      if (!each.relaxation.fold)
+        continue;
+      // A copy must cost less to clear and to fold than the work that it takes over.
+      const auto affordable = [&](const Expr &all) {
+        return i64(1) + all / each.stride / i64(isFixed ? 4 : 1);
+      };
+      const Expr allowed = isFixed ? max(i64(fixedCopyBytes) / each.stride, i64(leastFixedCopies))
+                                   : Expr(team.threads);
+      mostChunks = let(team.host, "most_chunks",
+                       min(min(mostChunks, allowed), affordable(wholeCycles(lowering.work))));
+      chunks = min(min(chunks, mostChunks), affordable(work));
+    }
+    chunks = let(block, "chunks", isFixed && !scans() ? powerOfTwoWithin(chunks) : chunks);
+  }
+
+  /// If the first axis is too short to share evenly, each of its strips is cut along the second.
+  void cutPieces() {
+    if (ranges.size() < 2)
+      return;
+    const Expr enough = i64(isDynamic() ? 1 : sharesPerThread) * chunks;
+    const Expr strips =
+        ceilDiv(ranges[0].count, i64(std::max<std::int64_t>(phase.axes[0].strip, 1)));
+    rows =
+        let(block, "rows",
+            select(either(atMost(enough, ranges[0].count), equal(chunks, i64(1))), chunks, strips));
+    columns = let(block, "columns",
+                  select(equal(rows % chunks, i64(0)), i64(1), min(ceilDiv(enough, rows), chunks)));
+  }
+
+  void reserveStorage() {
+    for (const Var &var : llvm::concat<const Var>(partials.merged(), partials.scanned()))
+      slots[var] =
+          team.reserve(var->name + "_parts", var->type, mostChunks * i64(sizeOf(var->type)));
+    for (const Copied &each : copied)
+      copies.push_back(
+          team.reserve(each.array.name + "_copies", std::nullopt,
+                       saturatingProduct(each.stride, each.relaxation.fold ? mostChunks - i64(1)
+                                                                           : Expr(team.threads))));
+  }
+
+  static Block initialize(const Copied &each, const Expr &base) {
+    Block code;
+    const Var copy = define(code, each.array.name + "_copy", base, each.element());
+    code.push_back(
+        repeat("element", each.firstElement(), each.endElement(),
+               [&](const Var &index) -> Block { return {each.initialize(copy, index)}; }));
+    return code;
+  }
+
+  void copyIn() {
+    const std::size_t before = block.size();
+    for (const auto &[each, storage] : llvm::zip(copied, copies))
+      if (each.relaxation.copiesIn)
+        append(block, initialize(each, each.baseOf(storage, team.rank)));
+    if (block.size() != before)
+      block.push_back(team.barrier());
+  }
+
+  /// The first chunk folds into the array itself, and the last leaves its work array behind.
+  Substitution chunkArrays() const {
+    Substitution pointers;
+    for (const auto &[each, storage] : llvm::zip(copied, copies)) {
+      const Relaxation &relaxation = each.relaxation;
+      const Expr usesOriginal = relaxation.fold        ? equal(chunk, i64(0))
+                                : relaxation.keepsLast ? equal(chunk, chunks - i64(1))
+                                                       : boolean(false);
+      pointers[each.array.pointer] =
+          select(usesOriginal, each.array.pointer,
+                 each.baseOf(storage, relaxation.fold ? chunk - i64(1) : Expr(team.rank)));
+    }
+    return pointers;
+  }
+
+  /// Outlines the loops, with `state` kept in the chunk's slots, and calls them for each piece.
+  Block runPieces(const std::string &role, const std::string &comment,
+                  const std::vector<Var> &state, const std::unordered_map<Var, Var> &places,
+                  const Expr &place, Loops::BodyOf bodyOf) {
+    Substitution arguments = chunkArrays();
+    Block body, stores;
+    for (const Var &var : state) {
+      const Var part = makeVar(var->name + "_part", Type::Ptr, var->type);
+      arguments[part] =
+          addressOf(places.at(var), llvm::is_contained(partials.scanned(), var) ? i64(0) : place);
+      body.push_back(Assign{var, elementOf(part)});
+      stores.push_back(setElement(part, i64(0), var));
+    }
+    append(body, partials.withScalars(writePiece(team, phase, windows, bodyOf)));
+    append(body, stores);
+    const Invoke task = lowering.outline(FunctionKind::Task, role, comment, body, arguments);
+
+    const auto runPiece = [&](const std::vector<std::pair<Expr, Expr>> &shares) {
+      Block code;
+      Expr isSome = boolean(true);
+      for (const auto &[index, range, window] : llvm::enumerate(ranges, windows)) {
+        const auto [part, parts] =
+            index < shares.size() ? shares[index] : std::pair(i64(0), i64(1));
+        code.push_back(Assign{
+            window.first,
+            range.first + (parts.asInteger() == 1 ? i64(0) : cutAt(range.count, part, parts))});
+        code.push_back(
+            Assign{window.last, range.first + cutAt(range.count, part + i64(1), parts) - i64(1)});
+        isSome = index < shares.size() ? both(isSome, atMost(window.first, window.last)) : isSome;
+      }
+      append(code, when(isSome, {task}));
+      return code;
+    };
+    if (!rows)
+      return runPiece({{chunk, chunks}});
+    return {repeat("piece", cutAt(rows * columns, chunk, chunks),
+                   cutAt(rows * columns, chunk + i64(1), chunks), [&](const Var &piece) {
+                     return runPiece({{piece / columns, rows}, {piece % columns, columns}});
+                   })};
+  }
+
+  /// A scan's running values start and end in `running`.
+  Block runChunk(const std::unordered_map<Var, Var> &running = {}) {
+    Block code;
+    for (const Var &var : partials.merged())
+      code.push_back(setElement(slots[var], chunk, partials.startOf(var, equal(chunk, i64(0)))));
+    for (const auto &[each, storage] : llvm::zip(copied, copies))
+      if (each.relaxation.fold)
+        append(code,
+               when(less(i64(0), chunk), initialize(each, each.baseOf(storage, chunk - i64(1)))));
+    std::vector<Var> state = partials.merged();
+    llvm::append_range(state, partials.scanned());
+    std::unordered_map<Var, Var> places = running;
+    places.insert(slots.begin(), slots.end());
+    append(code,
+           runPieces("piece", "A piece of " + describe(lowering.model, phase) + '.', state, places,
+                     chunk, [&](StatementId id) { return partials.bodyOf(id, i64(0)); }));
+    return code;
+  }
+
+  /// Totals the chunk, passes the running values on to the next one, and only then runs it.
+  Block scanChunk() {
+    Block code, passing, results;
+    std::unordered_map<Var, Var> running;
+    const Expr isFirst = equal(chunk, i64(0)), isLast = equal(chunk, chunks - i64(1));
+    for (const Var &var : partials.scanned()) {
+      const Var own = running[var] = allocate(code, var->name + "_running", var->type, 1);
+      code.push_back(setElement(own, i64(0), partials.startOf(var, boolean(false))));
+      const Var before = define(
+          passing, var->name + "_before",
+          select(isFirst, elementOf(partials.homeOf(var)), elementOf(slots[var], chunk - i64(1))));
+      append(passing, {setElement(slots[var], chunk, partials.fold(var, before, elementOf(own))),
+                       setElement(own, i64(0), before)});
+      results.push_back(setElement(partials.homeOf(var), i64(0), elementOf(own)));
+    }
+    append(code,
+           when(negation(isLast), runPieces("total",
+                                            "What a piece of " + describe(lowering.model, phase) +
+                                                " adds to its running values.",
+                                            partials.scanned(), running, chunk,
+                                            [&](StatementId id) { return partials.sliceOf(id); })));
+    append(code, when(negation(isFirst), {team.await((chunk - i64(1)) % team.size, chunk)}));
+    append(code, passing);
+    code.push_back(team.post(chunk + i64(1)));
+    append(code, runChunk(running));
+    append(code, when(isLast, results));
+    return code;
+  }
+
+  void share(Block code) {
+    if (scans()) {
+      code.push_back(Assign{chunk, Expr(chunk) + team.size});
+      append(block, {Assign{chunk, team.rank}, repeatWhile(less(chunk, chunks), code),
+                     Assign{team.tickets, team.tickets + chunks}});
+    } else if (isDynamic()) {
+      const Invoke claim{"parcc_claim", {team.handle, chunks}, chunk};
+      code.push_back(claim);
+      append(block, {claim, repeatWhile(atMost(i64(0), chunk), code)});
+    } else if (chunks == Expr(team.size)) {
+      append(block, substitute(code, {{chunk, team.rank}}));
+    } else {
+      block.push_back(For{chunk, cutAt(chunks, team.rank, team.size),
+                          cutAt(chunks, team.rank + i64(1), team.size), 1, code});
+    }
+  }
+
+  /// Each thread folds a part of the elements of all copies.
+  void foldArrays() {
+    for (const auto &[each, storage] : llvm::zip(copied, copies)) {
+      if (!each.relaxation.fold)
+        continue;
+      const Expr count = let(block, "elements", each.endElement() - each.firstElement());
+      const auto cut = [&](const Expr &part) {
+        return each.firstElement() + cutAt(count, part, team.size);
+      };
+      const Expr begin = let(block, "begin", cut(team.rank)),
+                 end = let(block, "end", cut(team.rank + i64(1)));
+      block.push_back(repeat("other", i64(0), chunks - i64(1), [&](const Var &other) {
+        Block code;
+        const Var copy =
+            define(code, each.array.name + "_copy", each.baseOf(storage, other), each.element());
+        code.push_back(repeat("element", begin, end,
+                              [&](const Var &index) { return each.foldIn(copy, index); }));
+        return code;
+      }));
+    }
+  }
+
+  /// In a tree, on one thread.
+  void mergeScalars() {
+    if (partials.merged().empty())
+      return;
+    const auto loadFrom = [&](const Expr &index) {
+      Block code;
+      for (const Var &var : partials.merged())
+        code.push_back(Assign{var, elementOf(slots[var], index)});
+      return code;
+    };
+    Block code, level;
+    const Var apart = define(code, "apart", i64(1)), left = define(level, "left", i64(0));
+    Block pair = loadFrom(left);
+    append(pair, partials.merge(
+                     [&](const Var &var) { return elementOf(slots[var], Expr(left) + apart); }));
+    for (const Var &var : partials.merged())
+      pair.push_back(setElement(slots[var], left, var));
+    pair.push_back(Assign{left, left + i64(2) * apart});
+    append(level,
+           {repeatWhile(less(Expr(left) + apart, chunks), pair), Assign{apart, apart * i64(2)}});
+    code.push_back(repeatWhile(less(apart, chunks), level));
+    append(code, loadFrom(i64(0)));
+    append(code, partials.publish());
+    append(block, when(equal(team.rank, i64(0)),
+                       {lowering.outline(FunctionKind::Task, "merge",
+                                         "Merges the results of the chunks, in a tree.", code)}));
+  }
+};
+
+} // namespace
+
+Block lowerForall(Team &team, const Phase &phase) { return ForallWriter(team, phase).run(); }
+
+} // namespace parcc::lowering

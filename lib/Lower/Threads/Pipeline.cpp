@@ -1,0 +1,53 @@
+#include "Team.h"
+
+namespace parcc::lowering {
+
+/// Rows of tiles are dealt in turn. A tile waits for the one above it, which implies all that come
+/// before it on both axes; a row's last ticket says that it is done.
+Block lowerPipeline(Team &team, const Phase &phase) {
+  Lowering &lowering = team.lowering;
+  Block block;
+  const std::vector<Range> ranges = rangesOf(lowering, phase, block);
+  const Range &down = ranges[0], &across = ranges[1];
+  // Tiles shrink until every thread has several.
+  const Expr height = let(
+      block, "height", clamp(down.count / (i64(2) * team.size), i64(1), i64(phase.axes[0].strip)));
+  const Expr width = let(
+      block, "width", clamp(across.count / (i64(4) * team.size), i64(1), i64(phase.axes[1].strip)));
+  const Expr rows = let(block, "rows", ceilDiv(down.count, height));
+  const Expr perRow = let(block, "tickets_per_row", ceilDiv(across.count, width) + i64(1));
+
+  const Window tall = makeWindow(phase.axes[0]), wide = makeWindow(phase.axes[1]);
+  const Block tile = writePiece(team, phase, {tall, wide},
+                                [&](StatementId id) { return lowering.model.statements[id].body; });
+  const Invoke task = lowering.outline(FunctionKind::Task, "tile",
+                                       "One tile of " + describe(lowering.model, phase) + '.',
+                                       Partials(lowering, phase, true).withScalars(tile));
+
+  const Var row = define(block, "row", team.rank);
+  const auto awaitAbove = [&](const Expr &ticket) {
+    const Expr above = Expr(row) - i64(1);
+    return when(less(i64(0), row), {team.await(above % team.size, above * perRow + ticket)});
+  };
+  Block eachRow{Assign{tall.first, down.first + row * height},
+                Assign{tall.last, min(tall.first + height - i64(1), down.last())}};
+  const Reach reach = reachOf(lowering, phase, tall);
+  append(eachRow,
+         when(reach.exists,
+              {repeat("column", (reach.first - across.first) / width,
+                      (reach.last - across.first) / width + i64(1), [&](const Var &column) {
+                        Block each{
+                            Assign{wide.first, across.first + column * width},
+                            Assign{wide.last, min(wide.first + width - i64(1), across.last())}};
+                        append(each, awaitAbove(column + i64(1)));
+                        append(each, {task, team.post(row * perRow + column + i64(1))});
+                        return each;
+                      })}));
+  append(eachRow, awaitAbove(perRow));
+  append(eachRow, {team.post(row * perRow + perRow), Assign{row, Expr(row) + team.size}});
+  block.push_back(repeatWhile(less(row, rows), eachRow));
+  block.push_back(Assign{team.tickets, team.tickets + rows * perRow});
+  return block;
+}
+
+} // namespace parcc::lowering

@@ -1,0 +1,114 @@
+#include "Team.h"
+#include "../Work.h"
+#include "llvm/ADT/STLExtras.h"
+
+namespace parcc::lowering {
+namespace {
+
+constexpr std::int64_t cacheLine = 64, leastLaneTrips = 32;
+/// A fork costs about as much as this many barriers.
+constexpr std::int64_t barriersPerFork = 4;
+
+Block lowerSingle(Team &team, const Phase &phase) {
+  const Model &model = team.lowering.model;
+  const Block code =
+      writePiece(team, phase, {}, [&](StatementId id) { return model.statements[id].body; });
+  const Invoke task = team.lowering.outline(FunctionKind::Task, "serial",
+                                            "One thread runs " + describe(model, phase) + '.',
+                                            Partials(team.lowering, phase, true).withScalars(code));
+  return when(equal(team.rank, i64(0)), {task});
+}
+
+Block lowerPhase(Team &team, const Step &step) {
+  const Phase &phase = step.phase.value();
+  Block block;
+  if (step.barrierBefore)
+    block.push_back(team.barrier());
+  if (phase.kind == Phase::Kind::Single)
+    append(block, lowerSingle(team, phase));
+  else
+    append(block, when(hasInstances(team.lowering, phase), phase.kind == Phase::Kind::Forall
+                                                               ? lowerForall(team, phase)
+                                                               : lowerPipeline(team, phase)));
+  return block;
+}
+
+/// Only the assignments whose variables the code needs, and then the code.
+Block withNeeded(const Block &assignments, Block code) {
+  for (const Stmt &assignment : llvm::reverse(assignments))
+    if (flowOf(code).exposed.contains(targetOf(assignment)))
+      code.insert(code.begin(), assignment);
+  return code;
+}
+
+/// Sets `threads`, or leaves for the original loop.
+Block chooseThreads(const Team &team, const Plan &plan) {
+  const Lowering &lowering = team.lowering;
+  const Expr barriers =
+      countPhases(lowering, plan.steps, [](const Step &step) { return step.barrierBefore; });
+  const Expr perFork = constant(Type::F64, barriersPerFork);
+  const Expr share = barriers == constant(Type::F64, 0)
+                         ? Expr(lowering.work)
+                         : lowering.work * perFork / (perFork + barriers);
+  Block block{Invoke{"parcc_threads_for", {share}, team.threads}};
+  if (!lowering.nest.remark.regrouped.empty()) {
+    const Expr regroups = atMost(constant(Type::F64, leastRegroupedWork), lowering.work);
+    append(block, when(lowering.alwaysRegroups ? boolean(true) : regroups,
+                       {Assign{team.threads, max(team.threads, i64(1))}}));
+  }
+  append(block, lowering.demand(unequal(team.threads, i64(0)), "too little work"));
+  return block;
+}
+
+} // namespace
+
+Var Team::reserve(const std::string &name, std::optional<Type> element, const Expr &bytes) {
+  Var pointer = makeVar(name, Type::Ptr, element);
+  prologue.push_back(
+      Assign{pointer, offset(call(Type::Ptr, "parcc_scratch", {handle}), scratchBytes, 1)});
+  scratchBytes =
+      let(host, name + "_end",
+          binary(Op::BitAnd, saturatingSum(saturatingSum(scratchBytes, bytes), i64(cacheLine - 1)),
+                 i64(-cacheLine)));
+  return pointer;
+}
+
+Block runOnThreads(Lowering &lowering, const Plan &plan, const Block &checks) {
+  Team team(lowering);
+  team.prologue = {Assign{team.rank, call(Type::I64, "parcc_rank", {team.handle})},
+                   Assign{team.size, call(Type::I64, "parcc_size", {team.handle})},
+                   Assign{team.tickets, i64(0)}};
+  team.host = {
+      Assign{team.lanesFrom, select(less(lowering.work, constant(Type::F64, leastRegroupedWork)),
+                                    i64(INT64_MAX), i64(leastLaneTrips))}};
+  for (const Array &array : lowering.model.arrays) {
+    if (array.kind == Array::Kind::Memory && array.pointer != array.source)
+      team.host.push_back(Assign{array.pointer, array.source});
+    if (array.kind == Array::Kind::Local) {
+      const Var storage =
+          team.reserve(array.name + "_storage", std::nullopt, array.span.value().high);
+      team.prologue.push_back(Assign{array.pointer, storage});
+    }
+  }
+  const Block steps =
+      lowerSteps(lowering, plan.steps, [&](const Step &step) { return lowerPhase(team, step); });
+  Invoke worker =
+      lowering.outline(FunctionKind::Worker, "worker", "Every thread of the team runs this.",
+                       withNeeded(team.prologue, steps));
+  // The runtime passes the team, as the first argument.
+  std::vector<Parameter> &parameters = lowering.nest.program.functions.back().parameters;
+  std::erase(worker.arguments, Expr(team.handle));
+  std::erase_if(parameters,
+                [&](const Parameter &parameter) { return parameter.var == team.handle; });
+  parameters.insert(parameters.begin(), {team.handle});
+
+  Block block = chooseThreads(team, plan);
+  append(block, checks);
+  const Var ran = makeVar("ran", Type::I32);
+  append(block, withNeeded(team.host, {Fork{worker.function, worker.arguments, team.threads,
+                                            team.scratchBytes, ran},
+                                       Return{ran}}));
+  return block;
+}
+
+} // namespace parcc::lowering

@@ -1,0 +1,45 @@
+// The one fork of a nest.
+#pragma once
+#include "../Loops.h"
+#include "../Partials.h"
+
+namespace parcc::lowering {
+
+struct Team {
+  explicit Team(Lowering &lowering) : lowering(lowering) {}
+
+  /// A part of the scratch. The host computes `bytes`; the workers get the pointer.
+  Var reserve(const std::string &name, std::optional<Type> element, const Expr &bytes);
+  Stmt barrier() const { return Invoke{"parcc_barrier", {handle}}; }
+  /// Tickets count from `tickets`, which a phase moves past those that it used.
+  Stmt post(const Expr &ticket) const {
+    return Invoke{"parcc_post", {handle, Expr(tickets) + ticket}};
+  }
+  Stmt await(const Expr &other, const Expr &ticket) const {
+    return Invoke{"parcc_await", {handle, other, Expr(tickets) + ticket}};
+  }
+
+  Lowering &lowering;
+  Block host;     ///< before the fork
+  Block prologue; ///< of the worker
+  Expr scratchBytes = i64(0);
+
+  Var threads = makeVar("threads", Type::I64); ///< as many as the host asks for
+  Var handle = makeVar("team", Type::Ptr);
+  Var rank = makeVar("rank", Type::I64), size = makeVar("size", Type::I64);
+  Var tickets = makeVar("tickets", Type::I64);
+  /// The fewest trips for which a loop sums in lanes.
+  Var lanesFrom = makeVar("lanes_from", Type::I64);
+};
+
+Block lowerForall(Team &team, const Phase &phase);
+Block lowerPipeline(Team &team, const Phase &phase);
+
+/// The phase's instances within a window of each axis, which it cuts into the axis's strips.
+Block writePiece(Team &team, const Phase &phase, const std::vector<Window> &windows,
+                 Loops::BodyOf bodyOf);
+
+/// Gives each floating-point sum of the loop several accumulators.
+Block sumInLanes(Team &team, const For &loop);
+
+} // namespace parcc::lowering

@@ -1,0 +1,15 @@
+// Estimates of work, for generated code to evaluate. They depend on sizes alone.
+#pragma once
+#include "Lowering.h"
+
+namespace parcc::lowering {
+
+/// `F64` cycles of the statements in one iteration of their `depth` outer loops.
+Expr workOf(const Lowering &lowering, const std::vector<StatementId> &statements, unsigned depth);
+/// How often, as an `F64`, a phase that passes the test starts.
+Expr countPhases(const Lowering &lowering, const Steps &steps,
+                 llvm::function_ref<bool(const Step &)> test);
+/// As an `I64` that is safe to compute with.
+Expr wholeCycles(const Expr &work);
+
+} // namespace parcc::lowering
