@@ -21,7 +21,7 @@ endfunction()
 file(GLOB sources CONFIGURE_DEPENDS threads/*.cpp cuda/*.cpp)
 parcc_add_runtime(parcc-runtime parcc ${sources})
 target_compile_options(parcc-runtime PRIVATE -fno-exceptions -fno-rtti)
-target_link_libraries(parcc-runtime PUBLIC Threads::Threads m)
+target_link_libraries(parcc-runtime PUBLIC Threads::Threads m ${CMAKE_DL_LIBS})
 
 find_package(Boost CONFIG COMPONENTS context)
 if(Boost_FOUND)

@@ -4,7 +4,6 @@
 #include "threads/List.h"
 #include "threads/Profile.h"
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <climits>
 #include <cstdio>
@@ -107,7 +106,7 @@ public:
     check(driver.wait_());
     for (Buffer &buffer : buffers)
       if (buffer.copiesOut && !error && reserve(buffer.after, buffer.bytes))
-        check(driver.copy_out_(buffer.after, buffer.device, buffer.bytes));
+        copy(driver.copy_out_, buffer.after, buffer.device, buffer.bytes);
     for (const Buffer &buffer : buffers)
       if (buffer.allocation)
         check(driver.release_(buffer.allocation));
@@ -128,6 +127,12 @@ private:
   const char *error = nullptr;
   bool isQuiet = false; ///< the failure is no fault of the GPU
   double start = startRun();
+  long bytesCopied = 0;
+
+  void copy(decltype(driver.copy_in_) call, void *to, const void *from, std::size_t bytes) {
+    check(call(to, from, bytes));
+    bytesCopied += static_cast<long>(bytes);
+  }
 
   void failQuietly(const char *reason) {
     isQuiet |= !error;
@@ -150,8 +155,8 @@ private:
         failQuietly("the estimated footprint is not readable");
     }
     if (!error && (buffer.before || (flags & PARCC_COPY_IN)))
-      check(driver.copy_in_(buffer.device, buffer.before ? buffer.before : buffer.host,
-                            buffer.bytes));
+      copy(driver.copy_in_, buffer.device, buffer.before ? buffer.before : buffer.host,
+           buffer.bytes);
   }
 
   static void commit(const Buffer &buffer) {
@@ -164,7 +169,7 @@ private:
   void report() const {
     static constinit std::atomic<bool> said = false;
     if (!error) {
-      recordRun(nest, start, true);
+      recordDeviceRun(nest, start, bytesCopied);
       return;
     }
     if (!isQuiet)

@@ -78,6 +78,11 @@ const char *valueOf(const char *variable) {
   return value && *value != '\0' ? value : nullptr;
 }
 
+bool isOn(const char *variable) {
+  const char *value = valueOf(variable);
+  return value && std::strcmp(value, "0") != 0;
+}
+
 /// 0 if the variable does not say. OpenMP's may list a number for each level of nesting.
 long threadsFrom(const char *variable) {
   const char *value = valueOf(variable);
@@ -100,8 +105,8 @@ void readEnvironment() {
   if (threads == 0)
     threads = threadsFrom("OMP_NUM_THREADS");
   theEnvironment.threads = std::min(threads == 0 ? theEnvironment.cores : threads, mostThreads);
-  const char *force = valueOf("PARCC_FORCE");
-  theEnvironment.force = force && std::strcmp(force, "0") != 0;
+  theEnvironment.force = isOn("PARCC_FORCE");
+  theEnvironment.pins = isOn("PARCC_PIN");
   if (const char *path = valueOf("PARCC_PROFILE"))
     theEnvironment.profilePath = strdup(path);
 }

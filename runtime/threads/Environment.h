@@ -10,6 +10,7 @@ struct Environment {
   long cores = 1; ///< that the affinity mask and the cgroup quota allow
   long threads = 1;
   bool force = false;
+  bool pins = false;
   const char *profilePath = nullptr;
 };
 const Environment &environment();

@@ -12,19 +12,34 @@ extern "C" __attribute__((weak)) int omp_in_parallel();
 namespace parcc::runtime {
 namespace {
 
-/// A thread of the pool. Each direction has its own cache line, so a fork and join moves just two.
-struct Helper {
-  alignas(linePair) Signal started; ///< how many jobs it has been given
-  Job job = {};                     ///< without a worker, it ends the thread
+/// What passes down the tree at a fork. Helpers compute in the caller's floating-point mode.
+struct Order {
+  Job job = {}; ///< without a worker, it ends the thread
   femode_t floatMode = {};
   int floatFlags = 0;
   int teamSize = 0;
+};
+
+/// What passes up the tree at a join.
+struct Result {
+  Effort effort;
+  int raisedFlags = 0;
+};
+
+/// A thread of the pool. Each direction has its own cache line, so a fork and join moves just two.
+struct Helper {
+  alignas(linePair) Signal started; ///< how many orders it has been given
+  Order order;
 
   alignas(linePair) Signal finished;
-  int raisedFlags = 0;
+  Result result;
 
   alignas(linePair) pthread_t thread = {};
-  long rank = 0;
+
+  void give(const Order &next) {
+    order = next;
+    started.set(started.get() + 1);
+  }
 };
 
 /// All of it is constant-initialized and never destroyed, so static constructors and destructors
@@ -34,7 +49,7 @@ struct Pool {
   bool watchesForks = false;
   bool cannotGrow = false;
   long helperCount = 0;
-  std::array<Helper, mostThreads - 1> helpers;
+  std::array<Helper, mostThreads> helpers; ///< by rank; the caller is rank 0
   Meeting meeting;
 };
 constinit Pool pool;
@@ -53,38 +68,77 @@ void returnPool() {
 
 bool hasCoreEach(long threads) { return threads <= environment().cores; }
 
-void takePart(const Job &job, long rank, long size) {
+Effort takePart(const Job &job, long rank, long size) {
   parcc_team team{.rank = rank,
                   .size = size,
                   .scratch = job.scratch,
                   .meeting = size > 1 ? &pool.meeting : nullptr,
-                  .maySpin = hasCoreEach(size)};
+                  .maySpin = hasCoreEach(size),
+                  .isTimed = environment().profilePath != nullptr};
+  const double start = team.isTimed ? secondsNow() : 0;
   job.worker(&team, job.argument);
+  const double seconds = team.isTimed ? secondsNow() - start - team.secondsWaited : 0;
+  return {1, seconds, seconds};
+}
+
+template <class Visit> void forEachFollower(long rank, long size, Visit visit) {
+  const auto &seats = pool.meeting.layout.seats;
+  for (int next = seats[rank].firstFollower; next != 0; next = seats[next].nextFollower)
+    if (next < size)
+      visit(pool.helpers[next]);
+}
+
+/// Passes the order on to the rank's followers, takes part, and gathers their results.
+Result lead(const Order &order, long rank) {
+  forEachFollower(rank, order.teamSize, [&](Helper &follower) { follower.give(order); });
+  Result result{takePart(order.job, rank, order.teamSize)};
+  forEachFollower(rank, order.teamSize, [&](Helper &follower) {
+    follower.finished.awaitAtLeast(follower.started.get(), hasCoreEach(order.teamSize));
+    const Effort &effort = follower.result.effort;
+    result.effort.threads += effort.threads;
+    result.effort.seconds += effort.seconds;
+    result.effort.secondsOfBusiest =
+        std::max(result.effort.secondsOfBusiest, effort.secondsOfBusiest);
+    result.raisedFlags |= follower.result.raisedFlags;
+  });
+  return result;
+}
+
+void pin(int processor) {
+  cpu_set_t mask;
+  CPU_ZERO(&mask);
+  CPU_SET(processor, &mask);
+  sched_setaffinity(0, sizeof mask, &mask);
 }
 
 void *serve(void *self) {
   Helper &helper = *static_cast<Helper *>(self);
+  const Order &order = helper.order;
+  const long rank = &helper - pool.helpers.data();
   bool maySpin = false;
   for (long number = 1;; ++number) {
     helper.started.awaitAtLeast(number, maySpin);
-    if (!helper.job.worker)
+    if (!order.job.worker)
       return nullptr;
-    maySpin = hasCoreEach(helper.teamSize);
-    fesetmode(&helper.floatMode);
-    if (const int stale = fetestexcept(FE_ALL_EXCEPT) & ~helper.floatFlags)
+    if (number == 1 && environment().pins)
+      pin(pool.meeting.layout.seats[rank].processor);
+    maySpin = hasCoreEach(order.teamSize);
+    fesetmode(&order.floatMode);
+    if (const int stale = fetestexcept(FE_ALL_EXCEPT) & ~order.floatFlags)
       feclearexcept(stale);
-    takePart(helper.job, helper.rank, helper.teamSize);
-    helper.raisedFlags = fetestexcept(FE_ALL_EXCEPT);
+    Result result = lead(order, rank);
+    result.raisedFlags |= fetestexcept(FE_ALL_EXCEPT);
+    helper.result = result;
     helper.finished.set(number);
   }
 }
 
 /// Only the thread that called `fork` lives on in the child.
 void forgetHelpers() {
-  std::construct_at(&pool.meeting.barriersPassed);
-  pool.meeting.arrivals = 0;
   for (long rank = 0; rank <= pool.helperCount; ++rank)
     std::construct_at(&pool.meeting.progress[rank]);
+  for (int group = 0; group < pool.meeting.layout.groupCount; ++group)
+    std::construct_at(&pool.meeting.gates[group]);
   pool.helperCount = 0;
   pool.cannotGrow = false;
   pool.inUse = false;
@@ -108,44 +162,42 @@ bool start(Helper &helper) {
   return started;
 }
 
-/// Returns how many of the wanted helpers there are.
+/// Reading the machine takes milliseconds, and tells nothing to a team that is a single group.
+void arrange(long threads) {
+  List<Processor> processors;
+  cpu_set_t allowed;
+  if ((threads > mostMembers || environment().pins) &&
+      sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+    listProcessors(allowed, processors);
+  pool.meeting.reset(pool.meeting.layout.size);
+  pool.meeting.layout.arrange(threads, {processors.begin(), processors.end()});
+}
+
+/// Returns how many of the wanted threads there are, with the caller.
 long grow(long wanted) {
+  if (wanted > pool.meeting.layout.size)
+    arrange(std::max(wanted, environment().threads));
   if (!pool.watchesForks)
     pool.watchesForks = pthread_atfork(nullptr, nullptr, forgetHelpers) == 0;
-  while (pool.helperCount < wanted && pool.watchesForks && !pool.cannotGrow) {
-    Helper &helper = *std::construct_at(&pool.helpers[pool.helperCount]);
-    helper.rank = pool.helperCount + 1;
-    if (start(helper))
+  while (pool.helperCount + 1 < wanted && pool.watchesForks && !pool.cannotGrow) {
+    if (start(*std::construct_at(&pool.helpers[pool.helperCount + 1])))
       ++pool.helperCount;
     else
       pool.cannotGrow = true;
   }
-  return std::min(wanted, pool.helperCount);
+  return std::min(wanted, pool.helperCount + 1);
 }
 
-/// The helpers compute in the caller's floating-point mode, and the caller gets their exceptions.
-void share(const Job &job, long size) {
+/// The caller gets the floating-point exceptions of all threads.
+Effort share(const Job &job, long size) {
   pool.meeting.reset(size);
-  femode_t mode;
-  fegetmode(&mode);
-  const int flags = fetestexcept(FE_ALL_EXCEPT);
-  for (long index = 0; index < size - 1; ++index) {
-    Helper &helper = pool.helpers[index];
-    helper.job = job;
-    helper.floatMode = mode;
-    helper.floatFlags = flags;
-    helper.teamSize = static_cast<int>(size);
-    helper.started.set(helper.started.get() + 1);
-  }
-  takePart(job, 0, size);
-  int raised = 0;
-  for (long index = 0; index < size - 1; ++index) {
-    Helper &helper = pool.helpers[index];
-    helper.finished.awaitAtLeast(helper.started.get(), hasCoreEach(size));
-    raised |= helper.raisedFlags;
-  }
-  if (const int missing = raised & ~fetestexcept(FE_ALL_EXCEPT))
+  Order order{
+      .job = job, .floatFlags = fetestexcept(FE_ALL_EXCEPT), .teamSize = static_cast<int>(size)};
+  fegetmode(&order.floatMode);
+  const Result result = lead(order, 0);
+  if (const int missing = result.raisedFlags & ~order.floatFlags)
     feraiseexcept(missing);
+  return result.effort;
 }
 
 /// `dlclose` may be about to unmap the code that the helpers wait in. The pool stays taken, so any
@@ -153,26 +205,21 @@ void share(const Job &job, long size) {
 __attribute__((destructor(101))) void stopHelpers() {
   if (!takePool())
     return;
-  for (long index = 0; index < pool.helperCount; ++index) {
-    Helper &helper = pool.helpers[index];
-    helper.job = {};
-    helper.started.set(helper.started.get() + 1);
-  }
-  for (long index = 0; index < pool.helperCount; ++index)
-    pthread_join(pool.helpers[index].thread, nullptr);
+  const std::span helpers = std::span(pool.helpers).subspan(1, pool.helperCount);
+  for (Helper &helper : helpers)
+    helper.give({});
+  for (const Helper &helper : helpers)
+    pthread_join(helper.thread, nullptr);
 }
 
 } // namespace
 
-long forkAndJoin(const Job &job, long threads) {
-  if (threads <= 1 || (omp_in_parallel && omp_in_parallel()) || !takePool()) {
-    takePart(job, 0, 1);
-    return 1;
-  }
-  const long size = grow(std::min(threads, mostThreads) - 1) + 1;
-  share(job, size);
+Effort forkAndJoin(const Job &job, long threads) {
+  if (threads <= 1 || (omp_in_parallel && omp_in_parallel()) || !takePool())
+    return takePart(job, 0, 1);
+  const Effort effort = share(job, grow(std::min(threads, mostThreads)));
   returnPool();
-  return size;
+  return effort;
 }
 
 } // namespace parcc::runtime

@@ -1,5 +1,6 @@
 #include "Profile.h"
 #include "Environment.h"
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -19,7 +20,10 @@ struct Record {
   char *text;
   Record *next;
   long runs, parallelRuns, fallbacks;
+  long bytesCopied;
   double seconds;
+  double busySeconds;                 ///< of all threads together
+  double evenSeconds, longestSeconds; ///< of the average thread of each run, and of the busiest
   Reason *reasons;
 };
 
@@ -27,9 +31,12 @@ struct Profile {
   pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
   Record *records = nullptr;
   char *path = nullptr;
+  double start = 0;             ///< of the program
   bool belongsToParent = false; ///< after `fork`
 };
 constinit Profile profile;
+
+__attribute__((constructor(101))) void noteStart() { profile.start = secondsNow(); }
 
 /// Finds the text in a sorted list, or inserts it. Null if memory is short.
 template <class Node> Node *findOrAdd(Node **link, const char *text) {
@@ -82,17 +89,23 @@ void writeString(std::FILE *file, const char *text) {
   std::fputc('"', file);
 }
 
+/// `%f` would follow the program's locale.
+void writeReal(std::FILE *file, const char *key, double value) {
+  constexpr long unit = 1'000'000'000;
+  const auto units = static_cast<long>(std::max(value, 0.0) * unit);
+  std::fprintf(file, ", \"%s\": %ld.%09ld", key, units / unit, units % unit);
+}
+
 void writeRecord(std::FILE *file, const Record &record) {
-  constexpr long perSecond = 1'000'000'000;
-  // `%f` would follow the program's locale.
-  const auto nanoseconds = static_cast<long>(record.seconds * perSecond);
   std::fputs("  {\"id\": ", file);
   writeString(file, record.text);
-  std::fprintf(file,
-               ", \"runs\": %ld, \"parallel_runs\": %ld, \"fallbacks\": %ld, "
-               "\"seconds\": %ld.%09ld, \"fallback_reasons\": [",
-               record.runs, record.parallelRuns, record.fallbacks, nanoseconds / perSecond,
-               nanoseconds % perSecond);
+  std::fprintf(file, ", \"runs\": %ld, \"parallel_runs\": %ld, \"fallbacks\": %ld", record.runs,
+               record.parallelRuns, record.fallbacks);
+  writeReal(file, "seconds", record.seconds);
+  writeReal(file, "busy_seconds", record.busySeconds);
+  writeReal(file, "imbalance",
+            record.evenSeconds > 0 ? record.longestSeconds / record.evenSeconds - 1 : 0);
+  std::fprintf(file, ", \"bytes_copied\": %ld, \"fallback_reasons\": [", record.bytesCopied);
   for (const Reason *reason = record.reasons; reason; reason = reason->next) {
     writeString(file, reason->text);
     std::fputs(reason->next ? ", " : "", file);
@@ -104,7 +117,9 @@ bool writeRecords(const char *path) {
   std::FILE *file = std::fopen(path, "we");
   if (!file)
     return false;
-  std::fputs("{\"version\": 1, \"nests\": [\n", file);
+  std::fputs("{\"version\": 1", file);
+  writeReal(file, "seconds", secondsNow() - profile.start);
+  std::fputs(", \"nests\": [\n", file);
   for (const Record *record = profile.records; record; record = record->next)
     writeRecord(file, *record);
   std::fputs("]}\n", file);
@@ -126,11 +141,23 @@ __attribute__((destructor(101))) void writeProfile() {
 
 double startRun() { return environment().profilePath ? secondsNow() : 0; }
 
-void recordRun(parcc_nest &nest, double start, bool wasParallel) {
+void recordRun(parcc_nest &nest, double start, const Effort &effort) {
   update(nest, [&](Record &record) {
     ++record.runs;
-    record.parallelRuns += wasParallel ? 1 : 0;
+    record.parallelRuns += effort.threads > 1 ? 1 : 0;
     record.seconds += secondsNow() - start;
+    record.busySeconds += effort.seconds;
+    record.evenSeconds += effort.seconds / static_cast<double>(effort.threads);
+    record.longestSeconds += effort.secondsOfBusiest;
+  });
+}
+
+void recordDeviceRun(parcc_nest &nest, double start, long bytesCopied) {
+  update(nest, [&](Record &record) {
+    ++record.runs;
+    ++record.parallelRuns;
+    record.seconds += secondsNow() - start;
+    record.bytesCopied += bytesCopied;
   });
 }
 

@@ -1,12 +1,13 @@
 // The counts that PARCC_PROFILE asks for. Without it, these functions do nothing.
 #pragma once
-#include "parcc/runtime.h"
+#include "Pool.h"
 
 namespace parcc::runtime {
 
 /// The time at which a run starts.
 double startRun();
-void recordRun(parcc_nest &nest, double start, bool wasParallel);
+void recordRun(parcc_nest &nest, double start, const Effort &effort);
+void recordDeviceRun(parcc_nest &nest, double start, long bytesCopied);
 void recordFallback(parcc_nest &nest, const char *reason);
 
 } // namespace parcc::runtime

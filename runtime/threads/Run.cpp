@@ -41,7 +41,6 @@ int parcc_run(parcc_nest *nest, void (*worker)(parcc_team *, void *), void *argu
   const Scratch scratch(scratchBytes);
   if (scratchBytes != 0 && !scratch.data())
     return parcc_decline(nest, "no memory for the scratch");
-  const long size = forkAndJoin({worker, argument, scratch.data()}, threads);
-  recordRun(*nest, start, size > 1);
+  recordRun(*nest, start, forkAndJoin({worker, argument, scratch.data()}, threads));
   return 1;
 }

@@ -4,11 +4,42 @@
 
 using namespace parcc::runtime;
 
-void Meeting::reset(long size) {
-  if (barriersPassed.get() != 0) {
-    arrivals.store(0, std::memory_order_relaxed);
-    barriersPassed.set(0);
+namespace {
+
+void await(parcc_team &team, Signal &signal, long wanted) {
+  const double start = team.isTimed ? secondsNow() : 0;
+  signal.awaitAtLeast(wanted, team.maySpin);
+  if (team.isTimed)
+    team.secondsWaited += secondsNow() - start;
+}
+
+/// The last member of a group to arrive stands for it in the group above, and then lets it go.
+void meet(parcc_team &team, int index) {
+  const Group &group = team.meeting->layout.groups[index];
+  Meeting::Gate &gate = team.meeting->gates[index];
+  const long members = group.membersBelow(team.size);
+  if (members > 1) {
+    announceRelease(&gate.arrivals);
+    if (gate.arrivals.fetch_add(1, std::memory_order_acq_rel) + 1 < team.barriers * members) {
+      await(team, gate.barriersPassed, team.barriers);
+      return;
+    }
+    announceAcquire(&gate.arrivals);
   }
+  if (index != 0)
+    meet(team, group.parent);
+  if (members > 1)
+    gate.barriersPassed.set(team.barriers);
+}
+
+} // namespace
+
+void Meeting::reset(long size) {
+  for (Gate &gate : std::span(gates).first(layout.groupCount))
+    if (gate.barriersPassed.get() != 0) {
+      gate.arrivals.store(0, std::memory_order_relaxed);
+      gate.barriersPassed.set(0);
+    }
   if (claims.load(std::memory_order_relaxed) != 0)
     claims.store(0, std::memory_order_relaxed);
   for (long rank = 0; rank < size; ++rank)
@@ -21,17 +52,9 @@ long parcc_size(const parcc_team *team) { return team->size; }
 void *parcc_scratch(const parcc_team *team) { return team->scratch; }
 
 void parcc_barrier(parcc_team *team) {
-  Meeting *meeting = team->meeting;
-  if (!meeting)
-    return;
-  const long number = ++team->barriers;
-  announceRelease(&meeting->arrivals);
-  if (meeting->arrivals.fetch_add(1, std::memory_order_acq_rel) + 1 < number * team->size) {
-    meeting->barriersPassed.awaitAtLeast(number, team->maySpin);
-    return;
-  }
-  announceAcquire(&meeting->arrivals);
-  meeting->barriersPassed.set(number);
+  ++team->barriers;
+  if (team->meeting)
+    meet(*team, team->meeting->layout.seats[team->rank].group);
 }
 
 // The count of claims never passes the end of a loop, so a thread that is already in the next loop
@@ -56,5 +79,5 @@ void parcc_post(parcc_team *team, long ticket) {
 
 void parcc_await(parcc_team *team, long rank, long ticket) {
   if (team->meeting)
-    team->meeting->progress[rank].ticket.awaitAtLeast(ticket, team->maySpin);
+    await(*team, team->meeting->progress[rank].ticket, ticket);
 }

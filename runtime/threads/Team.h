@@ -1,18 +1,21 @@
 #pragma once
-#include "Environment.h"
+#include "Layout.h"
 #include "Signal.h"
-#include <array>
 
 namespace parcc::runtime {
 
 /// What the threads of a fork synchronize through.
 struct Meeting {
+  struct alignas(linePair) Gate {
+    std::atomic<long> arrivals = 0;
+    Signal barriersPassed;
+  };
   struct alignas(linePair) Progress {
     Signal ticket;
   };
 
-  alignas(linePair) std::atomic<long> arrivals = 0;
-  Signal barriersPassed;
+  Layout layout;
+  std::array<Gate, mostThreads> gates; ///< one for each group
   alignas(linePair) std::atomic<long> claims = 0;
   std::array<Progress, mostThreads> progress;
 
@@ -27,7 +30,9 @@ struct parcc_team {
   void *scratch = nullptr;
   parcc::runtime::Meeting *meeting = nullptr; ///< null in a team of one
   bool maySpin = false;
-  long barriers = 0;   ///< that this thread has reached
-  long firstClaim = 0; ///< the number, among all claims of the fork, of this loop's first
-  long ownClaims = 0;  ///< stands in for the meeting's count in a team of one
+  bool isTimed = false;
+  double secondsWaited = 0; ///< for other threads, if the team is timed
+  long barriers = 0;        ///< that this thread has reached
+  long firstClaim = 0;      ///< the number, among all claims of the fork, of this loop's first
+  long ownClaims = 0;       ///< stands in for the meeting's count in a team of one
 };

@@ -5,7 +5,7 @@
 namespace {
 
 class Team : public testing::TestWithParam<long> {};
-INSTANTIATE_TEST_SUITE_P(Sizes, Team, testing::Values(1, 2, 3, 7, 37));
+INSTANTIATE_TEST_SUITE_P(Sizes, Team, testing::Values(1, 2, 3, 7, 70, 9, 37));
 
 TEST_P(Team, GivesEachRankToOneThread) {
   const long size = GetParam();
