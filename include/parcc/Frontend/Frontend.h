@@ -1,0 +1,60 @@
+// From source text to regions: the loops of a file, and what each of them does.
+#pragma once
+#include "parcc/IR/Region.h"
+#include "parcc/IR/Site.h"
+#include <set>
+
+namespace parcc {
+
+/// A loop in one of the user's files, in one instantiation.
+struct SourceLoop {
+  Place place;
+  std::string function;
+  bool required = false;   ///< `#pragma parcc require`
+  bool vouchedFor = false; ///< `#pragma parcc independent`
+};
+
+struct Candidate;
+/// Candidates in one block with only simple statements between them: any stretch is a region.
+using Run = std::vector<Candidate>;
+
+/// A statement that may become a nest: a loop, or a call of a standard algorithm.
+struct Candidate {
+  unsigned statement; ///< meaningful to the `SourceFile` only
+  std::optional<LoopId> loop;
+  std::vector<Run> inner;
+};
+
+struct Extraction {
+  ir::Region region;
+  Refusable<ir::Site> site;
+};
+
+namespace frontend {
+struct Unit;
+}
+
+/// A parsed translation unit.
+class SourceFile {
+public:
+  /// Nothing if the file does not compile; Clang has then said why, unless `quiet`.
+  static std::optional<SourceFile> parse(const std::string &path, const std::string &text,
+                                         const std::vector<std::string> &flags, bool quiet = false);
+
+  bool isCxx() const;
+  std::set<std::string> predefinedMacros() const;
+  /// Indexed by `LoopId`.
+  const std::vector<SourceLoop> &loops() const;
+  /// The outermost candidates of every function.
+  const std::vector<Run> &runs() const;
+  const std::vector<Note> &pragmaErrors() const;
+
+  /// The statements from `first` to `last` of one run, with every call inlined.
+  Refusable<Extraction> extract(const Candidate &first, const Candidate &last) const;
+
+private:
+  explicit SourceFile(std::shared_ptr<frontend::Unit> unit) : unit(std::move(unit)) {}
+  std::shared_ptr<frontend::Unit> unit;
+};
+
+} // namespace parcc

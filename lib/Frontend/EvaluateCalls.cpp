@@ -1,0 +1,263 @@
+#include "Evaluator.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace clang;
+
+namespace parcc::frontend {
+namespace {
+
+constexpr std::size_t deepestInlining = 64;
+
+bool isScalar(QualType type) { return type->isScalarType() && !type->isAnyComplexType(); }
+
+const CallExpr *asCallOf(const Expr *expr, const FunctionDecl *function) {
+  const auto *call = dyn_cast<CallExpr>(expr->IgnoreParens());
+  const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
+  return callee && callee->getCanonicalDecl() == function->getCanonicalDecl() ? call : nullptr;
+}
+
+bool endsInCallOf(const Expr *expr, const FunctionDecl *function) {
+  if (const auto *choice = dyn_cast<ConditionalOperator>(expr->IgnoreParens()))
+    return endsInCallOf(choice->getTrueExpr(), function) ||
+           endsInCallOf(choice->getFalseExpr(), function);
+  return asCallOf(expr, function);
+}
+
+/// Whether the function returns calls of itself that can start its body again instead.
+bool isTailRecursive(const FunctionDecl *function, const Usage &usage) {
+  const auto isPlain = [&](const ParmVarDecl *parameter) {
+    return isScalar(parameter->getType()) && !usage.escapes(parameter);
+  };
+  if (function->isCXXInstanceMember() || !isScalar(function->getReturnType()) ||
+      !llvm::all_of(function->parameters(), isPlain))
+    return false;
+  bool recurs = false, hasStorage = false;
+  forEachNode(function->getBody(), [&](const Stmt *node) {
+    const auto *result = dyn_cast<ReturnStmt>(node);
+    recurs |= result && result->getRetValue() && endsInCallOf(result->getRetValue(), function);
+    if (const auto *declaration = dyn_cast<DeclStmt>(node))
+      for (const Decl *decl : declaration->decls())
+        hasStorage |= isa<VarDecl>(decl) && usage.escapes(cast<VarDecl>(decl));
+  });
+  return recurs && !hasStorage;
+}
+
+std::string quoted(const FunctionDecl *function) {
+  return "'" + function->getQualifiedNameAsString() + "'";
+}
+
+} // namespace
+
+const FunctionDecl *Evaluator::definitionOf(const FunctionDecl *callee, const Expr *site) {
+  static constexpr std::array allocators = {"malloc", "calloc", "realloc", "free", "aligned_alloc"};
+  const StringRef name = identifierOf(callee);
+  if (callee->isReplaceableGlobalAllocationFunction() || name.starts_with("__builtin_operator_") ||
+      (callee->isExternC() && llvm::is_contained(allocators, name)))
+    refuse(Reason::SideEffect, site, "it allocates or frees memory");
+  if (name == "__errno_location")
+    refuse(Reason::SideEffect, site, "it uses errno");
+  if (name.starts_with("__sync_") || name.starts_with("__atomic_"))
+    refuse(Reason::SideEffect, site, "it uses an atomic operation");
+  const FunctionDecl *definition = nullptr;
+  if (!callee->getBody(definition) || definition->isWeak())
+    refuse(Reason::Call, site, "it calls " + quoted(callee) + ", whose effects are unknown");
+  if (definition->isVariadic())
+    refuse(Reason::Call, site, "it calls " + quoted(callee) + ", which is variadic");
+  if (llvm::any_of(llvm::drop_begin(frames), [&](const Frame &f) { return f.function == definition; }) &&
+      (unit.isUsers(definition->getLocation()) || frames.size() > deepestInlining / 2))
+    refuse(Reason::Call, site, quoted(callee) + " is recursive");
+  if (frames.size() > deepestInlining)
+    refuse(Reason::Limit, site, "its calls are nested too deeply");
+  return definition;
+}
+
+const FunctionDecl *Evaluator::calleeOf(const CallExpr *expr) {
+  if (const FunctionDecl *direct = expr->getDirectCallee())
+    return direct;
+  const Expr *callee = expr->getCallee();
+  const ir::Expr pointer = callee->getType()->isPointerType() ? value(callee) : ir::Expr();
+  if (!pointer || !pointer.is(ir::Op::Symbol))
+    refuse(Reason::Call, expr, "it calls a function through a pointer");
+  return functionSymbols.at(pointer.name());
+}
+
+/// A scalar comes back as a value; a reference or an object as memory.
+std::vector<Location> Evaluator::evaluateArguments(const FunctionDecl *callee,
+                                                   ArrayRef<const Expr *> arguments,
+                                                   bool rightToLeft) {
+  if (arguments.size() != callee->getNumParams())
+    refuse(Reason::Call, nullptr, "the arguments of " + quoted(callee) + " do not match it");
+  std::vector<Location> results(arguments.size());
+  for (std::size_t step = 0; step < arguments.size(); ++step) {
+    const std::size_t index = rightToLeft ? arguments.size() - 1 - step : step;
+    const ParmVarDecl *parameter = callee->getParamDecl(index);
+    const QualType type = parameter->getType();
+    if (type->isReferenceType()) {
+      const Location referent = locate(arguments[index]);
+      results[index] = Location{type.getNonReferenceType(), addressOf(referent)};
+      results[index].access = referent.access;
+    } else if (isScalar(type)) {
+      results[index] = {.type = type, .value = ir::cast(typeOf(type), value(arguments[index]))};
+    } else {
+      results[index] = allocate(
+          type, unit.isUsers(parameter->getLocation()) ? parameter->getName().str() : "");
+      initialize(results[index], arguments[index]);
+      keepAlive(results[index]);
+    }
+  }
+  return results;
+}
+
+/// The value of a scalar, or the address of a reference's referent. Objects are built in `target`.
+ir::Expr Evaluator::call(const CallExpr *expr, const Location *target) {
+  const llvm::SaveAndRestore<const Stmt *> place(current,
+                                                 unit.isUsers(expr->getExprLoc()) ? expr : current);
+  if (isa<CXXPseudoDestructorExpr>(expr->getCallee()->IgnoreParens()))
+    return {};
+  if (failsIfReached(expr))
+    return expr->getType()->isVoidType() || target
+               ? ir::Expr()
+               : ir::constant(expr->isGLValue() ? ir::Type::Ptr : typeOf(expr->getType()), 0);
+  const FunctionDecl *callee = calleeOf(expr);
+  if (const std::optional<ir::Expr> result = libraryCall(expr, callee))
+    return *result;
+  if (callee->isConstexpr() && expr->getNumArgs() == 0 && !callee->isCXXInstanceMember() &&
+      !unit.isUsers(callee->getLocation()) && !expr->isGLValue())
+    if (const ir::Expr known = fold(expr))
+      return known;
+
+  ArrayRef<const Expr *> arguments(expr->getArgs(), expr->getNumArgs());
+  const auto *method = dyn_cast<CXXMethodDecl>(callee);
+  const auto *operation = dyn_cast<CXXOperatorCallExpr>(expr);
+  const auto *member = dyn_cast<MemberExpr>(expr->getCallee()->IgnoreParenImpCasts());
+  const Expr *objectExpr = member ? member->getBase() : nullptr;
+  if (operation && method && !method->isExplicitObjectMemberFunction())
+    objectExpr = arguments.consume_front();
+  const bool assigns = operation && operation->isAssignmentOp();
+  if (method && method->isVirtual() && !(member && member->hasQualifier())) {
+    const CXXMethodDecl *known = method->getDevirtualizedMethod(objectExpr, false);
+    if (!known || known->getCanonicalDecl() != method->getCanonicalDecl())
+      refuse(Reason::Call, expr, "it calls " + quoted(callee) + ", which is virtual");
+  }
+  const auto locateObject = [&]() -> Location {
+    if (!objectExpr)
+      return {};
+    const QualType type = objectExpr->getType();
+    return type->isPointerType() ? at(value(objectExpr), type->getPointeeType())
+                                 : locate(objectExpr);
+  };
+
+  if (isa<CXXDestructorDecl>(callee))
+    return destroy(locateObject()), ir::Expr();
+  if (method && method->isTrivial() &&
+      (method->isCopyAssignmentOperator() || method->isMoveAssignmentOperator())) {
+    const Location source = locate(arguments.front()), object = locateObject();
+    copy(object, source);
+    return object.address;
+  }
+  const FunctionDecl *definition = definitionOf(callee, expr);
+  Location object = assigns ? Location() : locateObject();
+  const std::vector<Location> values = evaluateArguments(definition, arguments, assigns);
+  if (assigns)
+    object = locateObject();
+  return inlineCall(definition, expr, object.address ? addressOf(object) : ir::Expr(), values,
+                    target);
+}
+
+void Evaluator::bindParameters(ArrayRef<Location> arguments) {
+  for (const auto &[parameter, argument] : llvm::zip(frame().function->parameters(), arguments)) {
+    bindArrayLengths(parameter->getType());
+    if (argument.value)
+      bindScalar(parameter, argument.value);
+    else
+      frame().variables[parameter] = argument;
+  }
+}
+
+ir::Expr Evaluator::inlineCall(const FunctionDecl *callee, const Expr *site, const ir::Expr &object,
+                               ArrayRef<Location> arguments, const Location *target) {
+  const FunctionDecl *function = definitionOf(callee, site);
+  if (unit.isUsers(function->getLocation()) && !llvm::is_contained(inlined, function))
+    inlined.push_back(function);
+  const QualType type = function->getReturnType();
+  Frame entered{function, site, object};
+  entered.onReturn = {ir::makeLabel(identifierOf(function).str()), liveObjects.size()};
+  if (isTailRecursive(function, unit.usageIn(function)))
+    entered.onTailCall = {ir::makeLabel("again"), liveObjects.size()};
+  if (type->isReferenceType() || isScalar(type))
+    entered.result = {.type = type, .var = ir::makeVar("", typeOf(type))};
+  else if (!type->isVoidType())
+    entered.result = target ? *target : (unsupported(site), Location());
+
+  const llvm::SaveAndRestore outsideInitializer(initializedObject, {});
+  frames.push_back(std::move(entered));
+  bindParameters(arguments);
+  const ir::Block body = collect([&] { scope(frame().onReturn.label, [&] { runBody(); }); });
+  const Frame left = std::move(frame());
+  frames.pop_back();
+
+  // A value that is returned from the end of the body needs no variable to wait in.
+  const ir::Var &result = left.result.var;
+  const auto setsResult = [&](const ir::Stmt &stmt) { return ir::targetOf(stmt) == result; };
+  const bool isDirect = result && left.returned.size() == 1 && llvm::any_of(body, setsResult);
+  if (result && !isDirect)
+    emit(ir::Assign{result, ir::constant(result->type, 0)});
+  for (const ir::Stmt &stmt : body)
+    if (isReachable() && !(isDirect && setsResult(stmt)))
+      out->push_back(stmt);
+  return isDirect ? left.returned.front() : result ? ir::Expr(result) : ir::Expr();
+}
+
+void Evaluator::runBody() {
+  const FunctionDecl *function = frame().function;
+  if (const auto *constructor = dyn_cast<CXXConstructorDecl>(function))
+    initializeMembers(constructor);
+  if (!frame().onTailCall.label)
+    return statement(function->getBody());
+  emit(ir::Loop{collectLoopBody([&] {
+                  scope(frame().onTailCall.label, [&] {
+                    statement(function->getBody());
+                    emit(ir::Exit{frame().onReturn.label});
+                  });
+                }),
+                ir::LoopSource{.place = placeOf(nullptr)}});
+}
+
+void Evaluator::returnStatement(const ReturnStmt *stmt) {
+  const VarDecl *inPlace = stmt->getNRVOCandidate();
+  if (frames.size() == 1 || !stmt->getRetValue() ||
+      (inPlace && inPlace->isNRVOVariable() && frame().result.address))
+    return jump(frame().onReturn, stmt, "return");
+  returnValue(stmt->getRetValue(), stmt);
+}
+
+void Evaluator::returnValue(const Expr *expr, const Stmt *stmt) {
+  const FunctionDecl *function = frame().function;
+  if (frame().onTailCall.label && endsInCallOf(expr, function)) {
+    if (const auto *choice = dyn_cast<ConditionalOperator>(expr->IgnoreParens()))
+      return branch(
+          condition(choice->getCond()), [&] { returnValue(choice->getTrueExpr(), stmt); },
+          [&] { returnValue(choice->getFalseExpr(), stmt); });
+    const CallExpr *again = asCallOf(expr, function);
+    const std::vector<Location> arguments =
+        evaluateArguments(function, {again->getArgs(), again->getNumArgs()});
+    for (const auto &[parameter, argument] : llvm::zip(function->parameters(), arguments))
+      write(frame().variables.lookup(parameter), argument.value);
+    return jump(frame().onTailCall, stmt, "return");
+  }
+  withLifetimes([&] {
+    const Location result = frame().result;
+    if (result.address)
+      return initialize(result, expr);
+    if (!result.var)
+      return discard(expr);
+    const ir::Expr returned = result.type->isReferenceType()
+                                  ? addressOf(locate(expr))
+                                  : ir::cast(result.var->type, value(expr));
+    frame().returned.push_back(returned);
+    emit(ir::Assign{result.var, returned});
+  });
+  jump(frame().onReturn, stmt, "return");
+}
+
+} // namespace parcc::frontend

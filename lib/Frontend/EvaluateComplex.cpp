@@ -1,0 +1,129 @@
+#include "Evaluator.h"
+
+using namespace clang;
+
+namespace parcc::frontend {
+namespace {
+
+ir::Expr isNan(const ir::Expr &x) { return ir::unequal(x, x); }
+
+ir::Expr isInfinite(const ir::Expr &x) {
+  const ir::Expr infinity = ir::realConstant(x.type(), HUGE_VALL);
+  return ir::either(ir::equal(x, infinity), ir::equal(x, ir::unary(ir::Op::Neg, infinity)));
+}
+
+ir::Expr withSignOf(const ir::Expr &magnitude, const ir::Expr &x) {
+  const char *suffix = x.type() == ir::Type::F32 ? "f" : x.type() == ir::Type::F64 ? "" : "l";
+  return ir::call(x.type(), std::string("copysign") + suffix, {magnitude, x});
+}
+
+} // namespace
+
+Location Evaluator::partOf(const Location &complex, int index) {
+  Location part = complex;
+  part.type = complex.type->castAs<ComplexType>()->getElementType();
+  part.address = ir::offset(complex.address, ir::i64(index * unit.bytesOf(part.type)), 1);
+  return part;
+}
+
+/// A real operand has no imaginary part, which is not the same as one of zero.
+Evaluator::Complex Evaluator::complexValue(const Expr *expr) {
+  expr = unwrap(expr);
+  const auto *complexType = expr->getType()->getAs<ComplexType>();
+  if (!complexType)
+    return {value(expr), {}};
+  const ir::Type type = typeOf(complexType->getElementType());
+  if (!ir::isFloat(type))
+    unsupported(expr);
+  const ir::Expr zero = ir::constant(type, 0);
+  if (const auto *cast = dyn_cast<CastExpr>(expr)) {
+    const Complex operand = complexValue(cast->getSubExpr());
+    return {ir::cast(type, operand.real),
+            operand.imaginary ? ir::cast(type, operand.imaginary) : zero};
+  }
+  if (const auto *literal = dyn_cast<ImaginaryLiteral>(expr))
+    return {zero, value(literal->getSubExpr())};
+  if (const auto *list = dyn_cast<InitListExpr>(expr); list && list->getNumInits() == 2)
+    return {value(list->getInit(0)), value(list->getInit(1))};
+  if (isa<InitListExpr, ImplicitValueInitExpr, CXXScalarValueInitExpr>(expr))
+    return {zero, zero};
+  if (const auto *unary = dyn_cast<UnaryOperator>(expr);
+      unary && (unary->getOpcode() == UO_Minus || unary->getOpcode() == UO_Not)) {
+    const Complex operand = complexValue(unary->getSubExpr());
+    return {unary->getOpcode() == UO_Not ? operand.real : ir::unary(ir::Op::Neg, operand.real),
+            ir::unary(ir::Op::Neg, operand.imaginary)};
+  }
+  const auto *binary = dyn_cast<BinaryOperator>(expr);
+  if (binary && (binary->isAdditiveOp() || binary->isMultiplicativeOp())) {
+    const Complex left = complexValue(binary->getLHS());
+    return complexArithmetic(binary, binary->getOpcode(), left, complexValue(binary->getRHS()));
+  }
+  if (!expr->isGLValue() && !isa<CallExpr, MemberExpr, ConditionalOperator>(expr) &&
+      !(binary && binary->isAssignmentOp()))
+    unsupported(expr);
+  const Location object = binary && binary->isAssignmentOp() ? assign(binary) : locate(expr);
+  return {read(partOf(object, 0)), read(partOf(object, 1))};
+}
+
+Evaluator::Complex Evaluator::complexArithmetic(const BinaryOperator *binary, BinaryOperatorKind op,
+                                                const Complex &left, const Complex &right) {
+  const auto &[a, b] = left;
+  const auto &[c, d] = right;
+  if (a.type() != c.type())
+    unsupported(binary);
+  if (op == BO_Add)
+    return {a + c, b && d ? b + d : b ? b : d};
+  if (op == BO_Sub)
+    return {a - c, b && d ? b - d : b ? b : ir::unary(ir::Op::Neg, d)};
+  if (op == BO_Mul)
+    return b && d ? complexProduct(left, right) : Complex{a * c, b ? b * c : a * d};
+  if (d)
+    refuse(Reason::Construct, binary,
+           "the rounding of a complex division depends on the compiler's library");
+  return {a / c, b / c};
+}
+
+/// As annex G of the C standard has it: a product with an infinite factor is infinite.
+Evaluator::Complex Evaluator::complexProduct(const Complex &left, const Complex &right) {
+  const ir::Expr a = snapshot(left.real), b = snapshot(left.imaginary);
+  const ir::Expr c = snapshot(right.real), d = snapshot(right.imaginary);
+  const ir::Type type = a.type();
+  const ir::Var real = ir::makeVar("re", type), imaginary = ir::makeVar("im", type);
+  emit(ir::Assign{real, a * c - b * d});
+  emit(ir::Assign{imaginary, a * d + b * c});
+  const auto recover = [&] {
+    const ir::Expr leftIsInfinite = snapshot(ir::either(isInfinite(a), isInfinite(b)));
+    const ir::Expr rightIsInfinite = snapshot(ir::either(isInfinite(c), isInfinite(d)));
+    const ir::Expr overflowed = ir::either(ir::either(isInfinite(a * c), isInfinite(b * d)),
+                                           ir::either(isInfinite(a * d), isInfinite(b * c)));
+    const auto boxed = [&](const ir::Expr &x, const ir::Expr &factorIsInfinite) {
+      return snapshot(ir::select(factorIsInfinite, withSignOf(ir::cast(type, isInfinite(x)), x),
+                                 ir::select(isNan(x), withSignOf(ir::constant(type, 0), x), x)));
+    };
+    const auto recompute = [&] {
+      const ir::Expr p = boxed(a, leftIsInfinite), q = boxed(b, leftIsInfinite);
+      const ir::Expr r = boxed(c, rightIsInfinite), s = boxed(d, rightIsInfinite);
+      const ir::Expr infinity = ir::realConstant(type, HUGE_VALL);
+      emit(ir::Assign{real, infinity * (p * r - q * s)});
+      emit(ir::Assign{imaginary, infinity * (p * s + q * r)});
+    };
+    branch(ir::either(ir::either(leftIsInfinite, rightIsInfinite), overflowed), recompute, [] {});
+  };
+  if (!unit.context.getLangOpts().FastMath)
+    branch(ir::both(isNan(real), isNan(imaginary)), recover, [] {});
+  return {real, imaginary};
+}
+
+Location Evaluator::assignComplex(const BinaryOperator *assignment) {
+  Complex stored = complexValue(assignment->getRHS());
+  const Location target = locate(assignment->getLHS());
+  if (assignment->isCompoundAssignmentOp())
+    stored = complexArithmetic(assignment,
+                               BinaryOperator::getOpForCompoundAssignment(assignment->getOpcode()),
+                               {read(partOf(target, 0)), read(partOf(target, 1))}, stored);
+  write(partOf(target, 0), stored.real);
+  write(partOf(target, 1), stored.imaginary);
+  return target;
+}
+
+} // namespace parcc::frontend

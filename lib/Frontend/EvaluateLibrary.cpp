@@ -1,0 +1,302 @@
+// What the C library and the compiler provide without a body, and what containers promise.
+#include "Evaluator.h"
+
+using namespace clang;
+
+namespace parcc::frontend {
+namespace {
+
+/// Of `double`; each also has an `f` and an `l` form.
+constexpr std::array silentMath = {"ceil", "copysign", "fabs", "floor",     "fmax", "fmin",
+                                   "rint", "round",    "cbrt", "nearbyint", "trunc"};
+constexpr std::array mathThatSetsErrno = {
+    "acos",   "acosh", "asin",  "asinh",  "atan",    "atan2",  "atanh",     "cos",       "cosh",
+    "erf",    "erfc",  "exp",   "exp2",   "exp10",   "expm1",  "fdim",      "fma",       "fmod",
+    "hypot",  "ilogb", "ldexp", "llrint", "llround", "log",    "log10",     "log1p",     "log2",
+    "logb",   "lrint", "lround", "pow",   "scalbn",  "sin",    "nextafter", "remainder", "sinh",
+    "sqrt",   "tan",   "tanh",  "tgamma"};
+
+template <class Names> bool isMathIn(const Names &names, StringRef name) {
+  return llvm::is_contained(names, name) || ((name.ends_with("f") || name.ends_with("l")) &&
+                                             llvm::is_contained(names, name.drop_back()));
+}
+
+std::string mathName(StringRef stem, ir::Type type) {
+  return stem.str() + (type == ir::Type::F32 ? "f" : type == ir::Type::F64 ? "" : "l");
+}
+
+/// What a pointer pointed to before it became a `void *`.
+QualType pointeeOf(const Expr *pointer) {
+  const QualType type = pointer->IgnoreParenCasts()->getType();
+  if (const ArrayType *array = type->getAsArrayTypeUnsafe())
+    return array->getElementType();
+  return type->getPointeeType();
+}
+
+/// `bytes / size`, if that is exact on the face of it; else null.
+ir::Expr countOf(const ir::Expr &bytes, std::int64_t size) {
+  if (size == 1)
+    return bytes;
+  if (const std::optional<std::int64_t> known = bytes.asInteger())
+    return *known % size == 0 ? ir::constant(bytes.type(), *known / size) : ir::Expr();
+  if (bytes.is(ir::Op::Mul))
+    for (const int side : {0, 1})
+      if (const ir::Expr count = countOf(bytes[side], size))
+        return count * bytes[1 - side];
+  return {};
+}
+
+bool isStandardClass(const DeclContext *scope, StringRef name) {
+  const auto *record = dyn_cast_or_null<CXXRecordDecl>(scope);
+  return record && identifierOf(record) == name && isStandard(record);
+}
+
+/// The element type of a `std::vector` of plain data that is laid out as three pointers, or null.
+QualType plainVectorElement(const Unit &unit, QualType type) {
+  const auto *vector = dyn_cast_or_null<ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
+  if (!isStandardClass(vector, "vector") || unit.bytesOf(type) != 3 * ir::sizeOf(ir::Type::Ptr))
+    return {};
+  const QualType element = vector->getTemplateArgs()[0].getAsType();
+  const QualType allocator = vector->getTemplateArgs()[1].getAsType();
+  return isStandardClass(allocator->getAsCXXRecordDecl(), "allocator") &&
+                 !element->isBooleanType() && element.isTriviallyCopyableType(unit.context)
+             ? element
+             : QualType();
+}
+
+} // namespace
+
+std::optional<ir::SizeField> sizeFieldOf(const Unit &unit, const FieldDecl *field) {
+  struct Layout {
+    const char *record, *pointer;
+    std::int64_t distance;
+    bool counts;
+    std::int64_t spare;
+  };
+  static constexpr Layout layouts[] = {
+      {"_Vector_impl_data", "_M_start", 8, false, 0}, {"vector", "__begin_", 8, false, 0},
+      {"span", "_M_ptr", 8, true, 0},                 {"span", "__data_", 8, true, 0},
+      {"_Alloc_hider", "_M_p", 8, true, 1},           {"basic_string_view", "_M_str", -8, true, 0},
+      {"basic_string_view", "__data_", 8, true, 0},   {"valarray", "_M_data", -8, true, 0},
+      {"valarray", "__begin_", 8, false, 0}};
+  const RecordDecl *record = field->getParent();
+  const std::int64_t bytes = unit.bytesOf(unit.context.getCanonicalTagType(record));
+  for (const Layout &layout : layouts) {
+    if (identifierOf(field) != layout.pointer || !isStandardClass(record, layout.record) ||
+        !field->getType()->isPointerType())
+      continue;
+    // A span of fixed length has no size, and a copy-on-write string keeps it elsewhere.
+    const auto *outer = dyn_cast<CXXRecordDecl>(record->getParent());
+    if ((outer && layout.spare ? unit.bytesOf(unit.context.getCanonicalTagType(outer)) : bytes) < 16)
+      return std::nullopt;
+    const std::int64_t element = unit.bytesOf(field->getType()->getPointeeType());
+    return ir::SizeField{layout.distance, layout.counts ? element : 0, layout.spare * element};
+  }
+  return std::nullopt;
+}
+
+/// A vector that is given its size when it is declared is an array on the heap. Whatever would
+/// resize it calls the allocator, and so refuses.
+bool Evaluator::declareWorkVector(const VarDecl *var) {
+  const QualType element = plainVectorElement(unit, var->getType());
+  const auto *made = var->getInit() ? dyn_cast<CXXConstructExpr>(unwrap(var->getInit())) : nullptr;
+  if (element.isNull() || !made || made->getNumArgs() == 0 || var->isNRVOVariable())
+    return false;
+  const CXXConstructorDecl *constructor = made->getConstructor();
+  const std::int64_t size = unit.bytesOf(element);
+  const auto pointerIn = [&](const Location &vector, std::int64_t index) {
+    Location field = vector;
+    field.type = unit.context.getPointerType(element);
+    field.address = ir::offset(vector.address, ir::i64(index * ir::sizeOf(ir::Type::Ptr)), 1);
+    return field;
+  };
+
+  ir::Expr count, source;
+  std::optional<Location> fill;
+  const CXXConstructorDecl *defaultConstructor = nullptr;
+  if (constructor->isCopyConstructor()) {
+    const Location other = locate(made->getArg(0));
+    source = read(pointerIn(other, 0));
+    count = ir::binary(ir::Op::Distance, read(pointerIn(other, 1)), source) / ir::i64(size);
+  } else if (constructor->getParamDecl(0)->getType()->isIntegerType()) {
+    count = snapshot(ir::cast(ir::Type::I64, value(made->getArg(0))));
+    emit(ir::Require{ir::atMost(ir::i64(0), count), placeOf(made), "the vector's size is valid"});
+    const CXXRecordDecl *record = element->getAsCXXRecordDecl();
+    if (made->getNumArgs() > 1 &&
+        unit.context.hasSameUnqualifiedType(made->getArg(1)->getType(), element)) {
+      fill = allocate(element);
+      copy(*fill, locate(made->getArg(1)));
+    } else if (record && !record->hasTrivialDefaultConstructor()) {
+      const auto found = llvm::find_if(record->ctors(), [](const CXXConstructorDecl *candidate) {
+        return candidate->getNumParams() == 0;
+      });
+      if (found == record->ctor_end())
+        refuse(Reason::Construct, made, "the vector's elements have no plain default constructor");
+      defaultConstructor = *found;
+    }
+  } else {
+    return false;
+  }
+
+  const ir::Var data = ir::makeVar(var->getName().str(), ir::Type::Ptr);
+  emit(ir::Allocate{data, count * ir::i64(size), placeOf(made)});
+  repeat(count, [&](const ir::Expr &index) {
+    Location slot = at(ir::offset(data, index, size), element);
+    slot.access.name = data->name;
+    if (source || fill)
+      return copy(slot, fill ? *fill : at(ir::offset(source, index, size), element));
+    clear(slot);
+    if (defaultConstructor)
+      inlineCall(defaultConstructor, made, slot.address, {});
+  });
+  const Location vector = allocate(var->getType(), data->name);
+  for (const std::int64_t index : {0, 1, 2})
+    write(pointerIn(vector, index), index ? ir::offset(data, count, size) : data);
+  frame().variables[var] = vector;
+  return true;
+}
+
+ir::Expr Evaluator::memoryCall(const CallExpr *expr, StringRef name) {
+  const ir::Expr target = value(expr->getArg(0)), source = value(expr->getArg(1));
+  const ir::Expr bytes = value(expr->getArg(2));
+  const bool fills = name == "memset";
+  const QualType to = pointeeOf(expr->getArg(0)), from = fills ? to : pointeeOf(expr->getArg(1));
+  QualType element = unit.context.UnsignedCharTy;
+  for (const QualType candidate : {from, to})
+    if (!candidate.isNull() && !candidate->isCharType() && unit.bytesOf(candidate) > 0 &&
+        countOf(bytes, unit.bytesOf(candidate)) && (!fills || source.asInteger() == 0))
+      element = candidate.getUnqualifiedType();
+  const std::int64_t size = unit.bytesOf(element);
+  const auto slot = [&](const ir::Expr &base, QualType declared, const ir::Expr &index) {
+    Location location = at(ir::offset(base, index, size), element);
+    location.access.name = at(base, element).access.name;
+    location.access.anyType = true;
+    location.access.unaligned = declared.isNull() || unit.bytesOf(declared) == 0 ||
+                                unit.context.getTypeAlign(declared) <
+                                    unit.context.getTypeAlign(element);
+    return location;
+  };
+
+  // `std::copy` may overlap only in the way that a forward loop gets right.
+  const auto isCalledBy = [&](StringRef part) {
+    return llvm::any_of(frames, [&](const Frame &caller) {
+      return isStandard(caller.function) && identifierOf(caller.function).contains(part);
+    });
+  };
+  if (name == "memmove" && (!isCalledBy("copy") || isCalledBy("backward"))) {
+    const ir::Expr gap = ir::binary(ir::Op::Distance, target, source);
+    emit(ir::Require{ir::either(ir::atMost(gap, ir::i64(0)),
+                                ir::atMost(ir::cast(ir::Type::I64, bytes), gap)),
+                     placeOf(expr), "'memmove' can copy forwards"});
+  }
+  repeat(countOf(bytes, size), [&](const ir::Expr &index) {
+    if (!fills)
+      copy(slot(target, to, index), slot(source, from, index));
+    else if (source.asInteger() == 0)
+      clear(slot(target, to, index));
+    else
+      write(slot(target, to, index), source);
+  });
+  return target;
+}
+
+std::optional<ir::Expr> Evaluator::mathCall(const CallExpr *expr, StringRef name) {
+  const bool setsErrno = isMathIn(mathThatSetsErrno, name);
+  if (setsErrno || isMathIn(silentMath, name)) {
+    if (setsErrno && unit.watchesErrno && unit.context.getLangOpts().MathErrno)
+      refuse(Reason::SideEffect, expr,
+             "'" + name.str() + "' may set errno, which the program looks at");
+    std::vector<ir::Expr> arguments;
+    for (const Expr *argument : expr->arguments())
+      arguments.push_back(value(argument));
+    return ir::call(typeOf(expr->getType()), name.str(), std::move(arguments));
+  }
+  if (name == "abs" || name == "labs" || name == "llabs") {
+    const ir::Expr x = snapshot(value(expr->getArg(0)));
+    return ir::max(x, ir::unary(ir::Op::Neg, x));
+  }
+  if (isMathIn(std::array{"creal", "cimag", "cabs", "carg"}, name)) {
+    const auto [real, imaginary] = complexValue(expr->getArg(0));
+    if (name.starts_with("cabs"))
+      return ir::call(real.type(), mathName("hypot", real.type()), {real, imaginary});
+    if (name.starts_with("carg"))
+      return ir::call(real.type(), mathName("atan2", real.type()), {imaginary, real});
+    return name.starts_with("creal") ? real : imaginary;
+  }
+  static constexpr std::array tests = {"isnan", "isinf", "isinf_sign", "isfinite", "signbit"};
+  if (!llvm::is_contained(tests, name))
+    return std::nullopt;
+  const ir::Expr x = snapshot(value(expr->getArg(0)));
+  const ir::Type type = x.type(), result = typeOf(expr->getType());
+  if (!ir::isFloat(type))
+    unsupported(expr);
+  const ir::Expr size = ir::call(type, mathName("fabs", type), {x});
+  const ir::Expr infinity = ir::realConstant(type, HUGE_VALL);
+  if (name == "isinf_sign")
+    return ir::cast(result, ir::equal(x, infinity)) -
+           ir::cast(result, ir::equal(x, ir::unary(ir::Op::Neg, infinity)));
+  if (name == "signbit")
+    return ir::cast(result,
+                    ir::less(ir::call(type, mathName("copysign", type), {ir::constant(type, 1), x}),
+                             ir::constant(type, 0)));
+  return ir::cast(result, name == "isnan"   ? ir::unequal(x, x)
+                          : name == "isinf" ? ir::equal(size, infinity)
+                                            : ir::less(size, infinity));
+}
+
+std::optional<ir::Expr> Evaluator::compilerBuiltin(const CallExpr *expr, StringRef name) {
+  if (name == "is_constant_evaluated" || name == "constant_p")
+    return ir::constant(typeOf(expr->getType()), 0);
+  if (name.starts_with("expect") || name == "launder" || name == "assume_aligned" ||
+      name == "unpredictable")
+    return value(expr->getArg(0));
+  if (name == "addressof")
+    return addressOf(locate(expr->getArg(0)));
+  if (name == "assume" || name == "unreachable")
+    return ir::Expr();
+  if (name == "prefetch")
+    return discard(expr->getArg(0)), ir::Expr();
+  for (const StringRef stem : {"popcount", "clz", "ctz", "parity", "ffs", "bswap"}) {
+    if (!name.starts_with(stem))
+      continue;
+    const ir::Type type = typeOf(expr->getType());
+    const ir::Expr x = snapshot(value(expr->getArg(0)));
+    if (!name.ends_with("g"))
+      return ir::call(type, "__builtin_" + name.str(), {x});
+    // The forms for any width, which only newer compilers have.
+    const ir::Expr counted =
+        ir::call(type, "__builtin_" + stem.str() + "ll", {ir::cast(ir::Type::U64, x)}) -
+        ir::constant(type, stem == "clz" ? 64 - 8 * ir::sizeOf(x.type()) : 0);
+    return expr->getNumArgs() == 1 ? counted
+                                   : ir::select(truthOf(x), counted, value(expr->getArg(1)));
+  }
+  if (const ir::Expr known = fold(expr))
+    return known;
+  return std::nullopt;
+}
+
+/// Nothing if the callee is not one that the library provides.
+std::optional<ir::Expr> Evaluator::libraryCall(const CallExpr *expr, const FunctionDecl *callee) {
+  StringRef name = identifierOf(callee);
+  if (callee->isInStdNamespace() && expr->getNumArgs() == 1) {
+    static constexpr std::array casts = {"move",     "forward",   "move_if_noexcept", "as_const",
+                                         "addressof", "__addressof", "forward_like"};
+    if (llvm::is_contained(casts, name))
+      return addressOf(locate(expr->getArg(0)));
+  }
+  if (isStandard(callee) && name.ends_with("is_constant_evaluated"))
+    return ir::boolean(false);
+  const bool isBuiltin = name.consume_front("__builtin_");
+  const FunctionDecl *definition = nullptr;
+  if (!isBuiltin && (!callee->isExternC() ||
+                     (callee->hasBody(definition) && unit.isUsers(definition->getLocation())) ||
+                     (!callee->getBuiltinID() && unit.isUsers(callee->getFirstDecl()->getLocation()))))
+    return std::nullopt;
+  if (name == "memcpy" || name == "memmove" || name == "memset")
+    return memoryCall(expr, name);
+  if (std::optional<ir::Expr> result = mathCall(expr, name))
+    return result;
+  return isBuiltin ? compilerBuiltin(expr, name) : std::nullopt;
+}
+
+} // namespace parcc::frontend

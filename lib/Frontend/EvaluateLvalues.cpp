@@ -1,0 +1,270 @@
+#include "Evaluator.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace clang;
+
+namespace parcc::frontend {
+namespace {
+
+constexpr std::int64_t mostTableBytes = 2048;
+
+bool isEmptyClass(QualType type) {
+  const CXXRecordDecl *record = type->getAsCXXRecordDecl();
+  return record && record->hasDefinition() && record->isEmpty();
+}
+
+/// The variable's definition, if it can never change and its initializer is a constant.
+const VarDecl *asConstant(const ValueDecl *decl) {
+  const auto *var = dyn_cast<VarDecl>(decl);
+  if (!var || isa<ParmVarDecl>(var) || var->isWeak() || !var->getAnyInitializer(var))
+    return nullptr;
+  const QualType type = var->getType();
+  const CXXRecordDecl *record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  if (!type.isConstant(var->getASTContext()) || type.isVolatileQualified() ||
+      (record && record->hasMutableFields()) || var->getInit()->isValueDependent())
+    return nullptr;
+  return var->evaluateValue() ? var : nullptr;
+}
+
+} // namespace
+
+const ir::AccessInfo &Evaluator::spellingOf(const Expr *expr) {
+  const auto [entry, isNew] = spellings.try_emplace(expr);
+  if (isNew)
+    entry->second = {unit.placeOf(expr->getBeginLoc()), unit.textOf(expr)};
+  return entry->second;
+}
+
+Location Evaluator::locate(const Expr *expr) {
+  Location location = locateUnspelled(unwrap(expr));
+  const auto *name = dyn_cast<DeclRefExpr>(expr->IgnoreParenImpCasts());
+  if (unit.isUsers(expr->getExprLoc()) && !(name && name->getDecl()->isImplicit())) {
+    const ir::AccessInfo &written = spellingOf(expr);
+    location.access.place = written.place;
+    location.access.spelling = written.spelling;
+  }
+  if (expr->getType().isVolatileQualified())
+    location.type.addVolatile();
+  return location;
+}
+
+Location Evaluator::locateUnspelled(const Expr *expr) {
+  const QualType type = expr->getType();
+  if (const auto *opaque = dyn_cast<OpaqueValueExpr>(expr))
+    return opaqueValues.contains(opaque) ? opaqueValues[opaque] : locate(opaque->getSourceExpr());
+  if (const auto *member = dyn_cast<MemberExpr>(expr))
+    return locateMember(member);
+  if (const auto *name = dyn_cast<DeclRefExpr>(expr); name && name->isGLValue())
+    return locateVariable(name->getDecl(), expr);
+  if (!expr->isGLValue() || isa<MaterializeTemporaryExpr, CompoundLiteralExpr>(expr))
+    return materialize(expr);
+  if (const auto *subscript = dyn_cast<ArraySubscriptExpr>(expr))
+    return locatePointee(subscript->getBase(), subscript->getIdx(), type);
+  if (const auto *cast = dyn_cast<CastExpr>(expr))
+    return locateCast(cast);
+  if (const auto *callExpr = dyn_cast<CallExpr>(expr))
+    return at(call(callExpr), type);
+  if (const auto *unary = dyn_cast<UnaryOperator>(expr)) {
+    const UnaryOperatorKind op = unary->getOpcode();
+    if (op == UO_Deref)
+      return locatePointee(unary->getSubExpr(), nullptr, type);
+    if (unary->isIncrementDecrementOp())
+      return increment(unary);
+    if ((op == UO_Real || op == UO_Imag) && unary->getSubExpr()->getType()->isAnyComplexType())
+      return partOf(locate(unary->getSubExpr()), op == UO_Imag);
+  }
+  if (const auto *binary = dyn_cast<BinaryOperator>(expr)) {
+    if (binary->isAssignmentOp())
+      return assign(binary);
+    if (binary->isCommaOp())
+      return discard(binary->getLHS()), locate(binary->getRHS());
+  }
+  if (const auto *choice = dyn_cast<ConditionalOperator>(expr);
+      choice && !choice->refersToBitField()) {
+    const auto arm = [&](const Expr *operand) {
+      return failsIfReached(operand) ? ir::constant(ir::Type::Ptr, 0) : addressOf(locate(operand));
+    };
+    return at(choose(
+                  truthOf(value(choice->getCond())), [&] { return arm(choice->getTrueExpr()); },
+                  [&] { return arm(choice->getFalseExpr()); }),
+              type);
+  }
+  if (const auto *predefined = dyn_cast<PredefinedExpr>(expr);
+      predefined && predefined->getIdentKind() == PredefinedIdentKind::Func)
+    return locate(predefined->getFunctionName());
+  if (const auto *text = dyn_cast<StringLiteral>(expr); text && text->getCharByteWidth() == 1)
+    return at(inputs.stringLiteral(text), type);
+  if (const auto *list = dyn_cast<InitListExpr>(expr); list && list->getNumInits() == 1)
+    return locate(list->getInit(0));
+  unsupported(expr);
+}
+
+Location Evaluator::locatePointee(const Expr *pointer, const Expr *index, QualType type) {
+  if (!pointer->getType()->isPointerType())
+    unsupported(pointer);
+  // An element of an array in a union or a packed record is reached as the array is.
+  const auto *decay = dyn_cast<ImplicitCastExpr>(pointer->IgnoreParens());
+  Location base;
+  if (decay && decay->getCastKind() == CK_ArrayToPointerDecay) {
+    base = locate(decay->getSubExpr());
+    if (unit.bytesOf(base.type) > unit.bytesOf(type))
+      inputs.noteMemberArray(base.address);
+  } else {
+    base = at(value(pointer), type);
+  }
+  Location element{type, index ? advance(base.address, value(index), type) : base.address};
+  element.access.name = base.access.name;
+  element.access.anyType = base.access.anyType;
+  element.access.unaligned = base.access.unaligned;
+  return element;
+}
+
+Location Evaluator::locateMember(const MemberExpr *member) {
+  const auto *field = dyn_cast<FieldDecl>(member->getMemberDecl());
+  if (!field) {
+    discard(member->getBase());
+    return locateVariable(member->getMemberDecl(), member);
+  }
+  if (member->isNonOdrUse() == NOUR_Constant)
+    if (const ir::Expr known = fold(member))
+      return Location{.type = member->getType(), .value = known};
+  const Expr *base = member->getBase();
+  const Location record = member->isArrow()
+                              ? locatePointee(base, nullptr, base->getType()->getPointeeType())
+                              : locate(base);
+  return referentOf(fieldOf(record, field));
+}
+
+Location Evaluator::locateCast(const CastExpr *cast) {
+  switch (cast->getCastKind()) {
+  case CK_NoOp:
+  case CK_UserDefinedConversion:
+  case CK_ConstructorConversion:
+    return locate(cast->getSubExpr());
+  case CK_LValueBitCast:
+  case CK_DerivedToBase:
+  case CK_UncheckedDerivedToBase:
+  case CK_BaseToDerived: {
+    Location location = locate(cast->getSubExpr());
+    const bool reinterprets = cast->getCastKind() == CK_LValueBitCast;
+    location.address =
+        ir::offset(addressOf(location), ir::i64(reinterprets ? 0 : baseOffsetOf(cast)), 1);
+    location.value = {};
+    location.type = cast->getType();
+    location.access.anyType |= reinterprets;
+    return location;
+  }
+  default:
+    unsupported(cast);
+  }
+}
+
+Location Evaluator::materialize(const Expr *expr) {
+  const Location object = allocate(expr->getType().getUnqualifiedType());
+  const auto *temporary = dyn_cast<MaterializeTemporaryExpr>(expr);
+  const auto *literal = dyn_cast<CompoundLiteralExpr>(expr);
+  initialize(object, temporary ? temporary->getSubExpr()
+                     : literal ? literal->getInitializer()
+                               : expr);
+  if (temporary && temporary->getExtendingDecl() && object.type.isDestructedType())
+    extendedTemporaries.push_back(object);
+  else
+    keepAlive(object);
+  return object;
+}
+
+/// A variable, or `this` for null, as the lambda that is being inlined has captured it.
+std::optional<Location> Evaluator::locateCapture(const ValueDecl *decl) {
+  if (frames.size() == 1 || !isLambdaCallOperator(frame().function))
+    return std::nullopt;
+  const CXXRecordDecl *closure = cast<CXXMethodDecl>(frame().function)->getParent();
+  llvm::DenseMap<const ValueDecl *, FieldDecl *> fields;
+  FieldDecl *selfField = nullptr;
+  closure->getCaptureFields(fields, selfField);
+  const FieldDecl *field = decl ? fields.lookup(decl) : selfField;
+  if (!field)
+    return std::nullopt;
+  Location capture = fieldOf(at(frame().self, unit.context.getCanonicalTagType(closure)), field);
+  capture.access.name = decl ? decl->getName().str() : "self";
+  if (!decl && field->getType()->isPointerType())
+    capture.access.referentBytes = unit.bytesOf(field->getType()->getPointeeType());
+  return referentOf(capture);
+}
+
+ir::Expr Evaluator::self() {
+  if (initializedObject)
+    return initializedObject;
+  if (const std::optional<Location> capture = locateCapture(nullptr))
+    return capture->type->isPointerType() ? read(*capture) : capture->address;
+  return frames.size() == 1 ? inputs.self() : frame().self;
+}
+
+Location Evaluator::locateVariable(const ValueDecl *decl, const Expr *at) {
+  if (const auto own = frame().variables.find(decl); own != frame().variables.end())
+    return own->second;
+  if (const std::optional<Location> capture = locateCapture(decl))
+    return *capture;
+  if (const auto *binding = dyn_cast<BindingDecl>(decl);
+      binding && frame().variables.contains(binding->getDecomposedDecl()))
+    return locate(binding->getBinding());
+  if (const auto *function = dyn_cast<FunctionDecl>(decl)) {
+    std::string name = function->getQualifiedNameAsString();
+    while (functionSymbols.try_emplace(name, function).first->second != function)
+      name += '\'';
+    return Location{decl->getType(), ir::symbol(ir::Type::Ptr, name)};
+  }
+  return locateOuter(decl, at);
+}
+
+Location Evaluator::locateOuter(const ValueDecl *decl, const Expr *at) {
+  const QualType type = decl->getType();
+  const std::string name = "'" + decl->getNameAsString() + "'";
+  const VarDecl *constant = asConstant(decl);
+  if (constant)
+    if (const ir::Expr known = constantOf(*constant->evaluateValue(), type))
+      return Location{.type = type, .value = known};
+  if (isEmptyClass(type))
+    return allocate(type);
+
+  const auto *var = dyn_cast<VarDecl>(decl);
+  if (var && var->getTLSKind() == VarDecl::TLS_Dynamic && var->hasInit() &&
+      (!var->hasConstantInitialization() || var->needsDestruction(unit.context)))
+    refuse(Reason::SideEffect, at, "the thread-local " + name + " is initialized on first use");
+  if (var && !var->hasLocalStorage() && var->getStorageClass() == SC_Register)
+    refuse(Reason::Construct, at, name + " is a machine register");
+  const auto *reference = dyn_cast<DeclRefExpr>(at);
+  const bool isUncaptured = reference && reference->isNonOdrUse() && var &&
+                            var->hasLocalStorage() &&
+                            var->getDeclContext() != stretch.start.function;
+  const bool isInReach = frames.size() == 1 || (var && var->hasGlobalStorage());
+  if (isInReach && !isUncaptured && inputs.canName(decl)) {
+    const Location location = inputs.locate(decl);
+    if (location.address && var && var->getStorageClass() == SC_Register &&
+        !unit.context.getLangOpts().CPlusPlus)
+      refuse(Reason::Site, at, name + " is declared 'register', so its address cannot be passed");
+    if (type->isReferenceType() || !location.address)
+      return location;
+    namesOfAddresses[location.address] = location.access.name;
+    return location;
+  }
+
+  if (constant && type->isPointerType())
+    return Location{.type = type, .value = value(constant->getInit())};
+  if (!constant || type->isReferenceType() || unit.bytesOf(type) > mostTableBytes)
+    refuse(var && var->isStaticLocal() && !constant ? Reason::SideEffect : Reason::Site, at,
+           var && var->isStaticLocal()
+               ? "it uses the static variable " + name + ", which cannot be named at the loop"
+               : name + " cannot be named at the loop");
+  // A small constant that the site cannot name is built again.
+  if (!tables.contains(constant)) {
+    const ir::Block code = collectLoopBody([&] {
+      const Location table = allocate(type, decl->getName().str());
+      withLifetimes([&] { initialize(table, constant->getInit()); });
+      tables[constant] = table;
+    });
+    ir::append(constantTables, code);
+  }
+  return tables[constant];
+}
+
+} // namespace parcc::frontend

@@ -1,0 +1,265 @@
+#include "Evaluator.h"
+#include "clang/Basic/TargetInfo.h"
+
+using namespace clang;
+
+namespace parcc::frontend {
+namespace {
+
+/// A part of an object is reached as the object is.
+Location partAt(const Location &whole, QualType type, const ir::Expr &address) {
+  Location part{whole.type.isVolatileQualified() ? type.withVolatile() : type, address};
+  part.access = whole.access;
+  part.access.referentBytes = 0;
+  part.access.sizeField.reset();
+  return part;
+}
+
+/// The bytes of a record that hold a bit-field.
+struct BitRange {
+  std::int64_t firstByte, bytes, shift, width;
+};
+
+BitRange bitsOf(const FieldDecl *field) {
+  const auto start = static_cast<std::int64_t>(field->getASTContext().getFieldOffset(field));
+  const std::int64_t width = field->getBitWidthValue();
+  return {start / 8, (start % 8 + width + 7) / 8, start % 8, width};
+}
+
+} // namespace
+
+Location Evaluator::allocate(QualType type, const std::string &name) {
+  const ir::Var pointer = ir::makeVar(name, ir::Type::Ptr);
+  const ir::Allocate allocation{pointer, sizeOf(type), placeOf(nullptr)};
+  if (allocation.bytes.asInteger())
+    allocations->push_back(allocation);
+  else
+    emit(allocation);
+  Location location{type, pointer};
+  location.access.name = namesOfAddresses[pointer] = name;
+  return location;
+}
+
+Location Evaluator::at(const ir::Expr &address, QualType type) {
+  Location location{type, address};
+  if (const auto named = namesOfAddresses.find(address); named != namesOfAddresses.end())
+    location.access.name = named->second;
+  else if (address.is(ir::Op::Read))
+    location.access.name = address.var()->name;
+  return location;
+}
+
+ir::Expr Evaluator::addressOf(const Location &location) {
+  if (location.value) {
+    const Location copy = allocate(location.type);
+    write(copy, location.value);
+    return copy.address;
+  }
+  invariant(location.address && !location.bitField, "this lvalue has no address");
+  if (!location.access.name.empty())
+    namesOfAddresses[location.address] = location.access.name;
+  return location.address;
+}
+
+Location Evaluator::fieldOf(const Location &record, const FieldDecl *field) {
+  const RecordDecl *parent = field->getParent();
+  const auto bits = static_cast<std::int64_t>(unit.context.getFieldOffset(field));
+  Location part = partAt(record, field->getType(),
+                         field->isBitField() ? record.address
+                                             : ir::offset(record.address, ir::i64(bits / 8), 1));
+  part.bitField = field->isBitField() ? field : nullptr;
+  part.access.anyType |= parent->isUnion();
+  const CharUnits needed = unit.context.getTypeAlignInChars(
+      unit.context.getBaseElementType(field->getType()).getCanonicalType());
+  part.access.unaligned |= !field->isBitField() &&
+                           (bits / 8 % needed.getQuantity() != 0 ||
+                            unit.context.getASTRecordLayout(parent).getAlignment() < needed);
+  if (unit.isUsers(field->getLocation()) && field->getIdentifier())
+    part.access.name = field->getName().str();
+  else
+    part.access.sizeField = sizeFieldOf(unit, field);
+  if (field->getType()->isReferenceType())
+    part.access.referentBytes = unit.bytesOf(field->getType().getNonReferenceType());
+  return part;
+}
+
+Location Evaluator::baseOf(const Location &record, const CXXRecordDecl *base) {
+  const CXXRecordDecl *derived = record.type->getAsCXXRecordDecl();
+  if (derived->getNumVBases() > 0)
+    refuse(Reason::Construct, nullptr, "virtual base classes are not supported");
+  const CharUnits offset = unit.context.getASTRecordLayout(derived).getBaseClassOffset(base);
+  return partAt(record, unit.context.getCanonicalTagType(base),
+                ir::offset(record.address, ir::i64(offset.getQuantity()), 1));
+}
+
+Location Evaluator::elementOf(const Location &array, const ir::Expr &index) {
+  const QualType element = unit.context.getAsArrayType(array.type)->getElementType();
+  return partAt(array, element, advance(array.address, index, element));
+}
+
+Location Evaluator::referentOf(const Location &reference) {
+  if (!reference.type->isReferenceType())
+    return reference;
+  Location referent = at(read(reference), reference.type.getNonReferenceType());
+  referent.access.name = reference.access.name;
+  return referent;
+}
+
+ir::Expr Evaluator::lengthOf(const ArrayType *array) {
+  if (const auto *fixed = dyn_cast<ConstantArrayType>(array))
+    return ir::i64(fixed->getSExtSize());
+  const auto *variable = dyn_cast<VariableArrayType>(array);
+  const Expr *size = variable ? variable->getSizeExpr() : nullptr;
+  if (!size)
+    refuse(Reason::Construct, nullptr, "an array has no known length");
+  if (const ir::Expr bound = arrayLengths.lookup(size))
+    return bound;
+  // The type was declared before the region. Its length can be computed again if nothing changed.
+  const Usage &usage = unit.usageIn(stretch.start.function);
+  const bool mayDiffer = anyNode(size, [&](const Stmt *node) {
+    if (const auto *name = dyn_cast<DeclRefExpr>(node)) {
+      const auto *var = dyn_cast<VarDecl>(name->getDecl());
+      return var && !(var->hasLocalStorage() && var->getType()->isIntegerType() &&
+                      usage.neverChanges(var) && inputs.canName(var));
+    }
+    return !isa<IntegerLiteral, BinaryOperator, ParenExpr, CastExpr>(node);
+  });
+  if (!mayDiffer && frames.size() == 1)
+    return ir::cast(ir::Type::I64, value(size));
+  if (const ir::Expr measured = inputs.lengthOf(size))
+    return measured;
+  refuse(Reason::Construct, size, "this length of an array cannot be recovered at the loop");
+}
+
+void Evaluator::bindArrayLengths(QualType type) {
+  while (type->isVariablyModifiedType() && !isa<TypedefType, TypeOfExprType>(type)) {
+    if (const auto *array = dyn_cast<ArrayType>(type)) {
+      const auto *variable = dyn_cast<VariableArrayType>(array);
+      if (variable && variable->getSizeExpr()) {
+        const ir::Expr length = ir::cast(ir::Type::I64, value(variable->getSizeExpr()));
+        arrayLengths[variable->getSizeExpr()] = length;
+      }
+      type = array->getElementType();
+    } else if (isa<PointerType, ReferenceType>(type)) {
+      type = type->getPointeeType();
+    } else if (const QualType plainer = type.getSingleStepDesugaredType(unit.context);
+               plainer != type) {
+      type = plainer;
+    } else {
+      return;
+    }
+  }
+}
+
+ir::Expr Evaluator::sizeOf(QualType type) {
+  if (type->isVoidType())
+    return ir::i64(1);
+  if (type->isIncompleteType() || type->isConstantSizeType())
+    return ir::i64(unit.bytesOf(type));
+  const ArrayType *array = unit.context.getAsArrayType(type);
+  return lengthOf(array) * sizeOf(array->getElementType());
+}
+
+ir::Expr Evaluator::advance(const ir::Expr &pointer, const ir::Expr &index, QualType element) {
+  ir::Expr scaled = ir::cast(ir::Type::I64, index);
+  while (!element->isVoidType() && !element->isIncompleteType() && !element->isConstantSizeType()) {
+    const ArrayType *row = unit.context.getAsArrayType(element);
+    scaled = scaled * lengthOf(row);
+    element = row->getElementType();
+  }
+  return ir::offset(pointer, scaled, *sizeOf(element).asInteger());
+}
+
+std::int64_t Evaluator::baseOffsetOf(const CastExpr *cast) {
+  const bool isDown = cast->getCastKind() == CK_BaseToDerived;
+  const QualType type = isDown ? cast->getType() : cast->getSubExpr()->getType();
+  const CXXRecordDecl *record =
+      type->isPointerType() ? type->getPointeeCXXRecordDecl() : type->getAsCXXRecordDecl();
+  std::int64_t offset = 0;
+  for (const CXXBaseSpecifier *step : cast->path()) {
+    if (step->isVirtual())
+      refuse(Reason::Construct, cast, "virtual base classes are not supported");
+    const CXXRecordDecl *base = step->getType()->getAsCXXRecordDecl();
+    offset += unit.context.getASTRecordLayout(record).getBaseClassOffset(base).getQuantity();
+    record = base;
+  }
+  if (isDown)
+    inputs.noteDowncast();
+  return isDown ? -offset : offset;
+}
+
+ir::AccessRef Evaluator::accessTo(const Location &location) {
+  ir::AccessInfo access = location.access;
+  if (!access.place) {
+    access.place = placeOf(nullptr);
+    const auto *expr = dyn_cast<Expr>(current);
+    access.spelling = expr ? spellingOf(expr).spelling : access.name;
+  }
+  if (location.type.isVolatileQualified())
+    refuse(Reason::SideEffect, nullptr, "'" + access.spelling + "' is volatile");
+  const auto *alias = location.type->getAs<TypedefType>();
+  access.anyType |= location.type->isCharType() || location.type->isStdByteType() ||
+                    location.bitField || (alias && alias->getDecl()->hasAttr<MayAliasAttr>());
+  return std::make_shared<const ir::AccessInfo>(std::move(access));
+}
+
+ir::Expr Evaluator::read(const Location &location) {
+  if (location.value)
+    return location.value;
+  if (location.var)
+    return snapshot(location.var);
+  if (location.bitField)
+    return readBits(location);
+  return snapshot(ir::load(typeOf(location.type), location.address, accessTo(location)));
+}
+
+void Evaluator::write(const Location &location, const ir::Expr &value) {
+  const ir::Expr converted = ir::cast(typeOf(location.type), value);
+  invariant(!location.value, "a constant is assigned");
+  if (location.var)
+    emit(ir::Assign{location.var, converted,
+                    location.access.place ? location.access.place : placeOf(nullptr)});
+  else if (location.bitField)
+    writeBits(location, converted);
+  else
+    emit(ir::Store{location.address, converted, accessTo(location)});
+}
+
+ir::Expr Evaluator::readBits(const Location &location) {
+  const auto [firstByte, bytes, shift, width] = bitsOf(location.bitField);
+  if (bytes > 8 || unit.context.getTargetInfo().isBigEndian())
+    refuse(Reason::Construct, nullptr, "the layout of a bit-field is not supported");
+  ir::Expr word = ir::constant(ir::Type::U64, 0);
+  for (std::int64_t index = 0; index < bytes; ++index) {
+    const ir::Expr byte = snapshot(ir::load(
+        ir::Type::U8, ir::offset(location.address, ir::i64(firstByte + index), 1), accessTo(location)));
+    word = ir::binary(ir::Op::BitOr, word,
+                      ir::binary(ir::Op::Shl, ir::cast(ir::Type::U64, byte), ir::i64(8 * index)));
+  }
+  const ir::Type type = typeOf(location.type);
+  const ir::Expr atTop = ir::cast(ir::isSigned(type) ? ir::Type::I64 : ir::Type::U64,
+                                  ir::binary(ir::Op::Shl, word, ir::i64(64 - shift - width)));
+  return ir::cast(type, ir::binary(ir::Op::Shr, atTop, ir::i64(64 - width)));
+}
+
+void Evaluator::writeBits(const Location &location, const ir::Expr &value) {
+  const auto [firstByte, bytes, shift, width] = bitsOf(location.bitField);
+  if (bytes > 8 || unit.context.getTargetInfo().isBigEndian())
+    refuse(Reason::Construct, nullptr, "the layout of a bit-field is not supported");
+  const std::uint64_t mask = llvm::maskTrailingOnes<std::uint64_t>(width) << shift;
+  const ir::Expr word =
+      snapshot(ir::binary(ir::Op::Shl, ir::cast(ir::Type::U64, value), ir::i64(shift)));
+  for (std::int64_t index = 0; index < bytes; ++index) {
+    const ir::Expr address = ir::offset(location.address, ir::i64(firstByte + index), 1);
+    const ir::Expr own = ir::constant(ir::Type::U8, static_cast<std::int64_t>(mask >> 8 * index));
+    ir::Expr byte = ir::cast(ir::Type::U8, ir::binary(ir::Op::Shr, word, ir::i64(8 * index)));
+    if (own.asInteger() != 0xff)
+      byte = ir::binary(ir::Op::BitOr, ir::binary(ir::Op::BitAnd, byte, own),
+                        ir::binary(ir::Op::BitAnd,
+                                   ir::load(ir::Type::U8, address, accessTo(location)),
+                                   ir::unary(ir::Op::BitNot, own)));
+    emit(ir::Store{address, byte, accessTo(location)});
+  }
+}
+
+} // namespace parcc::frontend

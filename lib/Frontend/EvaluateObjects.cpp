@@ -1,0 +1,281 @@
+#include "Evaluator.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace clang;
+
+namespace parcc::frontend {
+namespace {
+
+/// The type as which the bytes of a union are moved.
+QualType chunksOf(const ASTContext &context, QualType type) {
+  const std::int64_t bytes = std::min<std::int64_t>(context.getTypeAlignInChars(type).getQuantity(), 8);
+  const llvm::APInt count(64, context.getTypeSizeInChars(type).getQuantity() / bytes);
+  return context.getConstantArrayType(context.getIntTypeForBitwidth(8 * bytes, false), count,
+                                      nullptr, ArraySizeModifier::Normal, 0);
+}
+
+} // namespace
+
+void Evaluator::keepAlive(const Location &object) {
+  if (object.type.isDestructedType())
+    liveObjects.push_back(object);
+}
+
+/// Visits the corresponding scalars of two objects of the first one's type.
+void Evaluator::forEachScalar(const Location &first, const Location &second,
+                              llvm::function_ref<void(const Location &, const Location &)> visit) {
+  const auto both = [&](auto part) { forEachScalar(part(first), part(second), visit); };
+  if (const ArrayType *array = unit.context.getAsArrayType(first.type)) {
+    if (!isa<IncompleteArrayType>(array))
+      repeat(lengthOf(array), [&](const ir::Expr &index) {
+        both([&](const Location &whole) { return elementOf(whole, index); });
+      });
+  } else if (first.type->isAnyComplexType()) {
+    for (const int index : {0, 1})
+      both([&](const Location &whole) { return partOf(whole, index); });
+  } else if (first.type->isUnionType()) {
+    both([&](Location whole) {
+      whole.type = chunksOf(unit.context, first.type);
+      whole.access.anyType = true;
+      return whole;
+    });
+  } else if (const RecordDecl *record = first.type->getAsRecordDecl()) {
+    if (const auto *derived = dyn_cast<CXXRecordDecl>(record))
+      for (const CXXBaseSpecifier &base : derived->bases())
+        both([&](const Location &whole) {
+          return baseOf(whole, base.getType()->getAsCXXRecordDecl());
+        });
+    for (const FieldDecl *field : record->fields())
+      if (!field->isUnnamedBitField())
+        both([&](const Location &whole) { return fieldOf(whole, field); });
+  } else {
+    visit(first, second);
+  }
+}
+
+void Evaluator::copy(const Location &target, const Location &source) {
+  Location from = source;
+  from.type = source.type.isVolatileQualified() ? target.type.withVolatile() : target.type;
+  forEachScalar(target, from,
+                [&](const Location &to, const Location &part) { write(to, read(part)); });
+}
+
+void Evaluator::clear(const Location &target) {
+  forEachScalar(target, target, [&](const Location &part, const Location &) {
+    write(part, ir::constant(typeOf(part.type), 0));
+  });
+}
+
+void Evaluator::initialize(const Location &target, const Expr *written) {
+  const Expr *expr = unwrap(written);
+  const QualType type = target.type;
+  if (isa<NoInitExpr>(expr))
+    return;
+  if (type->isReferenceType())
+    return write(target, addressOf(locate(written)));
+  if (type->isScalarType() && !type->isAnyComplexType())
+    return write(target, value(written));
+  if (isa<ImplicitValueInitExpr, CXXScalarValueInitExpr>(expr))
+    return clear(target);
+  if (const auto *callExpr = dyn_cast<CallExpr>(expr); callExpr && !expr->isGLValue())
+    return void(call(callExpr, &target));
+  if (const auto *choice = dyn_cast<ConditionalOperator>(expr); choice && !expr->isGLValue()) {
+    const auto arm = [&](const Expr *operand) {
+      if (!failsIfReached(operand))
+        initialize(target, operand);
+    };
+    return branch(
+        truthOf(value(choice->getCond())), [&] { arm(choice->getTrueExpr()); },
+        [&] { arm(choice->getFalseExpr()); });
+  }
+  if (type->isAnyComplexType()) {
+    const Complex parts = complexValue(expr);
+    write(partOf(target, 0), parts.real);
+    return write(partOf(target, 1), parts.imaginary);
+  }
+  if (const auto *text = dyn_cast<StringLiteral>(expr)) {
+    clear(target);
+    const std::int64_t room = *lengthOf(unit.context.getAsArrayType(type)).asInteger();
+    for (std::int64_t index = 0; index < std::min<std::int64_t>(room, text->getLength()); ++index)
+      write(elementOf(target, ir::i64(index)), ir::i64(text->getCodeUnit(index)));
+    return;
+  }
+  if (const auto *literal = dyn_cast<CompoundLiteralExpr>(expr))
+    return initialize(target, literal->getInitializer());
+  if (expr->isGLValue() || isa<MemberExpr, OpaqueValueExpr>(expr))
+    return copy(target, locate(expr));
+  if (const auto *construction = dyn_cast<CXXConstructExpr>(expr))
+    return construct(target, construction);
+  if (const auto *list = dyn_cast<InitListExpr>(expr))
+    return initializeFromList(target, list, list->inits(), list->getArrayFiller(),
+                              list->getInitializedFieldInUnion());
+  if (const auto *list = dyn_cast<CXXParenListInitExpr>(expr))
+    return initializeFromList(target, list, list->getInitExprs(), list->getArrayFiller(),
+                              list->getInitializedFieldInUnion());
+  if (const auto *list = dyn_cast<CXXStdInitializerListExpr>(expr))
+    return initializeList(target, list);
+  if (const auto *lambda = dyn_cast<LambdaExpr>(expr)) {
+    for (const auto &[field, capture] :
+         llvm::zip(lambda->getLambdaClass()->fields(), lambda->capture_inits()))
+      capture ? initialize(fieldOf(target, field), capture) : unsupported(lambda);
+    return;
+  }
+  if (const auto *elements = dyn_cast<ArrayInitLoopExpr>(expr)) {
+    const Location source = locate(elements->getCommonExpr()->getSourceExpr());
+    opaqueValues[elements->getCommonExpr()] = source;
+    return repeat(ir::i64(elements->getArraySize().getSExtValue()), [&](const ir::Expr &index) {
+      const llvm::SaveAndRestore position(arrayInitIndex, index);
+      initialize(elementOf(target, index), elements->getSubExpr());
+    });
+  }
+  if (const auto *inherited = dyn_cast<CXXInheritedCtorInitExpr>(expr)) {
+    std::vector<Location> arguments;
+    for (const ParmVarDecl *parameter : frame().function->parameters()) {
+      const Location own = frame().variables.lookup(parameter);
+      const bool isScalar = unit.scalarTypeOf(own.type) && !parameter->getType()->isReferenceType();
+      arguments.push_back(isScalar ? Location{.type = own.type, .value = read(own)} : own);
+    }
+    return void(inlineCall(inherited->getConstructor(), expr, addressOf(target), arguments));
+  }
+  if (const auto *cast = dyn_cast<CastExpr>(expr)) {
+    const CastKind kind = cast->getCastKind();
+    if (kind == CK_LValueToRValue || kind == CK_NoOp || kind == CK_ConstructorConversion ||
+        kind == CK_UserDefinedConversion)
+      return initialize(target, cast->getSubExpr());
+  }
+  if (const auto *binary = dyn_cast<BinaryOperator>(expr)) {
+    if (binary->isCommaOp())
+      return discard(binary->getLHS()), initialize(target, binary->getRHS());
+    if (binary->isAssignmentOp())
+      return copy(target, assign(binary));
+    if (binary->getOpcode() == BO_Cmp)
+      return compareThreeWays(target, binary);
+  }
+  unsupported(expr);
+}
+
+/// The result of `<=>` is a class with one integer in it.
+void Evaluator::compareThreeWays(const Location &target, const BinaryOperator *comparison) {
+  const ir::Expr left = value(comparison->getLHS()), right = value(comparison->getRHS());
+  const ComparisonCategoryInfo &category = unit.context.CompCategories.getInfoForType(target.type);
+  const Location field = fieldOf(target, *target.type->getAsRecordDecl()->field_begin());
+  const auto code = [&](const ComparisonCategoryInfo::ValueInfo *result) {
+    return ir::constant(typeOf(field.type), result->getIntValue().getExtValue());
+  };
+  ir::Expr rest = code(category.getGreater());
+  if (category.isPartial())
+    rest = ir::select(ir::less(right, left), rest, code(category.getUnordered()));
+  write(field, ir::select(ir::less(left, right), code(category.getLess()),
+                          ir::select(ir::equal(left, right), code(category.getEqualOrEquiv()), rest)));
+}
+
+void Evaluator::initializeFromList(const Location &target, const Expr *list,
+                                   ArrayRef<Expr *> values, const Expr *filler,
+                                   const FieldDecl *unionMember) {
+  if (const ArrayType *array = unit.context.getAsArrayType(target.type)) {
+    if (const auto *braces = dyn_cast<InitListExpr>(list); braces && braces->isStringLiteralInit())
+      return initialize(target, values.front());
+    const ir::Expr given = ir::i64(static_cast<std::int64_t>(values.size()));
+    for (const auto &[index, element] : llvm::enumerate(values))
+      initialize(elementOf(target, ir::i64(static_cast<std::int64_t>(index))), element);
+    return repeat(lengthOf(array) - given, [&](const ir::Expr &index) {
+      const Location element = elementOf(target, index + given);
+      filler ? initialize(element, filler) : clear(element);
+    });
+  }
+  const RecordDecl *record = target.type->getAsRecordDecl();
+  if (!record)
+    unsupported(list);
+  const auto takeNext = [&](const Location &part) {
+    if (values.empty())
+      return clear(part);
+    const Expr *next = values.consume_front();
+    const llvm::SaveAndRestore object(
+        initializedObject, isa<CXXDefaultInitExpr>(next) ? target.address : initializedObject);
+    initialize(part, next);
+  };
+  if (record->isUnion()) {
+    clear(target);
+    if (unionMember)
+      takeNext(fieldOf(target, unionMember));
+    return;
+  }
+  if (const auto *derived = dyn_cast<CXXRecordDecl>(record))
+    for (const CXXBaseSpecifier &base : derived->bases())
+      takeNext(baseOf(target, base.getType()->getAsCXXRecordDecl()));
+  for (const FieldDecl *field : record->fields())
+    if (!field->isUnnamedBitField())
+      takeNext(fieldOf(target, field));
+}
+
+/// A `std::initializer_list` is a pointer, and a length or another pointer.
+void Evaluator::initializeList(const Location &target, const CXXStdInitializerListExpr *list) {
+  const Location array = locate(list->getSubExpr());
+  const ir::Expr length = lengthOf(unit.context.getAsArrayType(array.type));
+  const auto first = target.type->getAsRecordDecl()->field_begin(), second = std::next(first);
+  write(fieldOf(target, *first), array.address);
+  write(fieldOf(target, *second),
+        second->getType()->isPointerType() ? elementOf(array, length).address : length);
+}
+
+void Evaluator::construct(const Location &target, const CXXConstructExpr *expr) {
+  if (const ArrayType *array = unit.context.getAsArrayType(target.type))
+    return repeat(lengthOf(array),
+                  [&](const ir::Expr &index) { construct(elementOf(target, index), expr); });
+  const CXXConstructorDecl *constructor = expr->getConstructor();
+  if (expr->isElidable())
+    if (const auto *temporary = dyn_cast<MaterializeTemporaryExpr>(expr->getArg(0)))
+      return initialize(target, temporary->getSubExpr());
+  if (expr->requiresZeroInitialization())
+    clear(target);
+  if (constructor->isTrivial() && constructor->isCopyOrMoveConstructor())
+    return copy(target, locate(expr->getArg(0)));
+  if (constructor->isTrivial())
+    return;
+  if (constructor->getParent()->isDynamicClass())
+    refuse(Reason::Construct, expr, "it constructs an object with virtual functions or bases");
+  const FunctionDecl *definition = definitionOf(constructor, expr);
+  const std::vector<Location> arguments =
+      evaluateArguments(definition, {expr->getArgs(), expr->getNumArgs()});
+  inlineCall(definition, expr, addressOf(target), arguments);
+}
+
+void Evaluator::initializeMembers(const CXXConstructorDecl *constructor) {
+  const Location object =
+      at(frame().self, unit.context.getCanonicalTagType(constructor->getParent()));
+  for (const CXXCtorInitializer *initializer : constructor->inits()) {
+    Location part = object;
+    if (initializer->isBaseInitializer())
+      part = baseOf(object, initializer->getBaseClass()->getAsCXXRecordDecl());
+    else if (initializer->isMemberInitializer())
+      part = fieldOf(object, initializer->getMember());
+    else if (initializer->isIndirectMemberInitializer())
+      for (const NamedDecl *step : initializer->getIndirectMember()->chain())
+        part = fieldOf(part, cast<FieldDecl>(step));
+    withLifetimes([&] { initialize(part, initializer->getInit()); });
+  }
+}
+
+void Evaluator::destroy(const Location &object) {
+  if (!object.type.isDestructedType())
+    return;
+  if (const ArrayType *array = unit.context.getAsArrayType(object.type)) {
+    const ir::Expr last = lengthOf(array) - ir::i64(1);
+    return repeat(lengthOf(array),
+                  [&](const ir::Expr &index) { destroy(elementOf(object, last - index)); });
+  }
+  const CXXRecordDecl *record = object.type->getAsCXXRecordDecl();
+  if (record->isDynamicClass())
+    refuse(Reason::Construct, nullptr, "it destroys an object with virtual functions or bases");
+  if (!record->getDestructor()->isDefaulted())
+    inlineCall(record->getDestructor(), nullptr, addressOf(object), {});
+  if (record->isUnion())
+    return;
+  const std::vector<const FieldDecl *> fields(record->field_begin(), record->field_end());
+  for (const FieldDecl *field : llvm::reverse(fields))
+    destroy(fieldOf(object, field));
+  for (const CXXBaseSpecifier &base : llvm::reverse(record->bases()))
+    destroy(baseOf(object, base.getType()->getAsCXXRecordDecl()));
+}
+
+} // namespace parcc::frontend

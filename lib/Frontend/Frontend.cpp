@@ -1,0 +1,70 @@
+#include "Evaluator.h"
+#include "Site.h"
+
+using namespace clang;
+
+namespace parcc {
+namespace {
+
+using frontend::Position;
+using frontend::Stretch;
+using frontend::Unit;
+
+Stretch stretchBetween(const Position &first, const Position &last) {
+  Stretch stretch{first, {first.statement}};
+  if (&first != &last) {
+    const auto block = first.ancestors.back()->children();
+    stretch.statements.assign(llvm::find(block, first.statement),
+                              std::next(llvm::find(block, last.statement)));
+  }
+  return stretch;
+}
+
+/// As in `parcc_heat_12`, with a number added where that alone is taken.
+std::string nameOfRegion(const Unit &unit, unsigned position) {
+  const auto stem = [&](const Position &at) {
+    std::string name = "parcc_";
+    const StringRef function = frontend::identifierOf(at.function);
+    for (const char letter : function.empty() ? "loop" : function)
+      if (llvm::isAlnum(letter) || (letter == '_' && name.back() != '_'))
+        name += letter;
+    return name + (name.back() == '_' ? "" : "_") +
+           std::to_string(unit.placeOf(at.statement->getBeginLoc()).line);
+  };
+  const std::string name = stem(unit.positions[position]);
+  const auto earlier = llvm::count_if(ArrayRef(unit.positions).take_front(position),
+                                      [&](const Position &other) { return stem(other) == name; });
+  return earlier ? name + "v" + std::to_string(earlier + 1) : name;
+}
+
+} // namespace
+
+bool SourceFile::isCxx() const { return unit->context.getLangOpts().CPlusPlus; }
+const std::vector<SourceLoop> &SourceFile::loops() const { return unit->loops; }
+const std::vector<Run> &SourceFile::runs() const { return unit->runs; }
+const std::vector<Note> &SourceFile::pragmaErrors() const { return unit->pragmaErrors; }
+
+std::set<std::string> SourceFile::predefinedMacros() const {
+  const SourceManager &sources = unit->sources();
+  const SourceLocation start = sources.getLocForStartOfFile(sources.getMainFileID());
+  std::set<std::string> names;
+  for (const auto &[name, state] : unit->preprocessor.macros())
+    if (unit->preprocessor.getMacroDefinitionAtLoc(name, start))
+      names.insert(name->getName().str());
+  return names;
+}
+
+Refusable<Extraction> SourceFile::extract(const Candidate &first, const Candidate &last) const {
+  const Position &start = unit->positions[first.statement];
+  if (start.disabled)
+    return *start.disabled;
+  const Stretch stretch = stretchBetween(start, unit->positions[last.statement]);
+  frontend::Evaluation evaluation = PARCC_TRY(frontend::evaluate(*unit, stretch));
+  ir::Region &region = evaluation.region;
+  region.place = first.loop ? unit->loops[*first.loop].place : unit->placeOf(stretch.begin());
+  region.id = region.place.str();
+  region.name = nameOfRegion(*unit, first.statement);
+  return Extraction{region, frontend::makeSite(*unit, stretch, evaluation)};
+}
+
+} // namespace parcc

@@ -1,0 +1,299 @@
+#include "Inputs.h"
+#include "Instantiations.h"
+
+using namespace clang;
+
+namespace parcc::frontend {
+namespace {
+
+/// Whether the type, as written, is a number or a pointer in every instantiation of a template.
+bool isScalarInEveryInstance(QualType type) {
+  if (const auto *alias = dyn_cast<TypedefType>(type))
+    return alias->getDecl()->getDeclContext()->getRedeclContext()->isFileContext();
+  return isa<BuiltinType, PointerType, DecayedType, UsingType>(type);
+}
+
+bool isBlockScope(const ValueDecl *decl) {
+  return decl->getLexicalDeclContext()->isFunctionOrMethod();
+}
+
+bool mayBeUninitialized(const VarDecl *var) { return !isa<ParmVarDecl>(var) && !var->hasInit(); }
+
+/// As a literal that is valid in every standard, and free of trigraphs.
+std::string quote(StringRef bytes) {
+  std::string text = "\"";
+  for (const unsigned char byte : bytes)
+    if (llvm::isPrint(byte) && !StringRef("\"\\?").contains(byte))
+      text += byte;
+    else
+      text += {'\\', char('0' + byte / 64), char('0' + byte / 8 % 8), char('0' + byte % 8)};
+  return text + '"';
+}
+
+} // namespace
+
+Inputs::Inputs(Unit &unit, const Stretch &stretch)
+    : unit(unit), stretch(stretch), inFunction(unit.usageIn(stretch.start.function)) {
+  for (const Stmt *stmt : stretch.statements)
+    inRegion.add(stmt);
+}
+
+/// Whether some other declaration of the enclosing functions has the same name.
+bool Inputs::isShadowed(const ValueDecl *decl) const {
+  const auto hides = [&](const Decl *other) {
+    const auto *named = dyn_cast<NamedDecl>(other);
+    return named && named->getDeclName() == decl->getDeclName() &&
+           named->getCanonicalDecl() != decl->getCanonicalDecl() &&
+           unit.isBefore(named->getLocation(), stretch.begin()) &&
+           (!isBlockScope(decl) || unit.isBefore(decl->getLocation(), named->getLocation()));
+  };
+  const FunctionDecl *function = stretch.start.function;
+  return llvm::any_of(function->parameters(), hides) || llvm::any_of(function->decls(), [&](auto *d) {
+           const auto *constants = dyn_cast<EnumDecl>(d);
+           return hides(d) || (constants && llvm::any_of(constants->enumerators(), hides));
+         });
+}
+
+std::optional<std::string> Inputs::spellingOf(const ValueDecl *decl) const {
+  const auto *var = dyn_cast<VarDecl>(decl);
+  const bool isDeclared = llvm::any_of(decl->redecls(), [&](const Decl *declaration) {
+    return unit.isBefore(declaration->getLocation(), stretch.begin()) &&
+           (isBlockScope(decl) || !declaration->getLexicalDeclContext()->isFunctionOrMethod());
+  });
+  if (!decl->getIdentifier() || !isDeclared || (var && isPackElement(var)) ||
+      isa<VarTemplateSpecializationDecl>(decl))
+    return std::nullopt;
+  const std::string name = decl->getName().str();
+  const MacroInfo *macro =
+      unit.preprocessor.getMacroDefinitionAtLoc(decl->getIdentifier(), stretch.begin())
+          .getMacroInfo();
+  if (macro && macro->isObjectLike() &&
+      !(macro->getNumTokens() == 1 &&
+        macro->tokens().front().getIdentifierInfo() == decl->getIdentifier()))
+    return std::nullopt;
+
+  const bool isMentioned =
+      llvm::any_of(stretch.statements, [&](const Stmt *stmt) { return mentions(stmt, decl); });
+  if (unit.context.getLangOpts().CPlusPlus && !isBlockScope(decl))
+    return qualifiedNameAt(unit, stretch, decl);
+  if (isMentioned)
+    return name;
+  // An inlined function names it. A local of another function or block is out of reach.
+  const bool inScope = !isBlockScope(decl) || llvm::any_of(stretch.start.ancestors, [&](auto *up) {
+    return llvm::any_of(up->children(), [&](const Stmt *child) {
+      const auto *declaration = dyn_cast_or_null<DeclStmt>(child);
+      return declaration && llvm::is_contained(declaration->decls(), decl);
+    });
+  }) || llvm::is_contained(stretch.start.function->parameters(), decl);
+  return inScope && !isShadowed(decl) ? std::optional(name) : std::nullopt;
+}
+
+bool Inputs::isOwnLocal(const VarDecl *var) const {
+  return var && var->hasLocalStorage() && var->getDeclContext() == stretch.start.function &&
+         !var->isInitCapture();
+}
+
+bool Inputs::canPassByValue(const VarDecl *var) const {
+  const bool mustCompileElsewhere = isInTemplate(stretch.start.function);
+  return !mustCompileElsewhere || isScalarInEveryInstance(var->getType());
+}
+
+std::string Inputs::asPointer(const std::string &spelling) const {
+  if (unit.context.getLangOpts().CPlusPlus && isInTemplate(stretch.start.function))
+    return "const_cast<const void *>(static_cast<const volatile void *>(" + spelling + "))";
+  return spelling;
+}
+
+ir::Expr Inputs::pass(ir::Input input, std::string argument) {
+  for (const Passed &earlier : passed)
+    if (earlier.argument == argument)
+      return earlier.input.var;
+  passed.push_back({input, std::move(argument)});
+  return input.var;
+}
+
+ir::Expr Inputs::passValue(const VarDecl *var, ir::Type type) {
+  ir::Input input{ir::makeVar(var->getName().str(), type)};
+  std::string spelling = *spellingOf(var);
+  if (type == ir::Type::Ptr && isa<ParmVarDecl>(var) && inFunction.neverChanges(var))
+    input.provenance = var->getType().isRestrictQualified() ? ir::Provenance::Restrict
+                                                            : ir::Provenance::Parameter;
+  if (var->getType()->isEnumeralType()) {
+    const QualType underlying = var->getType()->getAsEnumDecl()->getIntegerType();
+    const std::string name =
+        underlying.getCanonicalType().getAsString(unit.context.getPrintingPolicy());
+    spelling = unit.context.getLangOpts().CPlusPlus ? "static_cast<" + name + ">(" + spelling + ")"
+                                                    : "(" + name + ")" + spelling;
+  } else if (type == ir::Type::Ptr && !unit.context.getLangOpts().CPlusPlus &&
+             var->getType()->isPointerType() &&
+             unit.context.getBaseElementType(var->getType()->getPointeeType())
+                 .isRestrictQualified()) {
+    spelling = "(const void *)" + spelling;
+  }
+  return pass(input, spelling);
+}
+
+ir::Expr Inputs::passAddress(const ValueDecl *decl, ir::Provenance provenance, bool dead) {
+  const QualType type = decl->getType().getNonReferenceType();
+  const std::string name = *spellingOf(decl);
+  std::string spelling = '&' + name;
+  if (!unit.context.getLangOpts().CPlusPlus)
+    spelling = type->isArrayType()          ? name
+               : type.isRestrictQualified() ? "(const void *)" + spelling
+                                            : spelling;
+  else if (type->isRecordType() || type->isEnumeralType() || isInTemplate(stretch.start.function))
+    spelling = asPointer("__builtin_addressof(" + name + ")"); // `&` may be overloaded
+  else if (type.isRestrictQualified())
+    spelling = "const_cast<const void *>(static_cast<const volatile void *>(" + spelling + "))";
+  const std::int64_t bytes = decl->isWeak() ? 0 : unit.bytesOf(type);
+  const ir::Expr address =
+      pass({ir::makeVar(decl->getName().str(), ir::Type::Ptr), provenance, bytes, dead}, spelling);
+  for (Passed &entry : passed)
+    if (entry.input.var == address.var())
+      entry.isExtent = bytes > 0 && (type->isArrayType() || provenance == ir::Provenance::Object) &&
+                       !type->isScalarType();
+  return address;
+}
+
+/// Notes the sizes that the kernel bakes in, and how to spell those known only at run time.
+void Inputs::describeType(QualType type, std::string spelling) {
+  const bool mayChange = !isInTemplate(stretch.start.function);
+  for (bool first = true;; first = false) {
+    const ArrayType *array = unit.context.getAsArrayType(type);
+    if (const auto *variable = dyn_cast_or_null<VariableArrayType>(array))
+      lengthSpellings.try_emplace(variable->getSizeExpr(), "(long)(sizeof " + spelling +
+                                                               " / sizeof " + spelling + "[0])");
+    // A plain `int` has no way to change, but an alias, a class or a length may come from a macro.
+    const bool isFixed = (isa<BuiltinType>(type) && !first) || type->isPointerType();
+    if (mayChange && !isFixed && unit.bytesOf(type) > 0 && !(first && isa<BuiltinType>(type)))
+      layoutConditions.push_back("sizeof " + spelling + " == " +
+                                 std::to_string(unit.bytesOf(type)));
+    if (!array && !type->isPointerType())
+      return;
+    type = array ? array->getElementType() : type->getPointeeType();
+    spelling += "[0]";
+    if (type->isVoidType() || type->isFunctionType() || type->isIncompleteType() ||
+        (type->isRecordType() &&
+         !unit.isBefore(type->getAsRecordDecl()->getEndLoc(), stretch.begin())))
+      return;
+  }
+}
+
+Location Inputs::classify(const ValueDecl *decl) {
+  const auto *var = dyn_cast<VarDecl>(decl);
+  const QualType type = decl->getType();
+  Location location{type.getNonReferenceType()};
+  const std::optional<ir::Type> scalar = unit.scalarTypeOf(type);
+  const bool isPlain = isOwnLocal(var) && scalar && !type->isReferenceType() &&
+                       !type.isVolatileQualified() && !type->isFunctionPointerType() &&
+                       !(type->isPointerType() && type->getPointeeType().isVolatileQualified()) &&
+                       (!inFunction.escapes(var) || (type.isConstQualified() && !inRegion.escapes(var)));
+  if (!isPlain) {
+    const bool isObject = var && !type->isReferenceType() &&
+                          (isOwnLocal(var) || var->hasGlobalStorage()) && !var->hasAttr<AliasAttr>();
+    const bool isParameter = isOwnLocal(var) && isa<ParmVarDecl>(var);
+    location.address = passAddress(decl, isObject      ? ir::Provenance::Object
+                                         : isParameter ? ir::Provenance::Parameter
+                                                       : ir::Provenance::Unknown);
+  } else if (!inRegion.isAssigned(var)) {
+    if (canPassByValue(var) && (!mayBeUninitialized(var) || var->getStorageClass() == SC_Register))
+      location.value = passValue(var, *scalar);
+    else
+      location.address = passAddress(var, ir::Provenance::Unaliased);
+  } else if (isDeadAfter(var, stretch)) {
+    location.var = ir::makeVar(var->getName().str(), *scalar);
+    scratch.push_back({var, location.var});
+  } else {
+    location.address = passAddress(var, ir::Provenance::Unaliased);
+  }
+  return location;
+}
+
+Location Inputs::locate(const ValueDecl *decl) {
+  const Decl *key = decl->getCanonicalDecl();
+  if (!known.contains(key)) {
+    // Only what is declared by then counts at the site: `extern int a[];` has no size yet.
+    if (const auto *var = dyn_cast<VarDecl>(decl))
+      for (var = var->getMostRecentDecl(); var; var = var->getPreviousDecl())
+        if (unit.isBefore(var->getLocation(), stretch.begin())) {
+          decl = var;
+          break;
+        }
+    Location location = classify(decl);
+    location.access.name = decl->getName().str();
+    describeType(location.type, *spellingOf(decl));
+    known[key] = location;
+  }
+  return known[key];
+}
+
+ir::Expr Inputs::self() {
+  const DeclContext *scope = stretch.start.function;
+  while (isLambdaCallOperator(scope))
+    scope = scope->getParent()->getParent();
+  const auto *method = dyn_cast<CXXMethodDecl>(scope);
+  const CXXRecordDecl *record = method ? method->getParent() : dyn_cast<CXXRecordDecl>(scope);
+  const std::int64_t bytes =
+      record ? unit.context.getASTRecordLayout(record).getNonVirtualSize().getQuantity() : 0;
+  const bool isOwn = scope == stretch.start.function;
+  return pass({ir::makeVar("self", ir::Type::Ptr),
+               isOwn ? ir::Provenance::Parameter : ir::Provenance::Unknown, bytes},
+              "this");
+}
+
+ir::Expr Inputs::stringLiteral(const StringLiteral *literal) {
+  const std::int64_t bytes = literal->getByteLength() + 1;
+  const std::size_t count = passed.size();
+  const ir::Expr address =
+      pass({ir::makeVar("text", ir::Type::Ptr), ir::Provenance::Unknown, bytes},
+           quote(literal->getBytes()));
+  if (passed.size() > count)
+    passed.back().isExtent = true;
+  return address;
+}
+
+ir::Expr Inputs::lengthOf(const Expr *sizeExpr) {
+  const auto found = lengthSpellings.find(sizeExpr);
+  if (found == lengthSpellings.end())
+    return {};
+  return pass({ir::makeVar("length", ir::Type::I64)}, found->second);
+}
+
+void Inputs::noteMemberArray(const ir::Expr &address) {
+  ir::Expr base = address;
+  std::int64_t distance = 0;
+  for (; base.is(ir::Op::Offset) && base[1].asInteger(); base = ir::Expr(base[0]))
+    distance += *base[1].asInteger() * base.scale();
+  for (Passed &entry : passed)
+    if (entry.input.var == base.var() && distance >= 0 && distance < entry.input.readableBytes)
+      entry.holdsArray = true;
+}
+
+Evaluation Inputs::finish(ir::Block body) {
+  Evaluation evaluation;
+  ir::Region &region = evaluation.region;
+  const ir::VarSet exposed = ir::flowOf(body).exposed;
+  for (const auto &[decl, var] : scratch) {
+    if (!exposed.contains(var))
+      continue;
+    const bool byValue = canPassByValue(decl) &&
+                         (!mayBeUninitialized(decl) || decl->getStorageClass() == SC_Register);
+    const auto access = std::make_shared<const ir::AccessInfo>(ir::AccessInfo{
+        .place = unit.placeOf(decl->getLocation()), .spelling = var->name, .name = var->name});
+    region.body.push_back(ir::Assign{
+        var, byValue ? passValue(decl, var->type)
+                     : ir::load(var->type, passAddress(decl, ir::Provenance::Unaliased, true),
+                                access)});
+  }
+  ir::append(region.body, body);
+  for (const Passed &entry : passed) {
+    region.inputs.push_back(entry.input);
+    evaluation.arguments.push_back(entry.argument);
+    if (entry.isExtent || (entry.holdsArray && !sawDowncast))
+      region.extents.push_back({entry.input.var, ir::i64(entry.input.readableBytes)});
+  }
+  evaluation.layoutConditions = layoutConditions;
+  return evaluation;
+}
+
+} // namespace parcc::frontend

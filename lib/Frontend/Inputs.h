@@ -1,0 +1,80 @@
+// How a region reaches the variables that are declared outside it.
+#pragma once
+#include "Unit.h"
+#include "parcc/IR/Walk.h"
+
+namespace parcc::frontend {
+
+/// What an lvalue denotes: memory, a variable of the IR, or a value that never changes.
+struct Location {
+  clang::QualType type;
+  ir::Expr address = {};
+  ir::Var var = {};
+  ir::Expr value = {};
+  const clang::FieldDecl *bitField = nullptr; ///< `address` is then that of its record
+  ir::AccessInfo access = {};
+};
+
+/// A region, and what its launch site has to say.
+struct Evaluation {
+  ir::Region region;
+  std::vector<std::string> arguments;
+  std::vector<std::string> layoutConditions;
+  std::vector<const clang::FunctionDecl *> inlined; ///< the user's own
+};
+
+class Inputs {
+public:
+  Inputs(Unit &unit, const Stretch &stretch);
+
+  /// Whether the variable's name means the same at the launch site.
+  bool canName(const clang::ValueDecl *decl) const { return spellingOf(decl).has_value(); }
+  /// Of a variable that `canName`.
+  Location locate(const clang::ValueDecl *decl);
+  ir::Expr self();
+  ir::Expr stringLiteral(const clang::StringLiteral *literal);
+  /// The length that a variable-length array type had when an input of it was declared, or null.
+  ir::Expr lengthOf(const clang::Expr *sizeExpr);
+  /// Notes an array member at this address: the object around it is then an extent.
+  void noteMemberArray(const ir::Expr &address);
+  void noteDowncast() { sawDowncast = true; }
+
+  Evaluation finish(ir::Block body);
+
+private:
+  struct Passed {
+    ir::Input input;
+    std::string argument;
+    bool isExtent = false;
+    bool holdsArray = false;
+  };
+  /// A scalar that the region assigns and nothing reads afterwards.
+  struct Scratch {
+    const clang::VarDecl *decl;
+    ir::Var var;
+  };
+
+  Unit &unit;
+  const Stretch &stretch;
+  const Usage &inFunction;
+  Usage inRegion;
+  std::vector<Passed> passed;
+  std::vector<Scratch> scratch;
+  std::vector<std::string> layoutConditions;
+  llvm::DenseMap<const clang::Decl *, Location> known;
+  llvm::DenseMap<const clang::Expr *, std::string> lengthSpellings;
+  bool sawDowncast = false;
+
+  std::optional<std::string> spellingOf(const clang::ValueDecl *decl) const;
+  bool isShadowed(const clang::ValueDecl *decl) const;
+  bool isOwnLocal(const clang::VarDecl *var) const;
+  bool canPassByValue(const clang::VarDecl *var) const;
+  ir::Expr pass(ir::Input input, std::string argument);
+  ir::Expr passValue(const clang::VarDecl *var, ir::Type type);
+  ir::Expr passAddress(const clang::ValueDecl *decl, ir::Provenance provenance, bool dead = false);
+  Location classify(const clang::ValueDecl *decl);
+  void describeType(clang::QualType type, std::string spelling);
+  std::string asPointer(const std::string &spelling) const;
+};
+
+} // namespace parcc::frontend

@@ -1,0 +1,18 @@
+// The text of a launch site in a template is shared: it must tell the instantiations apart.
+#pragma once
+#include "Unit.h"
+
+namespace parcc::frontend {
+
+bool isInTemplate(const clang::FunctionDecl *function);
+bool isPackElement(const clang::VarDecl *var);
+
+/// How the site can name a variable of a namespace or a class, in every instantiation.
+std::optional<std::string> qualifiedNameAt(const Unit &unit, const Stretch &stretch,
+                                           const clang::ValueDecl *decl);
+
+/// Conditions that hold in the stretch's own instantiation, and in no other.
+Refusable<std::vector<std::string>> instantiationConditions(const Unit &unit,
+                                                            const Stretch &stretch);
+
+} // namespace parcc::frontend

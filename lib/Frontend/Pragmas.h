@@ -1,0 +1,36 @@
+#pragma once
+#include "Clang.h"
+
+namespace parcc::frontend {
+
+enum class PragmaKind : std::uint8_t {
+  Off,
+  Require,
+  Independent,
+  Misspelled, ///< any other `#pragma parcc`
+  Threaded,   ///< OpenMP or OpenACC
+  LoopHint,   ///< must stay right before its loop, as `GCC ivdep` must
+};
+
+struct Pragma {
+  PragmaKind kind;
+  clang::SourceLocation location;
+  clang::SourceLocation subject; ///< the token after it
+};
+
+/// The pragmas of a translation unit that concern its loops.
+class Pragmas {
+public:
+  /// Records them while the preprocessor runs.
+  void watch(clang::Preprocessor &preprocessor);
+  llvm::ArrayRef<Pragma> all() const { return list; }
+  /// The first pragma of this kind that stands before the token, or null.
+  const Pragma *before(clang::SourceLocation token, PragmaKind kind) const;
+
+private:
+  std::vector<Pragma> list;
+  std::size_t placed = 0; ///< how many have their subject
+  std::multimap<clang::SourceLocation, std::size_t> bySubject;
+};
+
+} // namespace parcc::frontend

@@ -1,0 +1,115 @@
+#include "Site.h"
+#include "Instantiations.h"
+
+using namespace clang;
+
+namespace parcc::frontend {
+namespace {
+
+/// Whether the statement's closing semicolon lies outside its source range.
+bool lacksSemicolon(const Stmt *stmt) {
+  if (isa<CompoundStmt, NullStmt, DeclStmt, CXXTryStmt>(stmt))
+    return false;
+  if (isa<Expr, DoStmt, ReturnStmt, BreakStmt, ContinueStmt, GotoStmt>(stmt))
+    return true;
+  const Stmt *last = nullptr;
+  for (const Stmt *child : stmt->children())
+    last = child ? child : last;
+  return !last || lacksSemicolon(last);
+}
+
+/// Where the text starts, with the pragmas that belong to it. Invalid if that is within a macro.
+SourceLocation startOfText(const Unit &unit, const Stretch &stretch) {
+  const Stmt *first = stretch.statements.front();
+  SourceLocation begin = first->getBeginLoc();
+  while (const auto *attributed = dyn_cast<AttributedStmt>(first))
+    first = attributed->getSubStmt();
+  const Pragma *hint = unit.pragmas.before(first->getBeginLoc(), PragmaKind::LoopHint);
+  if (hint)
+    begin = hint->location;
+  else if (first != stretch.statements.front())
+    return {}; // the range of `[[likely]]` leaves out its brackets
+  if (begin.isMacroID() &&
+      !Lexer::isAtStartOfMacroExpansion(begin, unit.sources(), unit.context.getLangOpts(), &begin))
+    return {};
+  return begin;
+}
+
+SourceLocation endOfText(const Unit &unit, const Stretch &stretch) {
+  const LangOptions &language = unit.context.getLangOpts();
+  const SourceLocation end =
+      Lexer::getLocForEndOfToken(stretch.end(), 0, unit.sources(), language);
+  if (end.isInvalid() || !lacksSemicolon(stretch.statements.back()))
+    return end;
+  const std::optional<Token> next = Lexer::findNextToken(stretch.end(), unit.sources(), language);
+  return next && next->is(tok::semi) ? next->getEndLoc() : SourceLocation();
+}
+
+/// Whether braces around the text pair up however its conditional directives turn out.
+bool hasBalancedDirectives(const Unit &unit, FileID file, std::size_t begin, std::size_t end) {
+  const StringRef text = unit.sources().getBufferData(file);
+  Lexer lexer(unit.sources().getLocForStartOfFile(file), unit.context.getLangOpts(), text.begin(),
+              text.begin() + begin, text.end());
+  int depth = 0;
+  bool afterHash = false;
+  Token token;
+  for (lexer.LexFromRawLexer(token);
+       token.isNot(tok::eof) && unit.sources().getFileOffset(token.getLocation()) < end;
+       lexer.LexFromRawLexer(token)) {
+    const StringRef word =
+        afterHash && token.is(tok::raw_identifier) ? token.getRawIdentifier() : "";
+    if (word.starts_with("if"))
+      ++depth;
+    else if (depth == 0 && (word == "endif" || word.starts_with("el")))
+      return false;
+    else if (word == "endif")
+      --depth;
+    afterHash = token.is(tok::hash) && token.isAtStartOfLine();
+  }
+  return depth == 0;
+}
+
+bool mayRunAtCompileTime(const FunctionDecl *function) {
+  return function->isConstexpr() || (isLambdaCallOperator(function) &&
+                                     function->getASTContext().getLangOpts().CPlusPlus17);
+}
+
+} // namespace
+
+Refusable<ir::Site> makeSite(const Unit &unit, const Stretch &stretch,
+                             const Evaluation &evaluation) {
+  const auto refuse = [&](const char *why) {
+    return Refusal{Reason::Site, unit.placeOf(stretch.begin()), why};
+  };
+  const FunctionDecl *function = stretch.start.function;
+  if (function->isImmediateFunction())
+    return refuse("it runs only at compile time");
+  if (!unit.context.getLangOpts().CPlusPlus && function->isInlineSpecified() &&
+      function->isExternallyVisible())
+    return refuse("an inline function that is not static may not call generated code");
+
+  const SourceLocation begin = startOfText(unit, stretch), end = endOfText(unit, stretch);
+  if (begin.isInvalid() || end.isInvalid())
+    return refuse("it is only a part of a macro's expansion, so it has no text of its own");
+  const auto [file, beginOffset] = unit.sources().getDecomposedLoc(begin);
+  const auto [endFile, endOffset] = unit.sources().getDecomposedLoc(end);
+  if (file != endFile || file != unit.sources().getMainFileID())
+    return refuse("it is in a header");
+  if (!hasBalancedDirectives(unit, file, beginOffset, endOffset))
+    return refuse("a conditional directive crosses its start or its end");
+
+  ir::Site site{unit.placeOf(begin).file, beginOffset, endOffset, {}, evaluation.arguments};
+  const auto add = [&](const std::vector<std::string> &conditions) {
+    for (const std::string &condition : conditions)
+      if (!llvm::is_contained(site.conditions, condition))
+        site.conditions.push_back(condition);
+  };
+  if (mayRunAtCompileTime(function))
+    add({"!__builtin_is_constant_evaluated()"});
+  add(PARCC_TRY(instantiationConditions(unit, stretch)));
+  add(macroConditions(unit, stretch, evaluation));
+  add(evaluation.layoutConditions);
+  return site;
+}
+
+} // namespace parcc::frontend

@@ -1,0 +1,262 @@
+// Finds the user's functions, and in them the statements that may become nests.
+#include "Unit.h"
+#include "clang/AST/DynamicRecursiveASTVisitor.h"
+
+using namespace clang;
+
+namespace parcc::frontend {
+namespace {
+
+bool isGenerated(const FunctionDecl *function) {
+  return identifierOf(function).starts_with("parcc_");
+}
+
+class FunctionFinder : public DynamicRecursiveASTVisitor {
+public:
+  explicit FunctionFinder(Unit &unit) : unit(unit) { ShouldVisitTemplateInstantiations = true; }
+
+  bool TraverseDecl(Decl *decl) override {
+    if (decl && !isa<TranslationUnitDecl>(decl) && !unit.isUsers(decl->getLocation()))
+      return true;
+    return DynamicRecursiveASTVisitor::TraverseDecl(decl);
+  }
+
+  bool VisitFunctionDecl(FunctionDecl *function) override {
+    if (function->doesThisDeclarationHaveABody() && function->getBody() &&
+        !function->isDependentContext() && !function->isDefaulted() && !isGenerated(function) &&
+        seen.insert(function).second)
+      unit.functions.push_back(function);
+    return true;
+  }
+
+  bool VisitLambdaExpr(LambdaExpr *lambda) override {
+    if (FunctionTemplateDecl *generic = lambda->getDependentCallOperator())
+      for (FunctionDecl *instance : generic->specializations()) {
+        VisitFunctionDecl(instance);
+        TraverseStmt(instance->getBody());
+      }
+    return VisitFunctionDecl(lambda->getCallOperator());
+  }
+
+  bool VisitDeclRefExpr(DeclRefExpr *reference) override {
+    static constexpr std::array errnoReaders = {"__errno_location", "errno"};
+    static constexpr std::array floatFlagUsers = {"fetestexcept", "fegetexceptflag", "fesetround",
+                                                  "feenableexcept", "fesetenv",      "feholdexcept"};
+    const StringRef name = identifierOf(reference->getDecl());
+    unit.watchesErrno |= llvm::is_contained(errnoReaders, name);
+    unit.watchesFloatFlags |= llvm::is_contained(floatFlagUsers, name);
+    return true;
+  }
+
+private:
+  Unit &unit;
+  llvm::DenseSet<const FunctionDecl *> seen;
+};
+
+bool callsAlgorithm(const Stmt *stmt) {
+  static constexpr std::array algorithms = {
+      "accumulate",     "adjacent_difference", "copy_if",    "count",       "count_if",
+      "exclusive_scan", "fill",                "fill_n",     "for_each",    "for_each_n",
+      "generate",       "generate_n",          "copy",       "copy_n",      "inclusive_scan",
+      "inner_product",  "iota",                "max_element", "min_element", "partial_sum",
+      "reduce",         "replace",             "replace_if", "transform",   "transform_reduce"};
+  return isa<Expr>(stmt) && anyNode(stmt, [](const Stmt *node) {
+           const auto *name = dyn_cast<DeclRefExpr>(node);
+           return name && isStandard(name->getDecl()) && !name->getDecl()->isCXXClassMember() &&
+                  llvm::is_contained(algorithms, identifierOf(name->getDecl()));
+         });
+}
+
+/// Whether a statement may stand between two loops of a region.
+bool isSimple(const Stmt *stmt) {
+  return isa<Expr, NullStmt>(stmt) && !anyNode(stmt, llvm::IsaPred<StmtExpr>);
+}
+
+const Stmt *withoutAttributes(const Stmt *stmt) {
+  while (const auto *attributed = dyn_cast<AttributedStmt>(stmt))
+    stmt = attributed->getSubStmt();
+  return stmt;
+}
+
+bool isLaunchSite(const Stmt *stmt) {
+  const auto *branch = dyn_cast<IfStmt>(stmt);
+  return branch && anyNode(branch->getCond(), [](const Stmt *node) {
+           const auto *call = dyn_cast<CallExpr>(node);
+           return call && call->getDirectCallee() && isGenerated(call->getDirectCallee());
+         });
+}
+
+class LoopFinder {
+public:
+  LoopFinder(Unit &unit, const FunctionDecl *function) : unit(unit), function(function) {}
+
+  void run() {
+    std::optional<Refusal> disabled;
+    if (const Pragma *off = offPragmaOfFunction())
+      disabled = refusalBy(*off);
+    visit(function->getBody(), disabled, unit.runs);
+  }
+
+private:
+  Unit &unit;
+  const FunctionDecl *function;
+  std::vector<const Stmt *> ancestors;
+
+  /// A pragma before a function also covers the lambdas in it.
+  const Pragma *offPragmaOfFunction() const {
+    for (const DeclContext *scope = function; scope; scope = scope->getParent()) {
+      const auto *outer = dyn_cast<FunctionDecl>(scope);
+      if (!outer)
+        continue;
+      if (const FunctionDecl *pattern = outer->getTemplateInstantiationPattern())
+        outer = pattern;
+      for (const FunctionDecl *declaration : outer->redecls())
+        for (const Pragma &pragma : unit.pragmas.all())
+          if (pragma.kind == PragmaKind::Off && headsDeclaration(pragma, declaration))
+            return &pragma;
+    }
+    return nullptr;
+  }
+
+  static bool headsDeclaration(const Pragma &pragma, const FunctionDecl *declaration) {
+    const FunctionTemplateDecl *generic = declaration->getDescribedFunctionTemplate();
+    return pragma.subject == (generic ? generic->getBeginLoc() : declaration->getBeginLoc());
+  }
+
+  Refusal refusalBy(const Pragma &pragma) const {
+    return {Reason::Disabled, unit.placeOf(pragma.location),
+            pragma.kind == PragmaKind::Off ? "'#pragma parcc off' asks to leave it alone"
+                                           : "it is under an OpenMP pragma"};
+  }
+
+  std::optional<Refusal> disabledAt(const Stmt *stmt) const {
+    for (const PragmaKind kind : {PragmaKind::Off, PragmaKind::Threaded})
+      if (const Pragma *pragma = unit.pragmas.before(stmt->getBeginLoc(), kind))
+        return refusalBy(*pragma);
+    if (isLaunchSite(stmt))
+      return Refusal{Reason::Disabled, unit.placeOf(stmt->getBeginLoc()),
+                     "it is the fallback of code that parcc generated"};
+    return std::nullopt;
+  }
+
+  std::optional<LoopId> registerLoop(const Stmt *stmt) {
+    // `do { ... } while (0)` is how macros spell a block.
+    const auto *once = dyn_cast<DoStmt>(stmt);
+    if (!isLoop(stmt) || (once && once->getBeginLoc().isMacroID() &&
+                          isa<IntegerLiteral, CXXBoolLiteralExpr>(once->getCond()->IgnoreImpCasts())))
+      return std::nullopt;
+    SourceLoop loop{unit.placeOf(stmt->getBeginLoc()), {}};
+    llvm::raw_string_ostream name(loop.function);
+    function->getNameForDiagnostic(name, unit.context.getPrintingPolicy(), true);
+    loop.required = unit.pragmas.before(stmt->getBeginLoc(), PragmaKind::Require);
+    loop.vouchedFor = unit.pragmas.before(stmt->getBeginLoc(), PragmaKind::Independent);
+    unit.loopIds[stmt] = unit.loops.size();
+    unit.loops.push_back(std::move(loop));
+    return unit.loops.size() - 1;
+  }
+
+  /// Returns the statement as a candidate, or else adds the candidates in it to `runs`.
+  std::optional<Candidate> visit(const Stmt *stmt, std::optional<Refusal> disabled,
+                                 std::vector<Run> &runs) {
+    const Stmt *bare = withoutAttributes(stmt);
+    if (!disabled)
+      disabled = disabledAt(bare);
+    const std::optional<LoopId> loop = registerLoop(bare);
+    if (loop && disabled)
+      unit.disabledLoops.insert(bare);
+    std::optional<Candidate> candidate;
+    if (loop || (isStatement(stmt) && callsAlgorithm(stmt))) {
+      candidate = Candidate{static_cast<unsigned>(unit.positions.size()), loop, {}};
+      unit.positions.push_back({function, ancestors, stmt, disabled});
+    }
+    const std::size_t depth = ancestors.size();
+    ancestors.push_back(stmt);
+    if (bare != stmt)
+      ancestors.push_back(bare);
+    if (!isa<LambdaExpr>(bare))
+      visitChildren(bare, disabled, candidate ? candidate->inner : runs);
+    ancestors.resize(depth);
+    return candidate;
+  }
+
+  /// Whether an expression stands alone, as opposed to being a condition or an operand.
+  bool isStatement(const Stmt *stmt) const {
+    if (ancestors.empty() || llvm::any_of(ancestors, llvm::IsaPred<Expr>))
+      return false;
+    const Stmt *parent = ancestors.back();
+    if (const auto *branch = dyn_cast<IfStmt>(parent))
+      return stmt == branch->getThen() || stmt == branch->getElse();
+    if (isa<ForStmt, WhileStmt, CXXForRangeStmt>(parent))
+      return stmt == *std::next(parent->child_begin(), llvm::range_size(parent->children()) - 1);
+    return isa<CompoundStmt>(parent);
+  }
+
+  void visitChildren(const Stmt *parent, const std::optional<Refusal> &disabled,
+                     std::vector<Run> &runs) {
+    Run run;
+    const auto endRun = [&] {
+      if (!run.empty())
+        runs.push_back(std::exchange(run, {}));
+    };
+    for (const Stmt *child : parent->children()) {
+      if (!child)
+        continue;
+      if (std::optional<Candidate> candidate = visit(child, disabled, runs))
+        run.push_back(std::move(*candidate));
+      else if (!isSimple(child))
+        endRun();
+      if (!isa<CompoundStmt>(parent))
+        endRun();
+    }
+    endRun();
+  }
+};
+
+/// Finds what the pragmas stand before, also in templates that are never instantiated.
+class SubjectFinder : public DynamicRecursiveASTVisitor {
+public:
+  std::set<SourceLocation> loops, functions;
+
+  bool VisitStmt(Stmt *stmt) override {
+    if (isLoop(stmt))
+      loops.insert(stmt->getBeginLoc());
+    return true;
+  }
+  bool VisitDecl(Decl *decl) override {
+    if (isa<FunctionDecl, FunctionTemplateDecl>(decl))
+      functions.insert(decl->getBeginLoc());
+    return true;
+  }
+};
+
+void checkPragmas(Unit &unit) {
+  const auto isOurs = [](const Pragma &pragma) { return pragma.kind <= PragmaKind::Misspelled; };
+  if (llvm::none_of(unit.pragmas.all(), isOurs))
+    return;
+  SubjectFinder subjects;
+  subjects.TraverseAST(unit.context);
+  for (const Pragma &pragma : llvm::make_filter_range(unit.pragmas.all(), isOurs)) {
+    const auto fail = [&](const char *message) {
+      unit.pragmaErrors.push_back({unit.placeOf(pragma.location), message});
+    };
+    if (pragma.kind == PragmaKind::Misspelled)
+      fail("expected 'off', 'require' or 'independent' after '#pragma parcc'");
+    else if (subjects.loops.contains(pragma.subject))
+      continue;
+    else if (pragma.kind != PragmaKind::Off)
+      fail("this pragma must stand right before a loop");
+    else if (!subjects.functions.contains(pragma.subject))
+      fail("'#pragma parcc off' must stand right before a loop or a function");
+  }
+}
+
+} // namespace
+
+void survey(Unit &unit) {
+  FunctionFinder(unit).TraverseAST(unit.context);
+  for (const FunctionDecl *function : unit.functions)
+    LoopFinder(unit, function).run();
+  checkPragmas(unit);
+}
+
+} // namespace parcc::frontend

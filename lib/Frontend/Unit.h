@@ -1,0 +1,71 @@
+// What the library knows of a translation unit, and small questions about its syntax.
+#pragma once
+#include "Clang.h"
+#include "Pragmas.h"
+#include "Usage.h"
+#include "parcc/Frontend/Frontend.h"
+
+namespace parcc::frontend {
+
+/// A statement, and the statements around it from the function's body inwards.
+struct Position {
+  const clang::FunctionDecl *function;
+  std::vector<const clang::Stmt *> ancestors;
+  const clang::Stmt *statement;
+  std::optional<Refusal> disabled;
+};
+
+/// Consecutive statements of one block.
+struct Stretch {
+  const Position &start;
+  std::vector<const clang::Stmt *> statements;
+
+  clang::SourceLocation begin() const { return statements.front()->getBeginLoc(); }
+  clang::SourceLocation end() const { return statements.back()->getEndLoc(); }
+};
+
+struct Unit {
+  std::shared_ptr<void> owner; ///< keeps the syntax tree alive
+  clang::ASTContext &context;
+  clang::Preprocessor &preprocessor;
+  const Pragmas &pragmas;
+
+  std::vector<SourceLoop> loops = {};
+  llvm::DenseMap<const clang::Stmt *, LoopId> loopIds = {};
+  llvm::DenseSet<const clang::Stmt *> disabledLoops = {};
+  std::vector<Position> positions = {};
+  std::vector<Run> runs = {};
+  std::vector<Note> pragmaErrors = {};
+  /// The user's function definitions, with each instantiation of a template.
+  std::vector<const clang::FunctionDecl *> functions = {};
+  bool strictAliasing = true;
+  bool watchesErrno = false;
+  bool watchesFloatFlags = false;
+  std::map<const clang::FunctionDecl *, Usage> usages = {};
+
+  const clang::SourceManager &sources() const { return context.getSourceManager(); }
+  const Usage &usageIn(const clang::FunctionDecl *function);
+  Place placeOf(clang::SourceLocation location) const;
+  bool isUsers(clang::SourceLocation location) const;
+  bool isBefore(clang::SourceLocation a, clang::SourceLocation b) const;
+  /// As the user wrote it, on one line.
+  std::string textOf(const clang::Expr *expr) const;
+  std::int64_t bytesOf(clang::QualType type) const;
+  /// Nothing unless the IR has a scalar type for it.
+  std::optional<ir::Type> scalarTypeOf(clang::QualType type) const;
+};
+
+/// Fills in the unit's functions, loops and runs.
+void survey(Unit &unit);
+
+bool isLoop(const clang::Stmt *stmt);
+/// Visit parents first, and stay out of the bodies of lambdas.
+void forEachNode(const clang::Stmt *stmt, llvm::function_ref<void(const clang::Stmt *)> visit);
+bool anyNode(const clang::Stmt *stmt, llvm::function_ref<bool(const clang::Stmt *)> test);
+bool mentions(const clang::Stmt *stmt, const clang::ValueDecl *decl);
+/// Empty for operators, constructors and the like.
+llvm::StringRef identifierOf(const clang::NamedDecl *decl);
+/// Whether it is declared anywhere within namespace `std`.
+bool isStandard(const clang::Decl *decl);
+
+} // namespace parcc::frontend

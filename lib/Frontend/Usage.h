@@ -1,0 +1,31 @@
+// How a function uses its local variables.
+#pragma once
+#include "Clang.h"
+
+namespace parcc::frontend {
+
+struct Stretch;
+
+class Usage {
+public:
+  Usage() = default;
+  explicit Usage(const clang::FunctionDecl *function);
+  void add(const clang::Stmt *stmt) { visit(stmt, Use::Discard); }
+
+  bool isAssigned(const clang::ValueDecl *var) const { return assigned.contains(var); }
+  /// Whether a pointer or a reference to it may exist.
+  bool escapes(const clang::ValueDecl *var) const;
+  bool neverChanges(const clang::ValueDecl *var) const;
+
+private:
+  enum class Use : std::uint8_t { Discard, Read, Write, Escape };
+  llvm::DenseSet<const clang::ValueDecl *> assigned, escaped;
+
+  void visit(const clang::Stmt *stmt, Use use);
+  void visitOperator(const clang::BinaryOperator *binary, Use use);
+};
+
+/// Whether nothing can read the value that `stretch` leaves in a variable that does not escape.
+bool isDeadAfter(const clang::VarDecl *var, const Stretch &stretch);
+
+} // namespace parcc::frontend
