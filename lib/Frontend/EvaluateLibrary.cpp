@@ -117,7 +117,7 @@ bool Evaluator::declareWorkVector(const VarDecl *var) {
   if (constructor->isCopyConstructor()) {
     const Location other = locate(made->getArg(0));
     source = read(pointerIn(other, 0));
-    count = ir::binary(ir::Op::Distance, read(pointerIn(other, 1)), source) / ir::i64(size);
+    count = ir::binary(ir::Op::FloorDiv, ir::binary(ir::Op::Distance, read(pointerIn(other, 1)), source), ir::i64(size));
   } else if (constructor->getParamDecl(0)->getType()->isIntegerType()) {
     count = snapshot(ir::cast(ir::Type::I64, value(made->getArg(0))));
     emit(ir::Require{ir::atMost(ir::i64(0), count), placeOf(made), "the vector's size is valid"});

@@ -35,8 +35,8 @@ private:
     const clang::FunctionDecl *function;
     const clang::Expr *call = nullptr;
     ir::Expr self = {};
-    llvm::DenseMap<const clang::ValueDecl *, Location> variables = {};
-    llvm::DenseMap<const clang::Stmt *, Target> labels = {};
+    llvm::DenseMap<const clang::ValueDecl *, Location> variables = decltype(variables)();
+    llvm::DenseMap<const clang::Stmt *, Target> labels = decltype(labels)();
     Target onBreak = {}, onContinue = {}, onReturn = {}, onTailCall = {};
     Location result = {};
     std::vector<ir::Expr> returned = {};

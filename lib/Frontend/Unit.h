@@ -31,8 +31,8 @@ struct Unit {
   const Pragmas &pragmas;
 
   std::vector<SourceLoop> loops = {};
-  llvm::DenseMap<const clang::Stmt *, LoopId> loopIds = {};
-  llvm::DenseSet<const clang::Stmt *> disabledLoops = {};
+  llvm::DenseMap<const clang::Stmt *, LoopId> loopIds = decltype(loopIds)();
+  llvm::DenseSet<const clang::Stmt *> disabledLoops = decltype(disabledLoops)();
   std::vector<Position> positions = {};
   std::vector<Run> runs = {};
   std::vector<Note> pragmaErrors = {};

@@ -1,0 +1,219 @@
+// The search for nests: adjacent loops together, then each alone, then the loops inside it.
+#include "parcc/Driver/Translate.h"
+#include "parcc/Driver/Pipeline.h"
+#include "parcc/Frontend/Frontend.h"
+#include "llvm/ADT/STLExtras.h"
+#include <map>
+
+namespace parcc {
+namespace {
+
+/// The cost of scheduling grows fast with the size of a region.
+constexpr std::size_t mostMergedLoops = 6;
+
+/// What one try at a stretch of candidates gave.
+struct Attempt {
+  std::vector<LoopVerdict> verdicts;
+  Refusable<Replacement> replacement;
+  NestRemark remark = {};
+};
+
+class Search {
+public:
+  Search(const SourceFile &file, const Settings &settings, const Tracer &trace)
+      : file(file), settings(settings), trace(trace), isJudgedAlone(file.loops().size()) {
+    for (const auto &[id, loop] : llvm::enumerate(file.loops()))
+      result.remarks.loops.push_back(
+          {loop.place, loop.function, {.loop = static_cast<LoopId>(id)}, {}, {}});
+  }
+
+  Translation run() {
+    for (const Run &run : file.runs())
+      search(run);
+    result.isCxx = file.isCxx();
+    result.predefinedMacros = file.predefinedMacros();
+    result.remarks.errors = file.pragmaErrors();
+    for (const auto &[loop, remark] : llvm::zip(file.loops(), result.remarks.loops))
+      finish(loop, remark);
+    std::ranges::sort(result.remarks.loops, {},
+                      [](const LoopRemark &loop) { return std::tie(loop.place, loop.judged.loop); });
+    std::ranges::sort(result.replacements, {}, [](const Replacement &each) {
+      return std::tuple(each.site.file, each.site.begin, SIZE_MAX - each.site.end,
+                        each.program.nestVariable);
+    });
+    return std::move(result);
+  }
+
+private:
+  const SourceFile &file;
+  const Settings &settings;
+  const Tracer &trace;
+  Translation result;
+  /// Whether a loop's verdict comes from its own function, and not from one that inlined it.
+  std::vector<bool> isJudgedAlone;
+
+  Attempt attempt(const Candidate &first, const Candidate &last) const {
+    try {
+      const Refusable<Extraction> extraction = file.extract(first, last);
+      if (!extraction)
+        return {{}, extraction.refusal()};
+      Outcome outcome = parallelize(extraction->region, settings, trace);
+      if (!outcome.nest)
+        return {std::move(outcome.verdicts), outcome.nest.refusal()};
+      if (!extraction->site)
+        return {std::move(outcome.verdicts), extraction->site.refusal()};
+      return {std::move(outcome.verdicts),
+              Replacement{*extraction->site, std::move(outcome.nest->program)},
+              std::move(outcome.nest->remark)};
+    } catch (const InternalError &error) {
+      return {{}, Refusal{Reason::InternalError, {}, error.what()}};
+    }
+  }
+
+  static void collectLoops(llvm::ArrayRef<Candidate> candidates, std::set<LoopId> &loops) {
+    for (const Candidate &candidate : candidates) {
+      if (candidate.loop)
+        loops.insert(*candidate.loop);
+      for (const Run &run : candidate.inner)
+        collectLoops(run, loops);
+    }
+  }
+
+  /// The instantiations of a template share their text, in which two ranges must not cross.
+  bool crossesAnother(const ir::Site &site) const {
+    return llvm::any_of(result.replacements, [&](const Replacement &other) {
+      const auto crosses = [](const ir::Site &a, const ir::Site &b) {
+        return a.begin < b.begin && b.begin < a.end && a.end < b.end;
+      };
+      return other.site.file == site.file && (crosses(site, other.site) || crosses(other.site, site));
+    });
+  }
+
+  void accept(llvm::ArrayRef<Candidate> candidates, Attempt &attempt) {
+    std::set<LoopId> own;
+    collectLoops(candidates, own);
+    for (const LoopId loop : own) {
+      LoopRemark &remark = result.remarks.loops[loop];
+      remark.nest = attempt.remark.id;
+      remark.leftSerial.reset();
+    }
+    for (const LoopVerdict &verdict : attempt.verdicts) {
+      LoopRemark &remark = result.remarks.loops[verdict.loop];
+      if (own.contains(verdict.loop) || !isJudgedAlone[verdict.loop])
+        remark.judged = verdict;
+      if (own.contains(verdict.loop))
+        isJudgedAlone[verdict.loop] = true;
+      else
+        inlinedInto.try_emplace(verdict.loop, attempt.remark.id, verdict);
+    }
+    result.replacements.push_back(std::move(*attempt.replacement));
+    result.remarks.nests.push_back(std::move(attempt.remark));
+  }
+
+  void reject(const Candidate &candidate, const Attempt &attempt) {
+    std::set<LoopId> own;
+    collectLoops(candidate, own);
+    // An inner loop is judged best with the bounds of the loops around it.
+    for (const LoopVerdict &verdict : attempt.verdicts)
+      if (own.contains(verdict.loop) && (!isJudgedAlone[verdict.loop] ||
+                                         result.remarks.loops[verdict.loop].judged.verdict ==
+                                             Verdict::Unsupported)) {
+        result.remarks.loops[verdict.loop].judged = verdict;
+        isJudgedAlone[verdict.loop] = true;
+      }
+    if (!candidate.loop)
+      return;
+    LoopRemark &remark = result.remarks.loops[*candidate.loop];
+    if (!isJudgedAlone[*candidate.loop])
+      remark.judged = {.loop = *candidate.loop, .obstacle = attempt.replacement.refusal()};
+    else if (remark.judged.verdict == Verdict::Parallel)
+      remark.leftSerial = attempt.replacement.refusal();
+    isJudgedAlone[*candidate.loop] = true;
+  }
+
+  bool acceptTogether(llvm::ArrayRef<Candidate> candidates) {
+    if (candidates.size() < 2 || candidates.size() > mostMergedLoops)
+      return false;
+    Attempt merged = attempt(candidates.front(), candidates.back());
+    if (!merged.replacement || crossesAnother(merged.replacement->site))
+      return false;
+    accept(candidates, merged);
+    return true;
+  }
+
+  void search(const Run &run) {
+    if (acceptTogether(run))
+      return;
+    // Those that succeed alone get one more chance with their neighbours.
+    std::vector<Attempt> waiting;
+    const auto flush = [&](std::size_t end) {
+      const auto stretch = llvm::ArrayRef(run).slice(end - waiting.size(), waiting.size());
+      if (stretch.size() == run.size() || !acceptTogether(stretch))
+        for (auto [candidate, alone] : llvm::zip(stretch, waiting))
+          accept(candidate, alone);
+      waiting.clear();
+    };
+    for (const auto &[index, candidate] : llvm::enumerate(run)) {
+      Attempt alone = attempt(candidate, candidate);
+      if (alone.replacement) {
+        waiting.push_back(std::move(alone));
+        continue;
+      }
+      flush(index);
+      reject(candidate, alone);
+      for (const Run &inner : candidate.inner)
+        search(inner);
+    }
+    flush(run.size());
+  }
+
+  void finish(const SourceLoop &loop, LoopRemark &remark) {
+    // Where a nest has inlined a function, the function's own nest runs only as a fallback.
+    if (const auto outer = inlinedInto.find(remark.judged.loop); outer != inlinedInto.end()) {
+      const auto &[nest, verdict] = outer->second;
+      if (verdict.verdict == Verdict::Parallel || !remark.nest) {
+        remark.nest = nest;
+        remark.judged = verdict;
+        remark.leftSerial.reset();
+      }
+    }
+    LoopVerdict &judged = remark.judged;
+    if (judged.verdict == Verdict::Unsupported && !judged.obstacle)
+      judged.obstacle = Refusal{Reason::ControlFlow, loop.place,
+                                "it is not a counted loop of the nest that runs it"};
+    const std::optional<Refusal> &why = judged.obstacle ? judged.obstacle : remark.leftSerial;
+    if (loop.required && !remark.nest)
+      result.remarks.errors.push_back(
+          {loop.place, "'#pragma parcc require', but the loop is left serial" +
+                           (why ? ": " + why->message : "")});
+    else if (loop.vouchedFor && judged.verdict == Verdict::Carried)
+      result.remarks.errors.push_back(
+          {loop.place, "'#pragma parcc independent', but the loop carries a dependence" +
+                           (why ? ": " + why->message : "")});
+  }
+
+  /// For a loop of an inlined function: the first nest that holds it, and its verdict there.
+  std::map<LoopId, std::pair<std::string, LoopVerdict>> inlinedInto;
+};
+
+} // namespace
+
+std::optional<Translation> translate(const std::string &path, const std::string &text,
+                                     const std::vector<std::string> &flags,
+                                     const Settings &settings, const Tracer &trace) {
+  const std::optional<SourceFile> file = SourceFile::parse(path, text, flags);
+  if (!file)
+    return std::nullopt;
+  return Search(*file, settings, trace).run();
+}
+
+bool compilesAsCxx(const std::string &path, const std::string &text,
+                   const std::vector<std::string> &flags) {
+  std::vector<std::string> asCxx;
+  llvm::copy_if(flags, std::back_inserter(asCxx),
+                [](const std::string &flag) { return !flag.starts_with("-std="); });
+  asCxx.insert(asCxx.end(), {"-x", "c++", "-std=c++17", "-Werror=vla-cxx-extension"});
+  return SourceFile::parse(path, text, asCxx, true).has_value();
+}
+
+} // namespace parcc

@@ -1,0 +1,152 @@
+#include "Passes.h"
+
+namespace parcc::normal {
+namespace {
+
+unsigned countExits(const Block &block, const Label &label) {
+  unsigned count = 0;
+  forEachStmt(block,
+              [&](const Stmt &stmt) { count += stmt.is<Exit>() && stmt.as<Exit>()->label == label; });
+  return count;
+}
+
+Block tailOf(const Block &block, std::size_t first) {
+  return {block.begin() + static_cast<std::ptrdiff_t>(first), block.end()};
+}
+
+/// The block with `code` in place of each `Exit` to `label`.
+Block replaceExit(const Block &block, const Label &label, const Block &code) {
+  return rewriteStmts(block, [&](const Stmt &stmt) {
+    return stmt.is<Exit>() && stmt.as<Exit>()->label == label ? code : Block{stmt};
+  });
+}
+
+/// Removes what it can of the jumps to `label`, which is also where the end of the block leads.
+Block avoidExits(const Block &block, const Label &label) {
+  Block result;
+  for (const auto &[index, stmt] : llvm::enumerate(block)) {
+    if (stmt.is<Exit>() && stmt.as<Exit>()->label == label)
+      break;
+    const bool isLast = index + 1 == block.size();
+    const auto *branch = stmt.as<If>();
+    if (branch && countExits({stmt}, label) > 0 &&
+        (isLast || endsInExit(branch->then) || endsInExit(branch->otherwise))) {
+      If whole = *branch;
+      append(endsInExit(whole.then) ? whole.otherwise : whole.then, tailOf(block, index + 1));
+      result.push_back(
+          If{whole.condition, avoidExits(whole.then, label), avoidExits(whole.otherwise, label)});
+      break;
+    }
+    // What follows a scope that only one jump leaves can take the place of that jump: a `case`.
+    const auto *scope = stmt.as<Scope>();
+    if (scope && endsInExit(scope->body) && countExits(scope->body, scope->label) == 1 &&
+        !containsAny<For, Loop>(scope->body)) {
+      Block rest = tailOf(block, index + 1);
+      if (!endsInExit(rest))
+        rest.push_back(Exit{label});
+      append(result, avoidExits(replaceExit(scope->body, scope->label, rest), label));
+      break;
+    }
+    result.push_back(scope && isLast ? Scope{scope->label, avoidExits(scope->body, label)} : stmt);
+  }
+  return result;
+}
+
+template <class Kind> const Kind *only(const Block &block) {
+  return block.size() == 1 ? block.front().as<Kind>() : nullptr;
+}
+
+class BranchSimplifier {
+public:
+  explicit BranchSimplifier(const Block &body) {
+    forEachStmt(body, [&](const Stmt &stmt) {
+      if (stmt.is<Allocate>())
+        allocations.insert(targetOf(stmt));
+    });
+  }
+
+  Block run(const Block &block) {
+    Block result;
+    for (const Stmt &written : block) {
+      const Stmt stmt = mapBlocks(written, [&](const Block &inner) { return run(inner); });
+      const auto *requirement = stmt.as<Require>();
+      if (const auto *branch = stmt.as<If>()) {
+        append(result, simplified(*branch));
+      } else if (const auto *scope = stmt.as<Scope>()) {
+        const Block body = avoidExits(scope->body, scope->label);
+        append(result, countExits(body, scope->label) ? Block{Scope{scope->label, body}} : body);
+      } else if (!requirement || requirement->condition.asInteger() != 1) {
+        result.push_back(stmt);
+      }
+      if (endsInExit(result))
+        break;
+    }
+    return result;
+  }
+
+private:
+  VarSet allocations;
+
+  static Block assignChoice(const Assign &assign, const Expr &condition, const Expr &otherwise) {
+    if (assign.var->type != Type::Ptr || condition.is(Op::Read))
+      return {Assign{assign.var, simplifyTop(select(condition, assign.value, otherwise)),
+                     assign.place}};
+    // With its test in a variable, the choice of pointers stays right across stores.
+    const Var test = makeVar("", Type::Bool);
+    return {Assign{test, condition},
+            Assign{assign.var, select(test, assign.value, otherwise), assign.place}};
+  }
+
+  /// `if (condition) assign` as one assignment, where that is the better form.
+  std::optional<Block> asChoice(const Expr &condition, const Assign &assign) const {
+    const Expr choice = simplifyTop(select(condition, assign.value, assign.var));
+    const bool isFlag = assign.var->type == Type::Bool && assign.value.asInteger();
+    if (choice.is(Op::Min) || choice.is(Op::Max) || (isFlag && !reads(condition, assign.var)) ||
+        (assign.var->type == Type::Ptr && isInSmallObject(assign.value)))
+      return assignChoice(assign, condition, assign.var);
+    return std::nullopt;
+  }
+
+  bool isInSmallObject(const Expr &pointer) const {
+    const Address address = splitAddress(pointer);
+    return allocations.contains(address.root.var()) && address.indices.empty();
+  }
+
+  Block simplified(const If &branch) const {
+    const auto &[condition, then, otherwise] = branch;
+    if (then.empty())
+      return otherwise.empty() ? Block() : simplified({negation(condition), otherwise});
+    if (!otherwise.empty()) {
+      const auto *first = only<Assign>(then), *second = only<Assign>(otherwise);
+      if (first && second && first->var == second->var)
+        return assignChoice(*first, condition, second->value);
+      if (!goesNoFurther(then))
+        return goesNoFurther(otherwise) ? simplified({negation(condition), otherwise, then})
+                                        : Block{branch};
+      Block result = simplified({condition, then});
+      append(result, otherwise);
+      return result;
+    }
+    if (const Require *failure = failureIn(then))
+      return {Require{negation(condition), failure->place, failure->what}};
+    if (const auto *inner = only<If>(then); inner && inner->otherwise.empty())
+      return simplified({both(condition, inner->condition), inner->then});
+    if (const auto *assign = only<Assign>(then))
+      return asChoice(condition, *assign).value_or(Block{branch});
+    return {branch};
+  }
+
+  /// The region does not run if the block is reached.
+  static const Require *failureIn(const Block &block) {
+    const auto *first = block.front().as<Require>();
+    return first && first->condition.asInteger() == 0 ? first : nullptr;
+  }
+
+  static bool goesNoFurther(const Block &block) { return failureIn(block) || endsInExit(block); }
+};
+
+} // namespace
+
+Block simplifyBranches(const Block &body) { return BranchSimplifier(body).run(body); }
+
+} // namespace parcc::normal

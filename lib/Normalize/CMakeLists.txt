@@ -1,0 +1,1 @@
+parcc_add_library(Normalize USES parccIR PRECOMPILE Algebra.h)

@@ -1,0 +1,93 @@
+#include "parcc/Normalize/Normalize.h"
+#include "Passes.h"
+#include "llvm/ADT/Hashing.h"
+
+namespace parcc {
+namespace {
+
+using namespace normal;
+
+/// Each round leaves a valid region, so stopping early only loses what is not yet understood.
+constexpr unsigned mostRounds = 60;
+
+std::size_t fingerprintOf(const Block &block) {
+  llvm::hash_code hash = llvm::hash_value(block.size());
+  for (const Stmt &stmt : block) {
+    for (const Expr &expr : exprsOf(stmt))
+      hash = llvm::hash_combine(hash, expr.hash());
+    for (const Block *inner : blocksOf(stmt))
+      hash = llvm::hash_combine(hash, fingerprintOf(*inner));
+  }
+  return hash;
+}
+
+/// A bound in memory is presumed unchanged. Once it is a variable, that can turn out to be false.
+std::optional<Refusal> findChangedBound(const Block &body) {
+  std::optional<Refusal> refusal;
+  forEachStmt(body, [&](const Stmt &stmt) {
+    if (const auto *loop = stmt.as<For>(); loop && readsAny(loop->end, assignedVars(loop->body)))
+      refusal = Refusal{Reason::ControlFlow, loop->source.place, "the loop changes its own bound"};
+  });
+  return refusal;
+}
+
+/// Removes the `var = first` with which a written cell starts, and a `first` that nothing reads.
+Region tidyCells(Region region) {
+  Counts assignments = countAssignments(region.body);
+  for (const Cell &cell : region.cells) {
+    const auto start = llvm::find_if(
+        region.body, [&](const Stmt &stmt) { return assignedVars({stmt}).contains(cell.var); });
+    if (assignments[cell.var] > 1 && start->is<Assign>() && cell.first &&
+        start->as<Assign>()->value == Expr(cell.first))
+      region.body.erase(start);
+  }
+  const VarSet read = readVars(region.body);
+  const auto isRead = [&](const Var &var) {
+    return read.contains(var) || llvm::any_of(region.cells, [&](const Cell &cell) {
+             return reads(cell.address, var) || reads(cell.guard, var);
+           }) || llvm::any_of(region.extents, [&](const Extent &extent) {
+             return reads(extent.base, var) || reads(extent.bytes, var);
+           });
+  };
+  for (Cell &cell : region.cells)
+    if (cell.first && !isRead(cell.first))
+      cell.first = nullptr;
+  return region;
+}
+
+} // namespace
+
+Refusable<NormalRegion> normalize(const Region &source) {
+  NormalRegion normal{source, {}};
+  Region &region = normal.region;
+  Block &body = region.body;
+  // A step runs only when those before it find nothing more, as it decides by what they show.
+  const std::function<void()> steps[] = {
+      [&] {
+        body = simplifyBranches(body);
+        body = propagate(region);
+        body = removeDeadCode(region);
+        body = splitObjects(body);
+      },
+      [&] { region = promoteCells(std::move(region)); },
+      [&] { body = countLoops(body); },
+      [&] { body = solveInductions(body, normal.needs); },
+      [&] { body = unrollLibraryLoops(body); },
+      [&] { body = indexPointers(body); }};
+  std::size_t next = 0;
+  for (unsigned rounds = 0; next < std::size(steps) && rounds < mostRounds;) {
+    const std::size_t before = fingerprintOf(body);
+    steps[next]();
+    if (fingerprintOf(body) == before) {
+      ++next;
+      continue;
+    }
+    if (std::optional<Refusal> refusal = findChangedBound(body))
+      return *refusal;
+    next = 0, ++rounds;
+  }
+  region = tidyCells(addExtents(std::move(region)));
+  return normal;
+}
+
+} // namespace parcc

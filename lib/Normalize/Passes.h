@@ -1,0 +1,45 @@
+// The steps of normalization. Each keeps the meaning of a region, and does what it can see now;
+// `normalize` repeats them until nothing changes.
+#pragma once
+#include "Algebra.h"
+
+namespace parcc::normal {
+
+using Needs = std::vector<std::pair<LoopId, std::string>>;
+
+/// Substitutes the values of variables into their uses, where that is right and shows more.
+Block propagate(const Region &region);
+
+/// Removes what affects neither memory, nor a check, nor a cell that is read after the region.
+Block removeDeadCode(const Region &region);
+
+/// Turns jumps into `If`s, and `If`s that only choose a value into expressions.
+Block simplifyBranches(const Block &body);
+
+/// Replaces each local object that is only reached at fixed offsets by variables.
+Block splitObjects(const Block &body);
+
+/// Moves memory at fixed addresses into cells. A cell that is written starts the body with
+/// `var = first`.
+Region promoteCells(Region region);
+
+/// A condition on inputs and cells which implies that the body loads from or stores to `address`,
+/// given in its canonical form. Null if none is found.
+Expr guardOf(const Block &body, const Expr &address);
+
+/// Records how far the data of each container reaches.
+Region addExtents(Region region);
+
+/// Turns each `Loop` whose trip count is known on entry into a `For`.
+Block countLoops(const Block &body);
+
+/// Unrolls the short loops of library code, as in `std::max({a, b, c})`.
+Block unrollLibraryLoops(const Block &body);
+
+/// Gives closed forms to the variables that a `For` changes by a rule.
+Block solveInductions(const Block &body, Needs &needs);
+
+/// Turns a pointer that a loop moves irregularly into a fixed base and an index.
+Block indexPointers(const Block &body);
+
+} // namespace parcc::normal
