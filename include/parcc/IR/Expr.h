@@ -19,12 +19,23 @@ struct Variable {
 using Var = std::shared_ptr<const Variable>;
 Var makeVar(std::string name, Type type, std::optional<Type> pointee = {});
 
+/// Where a container keeps its size, relative to its data pointer.
+struct SizeField {
+  std::int64_t distance;
+  std::int64_t elementBytes; ///< what the field counts; 0 if it points past the last element
+  std::int64_t spareBytes = 0;
+};
+
 /// How the user wrote a load or a store.
 struct AccessInfo {
   Place place;
   std::string spelling;   ///< as in `a[i][j]`, at the outermost call that is the user's own
   bool unaligned = false; ///< a member of a packed record
   bool anyType = false;   ///< may alias every type: characters, unions, `memcpy`
+  // The rest serves normalization.
+  std::string name = {};                   ///< for a variable that takes the place of the memory
+  std::int64_t referentBytes = 0;          ///< it holds a reference, to this many readable bytes
+  std::optional<SizeField> sizeField = {}; ///< it holds a container's data pointer
 };
 using AccessRef = std::shared_ptr<const AccessInfo>; ///< null in generated code
 
