@@ -4,12 +4,3 @@ list(TRANSFORM uses REPLACE "(.*)/CMakeLists.txt" "parcc\\1")
 list(REMOVE_ITEM uses parccDriver)
 parcc_add_library(Driver USES ${uses})
 set_property(SOURCE Driver.cpp PROPERTY COMPILE_DEFINITIONS PARCC_VERSION="${PROJECT_VERSION}")
-
-# Until these parts exist, Missing.cpp stands in for them.
-foreach(part Driver/Translate Driver/Pipeline)
-  file(GLOB found CONFIGURE_DEPENDS ../${part}.cpp)
-  cmake_path(GET part FILENAME name)
-  if(NOT found)
-    set_property(SOURCE Missing.cpp APPEND PROPERTY COMPILE_DEFINITIONS NO_${name})
-  endif()
-endforeach()

@@ -75,25 +75,38 @@ bool isHarmless(const Expr &expr) {
   });
 }
 
+bool isCursor(const Var &var, const Block &body) {
+  bool found = false;
+  forEachStmt(body, [&](const Stmt &stmt) {
+    found = found || (stmt.is<Store>() && reads(stmt.as<Store>()->address, var));
+  });
+  return found;
+}
+
 class InductionSolver {
 public:
   InductionSolver(const For &loop, bool isOutermost)
       : loop(loop), isOutermost(isOutermost), changing(assignedVars({loop})), iteration(loop.body) {
   }
 
-  Block run(Needs &needs) {
+  Block run(Inductions &inductions) {
     const VarSet exposed = flowOf(loop.body).exposed;
     for (std::size_t before = SIZE_MAX; before != solved.size();) {
       before = solved.size();
       for (const Var &var : exposed)
-        if (var != loop.counter && changing.contains(var) && !llvm::is_contained(solved, var))
+        if (var != loop.counter && changing.contains(var) && !llvm::is_contained(solved, var) &&
+ !inductions.excluded.contains(var->name))
           solve(var);
     }
     if (solved.empty())
       return {loop};
-    for (const Var &var : solved)
-      if (loop.source.id && !var->name.empty() && !var->name.starts_with("_"))
-        needs.emplace_back(*loop.source.id, "induction " + var->name);
+    for (const Var &var : solved) {
+      if (var->name.empty())
+        continue;
+      inductions.solved.insert(var->name);
+      if (loop.source.id && !var->name.starts_with("_"))
+        inductions.needs.emplace_back(*loop.source.id, "induction " + var->name);
+    }
     For result = loop;
     if (!loop.begin.asInteger()) {
       setUp.insert(setUp.begin(), Assign{begin, loop.begin});
@@ -211,7 +224,8 @@ private:
   void solveSum(const Var &var, const Increment &increment) {
     const Type type = var->type;
     std::optional<Series> series = seriesOf(increment.amount, sizeOf(type));
-    if (!series || series->size() >= mostCoefficients)
+    if (!series || series->size() >= mostCoefficients ||
+ (series->size() > 1 && isCursor(var, loop.body)))
       return;
     const Expr first = firstValueOf(var), step = cast(increment.amount.type(), series->front());
     series->insert(series->begin(), type == Type::Ptr ? u64(0) : cast(Type::U64, first));
@@ -256,20 +270,35 @@ private:
   }
 };
 
-Block solveIn(const Block &block, bool isOutermost, Needs &needs) {
+Block solveIn(const Block &block, bool isOutermost, Inductions &inductions) {
   Block result;
   for (const Stmt &written : block) {
     const bool isLoop = written.is<For>() || written.is<Loop>();
     const Stmt stmt = mapBlocks(
-        written, [&](const Block &inner) { return solveIn(inner, isOutermost && !isLoop, needs); });
+        written, [&](const Block &inner) { return solveIn(inner, isOutermost && !isLoop, inductions); });
     const auto *loop = stmt.as<For>();
-    append(result, loop ? InductionSolver(*loop, isOutermost).run(needs) : Block{stmt});
+    append(result, loop ? InductionSolver(*loop, isOutermost).run(inductions) : Block{stmt});
   }
   return result;
 }
 
 } // namespace
 
-Block solveInductions(const Block &body, Needs &needs) { return solveIn(body, true, needs); }
+Block solveInductions(const Block &body, Inductions &inductions) { return solveIn(body, true, inductions); }
+
+bool excludeHalfSolvedCursors(const Block &body, Inductions &inductions) {
+  bool found = false;
+  forEachStmt(body, [&](const Stmt &stmt) {
+    const auto *loop = stmt.as<For>();
+    if (!loop || !containsAny<For>(loop->body))
+      return;
+    const VarSet changing = assignedVars(loop->body);
+    for (const Var &var : flowOf(loop->body).exposed)
+      if (inductions.solved.contains(var->name) && changing.contains(var) &&
+          isCursor(var, loop->body))
+        found |= inductions.excluded.insert(var->name).second;
+  });
+  return found;
+}
 
 } // namespace parcc::normal

@@ -55,11 +55,7 @@ Region tidyCells(Region region) {
   return region;
 }
 
-} // namespace
-
-Refusable<NormalRegion> normalize(const Region &source) {
-  NormalRegion normal{source, {}};
-  Region &region = normal.region;
+Refusable<Region> simplifyFully(Region region, Inductions &inductions) {
   Block &body = region.body;
   // A step runs only when those before it find nothing more, as it decides by what they show.
   const std::function<void()> steps[] = {
@@ -71,7 +67,7 @@ Refusable<NormalRegion> normalize(const Region &source) {
       },
       [&] { region = promoteCells(std::move(region)); },
       [&] { body = countLoops(body); },
-      [&] { body = solveInductions(body, normal.needs); },
+      [&] { body = solveInductions(body, inductions); },
       [&] { body = unrollLibraryLoops(body); },
       [&] { body = indexPointers(body); }};
   std::size_t next = 0;
@@ -86,8 +82,19 @@ Refusable<NormalRegion> normalize(const Region &source) {
       return *refusal;
     next = 0, ++rounds;
   }
-  region = tidyCells(addExtents(std::move(region)));
-  return normal;
+  return region;
+}
+
+} // namespace
+
+Refusable<NormalRegion> normalize(const Region &source) {
+  Inductions inductions;
+  Region region = PARCC_TRY(simplifyFully(source, inductions));
+  if (excludeHalfSolvedCursors(region.body, inductions)) {
+    inductions = {inductions.excluded};
+    region = PARCC_TRY(simplifyFully(source, inductions));
+  }
+  return NormalRegion{tidyCells(addExtents(std::move(region))), inductions.needs};
 }
 
 } // namespace parcc

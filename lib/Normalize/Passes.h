@@ -2,10 +2,16 @@
 // `normalize` repeats them until nothing changes.
 #pragma once
 #include "Algebra.h"
+#include <set>
 
 namespace parcc::normal {
 
-using Needs = std::vector<std::pair<LoopId, std::string>>;
+/// Variables go by name here, as that stays the same when normalization starts again.
+struct Inductions {
+  std::set<std::string> excluded;
+  std::set<std::string> solved = {};
+  std::vector<std::pair<LoopId, std::string>> needs = {};
+};
 
 /// Substitutes the values of variables into their uses, where that is right and shows more.
 Block propagate(const Region &region);
@@ -37,7 +43,11 @@ Block countLoops(const Block &body);
 Block unrollLibraryLoops(const Block &body);
 
 /// Gives closed forms to the variables that a `For` changes by a rule.
-Block solveInductions(const Block &body, Needs &needs);
+Block solveInductions(const Block &body, Inductions &inductions);
+
+/// Excludes each cursor, as `k` in `out[k++]`, that was solved in an inner loop but not in the one
+/// around it: as written, it is a compaction. Returns whether there was one.
+bool excludeHalfSolvedCursors(const Block &body, Inductions &inductions);
 
 /// Turns a pointer that a loop moves irregularly into a fixed base and an index.
 Block indexPointers(const Block &body);
