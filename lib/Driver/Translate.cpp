@@ -35,8 +35,9 @@ public:
     result.remarks.errors = file.pragmaErrors();
     for (const auto &[loop, remark] : llvm::zip(file.loops(), result.remarks.loops))
       finish(loop, remark);
-    std::ranges::sort(result.remarks.loops, {},
-                      [](const LoopRemark &loop) { return std::tie(loop.place, loop.judged.loop); });
+    std::ranges::sort(result.remarks.loops, {}, [](const LoopRemark &loop) {
+      return std::tie(loop.place, loop.judged.loop);
+    });
     std::ranges::sort(result.replacements, {}, [](const Replacement &each) {
       return std::tuple(each.site.file, each.site.begin, SIZE_MAX - each.site.end,
                         each.program.nestVariable);
@@ -85,7 +86,8 @@ private:
       const auto crosses = [](const ir::Site &a, const ir::Site &b) {
         return a.begin < b.begin && b.begin < a.end && a.end < b.end;
       };
-      return other.site.file == site.file && (crosses(site, other.site) || crosses(other.site, site));
+      return other.site.file == site.file &&
+             (crosses(site, other.site) || crosses(other.site, site));
     });
   }
 
@@ -115,9 +117,9 @@ private:
     collectLoops(candidate, own);
     // An inner loop is judged best with the bounds of the loops around it.
     for (const LoopVerdict &verdict : attempt.verdicts)
-      if (own.contains(verdict.loop) && (!isJudgedAlone[verdict.loop] ||
-                                         result.remarks.loops[verdict.loop].judged.verdict ==
-                                             Verdict::Unsupported)) {
+      if (own.contains(verdict.loop) &&
+          (!isJudgedAlone[verdict.loop] ||
+           result.remarks.loops[verdict.loop].judged.verdict == Verdict::Unsupported)) {
         result.remarks.loops[verdict.loop].judged = verdict;
         isJudgedAlone[verdict.loop] = true;
       }

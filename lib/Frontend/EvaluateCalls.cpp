@@ -63,7 +63,8 @@ const FunctionDecl *Evaluator::definitionOf(const FunctionDecl *callee, const Ex
     refuse(Reason::Call, site, "it calls " + quoted(callee) + ", whose effects are unknown");
   if (definition->isVariadic())
     refuse(Reason::Call, site, "it calls " + quoted(callee) + ", which is variadic");
-  if (llvm::any_of(llvm::drop_begin(frames), [&](const Frame &f) { return f.function == definition; }) &&
+  if (llvm::any_of(llvm::drop_begin(frames),
+                   [&](const Frame &f) { return f.function == definition; }) &&
       (unit.isUsers(definition->getLocation()) || frames.size() > deepestInlining / 2))
     refuse(Reason::Call, site, quoted(callee) + " is recursive");
   if (frames.size() > deepestInlining)
@@ -99,8 +100,8 @@ std::vector<Location> Evaluator::evaluateArguments(const FunctionDecl *callee,
     } else if (isScalar(type)) {
       results[index] = {.type = type, .value = ir::cast(typeOf(type), value(arguments[index]))};
     } else {
-      results[index] = allocate(
-          type, unit.isUsers(parameter->getLocation()) ? parameter->getName().str() : "");
+      results[index] =
+          allocate(type, unit.isUsers(parameter->getLocation()) ? parameter->getName().str() : "");
       initialize(results[index], arguments[index]);
       keepAlive(results[index]);
     }

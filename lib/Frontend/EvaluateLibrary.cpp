@@ -10,11 +10,11 @@ namespace {
 constexpr std::array silentMath = {"ceil", "copysign", "fabs", "floor",     "fmax", "fmin",
                                    "rint", "round",    "cbrt", "nearbyint", "trunc"};
 constexpr std::array mathThatSetsErrno = {
-    "acos",   "acosh", "asin",  "asinh",  "atan",    "atan2",  "atanh",     "cos",       "cosh",
-    "erf",    "erfc",  "exp",   "exp2",   "exp10",   "expm1",  "fdim",      "fma",       "fmod",
-    "hypot",  "ilogb", "ldexp", "llrint", "llround", "log",    "log10",     "log1p",     "log2",
-    "logb",   "lrint", "lround", "pow",   "scalbn",  "sin",    "nextafter", "remainder", "sinh",
-    "sqrt",   "tan",   "tanh",  "tgamma"};
+    "acos",  "acosh",     "asin",      "asinh", "atan",  "atan2",  "atanh",   "cos",
+    "cosh",  "erf",       "erfc",      "exp",   "exp2",  "exp10",  "expm1",   "fdim",
+    "fma",   "fmod",      "hypot",     "ilogb", "ldexp", "llrint", "llround", "log",
+    "log10", "log1p",     "log2",      "logb",  "lrint", "lround", "pow",     "scalbn",
+    "sin",   "nextafter", "remainder", "sinh",  "sqrt",  "tan",    "tanh",    "tgamma"};
 
 template <class Names> bool isMathIn(const Names &names, StringRef name) {
   return llvm::is_contained(names, name) || ((name.ends_with("f") || name.ends_with("l")) &&
@@ -53,7 +53,8 @@ bool isStandardClass(const DeclContext *scope, StringRef name) {
 
 /// The element type of a `std::vector` of plain data that is laid out as three pointers, or null.
 QualType plainVectorElement(const Unit &unit, QualType type) {
-  const auto *vector = dyn_cast_or_null<ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
+  const auto *vector =
+      dyn_cast_or_null<ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
   if (!isStandardClass(vector, "vector") || unit.bytesOf(type) != 3 * ir::sizeOf(ir::Type::Ptr))
     return {};
   const QualType element = vector->getTemplateArgs()[0].getAsType();
@@ -73,12 +74,15 @@ std::optional<ir::SizeField> sizeFieldOf(const Unit &unit, const FieldDecl *fiel
     bool counts;
     std::int64_t spare;
   };
-  static constexpr Layout layouts[] = {
-      {"_Vector_impl_data", "_M_start", 8, false, 0}, {"vector", "__begin_", 8, false, 0},
-      {"span", "_M_ptr", 8, true, 0},                 {"span", "__data_", 8, true, 0},
-      {"_Alloc_hider", "_M_p", 8, true, 1},           {"basic_string_view", "_M_str", -8, true, 0},
-      {"basic_string_view", "__data_", 8, true, 0},   {"valarray", "_M_data", -8, true, 0},
-      {"valarray", "__begin_", 8, false, 0}};
+  static constexpr Layout layouts[] = {{"_Vector_impl_data", "_M_start", 8, false, 0},
+                                       {"vector", "__begin_", 8, false, 0},
+                                       {"span", "_M_ptr", 8, true, 0},
+                                       {"span", "__data_", 8, true, 0},
+                                       {"_Alloc_hider", "_M_p", 8, true, 1},
+                                       {"basic_string_view", "_M_str", -8, true, 0},
+                                       {"basic_string_view", "__data_", 8, true, 0},
+                                       {"valarray", "_M_data", -8, true, 0},
+                                       {"valarray", "__begin_", 8, false, 0}};
   const RecordDecl *record = field->getParent();
   const std::int64_t bytes = unit.bytesOf(unit.context.getCanonicalTagType(record));
   for (const Layout &layout : layouts) {
@@ -87,7 +91,8 @@ std::optional<ir::SizeField> sizeFieldOf(const Unit &unit, const FieldDecl *fiel
       continue;
     // A span of fixed length has no size, and a copy-on-write string keeps it elsewhere.
     const auto *outer = dyn_cast<CXXRecordDecl>(record->getParent());
-    if ((outer && layout.spare ? unit.bytesOf(unit.context.getCanonicalTagType(outer)) : bytes) < 16)
+    if ((outer && layout.spare ? unit.bytesOf(unit.context.getCanonicalTagType(outer)) : bytes) <
+        16)
       return std::nullopt;
     const std::int64_t element = unit.bytesOf(field->getType()->getPointeeType());
     return ir::SizeField{layout.distance, layout.counts ? element : 0, layout.spare * element};
@@ -117,7 +122,9 @@ bool Evaluator::declareWorkVector(const VarDecl *var) {
   if (constructor->isCopyConstructor()) {
     const Location other = locate(made->getArg(0));
     source = read(pointerIn(other, 0));
-    count = ir::binary(ir::Op::FloorDiv, ir::binary(ir::Op::Distance, read(pointerIn(other, 1)), source), ir::i64(size));
+    count =
+        ir::binary(ir::Op::FloorDiv,
+                   ir::binary(ir::Op::Distance, read(pointerIn(other, 1)), source), ir::i64(size));
   } else if (constructor->getParamDecl(0)->getType()->isIntegerType()) {
     count = snapshot(ir::cast(ir::Type::I64, value(made->getArg(0))));
     emit(ir::Require{ir::atMost(ir::i64(0), count), placeOf(made), "the vector's size is valid"});
@@ -171,9 +178,9 @@ ir::Expr Evaluator::memoryCall(const CallExpr *expr, StringRef name) {
     Location location = at(ir::offset(base, index, size), element);
     location.access.name = at(base, element).access.name;
     location.access.anyType = true;
-    location.access.unaligned = declared.isNull() || unit.bytesOf(declared) == 0 ||
-                                unit.context.getTypeAlign(declared) <
-                                    unit.context.getTypeAlign(element);
+    location.access.unaligned =
+        declared.isNull() || unit.bytesOf(declared) == 0 ||
+        unit.context.getTypeAlign(declared) < unit.context.getTypeAlign(element);
     return location;
   };
 
@@ -185,9 +192,9 @@ ir::Expr Evaluator::memoryCall(const CallExpr *expr, StringRef name) {
   };
   if (name == "memmove" && (!isCalledBy("copy") || isCalledBy("backward"))) {
     const ir::Expr gap = ir::binary(ir::Op::Distance, target, source);
-    emit(ir::Require{ir::either(ir::atMost(gap, ir::i64(0)),
-                                ir::atMost(ir::cast(ir::Type::I64, bytes), gap)),
-                     placeOf(expr), "'memmove' can copy forwards"});
+    emit(ir::Require{
+        ir::either(ir::atMost(gap, ir::i64(0)), ir::atMost(ir::cast(ir::Type::I64, bytes), gap)),
+        placeOf(expr), "'memmove' can copy forwards"});
   }
   repeat(countOf(bytes, size), [&](const ir::Expr &index) {
     if (!fills)
@@ -279,7 +286,7 @@ std::optional<ir::Expr> Evaluator::compilerBuiltin(const CallExpr *expr, StringR
 std::optional<ir::Expr> Evaluator::libraryCall(const CallExpr *expr, const FunctionDecl *callee) {
   StringRef name = identifierOf(callee);
   if (callee->isInStdNamespace() && expr->getNumArgs() == 1) {
-    static constexpr std::array casts = {"move",     "forward",   "move_if_noexcept", "as_const",
+    static constexpr std::array casts = {"move",      "forward",     "move_if_noexcept", "as_const",
                                          "addressof", "__addressof", "forward_like"};
     if (llvm::is_contained(casts, name))
       return addressOf(locate(expr->getArg(0)));
@@ -288,9 +295,10 @@ std::optional<ir::Expr> Evaluator::libraryCall(const CallExpr *expr, const Funct
     return ir::boolean(false);
   const bool isBuiltin = name.consume_front("__builtin_");
   const FunctionDecl *definition = nullptr;
-  if (!isBuiltin && (!callee->isExternC() ||
-                     (callee->hasBody(definition) && unit.isUsers(definition->getLocation())) ||
-                     (!callee->getBuiltinID() && unit.isUsers(callee->getFirstDecl()->getLocation()))))
+  if (!isBuiltin &&
+      (!callee->isExternC() ||
+       (callee->hasBody(definition) && unit.isUsers(definition->getLocation())) ||
+       (!callee->getBuiltinID() && unit.isUsers(callee->getFirstDecl()->getLocation()))))
     return std::nullopt;
   if (name == "memcpy" || name == "memmove" || name == "memset")
     return memoryCall(expr, name);

@@ -71,9 +71,9 @@ Location Evaluator::fieldOf(const Location &record, const FieldDecl *field) {
   part.access.anyType |= parent->isUnion();
   const CharUnits needed = unit.context.getTypeAlignInChars(
       unit.context.getBaseElementType(field->getType()).getCanonicalType());
-  part.access.unaligned |= !field->isBitField() &&
-                           (bits / 8 % needed.getQuantity() != 0 ||
-                            unit.context.getASTRecordLayout(parent).getAlignment() < needed);
+  part.access.unaligned |=
+      !field->isBitField() && (bits / 8 % needed.getQuantity() != 0 ||
+                               unit.context.getASTRecordLayout(parent).getAlignment() < needed);
   if (unit.isUsers(field->getLocation()) && field->getIdentifier())
     part.access.name = field->getName().str();
   else
@@ -231,8 +231,9 @@ ir::Expr Evaluator::readBits(const Location &location) {
     refuse(Reason::Construct, nullptr, "the layout of a bit-field is not supported");
   ir::Expr word = ir::constant(ir::Type::U64, 0);
   for (std::int64_t index = 0; index < bytes; ++index) {
-    const ir::Expr byte = snapshot(ir::load(
-        ir::Type::U8, ir::offset(location.address, ir::i64(firstByte + index), 1), accessTo(location)));
+    const ir::Expr byte =
+        snapshot(ir::load(ir::Type::U8, ir::offset(location.address, ir::i64(firstByte + index), 1),
+                          accessTo(location)));
     word = ir::binary(ir::Op::BitOr, word,
                       ir::binary(ir::Op::Shl, ir::cast(ir::Type::U64, byte), ir::i64(8 * index)));
   }
@@ -254,10 +255,10 @@ void Evaluator::writeBits(const Location &location, const ir::Expr &value) {
     const ir::Expr own = ir::constant(ir::Type::U8, static_cast<std::int64_t>(mask >> 8 * index));
     ir::Expr byte = ir::cast(ir::Type::U8, ir::binary(ir::Op::Shr, word, ir::i64(8 * index)));
     if (own.asInteger() != 0xff)
-      byte = ir::binary(ir::Op::BitOr, ir::binary(ir::Op::BitAnd, byte, own),
-                        ir::binary(ir::Op::BitAnd,
-                                   ir::load(ir::Type::U8, address, accessTo(location)),
-                                   ir::unary(ir::Op::BitNot, own)));
+      byte =
+          ir::binary(ir::Op::BitOr, ir::binary(ir::Op::BitAnd, byte, own),
+                     ir::binary(ir::Op::BitAnd, ir::load(ir::Type::U8, address, accessTo(location)),
+                                ir::unary(ir::Op::BitNot, own)));
     emit(ir::Store{address, byte, accessTo(location)});
   }
 }

@@ -8,7 +8,8 @@ namespace {
 
 /// The type as which the bytes of a union are moved.
 QualType chunksOf(const ASTContext &context, QualType type) {
-  const std::int64_t bytes = std::min<std::int64_t>(context.getTypeAlignInChars(type).getQuantity(), 8);
+  const std::int64_t bytes =
+      std::min<std::int64_t>(context.getTypeAlignInChars(type).getQuantity(), 8);
   const llvm::APInt count(64, context.getTypeSizeInChars(type).getQuantity() / bytes);
   return context.getConstantArrayType(context.getIntTypeForBitwidth(8 * bytes, false), count,
                                       nullptr, ArraySizeModifier::Normal, 0);
@@ -165,8 +166,9 @@ void Evaluator::compareThreeWays(const Location &target, const BinaryOperator *c
   ir::Expr rest = code(category.getGreater());
   if (category.isPartial())
     rest = ir::select(ir::less(right, left), rest, code(category.getUnordered()));
-  write(field, ir::select(ir::less(left, right), code(category.getLess()),
-                          ir::select(ir::equal(left, right), code(category.getEqualOrEquiv()), rest)));
+  write(field,
+        ir::select(ir::less(left, right), code(category.getLess()),
+                   ir::select(ir::equal(left, right), code(category.getEqualOrEquiv()), rest)));
 }
 
 void Evaluator::initializeFromList(const Location &target, const Expr *list,

@@ -25,7 +25,8 @@ struct LoopParts {
 
 LoopParts partsOf(const Stmt *stmt) {
   if (const auto *loop = dyn_cast<ForStmt>(stmt))
-    return {{loop->getInit()}, loop->getConditionVariable(), loop->getCond(), nullptr,
+    return {{loop->getInit()}, loop->getConditionVariable(),
+            loop->getCond(),   nullptr,
             loop->getBody(),   loop->getInc()};
   if (const auto *loop = dyn_cast<WhileStmt>(stmt))
     return {{}, loop->getConditionVariable(), loop->getCond(), nullptr, loop->getBody()};
@@ -80,8 +81,9 @@ bool isInternal(const Unit &unit, const VarDecl *var) {
 /// Whatever leads up to a failure is left to the original loop, which runs in that case.
 bool Evaluator::failsIfReached(const Stmt *stmt) {
   const Stmt *failure = failureEnding(stmt);
-  if (!failure || anyNode(stmt, llvm::IsaPred<ReturnStmt, BreakStmt, ContinueStmt, GotoStmt,
-                                              LabelStmt, SwitchCase>))
+  if (!failure ||
+      anyNode(stmt,
+              llvm::IsaPred<ReturnStmt, BreakStmt, ContinueStmt, GotoStmt, LabelStmt, SwitchCase>))
     return false;
   emit(ir::Require{ir::boolean(false), placeOf(failure), describeSuccess(failure)});
   return true;
@@ -246,8 +248,9 @@ void Evaluator::loop(const Stmt *stmt) {
   const auto test = [&] {
     declare(parts.tested);
     if (parts.condition && isReachable())
-      branch(ir::negation(condition(parts.condition)),
-             [&] { jump(frame().onBreak, stmt, "break"); }, [] {});
+      branch(
+          ir::negation(condition(parts.condition)), [&] { jump(frame().onBreak, stmt, "break"); },
+          [] {});
   };
   const auto iteration = [&] {
     if (!isa<DoStmt>(stmt))
@@ -329,8 +332,9 @@ void Evaluator::declareVariable(const VarDecl *var) {
     bindScalar(var, initializer ? value(initializer) : ir::constant(typeOf(type), 0));
   } else if (!declareWorkVector(var)) {
     const bool isResult = var->isNRVOVariable() && frame().result.address;
-    const Location object =
-        isResult ? frame().result : allocate(type, isInternal(unit, var) ? "" : var->getName().str());
+    const Location object = isResult
+                                ? frame().result
+                                : allocate(type, isInternal(unit, var) ? "" : var->getName().str());
     frame().variables[var] = object;
     if (initializer)
       initialize(object, initializer);

@@ -44,7 +44,8 @@ const Expr *Evaluator::unwrap(const Expr *expr) {
   const Expr *inner = nullptr;
   if (const auto *cleanups = dyn_cast<ExprWithCleanups>(expr))
     inner = cleanups->getSubExpr();
-  else if (const auto *known = dyn_cast<ConstantExpr>(expr); known && !known->getType()->isScalarType())
+  else if (const auto *known = dyn_cast<ConstantExpr>(expr);
+           known && !known->getType()->isScalarType())
     inner = known->getSubExpr();
   else if (const auto *temporary = dyn_cast<CXXBindTemporaryExpr>(expr))
     inner = temporary->getSubExpr();
@@ -173,7 +174,8 @@ ir::Expr Evaluator::value(const Expr *written) {
     return ir::cast(typeOf(expr->getType()), sizeOf(size->getTypeOfArgument()));
   }
   if (const auto *placed = dyn_cast<CXXNewExpr>(expr);
-      placed && !placed->isArray() && placed->getOperatorNew()->isReservedGlobalPlacementOperator()) {
+      placed && !placed->isArray() &&
+      placed->getOperatorNew()->isReservedGlobalPlacementOperator()) {
     const ir::Expr address = value(placed->getPlacementArg(0));
     if (placed->hasInitializer())
       initialize(at(address, placed->getAllocatedType()), placed->getInitializer());
@@ -305,7 +307,8 @@ ir::Expr Evaluator::arithmetic(BinaryOperatorKind op, const ir::Expr &left, Qual
   if (BinaryOperator::isAdditiveOp(op) && leftType->isPointerType()) {
     const QualType element = leftType->getPointeeType();
     if (rightType->isPointerType())
-      return ir::binary(ir::Op::FloorDiv, ir::binary(ir::Op::Distance, left, right), sizeOf(element));
+      return ir::binary(ir::Op::FloorDiv, ir::binary(ir::Op::Distance, left, right),
+                        sizeOf(element));
     const ir::Expr index = ir::cast(ir::Type::I64, right);
     return advance(left, op == BO_Sub ? ir::unary(ir::Op::Neg, index) : index, element);
   }
@@ -380,9 +383,9 @@ Location Evaluator::increment(const UnaryOperator *unary, ir::Expr *result) {
                               : target.type;
   const ir::Expr before = read(target);
   const ir::Expr one = common->isPointerType() ? ir::i64(1) : ir::constant(typeOf(common), 1);
-  const ir::Expr after = arithmetic(unary->isIncrementOp() ? BO_Add : BO_Sub,
-                                    ir::cast(typeOf(common), before), common, one,
-                                    unit.context.LongTy);
+  const ir::Expr after =
+      arithmetic(unary->isIncrementOp() ? BO_Add : BO_Sub, ir::cast(typeOf(common), before), common,
+                 one, unit.context.LongTy);
   write(target, convert(before.type(), after));
   if (result)
     *result = unary->isPostfix() ? before : read(target);

@@ -82,9 +82,9 @@ void Evaluator::refuse(Reason reason, const Stmt *at, const std::string &message
   // Of a chain of calls within a library, only the one that the user wrote says anything.
   for (const Frame &callee : llvm::reverse(llvm::drop_begin(frames)))
     if (callee.call && unit.isUsers(callee.call->getExprLoc()))
-      refusal.notes.push_back({placeOf(callee.call),
-                               "in '" + callee.function->getQualifiedNameAsString() +
-                                   "', called here"});
+      refusal.notes.push_back(
+          {placeOf(callee.call),
+           "in '" + callee.function->getQualifiedNameAsString() + "', called here"});
   throw Refused{std::move(refusal)};
 }
 
@@ -196,7 +196,8 @@ ir::Expr Evaluator::choose(const ir::Expr &condition, llvm::function_ref<ir::Exp
 
 void Evaluator::repeat(const ir::Expr &count, llvm::function_ref<void(const ir::Expr &)> body) {
   constexpr std::int64_t mostUnrolled = 16;
-  if (const std::optional<std::int64_t> known = count.asInteger(); known && *known <= mostUnrolled) {
+  if (const std::optional<std::int64_t> known = count.asInteger();
+      known && *known <= mostUnrolled) {
     for (std::int64_t index = 0; index < *known; ++index)
       body(ir::i64(index));
     return;

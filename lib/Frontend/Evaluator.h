@@ -51,8 +51,8 @@ private:
   Inputs inputs;
   std::deque<Frame> frames;
   ir::Block *out = nullptr;
-  ir::Block *allocations = nullptr; ///< go to the start of the innermost loop's body
-  ir::Block constantTables;         ///< go to the start of the region
+  ir::Block *allocations = nullptr;  ///< go to the start of the innermost loop's body
+  ir::Block constantTables;          ///< go to the start of the region
   std::vector<Location> liveObjects; ///< those with destructors, oldest first
   std::vector<Location> extendedTemporaries;
   std::vector<const clang::FunctionDecl *> inlined;
@@ -191,7 +191,8 @@ private:
   void returnValue(const clang::Expr *expr, const clang::Stmt *stmt);
 
   // EvaluateLibrary.cpp: what has no body to inline.
-  std::optional<ir::Expr> libraryCall(const clang::CallExpr *expr, const clang::FunctionDecl *callee);
+  std::optional<ir::Expr> libraryCall(const clang::CallExpr *expr,
+                                      const clang::FunctionDecl *callee);
   std::optional<ir::Expr> compilerBuiltin(const clang::CallExpr *expr, llvm::StringRef name);
   std::optional<ir::Expr> mathCall(const clang::CallExpr *expr, llvm::StringRef name);
   ir::Expr memoryCall(const clang::CallExpr *expr, llvm::StringRef name);

@@ -48,7 +48,8 @@ bool Inputs::isShadowed(const ValueDecl *decl) const {
            (!isBlockScope(decl) || unit.isBefore(decl->getLocation(), named->getLocation()));
   };
   const FunctionDecl *function = stretch.start.function;
-  return llvm::any_of(function->parameters(), hides) || llvm::any_of(function->decls(), [&](auto *d) {
+  return llvm::any_of(function->parameters(), hides) ||
+         llvm::any_of(function->decls(), [&](auto *d) {
            const auto *constants = dyn_cast<EnumDecl>(d);
            return hides(d) || (constants && llvm::any_of(constants->enumerators(), hides));
          });
@@ -116,8 +117,8 @@ ir::Expr Inputs::passValue(const VarDecl *var, ir::Type type) {
   ir::Input input{ir::makeVar(var->getName().str(), type)};
   std::string spelling = *spellingOf(var);
   if (type == ir::Type::Ptr && isa<ParmVarDecl>(var) && inFunction.neverChanges(var))
-    input.provenance = var->getType().isRestrictQualified() ? ir::Provenance::Restrict
-                                                            : ir::Provenance::Parameter;
+    input.provenance =
+        var->getType().isRestrictQualified() ? ir::Provenance::Restrict : ir::Provenance::Parameter;
   if (var->getType()->isEnumeralType()) {
     const QualType underlying = var->getType()->getAsEnumDecl()->getIntegerType();
     const std::string name =
@@ -161,13 +162,13 @@ void Inputs::describeType(QualType type, std::string spelling) {
   for (bool first = true;; first = false) {
     const ArrayType *array = unit.context.getAsArrayType(type);
     if (const auto *variable = dyn_cast_or_null<VariableArrayType>(array))
-      lengthSpellings.try_emplace(variable->getSizeExpr(), "(long)(sizeof " + spelling +
-                                                               " / sizeof " + spelling + "[0])");
+      lengthSpellings.try_emplace(variable->getSizeExpr(),
+                                  "(long)(sizeof " + spelling + " / sizeof " + spelling + "[0])");
     // A plain `int` has no way to change, but an alias, a class or a length may come from a macro.
     const bool isFixed = (isa<BuiltinType>(type) && !first) || type->isPointerType();
     if (mayChange && !isFixed && unit.bytesOf(type) > 0 && !(first && isa<BuiltinType>(type)))
-      layoutConditions.push_back("sizeof " + spelling + " == " +
-                                 std::to_string(unit.bytesOf(type)));
+      layoutConditions.push_back("sizeof " + spelling +
+                                 " == " + std::to_string(unit.bytesOf(type)));
     if (!array && !type->isPointerType())
       return;
     type = array ? array->getElementType() : type->getPointeeType();
@@ -184,13 +185,15 @@ Location Inputs::classify(const ValueDecl *decl) {
   const QualType type = decl->getType();
   Location location{type.getNonReferenceType()};
   const std::optional<ir::Type> scalar = unit.scalarTypeOf(type);
-  const bool isPlain = isOwnLocal(var) && scalar && !type->isReferenceType() &&
-                       !type.isVolatileQualified() && !type->isFunctionPointerType() &&
-                       !(type->isPointerType() && type->getPointeeType().isVolatileQualified()) &&
-                       (!inFunction.escapes(var) || (type.isConstQualified() && !inRegion.escapes(var)));
+  const bool isPlain =
+      isOwnLocal(var) && scalar && !type->isReferenceType() && !type.isVolatileQualified() &&
+      !type->isFunctionPointerType() &&
+      !(type->isPointerType() && type->getPointeeType().isVolatileQualified()) &&
+      (!inFunction.escapes(var) || (type.isConstQualified() && !inRegion.escapes(var)));
   if (!isPlain) {
     const bool isObject = var && !type->isReferenceType() &&
-                          (isOwnLocal(var) || var->hasGlobalStorage()) && !var->hasAttr<AliasAttr>();
+                          (isOwnLocal(var) || var->hasGlobalStorage()) &&
+                          !var->hasAttr<AliasAttr>();
     const bool isParameter = isOwnLocal(var) && isa<ParmVarDecl>(var);
     location.address = passAddress(decl, isObject      ? ir::Provenance::Object
                                          : isParameter ? ir::Provenance::Parameter
@@ -281,9 +284,9 @@ Evaluation Inputs::finish(ir::Block body) {
     const auto access = std::make_shared<const ir::AccessInfo>(ir::AccessInfo{
         .place = unit.placeOf(decl->getLocation()), .spelling = var->name, .name = var->name});
     region.body.push_back(ir::Assign{
-        var, byValue ? passValue(decl, var->type)
-                     : ir::load(var->type, passAddress(decl, ir::Provenance::Unaliased, true),
-                                access)});
+        var,
+        byValue ? passValue(decl, var->type)
+                : ir::load(var->type, passAddress(decl, ir::Provenance::Unaliased, true), access)});
   }
   ir::append(region.body, body);
   for (const Passed &entry : passed) {

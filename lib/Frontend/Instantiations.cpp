@@ -16,8 +16,8 @@ void addBindings(const TemplateParameterList *parameters, const TemplateArgument
                  std::vector<Binding> &bindings) {
   for (unsigned index = 0; index < std::min(parameters->size(), arguments.size()); ++index) {
     const NamedDecl *parameter = parameters->getParam(index);
-    bindings.push_back({parameter->isImplicit() ? "" : identifierOf(parameter).str(),
-                        arguments[index]});
+    bindings.push_back(
+        {parameter->isImplicit() ? "" : identifierOf(parameter).str(), arguments[index]});
   }
 }
 
@@ -97,7 +97,8 @@ public:
   std::string nameOf(QualType type) const {
     PrintingPolicy policy = unit.context.getPrintingPolicy();
     policy.SuppressUnwrittenScope = true;
-    policy.SuppressInlineNamespace = llvm::to_underlying(PrintingPolicy::SuppressInlineNamespaceMode::All);
+    policy.SuppressInlineNamespace =
+        llvm::to_underlying(PrintingPolicy::SuppressInlineNamespaceMode::All);
     return TypeName::getFullyQualifiedName(type.getCanonicalType(), unit.context, policy, true);
   }
 
@@ -148,7 +149,8 @@ private:
 
 bool isInTemplate(const FunctionDecl *function) {
   for (const DeclContext *scope = function; scope; scope = scope->getParent())
-    if (const auto *outer = dyn_cast<FunctionDecl>(scope); outer && outer->isTemplateInstantiation())
+    if (const auto *outer = dyn_cast<FunctionDecl>(scope);
+        outer && outer->isTemplateInstantiation())
       return true;
   return false;
 }
@@ -199,8 +201,9 @@ Refusable<std::vector<std::string>> instantiationConditions(const Unit &unit,
       if (condition.empty() && mine.spelling == theirs.spelling)
         condition = namer.separate(mine, theirs);
     if (condition.empty())
-      return Refusal{Reason::Site, unit.placeOf(stretch.begin()),
-                     "the template's instantiations differ only in types that cannot be named here"};
+      return Refusal{
+          Reason::Site, unit.placeOf(stretch.begin()),
+          "the template's instantiations differ only in types that cannot be named here"};
     conditions.push_back(condition);
   }
   return conditions;

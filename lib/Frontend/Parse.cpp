@@ -54,9 +54,9 @@ makeInvocation(const std::string &path, const std::vector<std::string> &flags, b
   DiagnosticOptions diagnosticOptions;
   diagnosticOptions.IgnoreWarnings = true;
   CreateInvocationOptions options;
-  options.Diags = CompilerInstance::createDiagnostics(
-      *llvm::vfs::getRealFileSystem(), diagnosticOptions,
-      quiet ? new IgnoringDiagConsumer : nullptr);
+  options.Diags =
+      CompilerInstance::createDiagnostics(*llvm::vfs::getRealFileSystem(), diagnosticOptions,
+                                          quiet ? new IgnoringDiagConsumer : nullptr);
   std::shared_ptr<CompilerInvocation> invocation = createInvocation(arguments, options);
   if (!invocation || options.Diags->hasErrorOccurred())
     return nullptr;

@@ -37,8 +37,7 @@ SourceLocation startOfText(const Unit &unit, const Stretch &stretch) {
 
 SourceLocation endOfText(const Unit &unit, const Stretch &stretch) {
   const LangOptions &language = unit.context.getLangOpts();
-  const SourceLocation end =
-      Lexer::getLocForEndOfToken(stretch.end(), 0, unit.sources(), language);
+  const SourceLocation end = Lexer::getLocForEndOfToken(stretch.end(), 0, unit.sources(), language);
   if (end.isInvalid() || !lacksSemicolon(stretch.statements.back()))
     return end;
   const std::optional<Token> next = Lexer::findNextToken(stretch.end(), unit.sources(), language);
@@ -70,8 +69,8 @@ bool hasBalancedDirectives(const Unit &unit, FileID file, std::size_t begin, std
 }
 
 bool mayRunAtCompileTime(const FunctionDecl *function) {
-  return function->isConstexpr() || (isLambdaCallOperator(function) &&
-                                     function->getASTContext().getLangOpts().CPlusPlus17);
+  return function->isConstexpr() ||
+         (isLambdaCallOperator(function) && function->getASTContext().getLangOpts().CPlusPlus17);
 }
 
 } // namespace

@@ -4,7 +4,8 @@
 namespace parcc::frontend {
 
 /// Refuses if the stretch has no text of its own that a launch site could wrap.
-Refusable<ir::Site> makeSite(const Unit &unit, const Stretch &stretch, const Evaluation &evaluation);
+Refusable<ir::Site> makeSite(const Unit &unit, const Stretch &stretch,
+                             const Evaluation &evaluation);
 
 /// Conditions such as `(N) == 2000`, for the user's macros whose values the region bakes in.
 std::vector<std::string> macroConditions(const Unit &unit, const Stretch &stretch,

@@ -40,8 +40,9 @@ public:
 
   bool VisitDeclRefExpr(DeclRefExpr *reference) override {
     static constexpr std::array errnoReaders = {"__errno_location", "errno"};
-    static constexpr std::array floatFlagUsers = {"fetestexcept", "fegetexceptflag", "fesetround",
-                                                  "feenableexcept", "fesetenv",      "feholdexcept"};
+    static constexpr std::array floatFlagUsers = {"fetestexcept", "fegetexceptflag",
+                                                  "fesetround",   "feenableexcept",
+                                                  "fesetenv",     "feholdexcept"};
     const StringRef name = identifierOf(reference->getDecl());
     unit.watchesErrno |= llvm::is_contained(errnoReaders, name);
     unit.watchesFloatFlags |= llvm::is_contained(floatFlagUsers, name);
@@ -54,12 +55,31 @@ private:
 };
 
 bool callsAlgorithm(const Stmt *stmt) {
-  static constexpr std::array algorithms = {
-      "accumulate",     "adjacent_difference", "copy_if",    "count",       "count_if",
-      "exclusive_scan", "fill",                "fill_n",     "for_each",    "for_each_n",
-      "generate",       "generate_n",          "copy",       "copy_n",      "inclusive_scan",
-      "inner_product",  "iota",                "max_element", "min_element", "partial_sum",
-      "reduce",         "replace",             "replace_if", "transform",   "transform_reduce"};
+  static constexpr std::array algorithms = {"accumulate",
+                                            "adjacent_difference",
+                                            "copy_if",
+                                            "count",
+                                            "count_if",
+                                            "exclusive_scan",
+                                            "fill",
+                                            "fill_n",
+                                            "for_each",
+                                            "for_each_n",
+                                            "generate",
+                                            "generate_n",
+                                            "copy",
+                                            "copy_n",
+                                            "inclusive_scan",
+                                            "inner_product",
+                                            "iota",
+                                            "max_element",
+                                            "min_element",
+                                            "partial_sum",
+                                            "reduce",
+                                            "replace",
+                                            "replace_if",
+                                            "transform",
+                                            "transform_reduce"};
   return isa<Expr>(stmt) && anyNode(stmt, [](const Stmt *node) {
            const auto *name = dyn_cast<DeclRefExpr>(node);
            return name && isStandard(name->getDecl()) && !name->getDecl()->isCXXClassMember() &&
@@ -142,8 +162,9 @@ private:
   std::optional<LoopId> registerLoop(const Stmt *stmt) {
     // `do { ... } while (0)` is how macros spell a block.
     const auto *once = dyn_cast<DoStmt>(stmt);
-    if (!isLoop(stmt) || (once && once->getBeginLoc().isMacroID() &&
-                          isa<IntegerLiteral, CXXBoolLiteralExpr>(once->getCond()->IgnoreImpCasts())))
+    if (!isLoop(stmt) ||
+        (once && once->getBeginLoc().isMacroID() &&
+         isa<IntegerLiteral, CXXBoolLiteralExpr>(once->getCond()->IgnoreImpCasts())))
       return std::nullopt;
     SourceLoop loop{unit.placeOf(stmt->getBeginLoc()), {}};
     llvm::raw_string_ostream name(loop.function);

@@ -81,7 +81,8 @@ template <class Range> First firstUseAmong(Range &&statements, const VarDecl *va
   };
   for (const Stmt *stmt : statements) {
     const First first = firstUse(stmt, var);
-    if (first == First::MayRead || (first == First::Overwrites && llvm::none_of(statements, hasCase)))
+    if (first == First::MayRead ||
+        (first == First::Overwrites && llvm::none_of(statements, hasCase)))
       return first;
   }
   return First::Nothing;

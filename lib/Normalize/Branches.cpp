@@ -5,8 +5,9 @@ namespace {
 
 unsigned countExits(const Block &block, const Label &label) {
   unsigned count = 0;
-  forEachStmt(block,
-              [&](const Stmt &stmt) { count += stmt.is<Exit>() && stmt.as<Exit>()->label == label; });
+  forEachStmt(block, [&](const Stmt &stmt) {
+    count += stmt.is<Exit>() && stmt.as<Exit>()->label == label;
+  });
   return count;
 }
 

@@ -230,11 +230,11 @@ Region addExtents(Region region) {
     const SizeField &field = *cell.access->sizeField;
     const Expr address = splitAddress(offset(cell.address, i64(field.distance), 1)).canonical();
     if (!cellAt(region, address))
-      region.cells.push_back({makeVar(cell.var->name + (field.elementBytes ? "_size" : "_end"),
-                                      typeOf(field)),
-                              address, cell.guard,
-                              std::make_shared<const AccessInfo>(
-                                  AccessInfo{cell.access->place, cell.access->spelling})});
+      region.cells.push_back(
+          {makeVar(cell.var->name + (field.elementBytes ? "_size" : "_end"), typeOf(field)),
+           address, cell.guard,
+           std::make_shared<const AccessInfo>(
+               AccessInfo{cell.access->place, cell.access->spelling})});
     const Expr data = firstValueOf(cell), size = firstValueOf(*cellAt(region, address));
     if (size.type() == typeOf(field))
       region.extents.push_back({data, extentOf(data, size, field)});

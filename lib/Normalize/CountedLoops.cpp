@@ -230,9 +230,9 @@ private:
     }
     Expr value = isLeft ? left : right, bound = isLeft ? right : left;
     const Expr bare = withoutWidening(value);
-    if (isInteger(bare.type()) && (op == Op::NotEqual ? fitsIn(bound, bare.type())
-                                                      : bound.type() != Type::U64 ||
-                                                            fitsIn(bound, Type::I64)))
+    if (isInteger(bare.type()) &&
+        (op == Op::NotEqual ? fitsIn(bound, bare.type())
+                            : bound.type() != Type::U64 || fitsIn(bound, Type::I64)))
       value = bare;
     std::optional<Motion> motion = motionOf(value);
     Type range = value.type(); // within which the counter must stay
@@ -333,7 +333,8 @@ private:
         return copy;
       });
     };
-    std::optional<Assign> own = counting.value ? solveFor(counting.value, counting.value) : std::nullopt;
+    std::optional<Assign> own =
+        counting.value ? solveFor(counting.value, counting.value) : std::nullopt;
     For counted{makeVar(own ? own->var->name : "step", type),
                 kept(counting.begin),
                 kept(counting.end),

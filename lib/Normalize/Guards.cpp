@@ -106,7 +106,8 @@ private:
     Expr guard = at(first);
     if (reads(inBody, loop.counter) && std::abs(loop.step) == 1 && !mayLeave(loop.body)) {
       const Expr two = constant(wide, 2);
-      const Expr middle = loop.step > 0 ? first + (last - first) / two : last + (first - last) / two;
+      const Expr middle =
+          loop.step > 0 ? first + (last - first) / two : last + (first - last) / two;
       guard = anyOfTwo(anyOfTwo(guard, at(last)), at(middle));
     }
     return given(simplify(loop.step > 0 ? less(first, loop.end) : less(loop.end, first)), guard);

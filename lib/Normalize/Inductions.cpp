@@ -39,8 +39,8 @@ std::optional<Series> multiply(Series left, const Series &right) {
 Expr valueAt(const Series &series, const Expr &trip, bool isShort) {
   constexpr auto third = static_cast<std::int64_t>(0xaaaa'aaaa'aaaa'aaabU); // 1/3 modulo 2^64
   const Expr t = cast(Type::U64, trip);
-  const Expr pairs = isShort ? t * (t - u64(1)) / u64(2)
-                             : t / u64(2) * binary(Op::BitOr, t - u64(1), u64(1));
+  const Expr pairs =
+      isShort ? t * (t - u64(1)) / u64(2) : t / u64(2) * binary(Op::BitOr, t - u64(1), u64(1));
   const std::array binomials = {u64(1), t, pairs, pairs * (t - u64(2)) * u64(third)};
   Expr sum = u64(0);
   for (const auto &[coefficient, binomial] : llvm::zip(series, binomials))
@@ -95,7 +95,7 @@ public:
       before = solved.size();
       for (const Var &var : exposed)
         if (var != loop.counter && changing.contains(var) && !llvm::is_contained(solved, var) &&
- !inductions.excluded.contains(var->name))
+            !inductions.excluded.contains(var->name))
           solve(var);
     }
     if (solved.empty())
@@ -159,7 +159,8 @@ private:
       Sum excess = exactSumOf(extremum[larger]);
       const Expr &sum = extremum[larger];
       // One more than a counter that stays below a bound does not wrap.
-      if (sum.is(Op::Add) && sum[0].var() == loop.counter && sum[1].asInteger() == 1 && loop.step > 0)
+      if (sum.is(Op::Add) && sum[0].var() == loop.counter && sum[1].asInteger() == 1 &&
+          loop.step > 0)
         excess = Sum{{{sum[0], 1}}, 1};
       excess.add(exactSumOf(extremum[1 - larger]), -1);
       if (isNeverNegative(excess))
@@ -177,8 +178,8 @@ private:
       return Series{cast(Type::U64, firstCounter()), u64(loop.step)};
     if (expr.is(Op::Min) || expr.is(Op::Max))
       return decide(expr) ? seriesOf(decide(expr), bytes) : std::nullopt;
-    if (!isInteger(type) || (sizeOf(type) < bytes && !(cannotOverflow(type) && !expr.var() &&
-                                                       !expr.is(Op::Cast))))
+    if (!isInteger(type) ||
+        (sizeOf(type) < bytes && !(cannotOverflow(type) && !expr.var() && !expr.is(Op::Cast))))
       return std::nullopt;
     if (const auto known = polynomials.find(expr.var()); known != polynomials.end())
       return known->second;
@@ -203,7 +204,8 @@ private:
     counted.begin = firstCounter();
     solved.push_back(var);
     atStart.push_back(Assign{var, simplify(valueAtTrip(currentTrip())), loop.source.place});
-    afterwards.push_back(Assign{var, simplify(valueAtTrip(tripCountOf(counted))), loop.source.place});
+    afterwards.push_back(
+        Assign{var, simplify(valueAtTrip(tripCountOf(counted))), loop.source.place});
   }
 
   void solve(const Var &var) {
@@ -225,15 +227,16 @@ private:
     const Type type = var->type;
     std::optional<Series> series = seriesOf(increment.amount, sizeOf(type));
     if (!series || series->size() >= mostCoefficients ||
- (series->size() > 1 && isCursor(var, loop.body)))
+        (series->size() > 1 && isCursor(var, loop.body)))
       return;
     const Expr first = firstValueOf(var), step = cast(increment.amount.type(), series->front());
     series->insert(series->begin(), type == Type::Ptr ? u64(0) : cast(Type::U64, first));
     if (type != Type::Ptr)
       polynomials[var] = *series;
     // Signed arithmetic reads better, where it is sure not to overflow.
-    const bool isPlain = series->size() == 2 && increment.cannotWrap &&
-                         (type == Type::Ptr || (step.asInteger() > -1024 && step.asInteger() < 1024));
+    const bool isPlain =
+        series->size() == 2 && increment.cannotWrap &&
+        (type == Type::Ptr || (step.asInteger() > -1024 && step.asInteger() < 1024));
     accept(var, [&](const Expr &trip) {
       const Expr moved = isPlain ? cast(Type::I64, trip) * cast(Type::I64, step)
                                  : valueAt(*series, trip, sizeOf(loop.counter->type) < 8);
@@ -274,8 +277,9 @@ Block solveIn(const Block &block, bool isOutermost, Inductions &inductions) {
   Block result;
   for (const Stmt &written : block) {
     const bool isLoop = written.is<For>() || written.is<Loop>();
-    const Stmt stmt = mapBlocks(
-        written, [&](const Block &inner) { return solveIn(inner, isOutermost && !isLoop, inductions); });
+    const Stmt stmt = mapBlocks(written, [&](const Block &inner) {
+      return solveIn(inner, isOutermost && !isLoop, inductions);
+    });
     const auto *loop = stmt.as<For>();
     append(result, loop ? InductionSolver(*loop, isOutermost).run(inductions) : Block{stmt});
   }
@@ -284,7 +288,9 @@ Block solveIn(const Block &block, bool isOutermost, Inductions &inductions) {
 
 } // namespace
 
-Block solveInductions(const Block &body, Inductions &inductions) { return solveIn(body, true, inductions); }
+Block solveInductions(const Block &body, Inductions &inductions) {
+  return solveIn(body, true, inductions);
+}
 
 bool excludeHalfSolvedCursors(const Block &body, Inductions &inductions) {
   bool found = false;

@@ -43,9 +43,12 @@ Region tidyCells(Region region) {
   }
   const VarSet read = readVars(region.body);
   const auto isRead = [&](const Var &var) {
-    return read.contains(var) || llvm::any_of(region.cells, [&](const Cell &cell) {
-             return reads(cell.address, var) || reads(cell.guard, var);
-           }) || llvm::any_of(region.extents, [&](const Extent &extent) {
+    return read.contains(var) ||
+           llvm::any_of(region.cells,
+                        [&](const Cell &cell) {
+                          return reads(cell.address, var) || reads(cell.guard, var);
+                        }) ||
+           llvm::any_of(region.extents, [&](const Extent &extent) {
              return reads(extent.base, var) || reads(extent.bytes, var);
            });
   };
@@ -58,18 +61,17 @@ Region tidyCells(Region region) {
 Refusable<Region> simplifyFully(Region region, Inductions &inductions) {
   Block &body = region.body;
   // A step runs only when those before it find nothing more, as it decides by what they show.
-  const std::function<void()> steps[] = {
-      [&] {
-        body = simplifyBranches(body);
-        body = propagate(region);
-        body = removeDeadCode(region);
-        body = splitObjects(body);
-      },
-      [&] { region = promoteCells(std::move(region)); },
-      [&] { body = countLoops(body); },
-      [&] { body = solveInductions(body, inductions); },
-      [&] { body = unrollLibraryLoops(body); },
-      [&] { body = indexPointers(body); }};
+  const std::function<void()> steps[] = {[&] {
+                                           body = simplifyBranches(body);
+                                           body = propagate(region);
+                                           body = removeDeadCode(region);
+                                           body = splitObjects(body);
+                                         },
+                                         [&] { region = promoteCells(std::move(region)); },
+                                         [&] { body = countLoops(body); },
+                                         [&] { body = solveInductions(body, inductions); },
+                                         [&] { body = unrollLibraryLoops(body); },
+                                         [&] { body = indexPointers(body); }};
   std::size_t next = 0;
   for (unsigned rounds = 0; next < std::size(steps) && rounds < mostRounds;) {
     const std::size_t before = fingerprintOf(body);

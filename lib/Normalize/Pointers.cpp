@@ -26,8 +26,9 @@ struct Moves {
 Expr indexOf(const Expr &pointer, std::int64_t unit) {
   const Address address = splitAddress(pointer);
   const Expr &root = address.root;
-  const Expr start =
-      root.is(Op::Select) ? select(root[0], indexOf(root[1], unit), indexOf(root[2], unit)) : i64(0);
+  const Expr start = root.is(Op::Select)
+                         ? select(root[0], indexOf(root[1], unit), indexOf(root[2], unit))
+                         : i64(0);
   return start + address.indexIn(unit);
 }
 
@@ -63,13 +64,14 @@ bool tryIndexing(const Stmt &loop, const Var &pointer, const VarSet &changing, B
   const Var base = makeVar(pointer->name, Type::Ptr);
   const Var index = makeVar(pointer->name + "_index", Type::I64);
   out.push_back(Assign{base, moves.base ? moves.base : pointer});
-  out.push_back(Assign{index, binary(Op::FloorDiv,
-                                     binary(Op::Distance, pointer, moves.base ? moves.base : pointer),
-                                     i64(moves.unit))});
+  out.push_back(Assign{
+      index, binary(Op::FloorDiv, binary(Op::Distance, pointer, moves.base ? moves.base : pointer),
+                    i64(moves.unit))});
   // The pointer is still assigned, for whoever reads it after a jump out of the loop.
   const Expr current = offset(base, index, moves.unit);
   const bool isLeft = mayLeave({loop});
-  append(out, rewriteStmts(substitute({loop}, {{pointer, current}}), [&](const Stmt &stmt) -> Block {
+  append(out,
+         rewriteStmts(substitute({loop}, {{pointer, current}}), [&](const Stmt &stmt) -> Block {
            if (targetOf(stmt) != pointer)
              return {stmt};
            const Assign &assign = *stmt.as<Assign>();

@@ -189,7 +189,8 @@ private:
     if (const std::optional<std::int64_t> known = condition.asInteger())
       return append(out, run(*known ? branch.then : branch.otherwise));
     Substitution ifTrue, ifFalse;
-    const If result{condition, runAside(branch.then, &ifTrue), runAside(branch.otherwise, &ifFalse)};
+    const If result{condition, runAside(branch.then, &ifTrue),
+                    runAside(branch.otherwise, &ifFalse)};
     out.push_back(result);
     if (endsInExit(result.then) || endsInExit(result.otherwise))
       return clobber(endsInExit(result.then) ? result.otherwise : result.then);
