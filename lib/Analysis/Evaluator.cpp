@@ -136,8 +136,11 @@ Polynomial Evaluator::opaque(const Expr &expr) {
   variantIds.push_back(own);
   const isl::pw_aff any = poly::parameter(own);
   const llvm::SaveAndRestore cautious(mayAssume, false);
-  const isl::set bounds =
-      toAffine(exact(range.low)).le_set(any).intersect(any.le_set(toAffine(exact(range.high))));
+  // A bound may read the first value of a variable, which is no `exact` value of that variable.
+  const auto limit = [&](const Expr &bound) {
+    return ranges.isInvariant(bound) ? toAffine(exact(bound)) : parameterFor(bound, Type::I64);
+  };
+  const isl::set bounds = limit(range.low).le_set(any).intersect(any.le_set(limit(range.high)));
   return add({Atom::Kind::Bounded, value, any, own, bounds});
 }
 

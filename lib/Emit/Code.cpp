@@ -110,6 +110,8 @@ std::string typeName(Type type, const Dialect &dialect) {
       "parcc_bool", "signed char", "unsigned char", "short",         "unsigned short",
       "int",        "unsigned",    "long",          "unsigned long", "float",
       "double",     "long double", "char *"};
+  if (type > Type::Ptr)
+    return "parcc_" + std::string(nameOf(type));
   return type == Type::Bool && dialect.isCxx ? "bool" : names.at(static_cast<std::size_t>(type));
 }
 

@@ -88,7 +88,7 @@ std::string calleeName(const std::string &name, bool onDevice) {
     return name;
   const bool isBuiltin = plain.consume_front("__builtin_");
   if (!onDevice)
-    return "__builtin_" + plain.str();
+    return (plain == "sqrt" || plain == "sqrtf" ? "parcc_" : "__builtin_") + plain.str();
   // <parcc/cuda.h> defines these for the device, each for all widths.
   for (const char *family : {"popcount", "parity", "clz", "ctz", "ffs", "bswap"})
     if (plain.starts_with(family))

@@ -69,6 +69,17 @@ std::string workerHead(const Setting &setting, Names &names, Lines &lines, Lines
              .text;
 }
 
+bool takesRoots(const Function &function) {
+  bool found = false;
+  forEachExpr(function.body, [&](const Expr &expr) {
+    found =
+        found ||
+        (expr.is(Op::Call) &&
+         calleeName(expr.name(), function.kind == FunctionKind::Kernel).starts_with("parcc_sqrt"));
+  });
+  return found;
+}
+
 Lines define(const Setting &setting, const Linkage &linkage) {
   const Function &function = setting.function;
   Names names = outermostNames(setting);
@@ -96,6 +107,8 @@ Lines define(const Program &program, const Dialect &dialect, const Linkage &link
   Lines lines = {"static parcc_nest " + program.nestVariable + " = {" + stringLiteral(program.id) +
                      ", 0};",
                  ""};
+  if (llvm::any_of(program.functions, takesRoots))
+    append(lines, {"PARCC_PURE_ROOTS", ""});
   for (const Function &function : program.functions)
     append(lines, define(Setting{dialect, program, function}, linkage));
   return lines;

@@ -231,6 +231,9 @@ private:
       block.lines.push_back(declaration + ';');
     if (loop.independent && setting.function.kind != FunctionKind::Kernel && !carriesFloat(loop))
       block.lines.emplace_back("PARCC_IVDEP");
+    if (loop.isUnrolled)
+      block.lines.emplace_back(setting.function.kind == FunctionKind::Kernel ? "PARCC_DEVICE_UNROLL"
+                                                                             : "PARCC_UNROLL");
     block.writeCompound("for (" + (ownBlock ? counter : declaration) + " = " +
                             print.loose(loop.begin).text + "; " + test(loop, print, inner) + "; " +
                             step + ')',

@@ -241,7 +241,7 @@ Expr binary(Op op, Expr left, Expr right) {
   if (a && b)
     if (const std::optional<std::int64_t> folded = foldIntegers(op, left.type(), *a, *b))
       return constant(type, *folded);
-  if (!isFloat(left.type()))
+  if (!isFloat(left.type()) && left.type() <= Type::Ptr)
     if (Expr simpler = applyIdentity(op, left, right))
       return simpler;
   return Expr({.op = op, .type = type, .operands = {std::move(left), std::move(right)}});

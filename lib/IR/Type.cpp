@@ -12,7 +12,7 @@ struct TypeFacts {
 };
 
 const TypeFacts &factsOf(Type type) {
-  static constexpr std::array<TypeFacts, 13> facts = {{{"bool", 1},
+  static constexpr std::array<TypeFacts, 19> facts = {{{"bool", 1},
                                                        {"i8", 1},
                                                        {"u8", 1},
                                                        {"i16", 2},
@@ -24,7 +24,13 @@ const TypeFacts &factsOf(Type type) {
                                                        {"f32", 4},
                                                        {"f64", 8},
                                                        {"long double", 16},
-                                                       {"ptr", 8}}};
+                                                       {"ptr", 8},
+                                                       {"vi32", 64},
+                                                       {"vu32", 64},
+                                                       {"vi64", 64},
+                                                       {"vu64", 64},
+                                                       {"vf32", 64},
+                                                       {"vf64", 64}}};
   return facts.at(static_cast<std::size_t>(type));
 }
 
@@ -34,6 +40,13 @@ unsigned bitsOf(Type type) { return type == Type::Bool ? 1 : 8 * sizeOf(type); }
 
 std::int64_t sizeOf(Type type) { return factsOf(type).bytes; }
 std::string_view nameOf(Type type) { return factsOf(type).name; }
+
+std::optional<Type> vectorOf(Type lane) {
+  if (lane < Type::I32 || lane > Type::F64)
+    return std::nullopt;
+  return static_cast<Type>(static_cast<int>(lane) - static_cast<int>(Type::I32) +
+                           static_cast<int>(Type::VectorI32));
+}
 
 Type integerType(std::int64_t bytes, bool isSigned) {
   switch (bytes) {

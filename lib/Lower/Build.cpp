@@ -26,6 +26,17 @@ Stmt repeat(const std::string &name, const Expr &begin, const Expr &end,
   return For{counter, begin, end, step, body(counter)};
 }
 
+Stmt unrolled(const std::string &name, const Expr &count,
+              llvm::function_ref<Block(const Var &)> body) {
+  const Var counter = makeVar(name, Type::I64);
+  return For{.counter = counter,
+             .begin = i64(0),
+             .end = count,
+             .step = 1,
+             .body = body(counter),
+             .isUnrolled = true};
+}
+
 Stmt repeatWhile(const Expr &condition, Block body) {
   const Label done = makeLabel("done");
   body.insert(body.begin(), If{negation(condition), {Exit{done}}});
@@ -48,6 +59,12 @@ Expr elementOf(const Var &pointer, const Expr &index) {
 
 Stmt setElement(const Var &pointer, const Expr &index, const Expr &value) {
   return Store{addressOf(pointer, index), value};
+}
+
+Stmt assignTo(const Expr &target, const Expr &value) {
+  if (target.is(Op::Load))
+    return Store{target[0], value, target.access()};
+  return Assign{target.var(), value};
 }
 
 Var allocate(Block &block, const std::string &name, Type element, std::int64_t count,

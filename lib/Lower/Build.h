@@ -15,6 +15,8 @@ Expr let(Block &block, const std::string &name, const Expr &value);
 /// Counts an `I64` from `begin` up to `end`.
 Stmt repeat(const std::string &name, const Expr &begin, const Expr &end,
             llvm::function_ref<Block(const Var &)> body, std::int64_t step = 1);
+Stmt unrolled(const std::string &name, const Expr &count,
+              llvm::function_ref<Block(const Var &)> body);
 Stmt repeatWhile(const Expr &condition, Block body);
 /// No `If` where the condition is a constant.
 Block when(const Expr &condition, Block body);
@@ -23,6 +25,8 @@ Block when(const Expr &condition, Block body);
 Expr addressOf(const Var &pointer, const Expr &index);
 Expr elementOf(const Var &pointer, const Expr &index = i64(0));
 Stmt setElement(const Var &pointer, const Expr &index, const Expr &value);
+/// `target` is a variable or a load.
+Stmt assignTo(const Expr &target, const Expr &value);
 /// Appends the allocation of a local array.
 Var allocate(Block &block, const std::string &name, Type element, std::int64_t count,
              bool blockShared = false);

@@ -9,15 +9,6 @@ constexpr unsigned deepestSchedule = 40;
 /// No parameter has such a name.
 std::string iteratorAt(unsigned depth) { return '#' + std::to_string(depth); }
 
-isl::set within(Symbols &symbols, const isl::set &instances, const isl::aff &value,
-                const Window &window) {
-  const auto end = [&](const Var &var) {
-    return poly::parameter(symbols.idOf(var)).insert_domain(instances.space());
-  };
-  return instances.intersect(isl::pw_aff(value).ge_set(end(window.first)))
-      .intersect(isl::pw_aff(value).le_set(end(window.last)));
-}
-
 poly::Bounds boundsOf(const Phase &phase, const Member &member,
                       llvm::function_ref<isl::set(StatementId)> instancesOf) {
   std::optional<isl::set> values;
@@ -86,15 +77,34 @@ Window makeWindow(const Axis &axis, bool isOneValue) {
 Reach reachOf(Lowering &lowering, const Phase &phase, const Window &rows) {
   Symbols &symbols = lowering.symbols;
   const poly::Bounds bounds = boundsOf(phase, phase.axes[1].member, [&](StatementId id) {
-    return within(symbols, instancesAt(lowering.model, id, phase.depth),
-                  phase.axes[0].member.values.at(id), rows);
+    return instancesWithin(lowering, phase, id, limitsOf(phase, {rows}));
   });
   return {symbols.toExpr(bounds.first.domain(), contextOf(lowering.model, phase)),
           symbols.toExpr(bounds.first), symbols.toExpr(bounds.last)};
 }
 
-Loops::Loops(Lowering &lowering, const Phase &phase, const std::vector<Window> &windows)
-    : lowering(lowering), phase(phase) {
+std::vector<Limit> limitsOf(const Phase &phase, const std::vector<Window> &windows) {
+  std::vector<Limit> limits;
+  for (const auto &[axis, window] : llvm::zip(phase.axes, windows))
+    limits.push_back({axis.member, window});
+  return limits;
+}
+
+isl::set instancesWithin(Lowering &lowering, const Phase &phase, StatementId statement,
+                         const std::vector<Limit> &limits) {
+  isl::set instances = instancesAt(lowering.model, statement, phase.depth);
+  const auto end = [&](const Var &var) {
+    return poly::parameter(lowering.symbols.idOf(var)).insert_domain(instances.space());
+  };
+  for (const auto &[member, window] : limits) {
+    const isl::pw_aff value = member.values.at(statement);
+    instances = instances.intersect(value.ge_set(end(window.first)))
+                    .intersect(value.le_set(end(window.last)));
+  }
+  return instances;
+}
+
+isl::set contextOf(Lowering &lowering, const Phase &phase, const std::vector<Window> &windows) {
   isl::set context = contextOf(lowering.model, phase);
   for (const auto &[axis, window] : llvm::zip(phase.axes, windows)) {
     const poly::Bounds bounds = boundsOf(lowering.model, phase, axis);
@@ -103,33 +113,38 @@ Loops::Loops(Lowering &lowering, const Phase &phase, const std::vector<Window> &
     const isl::set inside = bounds.first.le_set(first).intersect(last.le_set(bounds.last));
     context = context.intersect(first.le_set(last)).intersect(poly::hullOf(inside));
   }
+  return context;
+}
+
+Loops::Loops(Lowering &lowering, const Phase &phase, const std::vector<Window> &windows,
+             const Forest &order, const std::vector<Limit> &further)
+    : lowering(lowering), phase(phase) {
+  const isl::set context = contextOf(lowering, phase, windows);
+  std::vector<Limit> limits = limitsOf(phase, windows);
+  llvm::append_range(limits, further);
   const isl::ctx ctx = context.ctx();
   isl::id_list iterators(ctx, deepestSchedule);
   for (unsigned depth = 0; depth < deepestSchedule; ++depth)
     iterators = iterators.add(poly::identifier(ctx, iteratorAt(depth)));
   const isl::ast_build build = isl::manage(isl_ast_build_set_iterators(
       isl::ast_build::from_context(context).release(), iterators.release()));
-  root = build.node_from(scheduleOf(phase.body, 0, windows));
+  root = build.node_from(scheduleOf(order, 0, limits));
 }
 
 isl::schedule Loops::scheduleOf(const Forest &forest, unsigned depth,
-                                const std::vector<Window> &windows) {
+                                const std::vector<Limit> &limits) {
   std::optional<isl::schedule> sequence;
   for (const Tree &tree : forest) {
     isl::schedule part;
     if (tree.statement) {
-      isl::set instances = instancesAt(lowering.model, *tree.statement, phase.depth);
-      for (const auto &[axis, window] : llvm::zip(phase.axes, windows))
-        instances =
-            within(lowering.symbols, instances, axis.member.values.at(*tree.statement), window);
-      part = isl::schedule::from_domain(instances);
+      part = isl::schedule::from_domain(instancesWithin(lowering, phase, *tree.statement, limits));
     } else {
       std::optional<isl::union_pw_aff> counter;
       for (const StatementId id : statementsOf(tree.children))
         counter = counter ? counter->union_add(isl::union_pw_aff(counterOf(tree, id)))
                           : isl::union_pw_aff(counterOf(tree, id));
       const isl::schedule_node inside =
-          scheduleOf(tree.children, depth + 1, windows).root().child(0);
+          scheduleOf(tree.children, depth + 1, limits).root().child(0);
       part = inside.insert_partial_schedule(counter.value())
                  .insert_mark(poly::identifier(inside.ctx(), std::to_string(marked.size())))
                  .schedule();

@@ -27,10 +27,25 @@ struct Reach {
 };
 Reach reachOf(Lowering &lowering, const Phase &phase, const Window &rows);
 
-/// The instances that lie within a window for each axis, in the order of the phase.
+/// A window on any function of a statement's loops.
+struct Limit {
+  Member member;
+  Window window;
+};
+std::vector<Limit> limitsOf(const Phase &phase, const std::vector<Window> &windows);
+/// The statement's instances in this run of the phase that are within the limits.
+isl::set instancesWithin(Lowering &lowering, const Phase &phase, StatementId statement,
+                         const std::vector<Limit> &limits);
+/// What is known of the parameters where the code for such windows runs.
+isl::set contextOf(Lowering &lowering, const Phase &phase, const std::vector<Window> &windows);
+
+/// The instances that lie within a window for each axis.
 class Loops {
 public:
-  Loops(Lowering &lowering, const Phase &phase, const std::vector<Window> &windows);
+  Loops(Lowering &lowering, const Phase &phase, const std::vector<Window> &windows)
+      : Loops(lowering, phase, windows, phase.body) {}
+  Loops(Lowering &lowering, const Phase &phase, const std::vector<Window> &windows,
+        const Forest &order, const std::vector<Limit> &further = {});
 
   using BodyOf = llvm::function_ref<Block(StatementId)>;
   /// May replace a loop that holds only statements.
@@ -38,8 +53,7 @@ public:
   Block write(BodyOf bodyOf, Refine refine = {});
 
 private:
-  isl::schedule scheduleOf(const Forest &forest, unsigned depth,
-                           const std::vector<Window> &windows);
+  isl::schedule scheduleOf(const Forest &forest, unsigned depth, const std::vector<Limit> &limits);
   Block write(const isl::ast_node &node, BodyOf bodyOf, Refine refine);
   Block writeLoop(const isl::ast_node_for &loop, BodyOf bodyOf, Refine refine);
 

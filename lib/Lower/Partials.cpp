@@ -9,10 +9,8 @@ constexpr std::int64_t copyAlignment = 64;
 
 /// Partial sums may overflow where the serial sum does not.
 Stmt wrapping(const Stmt &update) {
-  const Expr value = withWrapping(targetValueOf(update), storedValueOf(update));
-  if (const auto *store = update.as<Store>())
-    return Store{store->address, value, store->access};
-  return Assign{targetOf(update), value};
+  return assignTo(targetValueOf(update),
+                  withWrapping(targetValueOf(update), storedValueOf(update)));
 }
 
 } // namespace

@@ -13,24 +13,11 @@ Expr sum(const Expr &left, const Expr &right) {
   return left == real(0) ? right : right == real(0) ? left : left + right;
 }
 
-Expr product(const Expr &left, const Expr &right) {
+Expr product(const Expr &trips, const Expr &right) {
+  const Expr left = cast(Type::F64, trips);
   if (left.is(Op::Constant) && right.is(Op::Constant))
     return realConstant(Type::F64, left.real() * right.real());
   return right == real(0) ? right : right == real(1) ? left : left * right;
-}
-
-/// The most trips that the loop makes in one iteration of the `depth` outermost loops.
-Expr tripsOf(const Lowering &lowering, LoopIndex index, unsigned depth) {
-  const Model &model = lowering.model;
-  const AffineLoop &loop = model.loops[index];
-  const poly::Bounds bounds = boundsOf(loop);
-  isl::set trips =
-      poly::valuesOf(bounds.last.sub(bounds.first).add_constant(1), poly::universe(loop.id.ctx()));
-  for (unsigned outer = depth; outer < loop.depth; ++outer)
-    trips = trips.project_out_param(
-        model.loops[model.statements[loop.statements.front()].loops[outer]].id);
-  const Expr most = lowering.symbols.toExpr(poly::boundsOf(trips).last);
-  return cast(Type::F64, max(most, i64(0)));
 }
 
 Expr workOf(const Lowering &lowering, const Forest &forest, unsigned depth, unsigned level) {
@@ -45,6 +32,19 @@ Expr workOf(const Lowering &lowering, const Forest &forest, unsigned depth, unsi
 }
 
 } // namespace
+
+Expr tripsOf(const Lowering &lowering, LoopIndex index, unsigned depth) {
+  const Model &model = lowering.model;
+  const AffineLoop &loop = model.loops[index];
+  const poly::Bounds bounds = boundsOf(loop);
+  isl::set trips =
+      poly::valuesOf(bounds.last.sub(bounds.first).add_constant(1), poly::universe(loop.id.ctx()));
+  for (unsigned outer = depth; outer < loop.depth; ++outer)
+    trips = trips.project_out_param(
+        model.loops[model.statements[loop.statements.front()].loops[outer]].id);
+  const Expr most = lowering.symbols.toExpr(poly::boundsOf(trips).last);
+  return max(most, i64(0));
+}
 
 Expr workOf(const Lowering &lowering, const std::vector<StatementId> &statements, unsigned depth) {
   return workOf(lowering, sourceForest(lowering.model, statements, depth), depth, depth);

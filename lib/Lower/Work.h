@@ -4,6 +4,8 @@
 
 namespace parcc::lowering {
 
+/// The most trips that the loop makes in one iteration of the `depth` outermost loops.
+Expr tripsOf(const Lowering &lowering, LoopIndex index, unsigned depth);
 /// `F64` cycles of the statements in one iteration of their `depth` outer loops.
 Expr workOf(const Lowering &lowering, const std::vector<StatementId> &statements, unsigned depth);
 /// How often, as an `F64`, a phase that passes the test starts.

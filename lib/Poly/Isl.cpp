@@ -92,8 +92,21 @@ std::optional<std::int64_t> constantOf(const isl::pw_aff &value) {
   return least == integerOf(values.dim_max_val(0)) ? least : std::nullopt;
 }
 
-bool involves(const isl::pw_aff &value, const isl::id &id) {
-  return isl_pw_aff_involves_param_id(value.get(), id.get()) != isl_bool_false;
+std::optional<std::int64_t> slopeOf(const isl::pw_aff &value, const isl::id &id) {
+  if (isl_pw_aff_involves_param_id(value.get(), id.get()) == isl_bool_false)
+    return 0;
+  if (!value.isa_aff() || value.involves_locals())
+    return std::nullopt;
+  const isl::aff function = value.as_aff();
+  const int position = isl_space_find_dim_by_id(function.space().get(), isl_dim_param, id.get());
+  return integerOf(
+      isl::manage(isl_aff_get_coefficient_val(function.get(), isl_dim_param, position)));
+}
+
+isl::set constraintsOn(const isl::set &set, const isl::id &id) {
+  const int position = isl_set_find_dim_by_id(set.get(), isl_dim_param, id.get());
+  return isl::manage(
+      isl_set_drop_constraints_not_involving_dims(set.copy(), isl_dim_param, position, 1));
 }
 
 bool involves(const isl::set &set, const isl::id &id) {

@@ -37,8 +37,17 @@ void printSteps(llvm::raw_ostream &out, const Model &model, const Steps &steps, 
       out << ' ' << axis.member.name << (axis.strip ? '/' + std::to_string(axis.strip) : "");
     for (const Relaxation &relaxation : step.phase->relaxations)
       out << ", " << describe(model, relaxation);
-    out << (step.phase->isUneven ? ", uneven\n" : "\n");
+    out << (step.phase->load != Phase::Load::Even ? ", uneven\n" : "\n");
     printForest(out, step.phase->body, indent + 2);
+    if (const std::optional<Shortcut> &shortcut = step.phase->shortcut) {
+      out.indent(indent) << (shortcut->hazards.empty() ? "or, if large\n"
+                                                       : "or, where nothing else depends\n");
+      for (const Tree &tree : shortcut->body)
+        if (const Contraction *contraction = contractionOf(*shortcut, tree))
+          out.indent(indent + 2) << "contraction S" << contraction->statement << '\n';
+        else
+          printForest(out, {tree}, indent + 2);
+    }
   }
 }
 
@@ -49,6 +58,13 @@ std::vector<const Phase *> phasesOf(const Steps &steps) {
   for (const Step &step : steps)
     llvm::append_range(phases, step.phase ? std::vector{&*step.phase} : phasesOf(step.steps));
   return phases;
+}
+
+const Contraction *contractionOf(const Shortcut &shortcut, const Tree &tree) {
+  const auto found = llvm::find_if(shortcut.contractions, [&](const Contraction &each) {
+    return statementsOf({tree}) == std::vector{each.statement};
+  });
+  return found == shortcut.contractions.end() ? nullptr : &*found;
 }
 
 const Relaxation *relaxationOf(const Phase &phase, ArrayId array) {

@@ -105,10 +105,11 @@ private:
                llvm::is_contained(phase.expanded, edge.array);
       };
       // The tiles of a pipeline depend on the number of threads, so a sum must not span them.
-      const bool hasFixedShape =
-          phase.kind != Phase::Kind::Pipeline || llvm::all_of(phase.axes, [&](const Axis &axis) {
-            return isParallel(carried, axis.member);
-          });
+      const bool hasFixedShape = (phase.kind != Phase::Kind::Pipeline &&
+                                  (!phase.shortcut || phase.shortcut->hazards.empty())) ||
+                                 llvm::all_of(phase.axes, [&](const Axis &axis) {
+                                   return isParallel(carried, axis.member);
+                                 });
       tree.carriesMemory = llvm::any_of(carried, inMemory);
       tree.mayRegroup = settings.floatMode != FloatMode::Strict && hasFixedShape &&
                         llvm::all_of(carried, [&](const Dependence &edge) {
@@ -121,21 +122,30 @@ private:
     }
   }
 
-  /// Whether the bounds of an inner loop move with an axis, or data decides the amount of work.
-  bool isUneven(const Phase &phase) const {
-    return llvm::any_of(phase.statements, [&](StatementId id) {
+  /// Uneven if the bounds of an inner loop move with an outer one, or data decides the work.
+  Phase::Load loadOf(const Phase &phase) const {
+    Phase::Load load = Phase::Load::Even;
+    for (const StatementId id : phase.statements) {
       const Statement &statement = model.statements[id];
-      return hasInnerLoop(statement) ||
-             llvm::any_of(llvm::drop_begin(statement.loops, phase.depth), [&](LoopIndex inner) {
-               const poly::Bounds bounds = boundsOf(model.loops[inner]);
-               const isl::pw_aff trips = bounds.last.sub(bounds.first)
-                                             .gist(model.loops[inner].iterations.project_out_param(
-                                                 model.loops[inner].id));
-               return llvm::any_of(
-                   llvm::drop_begin(statement.loops, phase.depth),
-                   [&](LoopIndex outer) { return poly::involves(trips, model.loops[outer].id); });
-             });
-    });
+      if (hasInnerLoop(statement))
+        return Phase::Load::Uneven;
+      const auto loops = llvm::drop_begin(statement.loops, phase.depth);
+      for (const LoopIndex inner : loops) {
+        const poly::Bounds bounds = boundsOf(model.loops[inner]);
+        const isl::pw_aff trips =
+            bounds.last.sub(bounds.first)
+                .gist(model.loops[inner].iterations.project_out_param(model.loops[inner].id));
+        for (const auto &[level, outer] : llvm::enumerate(loops)) {
+          const std::optional<std::int64_t> slope = poly::slopeOf(trips, model.loops[outer].id);
+          const std::int64_t along =
+              poly::coefficient(phase.axes.front().member.values.at(id), phase.depth + level);
+          if (slope != 0)
+            load = slope.value_or(0) * along > 0 ? Phase::Load::Rising
+                                                 : std::max(load, Phase::Load::Uneven);
+        }
+      }
+    }
+    return load;
   }
 
   Candidate priced(Phase phase) const {
@@ -144,6 +154,8 @@ private:
       return isRelaxed(phase, edge) && llvm::is_contained(phase.expanded, edge.array);
     });
     markInnermost(phase, phase.body, edges);
+    if (phase.shortcut)
+      markInnermost(phase, phase.shortcut->body, edges);
     const double cost = target.costOf(model, sizes, phase);
     return {{Step{std::move(phase)}}, cost};
   }
@@ -198,6 +210,10 @@ private:
         break;
       chain.members.push_back(memberOf(model, loop, part.statements));
     }
+    chain.edges = edgesAmong(dependences.all, part.statements, chain.depth);
+    std::erase_if(chain.edges, [&, phase = plainPhase(model, chain)](const Dependence &edge) {
+      return isRelaxed(phase, edge);
+    });
     return chain;
   }
 
@@ -261,7 +277,8 @@ private:
       if (!cheapest)
         return;
       Phase &phase = *cheapest->steps.front().phase;
-      phase.isUneven = phase.kind == Phase::Kind::Forall && isUneven(phase);
+      if (phase.kind == Phase::Kind::Forall)
+        phase.load = loadOf(phase);
       consider(*cheapest);
     };
 
@@ -290,13 +307,12 @@ private:
 } // namespace
 
 Phase plainPhase(const Model &model, const Chain &chain) {
-  return {Phase::Kind::Forall,
-          chain.depth,
-          chain.statements,
-          sourceForest(model, chain.statements, chain.depth),
-          {},
-          chain.relaxations,
-          static_cast<unsigned>(chain.members.size())};
+  return {.kind = Phase::Kind::Forall,
+          .depth = chain.depth,
+          .statements = chain.statements,
+          .body = sourceForest(model, chain.statements, chain.depth),
+          .relaxations = chain.relaxations,
+          .relaxedLoops = static_cast<unsigned>(chain.members.size())};
 }
 
 std::string namesOf(const Band &members) {

@@ -24,6 +24,7 @@ struct Chain {
   unsigned depth;
   Band members;
   Relaxations relaxations;
+  Edges edges = {}; ///< that the relaxations leave
 };
 
 /// Offers the phases that a target can make of parallel loops, and says what each costs in cycles.

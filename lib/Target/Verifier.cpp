@@ -40,6 +40,17 @@ void checkForest(const Model &model, const Forest &forest, const Edges &edges) {
   }
 }
 
+void checkShortcut(const Model &model, const Shortcut &shortcut, Edges edges) {
+  for (Dependence &edge : edges)
+    for (const Dependence &hazard : shortcut.hazards)
+      if (hazard.source == edge.source && hazard.sink == edge.sink && hazard.level == edge.level)
+        edge.pairs = edge.pairs.subtract(hazard.pairs);
+  std::erase_if(edges, [](const Dependence &edge) { return edge.pairs.is_empty(); });
+  checkForest(model, shortcut.body, edges);
+  for (const Contraction &contraction : shortcut.contractions)
+    invariant(hazardsOf(model, contraction, edges).empty(), "a contraction reads what it writes");
+}
+
 void checkPhase(const Model &model, const Phase &phase, const Edges &edges) {
   invariant(statementsOf(phase.body) == phase.statements, "a phase does not hold its statements");
   Edges shared, withinWorker;
@@ -59,14 +70,16 @@ void checkPhase(const Model &model, const Phase &phase, const Edges &edges) {
   }
   invariant((phase.kind == Phase::Kind::Single) == phase.axes.empty(),
             "a parallel phase needs an axis");
-  for (const Axis &axis : phase.axes) {
+  for (const auto &[index, axis] : llvm::enumerate(phase.axes)) {
     invariant(edgesWhere(shared, axis.member, poly::Order::Greater).empty(),
               "a dependence runs against an axis");
-    invariant(phase.kind == Phase::Kind::Pipeline ||
+    invariant(phase.kind == Phase::Kind::Pipeline || index >= phase.sharedAxes ||
                   edgesWhere(shared, axis.member, poly::Order::Less).empty(),
               "a dependence crosses workers without a wait");
   }
   checkForest(model, phase.body, withinWorker);
+  if (phase.shortcut)
+    checkShortcut(model, *phase.shortcut, withinWorker);
 }
 
 void checkOrder(const Model &model, const Steps &steps, const Edges &edges, unsigned depth) {

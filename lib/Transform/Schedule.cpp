@@ -233,6 +233,25 @@ Forest nest(const Model &model, const std::vector<StatementId> &statements, unsi
   return nestFrom(model, statements, depth, edges, order, 0);
 }
 
+Forest sinkInto(const Forest &forest, const Band &loops) {
+  Forest result;
+  for (auto next = forest.begin(); next != forest.end();) {
+    if (!next->statement) {
+      result.push_back(*next++);
+      result.back().children = sinkInto(result.back().children, loops);
+      continue;
+    }
+    const auto end =
+        std::find_if(next, forest.end(), [](const Tree &tree) { return !tree.statement; });
+    Forest wrapped(next, end);
+    for (const Member &loop : llvm::reverse(loops))
+      wrapped = {Tree{.member = loop, .children = wrapped}};
+    result.push_back(wrapped.front());
+    next = end;
+  }
+  return result;
+}
+
 Freedom::Freedom(const Statement &statement, unsigned depth) {
   for (std::size_t dimension = depth; dimension < statement.loops.size(); ++dimension) {
     basis.emplace_back(statement.loops.size());

@@ -63,6 +63,7 @@ struct For {
   Block body;
   LoopSource source = {};
   bool independent = false; ///< generated code only: no iteration depends on another through memory
+  bool isUnrolled = false;  ///< generated code only: it has few trips, known to the compiler
 };
 
 /// Repeats its body until an `Exit` leaves a scope around it.

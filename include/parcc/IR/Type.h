@@ -1,5 +1,6 @@
 #pragma once
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 namespace parcc::ir {
@@ -18,7 +19,14 @@ enum class Type : std::uint8_t {
   F32,
   F64,
   LongDouble,
-  Ptr
+  Ptr,
+  // Generated code only: as many lanes as the machine has. Their size is nominal.
+  VectorI32,
+  VectorU32,
+  VectorI64,
+  VectorU64,
+  VectorF32,
+  VectorF64
 };
 
 constexpr bool isInteger(Type type) { return type >= Type::I8 && type <= Type::U64; }
@@ -31,6 +39,8 @@ constexpr bool cannotOverflow(Type type) { return type == Type::I32 || type == T
 
 std::int64_t sizeOf(Type type);
 std::string_view nameOf(Type type);
+/// Only types of 32 and 64 bits have one.
+std::optional<Type> vectorOf(Type lane);
 Type integerType(std::int64_t bytes, bool isSigned);
 /// `value` modulo the width of an integer or `Bool` type, sign- or zero-extended.
 std::int64_t wrapTo(Type type, std::uint64_t value);

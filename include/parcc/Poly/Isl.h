@@ -75,7 +75,10 @@ Bounds boundsOf(const isl::set &set, unsigned dimension = 0);
 /// The value of a function that is one constant wherever it is defined.
 std::optional<std::int64_t> constantOf(const isl::pw_aff &value);
 std::optional<std::int64_t> integerOf(const isl::val &value);
-bool involves(const isl::pw_aff &value, const isl::id &id);
+/// How much the value grows with a parameter; nothing unless that is the same everywhere.
+std::optional<std::int64_t> slopeOf(const isl::pw_aff &value, const isl::id &id);
+/// Of a convex set: only the constraints that involve the parameter.
+isl::set constraintsOn(const isl::set &set, const isl::id &id);
 bool involves(const isl::set &set, const isl::id &id);
 
 // Statement instances and the relations between them.

@@ -1,5 +1,6 @@
 // Who runs which statement instances, in what order, and where they wait for one another.
 #pragma once
+#include "parcc/Transform/Contraction.h"
 #include "parcc/Transform/Relaxation.h"
 #include "parcc/Transform/Schedule.h"
 
@@ -11,6 +12,16 @@ struct Axis {
   std::int64_t strip = 0; ///< if set, the body gets at most this many values at a time
 };
 
+/// Another order for a piece, in which some statements are contractions and run as such.
+struct Shortcut {
+  Forest body; ///< a contraction is a tree of its own
+  std::vector<Contraction> contractions;
+  /// The pairs that it may break. The values of the last axis that hold both ends of one are left
+  /// to the ordinary body.
+  Edges hazards = {};
+};
+const Contraction *contractionOf(const Shortcut &shortcut, const Tree &tree);
+
 /// Work between two points at which all workers meet.
 struct Phase {
   enum class Kind : std::uint8_t {
@@ -18,18 +29,23 @@ struct Phase {
     Forall,   ///< pieces of the axes run at the same time
     Pipeline, ///< a piece runs after those before it on both of the two axes
   };
+  /// Whether equal pieces have equal work, or later ones more.
+  enum class Load : std::uint8_t { Even, Uneven, Rising };
   Kind kind;
   unsigned depth; ///< how many loops of the plan are around it
   std::vector<StatementId> statements;
   Forest body;
-  /// Threads share out the first two. On CUDA they are the grid's x, y and z.
+  /// On CUDA they are the grid's x, y and z.
   std::vector<Axis> axes = {};
+  /// So many are shared out. A worker goes through the strips of the others in order.
+  unsigned sharedAxes = 0;
+  std::optional<Shortcut> shortcut = {};
   /// For the dependences that the `relaxedLoops` loops from `depth` on carry.
   Relaxations relaxations = {};
   unsigned relaxedLoops = 0;
-  /// Private scalars that have a copy for each point of the strips.
+  /// Private scalars that have a copy for each point of the strips; only in the shortcut, if any.
   std::vector<ArrayId> expanded = {};
-  bool isUneven = false;                    ///< equal pieces differ in work
+  Load load = Load::Even;
   std::vector<std::string> transforms = {}; ///< in words, for the report
 };
 

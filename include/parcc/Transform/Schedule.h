@@ -65,6 +65,9 @@ Band findBand(const Model &model, const std::vector<StatementId> &statements, un
 Forest nest(const Model &model, const std::vector<StatementId> &statements, unsigned depth,
             const Edges &edges, const Band &order);
 
+/// Wraps each run of statements in the loops.
+Forest sinkInto(const Forest &forest, const Band &loops);
+
 /// Follows the directions in which a statement's instances can still move under some loops.
 class Freedom {
 public:

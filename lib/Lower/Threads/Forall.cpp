@@ -14,6 +14,8 @@ constexpr std::int64_t scanChunkCycles = 32'000, mostScanChunks = 8192;
 /// The bytes of all copies of an array that do not depend on the threads; a few are always allowed.
 constexpr std::int64_t fixedCopyBytes = std::int64_t{1} << 22, leastFixedCopies = 8;
 
+constexpr std::int64_t thinnestProduct = 96, thinnestStrip = 16;
+
 Expr powerOfTwoWithin(const Expr &value) {
   return binary(Op::Shl, i64(1),
                 constant(Type::I32, 63) -
@@ -68,7 +70,16 @@ private:
                         [](const Copied &each) { return each.relaxation.fold.has_value(); });
   }
   bool isDynamic() const {
-    return phase.isUneven && !scans() && (partials.dependsOnShape() || !reducesArray());
+    return phase.load != Phase::Load::Even && !scans() &&
+           (partials.dependsOnShape() || !reducesArray());
+  }
+
+  /// Fewer values of the first axis than this lose the reuse that its strips are for.
+  std::int64_t thinnest() const {
+    const std::int64_t strip = phase.axes[0].strip;
+    return strip == 1       ? 1
+           : phase.shortcut ? thinnestProduct
+                            : std::clamp<std::int64_t>(strip, 1, thinnestStrip);
   }
 
   void countChunks() {
@@ -88,8 +99,12 @@ private:
       chunks = clamp(work / i64(leastRegroupedWork), i64(1), mostChunks);
     } else {
       mostChunks = i64(isDynamic() ? 2 * sharesPerThread : 1) * team.threads;
-      chunks = isDynamic() ? select(isAlone, i64(1), i64(2 * sharesPerThread) * team.size)
-                           : Expr(team.size);
+      const Expr many = i64(2 * sharesPerThread) * team.size;
+      chunks = !isDynamic() ? Expr(team.size)
+                            : select(isAlone, i64(1),
+                                     thinnest() == 1 ? many
+                                                     : clamp(ranges[0].count / i64(thinnest()),
+                                                             i64(2) * team.size, many));
     }
     for (const Copied &each : copied) {
       if (!each.relaxation.fold)
@@ -109,14 +124,14 @@ private:
 
   /// If the first axis is too short to share evenly, each of its strips is cut along the second.
   void cutPieces() {
-    if (ranges.size() < 2)
+    if (phase.sharedAxes < 2)
       return;
     const Expr enough = i64(isDynamic() ? 1 : sharesPerThread) * chunks;
-    const Expr strips =
-        ceilDiv(ranges[0].count, i64(std::max<std::int64_t>(phase.axes[0].strip, 1)));
-    rows =
-        let(block, "rows",
-            select(either(atMost(enough, ranges[0].count), equal(chunks, i64(1))), chunks, strips));
+    const Expr strips = ceilDiv(ranges[0].count, i64(thinnest()));
+    rows = let(block, "rows",
+               select(either(atMost(max(enough, i64(thinnest() / 4) * chunks), ranges[0].count),
+                             equal(chunks, i64(1))),
+                      chunks, strips));
     columns = let(block, "columns",
                   select(equal(rows % chunks, i64(0)), i64(1), min(ceilDiv(enough, rows), chunks)));
   }
@@ -260,9 +275,14 @@ private:
       append(block, {Assign{chunk, team.rank}, repeatWhile(less(chunk, chunks), code),
                      Assign{team.tickets, team.tickets + chunks}});
     } else if (isDynamic()) {
-      const Invoke claim{"parcc_claim", {team.handle, chunks}, chunk};
+      // The heaviest chunks go first, unless a work array must see the iterations in order.
+      const bool descends = phase.load == Phase::Load::Rising && copied.empty();
+      const Invoke claim{
+          "parcc_claim", {team.handle, chunks}, descends ? makeVar("claimed", Type::I64) : chunk};
+      if (descends)
+        code.insert(code.begin(), Assign{chunk, chunks - i64(1) - claim.result});
       code.push_back(claim);
-      append(block, {claim, repeatWhile(atMost(i64(0), chunk), code)});
+      append(block, {claim, repeatWhile(atMost(i64(0), claim.result), code)});
     } else if (chunks == Expr(team.size)) {
       append(block, substitute(code, {{chunk, team.rank}}));
     } else {

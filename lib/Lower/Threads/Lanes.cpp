@@ -47,12 +47,6 @@ std::vector<Accumulator> accumulatorsOf(const For &loop) {
   return found;
 }
 
-Stmt assignTo(const Expr &target, const Expr &value) {
-  if (target.is(Op::Load))
-    return Store{target[0], value, target.access()};
-  return Assign{target.var(), value};
-}
-
 std::string nameOf(const Expr &target) {
   return target.is(Op::Read) ? target.var()->name
          : target.access()   ? target.access()->spelling

@@ -1,14 +1,21 @@
+#include "../Work.h"
 #include "Team.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace parcc::lowering {
 namespace {
 
+/// Rows whose length is a power of two would compete for the same sets of the cache.
+constexpr std::int64_t rowPadding = 16;
+constexpr std::int64_t largestOnStack = 8192;
+/// A contraction with fewer rows, columns or steps than this is faster as it is written.
+constexpr std::int64_t leastRows = 4, leastColumns = 8, leastDepth = 6;
+
 /// Gives each expanded scalar an element for each point of the strips.
 class Expansion {
 public:
-  Expansion(const Model &model, const Phase &phase, const std::vector<Window> &strips,
-            Block &block) {
+  Expansion(Team &team, const Phase &phase, const std::vector<Window> &strips, Block &block) {
+    const Model &model = team.lowering.model;
     if (phase.expanded.empty())
       return;
     // The axes of such a phase are its outermost loops, and the longest strip is the innermost.
@@ -20,12 +27,18 @@ public:
                                         strips[number].first);
     std::int64_t points = 1;
     for (const auto &[strip, within] : offsets) {
-      index = index * i64(strip) + within;
-      points *= strip;
+      const std::int64_t pitch = strip + (points > 1 ? rowPadding : 0);
+      index = index * i64(pitch) + within;
+      points *= pitch;
     }
-    for (const ArrayId id : phase.expanded) {
+    for (const auto &[number, id] : llvm::enumerate(phase.expanded)) {
       const Var &scalar = model.arrays[id].source;
-      storage[scalar] = allocate(block, scalar->name, scalar->type, points);
+      const std::int64_t bytes = points * sizeOf(scalar->type);
+      storage[scalar] = bytes <= largestOnStack
+                            ? allocate(block, scalar->name, scalar->type, points)
+                            : define(block, scalar->name,
+                                     team.workspace("expanded" + std::to_string(number + 1), bytes),
+                                     scalar->type);
       elements[scalar] = elementOf(storage[scalar], index);
     }
   }
@@ -44,25 +57,143 @@ private:
   Substitution elements;
 };
 
+/// The code for one strip of each axis.
+class StripWriter {
+public:
+  StripWriter(Team &team, const Phase &phase, const std::vector<Window> &strips,
+              Loops::BodyOf bodyOf, Block &declarations)
+      : team(team), lowering(team.lowering), phase(phase), strips(strips), bodyOf(bodyOf),
+        expansion(team, phase, strips, declarations) {}
+
+  Block run() {
+    if (!phase.shortcut)
+      return write(phase.body, strips, true);
+    if (phase.shortcut->hazards.empty())
+      return {If{isLarge(), takeShortcut(strips), write(phase.body, strips, false)}};
+    return aroundHazards();
+  }
+
+private:
+  Team &team;
+  Lowering &lowering;
+  const Phase &phase;
+  const std::vector<Window> &strips;
+  Loops::BodyOf bodyOf;
+  Expansion expansion;
+
+  Block write(const Forest &order, const std::vector<Window> &windows, bool isExpanded) {
+    return Loops(lowering, phase, windows, order)
+        .write(
+            [&](StatementId id) { return isExpanded ? expansion.apply(bodyOf(id)) : bodyOf(id); },
+            [&](const For &loop, const Tree &tree) {
+              return tree.mayRegroup ? sumInLanes(team, loop) : Block{loop};
+            });
+  }
+
+  /// By the sizes of the whole phase, so that the choice does not depend on the threads.
+  Expr isLarge() const {
+    const Contraction &contraction = phase.shortcut->contractions.front();
+    const auto trips = [&](unsigned loop) {
+      return tripsOf(lowering, lowering.model.statements[contraction.statement].loops[loop],
+                     phase.depth);
+    };
+    Expr depth = i64(1);
+    for (const unsigned loop : contraction.depth)
+      depth = depth * min(trips(loop), i64(leastDepth));
+    return both(both(atMost(i64(leastRows), trips(contraction.row)),
+                     atMost(i64(leastColumns), trips(contraction.column))),
+                atMost(i64(leastDepth), depth));
+  }
+
+  Block takeShortcut(const std::vector<Window> &windows) {
+    Block block;
+    for (const Tree &tree : phase.shortcut->body) {
+      const Contraction *contraction = contractionOf(*phase.shortcut, tree);
+      append(block, contraction ? multiply(team, phase, *contraction, windows,
+                                           [&](const Block &code) { return expansion.apply(code); })
+                                : write({tree}, windows, true));
+    }
+    return block;
+  }
+
+  /// No hazard ends before the first sink, and none starts after the last source.
+  Block aroundHazards() {
+    const std::vector<Limit> limits = limitsOf(phase, strips);
+    const auto within = [&](AccessId end) {
+      return instancesWithin(lowering, phase, end.statement, limits);
+    };
+    std::optional<isl::set> sources, sinks;
+    const auto add = [&](std::optional<isl::set> &values, const isl::set &instances, AccessId end) {
+      const isl::set own =
+          instances.apply(isl::multi_aff(limits.back().member.values.at(end.statement)).as_map());
+      values = values ? values->unite(own) : own;
+    };
+    for (const Dependence &hazard : phase.shortcut->hazards) {
+      const isl::map pairs =
+          hazard.pairs.intersect_domain(within(hazard.source)).intersect_range(within(hazard.sink));
+      add(sources, pairs.domain(), hazard.source);
+      add(sinks, pairs.range(), hazard.sink);
+    }
+    const isl::set context = contextOf(lowering, phase, strips);
+    const Window &whole = strips.back();
+    // A hull only widens the stretch that is left to the ordinary body.
+    const auto hullOf = [&](const isl::set &values) {
+      const auto end = [&](const Var &var) {
+        return poly::parameter(lowering.symbols.idOf(var)).insert_domain(values.space());
+      };
+      const isl::pw_aff value = poly::coordinate(values.space(), 0);
+      return poly::hullOf(values.intersect_params(context))
+          .intersect(value.ge_set(end(whole.first)))
+          .intersect(value.le_set(end(whole.last)));
+    };
+    const isl::set sinkHull = hullOf(sinks.value());
+    const isl::pw_aff firstSink = poly::boundsOf(sinkHull).first,
+                      lastSource = poly::boundsOf(hullOf(sources.value())).last;
+    const Symbols &symbols = lowering.symbols;
+    Block block;
+    const Expr end = Expr(whole.last) + i64(1);
+    const Expr from =
+        let(block, "near_from",
+            select(symbols.toExpr(firstSink.domain(), context),
+                   clamp(symbols.toExpr(firstSink.gist(context)), whole.first, end), end));
+    const Expr to =
+        let(block, "near_to",
+            select(symbols.toExpr(lastSource.domain(), context),
+                   clamp(symbols.toExpr(lastSource.gist(context)) + i64(1), from, end), from));
+
+    std::vector<Window> parts = strips;
+    parts.back() = makeWindow(phase.axes.back());
+    block.push_back(Comment{
+        "Instances near the diagonal depend on one another; those before and after it do not."});
+    block.push_back(repeat("part", i64(0), i64(3), [&](const Var &part) {
+      const auto byPart = [&](const Expr &first, const Expr &second, const Expr &third) {
+        return select(equal(part, i64(0)), first, select(equal(part, i64(1)), second, third));
+      };
+      Block each{Assign{parts.back().first, byPart(whole.first, from, to)},
+                 Assign{parts.back().last, byPart(from, to, end) - i64(1)}};
+      append(each, when(atMost(parts.back().first, parts.back().last),
+                        {If{both(unequal(part, i64(1)), isLarge()), takeShortcut(parts),
+                            write(phase.body, parts, false)}}));
+      return each;
+    }));
+    return block;
+  }
+};
+
 } // namespace
 
 Block writePiece(Team &team, const Phase &phase, const std::vector<Window> &windows,
                  Loops::BodyOf bodyOf) {
   std::vector<Window> strips = windows;
-  // A pipeline's windows are tiles already.
+  // A pipeline's first two windows are tiles already.
   const auto hasStrips = [&](const Axis &axis) {
-    return axis.strip && phase.kind == Phase::Kind::Forall;
+    return axis.strip && (phase.kind == Phase::Kind::Forall || &axis - phase.axes.data() >= 2);
   };
   for (const auto &[axis, strip] : llvm::zip(phase.axes, strips))
     if (hasStrips(axis))
       strip = makeWindow(axis, axis.strip == 1);
   Block block;
-  const Expansion expansion(team.lowering.model, phase, strips, block);
-  Block code = Loops(team.lowering, phase, strips)
-                   .write([&](StatementId id) { return expansion.apply(bodyOf(id)); },
-                          [&](const For &loop, const Tree &tree) {
-                            return tree.mayRegroup ? sumInLanes(team, loop) : Block{loop};
-                          });
+  Block code = StripWriter(team, phase, strips, bodyOf, block).run();
   for (std::size_t index = windows.size(); index-- > 0;) {
     const Axis &axis = phase.axes[index];
     const Window &whole = windows[index], &strip = strips[index];

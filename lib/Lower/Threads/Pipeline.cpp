@@ -18,7 +18,13 @@ Block lowerPipeline(Team &team, const Phase &phase) {
   const Expr perRow = let(block, "tickets_per_row", ceilDiv(across.count, width) + i64(1));
 
   const Window tall = makeWindow(phase.axes[0]), wide = makeWindow(phase.axes[1]);
-  const Block tile = writePiece(team, phase, {tall, wide},
+  std::vector<Window> windows{tall, wide};
+  for (std::size_t index = 2; index < ranges.size(); ++index) {
+    windows.push_back(makeWindow(phase.axes[index]));
+    append(block, {Assign{windows.back().first, ranges[index].first},
+                   Assign{windows.back().last, ranges[index].last()}});
+  }
+  const Block tile = writePiece(team, phase, windows,
                                 [&](StatementId id) { return lowering.model.statements[id].body; });
   const Invoke task = lowering.outline(FunctionKind::Task, "tile",
                                        "One tile of " + describe(lowering.model, phase) + '.',

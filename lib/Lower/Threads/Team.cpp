@@ -73,6 +73,15 @@ Var Team::reserve(const std::string &name, std::optional<Type> element, const Ex
   return pointer;
 }
 
+Expr Team::workspace(const std::string &name, std::int64_t bytes) {
+  Var &own = workspaces[{name, bytes}];
+  if (!own) {
+    const Var all = reserve(name + "_of_all", std::nullopt, i64(bytes) * threads);
+    own = define(prologue, name + "_space", offset(all, rank, bytes));
+  }
+  return own;
+}
+
 Block runOnThreads(Lowering &lowering, const Plan &plan, const Block &checks) {
   Team team(lowering);
   team.prologue = {Assign{team.rank, call(Type::I64, "parcc_rank", {team.handle})},

@@ -10,6 +10,8 @@ struct Team {
 
   /// A part of the scratch. The host computes `bytes`; the workers get the pointer.
   Var reserve(const std::string &name, std::optional<Type> element, const Expr &bytes);
+  /// A thread's own memory, which it may use for one piece of any phase. Each name is one buffer.
+  Expr workspace(const std::string &name, std::int64_t bytes);
   Stmt barrier() const { return Invoke{"parcc_barrier", {handle}}; }
   /// Tickets count from `tickets`, which a phase moves past those that it used.
   Stmt post(const Expr &ticket) const {
@@ -23,6 +25,7 @@ struct Team {
   Block host;     ///< before the fork
   Block prologue; ///< of the worker
   Expr scratchBytes = i64(0);
+  std::map<std::pair<std::string, std::int64_t>, Var> workspaces;
 
   Var threads = makeVar("threads", Type::I64); ///< as many as the host asks for
   Var handle = makeVar("team", Type::Ptr);
@@ -38,6 +41,11 @@ Block lowerPipeline(Team &team, const Phase &phase);
 /// The phase's instances within a window of each axis, which it cuts into the axis's strips.
 Block writePiece(Team &team, const Phase &phase, const std::vector<Window> &windows,
                  Loops::BodyOf bodyOf);
+
+/// The contraction's instances within the windows, by packed panels and register tiles. `place`
+/// says where a statement's scalars are kept.
+Block multiply(Team &team, const Phase &phase, const Contraction &contraction,
+               const std::vector<Window> &windows, llvm::function_ref<Block(const Block &)> place);
 
 /// Gives each floating-point sum of the loop several accumulators.
 Block sumInLanes(Team &team, const For &loop);

@@ -20,6 +20,7 @@ std::vector<Phase> withEachX(const Phase &phase, const Band &parallel) {
     for (std::size_t other = parallel.size(); other-- > 0 && axes.size() < gridDimensions;)
       if (other != x)
         axes.push_back({parallel[other], 1});
+    phases.back().sharedAxes = axes.size();
   }
   return phases;
 }
@@ -36,6 +37,7 @@ std::vector<Phase> mapChain(const Model &model, const Chain &chain) {
   for (const Member &member :
        llvm::reverse(llvm::ArrayRef(chain.members).take_front(gridDimensions)))
     phase.axes.push_back({member, 1});
+  phase.sharedAxes = phase.axes.size();
   return {phase};
 }
 
@@ -48,6 +50,7 @@ std::vector<Phase> mapBand(const Model &model, const std::vector<StatementId> &s
   if (!parallel.empty() || band.size() < 2)
     return withEachX(phase, parallel);
   phase.kind = Phase::Kind::Pipeline;
+  phase.sharedAxes = 2;
   phase.axes = {{band[0], wavefrontTile}, {band[1], wavefrontTile}};
   phase.transforms.push_back("wavefront over " + band[0].name + ", " + band[1].name +
                              ", a launch for each diagonal of tiles");

@@ -142,14 +142,43 @@ private:
   }
 };
 
+/// The register tiles, the packing of each operand, and the moving of the targets.
+double cyclesOf(const Model &model, const Sizes &sizes, const Phase &phase,
+                const Contraction &contraction) {
+  constexpr double perUpdate = 0.1, tileRows = 12, tileColumns = 16, mostReuse = 256;
+  const Statement &statement = model.statements[contraction.statement];
+  const double rows = sizes.tripsOf(statement.loops[contraction.row]),
+               columns = sizes.tripsOf(statement.loops[contraction.column]);
+  double depth = 1;
+  for (const unsigned loop : contraction.depth)
+    depth *= sizes.tripsOf(statement.loops[loop]);
+  const auto written =
+      llvm::find_if(statement.accesses, [](const Access &access) { return access.isWrite; });
+  const bool isScattered =
+      std::abs(written->strides[contraction.column].value_or(INT64_MAX)) > sizeOf(written->type);
+  const double padding = std::max(tileRows / rows, 1.0) * std::max(tileColumns / columns, 1.0);
+  return sizes.instancesOf(statement, phase.depth) *
+         (padding * (perUpdate + (isScattered ? 8 : 1) / std::min(depth, mostReuse)) +
+          2 / std::min(rows, mostReuse) + 2 / std::min(columns, mostReuse));
+}
+
 } // namespace
 
 double costOnThreads(const Model &model, const Sizes &sizes, const Phase &phase) {
   double cycles = Estimator(model, sizes, phase).cyclesOf(phase.body);
+  if (phase.shortcut) {
+    // The ordinary body still runs near the hazards, and breaks ties.
+    cycles *= phase.shortcut->hazards.empty() ? 0.01 : 0.15;
+    for (const Tree &tree : phase.shortcut->body) {
+      const Contraction *contraction = contractionOf(*phase.shortcut, tree);
+      cycles += contraction ? cyclesOf(model, sizes, phase, *contraction)
+                            : Estimator(model, sizes, phase).cyclesOf({tree});
+    }
+  }
   if (phase.kind == Phase::Kind::Single)
     return cycles;
   double pieces = 1;
-  for (const Axis &axis : llvm::ArrayRef(phase.axes).take_front(2))
+  for (const Axis &axis : llvm::ArrayRef(phase.axes).take_front(phase.sharedAxes))
     pieces *= sizes.extentOf(model, axis.member, phase.depth);
   for (const Relaxation &relaxation : phase.relaxations) {
     const Array &array = model.arrays[relaxation.array];

@@ -1,4 +1,5 @@
 #include "Cost.h"
+#include "Products.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace parcc {
@@ -8,26 +9,6 @@ namespace {
 constexpr std::int64_t innermostTile = 256, outerStrip = 16;
 
 std::int64_t outerTile(std::size_t loops) { return loops <= 3 ? 32 : 12; }
-
-/// Wraps each run of statements in the loops.
-Forest sinkInto(const Forest &forest, const Band &loops) {
-  Forest result;
-  for (auto next = forest.begin(); next != forest.end();) {
-    if (!next->statement) {
-      result.push_back(*next++);
-      result.back().children = sinkInto(result.back().children, loops);
-      continue;
-    }
-    const auto end =
-        std::find_if(next, forest.end(), [](const Tree &tree) { return !tree.statement; });
-    Forest wrapped(next, end);
-    for (const Member &loop : llvm::reverse(loops))
-      wrapped = {Tree{.member = loop, .children = wrapped}};
-    result.push_back(wrapped.front());
-    next = end;
-  }
-  return result;
-}
 
 /// Cuts one or two of the chain's loops into strips, which become the innermost loops.
 Phase sunk(const Model &model, const Chain &chain, std::optional<std::size_t> outer,
@@ -41,6 +22,7 @@ Phase sunk(const Model &model, const Chain &chain, std::optional<std::size_t> ou
     phase.axes.push_back({member, index == inner   ? innermostTile
                                   : index == outer ? outerStrip
                                                    : 1});
+  phase.sharedAxes = std::min<unsigned>(phase.axes.size(), 2);
   phase.body =
       sinkInto(sourceForest(model, chain.statements, chain.depth + chain.members.size()), loops);
   for (const auto &[index, member] : llvm::reverse(llvm::to_vector(llvm::enumerate(chain.members))))
@@ -61,6 +43,7 @@ std::vector<Phase> mapChain(const Model &model, const Chain &chain) {
   std::vector<Phase> phases{plainPhase(model, chain)};
   for (const Member &member : llvm::ArrayRef(chain.members).take_front(2))
     phases.front().axes.push_back({member});
+  phases.front().sharedAxes = phases.front().axes.size();
 
   const bool mayReorder = llvm::all_of(chain.relaxations, [&](const Relaxation &relaxation) {
     return model.arrays[relaxation.array].kind == Array::Kind::Scalar && !relaxation.keepsLast &&
@@ -80,6 +63,7 @@ std::vector<Phase> mapChain(const Model &model, const Chain &chain) {
     for (std::size_t outer = first; outer < count; ++outer)
       if (outer != inner)
         phases.push_back(sunk(model, chain, outer, inner));
+  llvm::append_range(phases, productsOf(model, chain));
   return phases;
 }
 
@@ -95,6 +79,7 @@ Phase tiled(Phase phase, const Band &band, const std::vector<std::size_t> &axes,
       phase.body = {Tree{.member = band[index], .tile = sizeOf(index), .children = phase.body}};
   for (const std::size_t index : axes)
     phase.axes.push_back({band[index], sizeOf(index)});
+  phase.sharedAxes = axes.size();
   std::string sizes;
   for (std::size_t index = 0; index < band.size(); ++index)
     sizes += (index ? " x " : "") + std::to_string(sizeOf(index));
@@ -129,6 +114,13 @@ std::vector<Phase> mapBand(const Model &model, const std::vector<StatementId> &s
         tiled(phase, band, axes, innermost, nest(model, statements, depth, edges, order)));
     phases.back().transforms.push_back("interchanged to " + namesOf(order));
   }
+  std::vector<Forest> orders;
+  for (const Phase &each : phases) {
+    orders.push_back(each.body);
+    while (orders.back().front().tile)
+      orders.back() = Forest(orders.back().front().children);
+  }
+  llvm::append_range(phases, productsOf(model, statements, depth, edges, band, orders));
   return phases;
 }
 

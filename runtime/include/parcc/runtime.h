@@ -5,6 +5,7 @@
 
 #include "arithmetic.h"
 #include "dialect.h"
+#include "vector.h"
 
 #ifdef __cplusplus
 extern "C" {
