@@ -107,6 +107,14 @@ private:
       if (!extent.base.is(Op::Load) || depth != references.front().entries.size() ||
           rootOf(extent.base).var() != model.arrays[outermost].source)
         continue;
+      const AccessRef &row = extent.base.access();
+      if (const Expr entry = peelConstants(extent.base[0]).first;
+          row && row->sizeField && row->sizeField->elementBytes && entry.is(Op::Offset) &&
+          rows.entryBytes % entry.scale() == 0) {
+        rows.endField = row->sizeField->distance;
+        rows.countedBytes = row->sizeField->elementBytes;
+        rows.spareBytes = row->sizeField->spareBytes;
+      }
       if (!extent.bytes.is(Op::Distance) || extent.bytes[1] != extent.base ||
           !extent.bytes[0].is(Op::Load))
         continue;

@@ -162,6 +162,10 @@ Range Ranges::ofOperation(const Expr &expr) {
   switch (expr.op()) {
   case Op::Read:
     return ofVariable(expr.var());
+  case Op::Load:
+    return expr.access() && expr.access()->values
+               ? between(expr.access()->values->first, expr.access()->values->second)
+               : Range();
   case Op::Cast: {
     const Type from = expr[0].type();
     const bool widens = sizeOf(type) > sizeOf(from) && (isSigned(type) || !isSigned(from));

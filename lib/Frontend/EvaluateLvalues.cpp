@@ -26,6 +26,33 @@ const VarDecl *asConstant(const ValueDecl *decl) {
   return var->evaluateValue() ? var : nullptr;
 }
 
+/// Widens `range` to hold every integer in a constant. Fails if there is anything else in it.
+bool widenRange(const APValue &known, std::pair<std::int64_t, std::int64_t> &range) {
+  if (known.isInt() && known.getInt().isRepresentableByInt64()) {
+    const std::int64_t value = known.getInt().getExtValue();
+    range = {std::min(range.first, value), std::max(range.second, value)};
+    return true;
+  }
+  if (!known.isArray())
+    return false;
+  for (unsigned index = 0; index < known.getArrayInitializedElts(); ++index)
+    if (!widenRange(known.getArrayInitializedElt(index), range))
+      return false;
+  return !known.hasArrayFiller() || widenRange(known.getArrayFiller(), range);
+}
+
+/// The range of the values in `table[i]` or `table[i][j]`, for a constant table of integers.
+std::optional<std::pair<std::int64_t, std::int64_t>> valuesOf(const Expr *element) {
+  while (const auto *subscript = dyn_cast<ArraySubscriptExpr>(element))
+    element = subscript->getBase()->IgnoreParenImpCasts();
+  const auto *name = dyn_cast<DeclRefExpr>(element);
+  const VarDecl *table = name ? asConstant(name->getDecl()) : nullptr;
+  std::pair<std::int64_t, std::int64_t> range(INT64_MAX, INT64_MIN);
+  if (table && widenRange(*table->evaluateValue(), range) && range.first <= range.second)
+    return range;
+  return std::nullopt;
+}
+
 } // namespace
 
 const ir::AccessInfo &Evaluator::spellingOf(const Expr *expr) {
@@ -58,8 +85,12 @@ Location Evaluator::locateUnspelled(const Expr *expr) {
     return locateVariable(name->getDecl(), expr);
   if (!expr->isGLValue() || isa<MaterializeTemporaryExpr, CompoundLiteralExpr>(expr))
     return materialize(expr);
-  if (const auto *subscript = dyn_cast<ArraySubscriptExpr>(expr))
-    return locatePointee(subscript->getBase(), subscript->getIdx(), type);
+  if (const auto *subscript = dyn_cast<ArraySubscriptExpr>(expr)) {
+    Location element = locatePointee(subscript->getBase(), subscript->getIdx(), type);
+    if (type->isIntegerType())
+      element.access.values = valuesOf(subscript);
+    return element;
+  }
   if (const auto *cast = dyn_cast<CastExpr>(expr))
     return locateCast(cast);
   if (const auto *callExpr = dyn_cast<CallExpr>(expr))
@@ -152,6 +183,7 @@ Location Evaluator::locateCast(const CastExpr *cast) {
     location.value = {};
     location.type = cast->getType();
     location.access.anyType |= reinterprets;
+    location.access.values.reset();
     return location;
   }
   default:

@@ -12,7 +12,16 @@ Location partAt(const Location &whole, QualType type, const ir::Expr &address) {
   part.access = whole.access;
   part.access.referentBytes = 0;
   part.access.sizeField.reset();
+  part.access.recordBytes = 0;
   return part;
+}
+
+/// Tells the other fields of a standard container from its data pointer, which has its name.
+std::string suffixOf(const Unit &unit, const FieldDecl *field) {
+  const auto fields = field->getParent()->fields();
+  if (llvm::none_of(fields, [&](const FieldDecl *other) { return sizeFieldOf(unit, other); }))
+    return "";
+  return field->getType()->isPointerType() ? "_end" : "_size";
 }
 
 /// The bytes of a record that hold a bit-field.
@@ -76,8 +85,13 @@ Location Evaluator::fieldOf(const Location &record, const FieldDecl *field) {
                                unit.context.getASTRecordLayout(parent).getAlignment() < needed);
   if (unit.isUsers(field->getLocation()) && field->getIdentifier())
     part.access.name = field->getName().str();
-  else
-    part.access.sizeField = sizeFieldOf(unit, field);
+  else if (!(part.access.sizeField = sizeFieldOf(unit, field)))
+    part.access.name += suffixOf(unit, field);
+  if (unit.scalarTypeOf(field->getType()) && !field->isBitField() && !parent->isUnion() &&
+      !parent->hasFlexibleArrayMember()) {
+    part.access.recordOffset = bits / 8;
+    part.access.recordBytes = unit.context.getASTRecordLayout(parent).getDataSize().getQuantity();
+  }
   if (field->getType()->isReferenceType())
     part.access.referentBytes = unit.bytesOf(field->getType().getNonReferenceType());
   return part;

@@ -92,8 +92,11 @@ Block forEachPiece(const Model &model, ArrayId id, llvm::function_ref<Block(cons
       Piece row{let(block, "row", load(Type::Ptr, entry)), array.span ? array.span->low : i64(0),
                 array.span ? array.span->high : Expr(), entry};
       if (rows.endField) {
-        const Expr bytes =
-            binary(Op::Distance, load(Type::Ptr, offset(entry, i64(*rows.endField), 1)), row.base);
+        const Expr field = offset(entry, i64(*rows.endField), 1);
+        const Expr bytes = rows.countedBytes
+                               ? cast(Type::I64, load(Type::U64, field)) * i64(rows.countedBytes) +
+                                     i64(rows.spareBytes)
+                               : binary(Op::Distance, load(Type::Ptr, field), row.base);
         row.low = max(row.low, i64(0));
         row.high = row.high ? min(row.high, bytes) : bytes;
       }

@@ -110,6 +110,11 @@ bool readsAny(const Expr &expr, const VarSet &vars) {
   return anyOf(expr, [&](const Expr &part) { return part.var() && vars.contains(part.var()); });
 }
 
+Expr isEntered(const For &loop) {
+  const Expr begin = cast(loop.end.type(), loop.begin);
+  return simplify(loop.step > 0 ? less(begin, loop.end) : less(loop.end, begin));
+}
+
 bool endsInExit(const Block &block) {
   if (block.empty())
     return false;

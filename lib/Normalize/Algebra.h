@@ -46,6 +46,8 @@ Expr withoutWidening(const Expr &expr);
 bool isLargerThan(const Expr &expr, unsigned limit);
 bool readsAny(const Expr &expr, const VarSet &vars);
 
+/// Whether the loop runs at least once.
+Expr isEntered(const For &loop);
 bool endsInExit(const Block &block);
 /// Whether an `Exit` in the block goes to a scope around it.
 bool mayLeave(const Block &block);

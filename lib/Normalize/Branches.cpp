@@ -53,6 +53,21 @@ Block avoidExits(const Block &block, const Label &label) {
   return result;
 }
 
+/// A store through `c ? p : q` is a choice between two stores.
+Block withPlainBase(const Store &store) {
+  Address address = splitAddress(store.address);
+  const Expr choice = address.root;
+  if (!choice.is(Op::Select))
+    return {store};
+  const auto through = [&](const Expr &root) {
+    address.root = root;
+    return withPlainBase({simplify(address.canonical()), store.value, store.access});
+  };
+  if (choice[1].asInteger() == 0 || choice[2].asInteger() == 0)
+    return through(choice[choice[1].asInteger() == 0 ? 2 : 1]);
+  return {If{choice[0], through(choice[1]), through(choice[2])}};
+}
+
 template <class Kind> const Kind *only(const Block &block) {
   return block.size() == 1 ? block.front().as<Kind>() : nullptr;
 }
@@ -73,6 +88,8 @@ public:
       const auto *requirement = stmt.as<Require>();
       if (const auto *branch = stmt.as<If>()) {
         append(result, simplified(*branch));
+      } else if (const auto *store = stmt.as<Store>()) {
+        append(result, withPlainBase(*store));
       } else if (const auto *scope = stmt.as<Scope>()) {
         const Block body = avoidExits(scope->body, scope->label);
         append(result, countExits(body, scope->label) ? Block{Scope{scope->label, body}} : body);

@@ -71,14 +71,14 @@ public:
   std::vector<Spot> spots;
 
   /// Null if the spot should stay in memory.
-  Expr guardFor(const Spot &spot) const {
+  Expr guardFor(const Spot &spot, llvm::ArrayRef<Cell> cells) const {
     if (spot.isMixed || (spot.access && spot.access->unaligned))
       return {};
     const Address address = splitAddress(spot.address);
     const bool isNeeded = llvm::any_of(structural, [&](const Expr &value) {
       return value.is(Op::Load) && splitAddress(value[0]).canonical() == spot.address;
     });
-    const Expr readable = readableIf(address, sizeOf(spot.type));
+    const Expr readable = readableIf(address, spot, cells);
     if (const auto array = arrays.find(address.root.var()); array != arrays.end()) {
       // As a cell it would overlap the array, and a check would fail where analysis can succeed.
       const ArrayUse &use = array->second;
@@ -147,17 +147,26 @@ private:
   }
 
   /// The condition under which the address lies in an object that is known to exist; or null.
-  Expr readableIf(const Address &address, std::int64_t size) const {
+  Expr readableIf(const Address &address, const Spot &spot, llvm::ArrayRef<Cell> cells) const {
+    const std::int64_t size = sizeOf(spot.type);
     const auto liesWithin = [&](std::int64_t bytes) {
       return address.indices.empty() && address.bytes >= 0 && address.bytes + size <= bytes;
     };
     for (const Input &input : region.inputs)
       if (input.var == address.root.var() && liesWithin(input.readableBytes))
         return boolean(true);
-    for (const Cell &cell : region.cells)
-      if (firstValueOf(cell) == address.root && cell.access &&
-          liesWithin(cell.access->referentBytes))
+    for (const Cell &cell : cells) {
+      if (!cell.access)
+        continue;
+      const Address other = splitAddress(cell.address);
+      const std::int64_t inRecord = address.bytes - other.bytes + cell.access->recordOffset;
+      const bool isSibling = !spot.isWritten && other.root == address.root &&
+                             other.indices == address.indices && inRecord >= 0 &&
+                             inRecord + size <= cell.access->recordBytes;
+      if (isSibling ||
+          (firstValueOf(cell) == address.root && liesWithin(cell.access->referentBytes)))
         return cell.guard;
+    }
     return {};
   }
 };
@@ -181,7 +190,7 @@ Type typeOf(const SizeField &field) { return field.elementBytes == 0 ? Type::Ptr
 Region promoteCells(Region region) {
   const CellFinder finder(region);
   std::unordered_map<Expr, Var> variables;
-  std::vector<Cell> added;
+  std::vector<Cell> cells = region.cells;
   Block prologue;
   for (const Spot &spot : finder.spots) {
     // Code has moved past the accesses of an earlier cell, so only two that read can share one.
@@ -190,7 +199,7 @@ Region promoteCells(Region region) {
         variables[spot.address] = earlier->var;
       continue;
     }
-    const Expr guard = finder.guardFor(spot);
+    const Expr guard = finder.guardFor(spot, cells);
     if (!guard)
       continue;
     Cell cell{makeVar(nameFor(spot), spot.type), spot.address, guard, spot.access};
@@ -199,11 +208,11 @@ Region promoteCells(Region region) {
       prologue.push_back(Assign{cell.var, cell.first});
     }
     variables[spot.address] = cell.var;
-    added.push_back(cell);
+    cells.push_back(cell);
   }
   if (variables.empty())
     return region;
-  llvm::append_range(region.cells, added);
+  region.cells = std::move(cells);
 
   const auto variableAt = [&](const Expr &address) {
     const auto found = variables.find(splitAddress(address).canonical());

@@ -238,6 +238,8 @@ private:
     Type range = value.type(); // within which the counter must stay
     if (!motion && isInteger(bare.type()) && (motion = motionOf(bare)))
       range = bare.type();
+    if (!motion && op != Op::NotEqual && value.is(Op::Read))
+      return countStrides(value.var(), bound, isLeft, op == Op::LessEqual);
     if (!motion || motion->step == 0 || !isInteger(value.type()))
       return std::nullopt;
     if (op == Op::NotEqual)
@@ -246,6 +248,30 @@ private:
     if ((motion->step > 0) != isLeft)
       return std::nullopt;
     return countUntilPast(value, bound, *motion, op == Op::LessEqual, range);
+  }
+
+  /// For a step that is not a constant.
+  std::optional<Counting> countStrides(const Var &var, const Expr &bound, bool rises,
+                                       bool isInclusive) const {
+    const std::optional<Increment> step = incrementOf(var, iteration.valueOf(var));
+    if (!step || readsAny(step->amount, changing) || sizeOf(var->type) < 4 ||
+        anyOf(step->amount,
+              [](const Expr &part) { return part.is(Op::Div) || part.is(Op::Rem); }) ||
+        (!step->cannotWrap && (isSigned(var->type) || !rises || bound.type() != var->type)))
+      return std::nullopt;
+    const Type wide = var->type == Type::U64 ? Type::U64 : Type::I64;
+    const Expr zero = constant(wide, 0), one = constant(wide, 1), amount = cast(wide, step->amount);
+    const Expr speed = rises ? amount : zero - amount;
+    const Expr low = cast(wide, rises ? var : bound), high = cast(wide, rises ? bound : var);
+    const Expr repeats = (high - low - (isInclusive ? zero : one)) / max(speed, one);
+    Counting counting{
+        zero, select(isInclusive ? atMost(low, high) : less(low, high), repeats + one, zero), 1};
+    // A signed counter that moves away from its bound overflows, unless something else stops it.
+    if (!step->cannotWrap)
+      counting.noWrapping = less(bound, bound + step->amount);
+    else if (hasOtherExits)
+      counting.noWrapping = less(zero, speed);
+    return counting;
   }
 
   std::optional<Counting> countUntilEqual(const Expr &value, const Expr &bound,
@@ -335,7 +361,7 @@ private:
     };
     std::optional<Assign> own =
         counting.value ? solveFor(counting.value, counting.value) : std::nullopt;
-    For counted{makeVar(own ? own->var->name : "step", type),
+    For counted{makeVar(own ? own->var->name : "index", type),
                 kept(counting.begin),
                 kept(counting.end),
                 counting.step,

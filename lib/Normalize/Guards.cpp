@@ -24,7 +24,7 @@ public:
   }
 
   /// In terms of the counters around the block, too.
-  Expr in(const Block &block) const {
+  Expr in(const Block &block) {
     Expr guard, arrives = boolean(true);
     for (const Stmt &stmt : block) {
       guard = anyOfTwo(guard, given(arrives, in(stmt)));
@@ -39,6 +39,7 @@ public:
 private:
   Expr address;
   VarSet changing;
+  VarSet tested; ///< read by the conditions on the way to an access
 
   bool isKnown(const Expr &expr) const { return !hasLoad(expr) && !readsAny(expr, changing); }
 
@@ -47,40 +48,47 @@ private:
     return joined && joined.asInteger() != 0 ? joined : Expr();
   }
 
-  Expr choice(const Expr &condition, const Expr &ifTrue, const Expr &ifFalse) const {
+  /// As `given`, for a condition that may well fail in some iterations.
+  Expr under(const Expr &condition, const Expr &guard) {
+    if (guard)
+      forEachExpr(condition, [&](const Expr &part) { tested.insert(part.var()); });
+    return given(condition, guard);
+  }
+
+  Expr choice(const Expr &condition, const Expr &ifTrue, const Expr &ifFalse) {
     if (ifTrue && ifFalse && (ifTrue == ifFalse || !isKnown(condition)))
       return both(ifTrue, ifFalse);
-    return anyOfTwo(given(condition, ifTrue), given(negation(condition), ifFalse));
+    return anyOfTwo(under(condition, ifTrue), under(negation(condition), ifFalse));
   }
 
   /// Implies that control goes on after the statement.
-  Expr passing(const Stmt &stmt) const {
+  Expr passing(const Stmt &stmt) {
     if (const auto *requirement = stmt.as<Require>())
       return given(requirement->condition, boolean(true));
     if (!mayLeave({stmt}) && !containsAny<Require>({stmt}))
       return boolean(true);
     const auto *branch = stmt.as<If>();
-    return branch && branch->otherwise.empty() ? given(negation(branch->condition), boolean(true))
+    return branch && branch->otherwise.empty() ? under(negation(branch->condition), boolean(true))
                                                : Expr();
   }
 
   bool isTarget(const Expr &pointer) const { return splitAddress(pointer).canonical() == address; }
 
-  Expr in(const Expr &expr) const {
+  Expr in(const Expr &expr) {
     if (expr.is(Op::Load) && isTarget(expr[0]))
       return boolean(true);
     if (expr.is(Op::Select))
       return anyOfTwo(in(expr[0]), choice(expr[0], in(expr[1]), in(expr[2])));
     if (expr.is(Op::And) || expr.is(Op::Or))
       return anyOfTwo(in(expr[0]),
-                      given(expr.is(Op::And) ? expr[0] : negation(expr[0]), in(expr[1])));
+                      under(expr.is(Op::And) ? expr[0] : negation(expr[0]), in(expr[1])));
     Expr guard;
     for (const Expr &operand : expr.operands())
       guard = anyOfTwo(guard, in(operand));
     return guard;
   }
 
-  Expr in(const Stmt &stmt) const {
+  Expr in(const Stmt &stmt) {
     Expr guard = stmt.is<Store>() && isTarget(stmt.as<Store>()->address) ? boolean(true) : Expr();
     for (const Expr &expr : exprsOf(stmt))
       guard = anyOfTwo(guard, in(expr));
@@ -94,7 +102,7 @@ private:
   }
 
   /// Tries the first, the last and the middle iteration: the edges of a nest are often special.
-  Expr inIterations(const For &loop) const {
+  Expr inIterations(const For &loop) {
     const Expr inBody = in(loop.body);
     if (!inBody)
       return {};
@@ -104,13 +112,13 @@ private:
     };
     const Expr first = cast(wide, loop.begin), last = loop.end - constant(wide, loop.step);
     Expr guard = at(first);
-    if (reads(inBody, loop.counter) && std::abs(loop.step) == 1 && !mayLeave(loop.body)) {
+    if (tested.contains(loop.counter) && std::abs(loop.step) == 1 && !mayLeave(loop.body)) {
       const Expr two = constant(wide, 2);
       const Expr middle =
           loop.step > 0 ? first + (last - first) / two : last + (first - last) / two;
       guard = anyOfTwo(anyOfTwo(guard, at(last)), at(middle));
     }
-    return given(simplify(loop.step > 0 ? less(first, loop.end) : less(loop.end, first)), guard);
+    return under(isEntered(loop), guard);
   }
 };
 

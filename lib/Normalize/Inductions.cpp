@@ -75,10 +75,15 @@ bool isHarmless(const Expr &expr) {
   });
 }
 
+/// Whether it helps to decide where the block stores.
 bool isCursor(const Var &var, const Block &body) {
+  VarSet derived;
+  derived.insert(var);
   bool found = false;
   forEachStmt(body, [&](const Stmt &stmt) {
-    found = found || (stmt.is<Store>() && reads(stmt.as<Store>()->address, var));
+    if (const auto *assign = stmt.as<Assign>(); assign && readsAny(assign->value, derived))
+      derived.insert(assign->var);
+    found = found || (stmt.is<Store>() && readsAny(stmt.as<Store>()->address, derived));
   });
   return found;
 }

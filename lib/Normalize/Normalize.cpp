@@ -70,8 +70,9 @@ Refusable<Region> simplifyFully(Region region, Inductions &inductions) {
                                          [&] { region = promoteCells(std::move(region)); },
                                          [&] { body = countLoops(body); },
                                          [&] { body = solveInductions(body, inductions); },
-                                         [&] { body = unrollLibraryLoops(body); },
-                                         [&] { body = indexPointers(body); }};
+                                         [&] { body = unrollShortLoops(region); },
+                                         [&] { body = indexPointers(body); },
+                                         [&] { body = rememberBestValues(body); }};
   std::size_t next = 0;
   for (unsigned rounds = 0; next < std::size(steps) && rounds < mostRounds;) {
     const std::size_t before = fingerprintOf(body);

@@ -39,8 +39,12 @@ Region addExtents(Region region);
 /// Turns each `Loop` whose trip count is known on entry into a `For`.
 Block countLoops(const Block &body);
 
-/// Unrolls the short loops of library code, as in `std::max({a, b, c})`.
-Block unrollLibraryLoops(const Block &body);
+/// Unrolls the short inner loops of library code, as in `std::max({a, b, c})`, and those that walk
+/// a small local array, which can then become variables.
+Block unrollShortLoops(const Region &region);
+
+/// Turns `if (a[i] < a[at]) at = i` into `if (a[i] < best) { best = a[i]; at = i; }`.
+Block rememberBestValues(const Block &body);
 
 /// Gives closed forms to the variables that a `For` changes by a rule.
 Block solveInductions(const Block &body, Inductions &inductions);

@@ -32,6 +32,13 @@ Expr indexOf(const Expr &pointer, std::int64_t unit) {
   return start + address.indexIn(unit);
 }
 
+/// Whether it is an offset from the base, as opposed to null.
+Expr hasBase(const Expr &pointer) {
+  const Expr root = splitAddress(pointer).root;
+  return root.is(Op::Select) ? select(root[0], hasBase(root[1]), hasBase(root[2]))
+                             : boolean(!root.asInteger());
+}
+
 /// What `pointer` is an offset from at the end of `block`; or null.
 Expr baseAfter(const Block &block, const Var &pointer, std::int64_t &unit) {
   VarSet later;
@@ -58,28 +65,36 @@ bool tryIndexing(const Stmt &loop, const Var &pointer, const VarSet &changing, B
     else if (targetOf(stmt) == pointer)
       moves.isIndexable = false;
   });
-  if (!moves.isIndexable || (moves.base && baseAfter(out, pointer, moves.unit) != moves.base) ||
-      moves.unit == 0)
+  if (!moves.isIndexable)
+    return false;
+  const Expr start = moves.base ? moves.base : pointer;
+  const Expr before = moves.base ? baseAfter(out, pointer, moves.unit) : start;
+  const bool startsNull = before && before.asInteger() == 0;
+  if ((before != start && !startsNull) || moves.unit == 0)
     return false;
   const Var base = makeVar(pointer->name, Type::Ptr);
   const Var index = makeVar(pointer->name + "_index", Type::I64);
-  out.push_back(Assign{base, moves.base ? moves.base : pointer});
-  out.push_back(Assign{
-      index, binary(Op::FloorDiv, binary(Op::Distance, pointer, moves.base ? moves.base : pointer),
-                    i64(moves.unit))});
-  // The pointer is still assigned, for whoever reads it after a jump out of the loop.
-  const Expr current = offset(base, index, moves.unit);
+  const Var isSet = makeVar("has_" + pointer->name, Type::Bool);
+  const Expr first = binary(Op::FloorDiv, binary(Op::Distance, pointer, start), i64(moves.unit));
+  append(out, {Assign{base, start}, Assign{index, startsNull ? i64(0) : first},
+               Assign{isSet, boolean(false)}});
+  const Expr current = select(startsNull ? isSet : boolean(true), offset(base, index, moves.unit),
+                              constant(Type::Ptr, 0));
   const bool isLeft = mayLeave({loop});
-  append(out,
-         rewriteStmts(substitute({loop}, {{pointer, current}}), [&](const Stmt &stmt) -> Block {
-           if (targetOf(stmt) != pointer)
-             return {stmt};
-           const Assign &assign = *stmt.as<Assign>();
-           Block moved{Assign{index, simplify(indexOf(assign.value, moves.unit)), assign.place}};
-           if (isLeft)
-             moved.push_back(Assign{pointer, current, assign.place});
-           return moved;
-         }));
+  const auto moveIndex = [&](const Stmt &stmt) -> Block {
+    if (targetOf(stmt) != pointer)
+      return {stmt};
+    const Assign &assign = *stmt.as<Assign>();
+    const Var nextIsSet = makeVar("", Type::Bool);
+    Block moved{Assign{nextIsSet, hasBase(assign.value)},
+                Assign{index, simplify(indexOf(assign.value, moves.unit)), assign.place},
+                Assign{isSet, nextIsSet, assign.place}};
+    // For whoever reads the pointer after a jump out of the loop.
+    if (isLeft)
+      moved.push_back(Assign{pointer, current, assign.place});
+    return moved;
+  };
+  append(out, rewriteStmts(substitute({loop}, {{pointer, current}}), moveIndex));
   out.push_back(Assign{pointer, current});
   return true;
 }

@@ -163,6 +163,10 @@ private:
 
   Expr expand(const Expr &expr) {
     return rewrite(expr, [&](const Expr &part) {
+      const bool testsForNull =
+          (part.is(Op::Equal) || part.is(Op::NotEqual)) && part[1].asInteger() == 0;
+      if (testsForNull && allocations.contains(part[0].var()))
+        return boolean(part.is(Op::NotEqual));
       return part.is(Op::Read) ? valueOf(part) : simplifyTop(part);
     });
   }

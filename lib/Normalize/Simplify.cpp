@@ -130,6 +130,8 @@ Expr simplifyLoad(const Expr &expr) {
     parts.root = root;
     return simplifyTop(load(expr.type(), simplify(parts.canonical()), expr.access()));
   };
+  if (choice[1].asInteger() == 0 || choice[2].asInteger() == 0)
+    return through(choice[choice[1].asInteger() == 0 ? 2 : 1]);
   return simplifyTop(select(choice[0], through(choice[1]), through(choice[2])));
 }
 
@@ -147,6 +149,8 @@ Expr simplifyCast(const Expr &expr) {
 Expr simplifyComparison(const Expr &expr) {
   const Expr &left = expr[0], &right = expr[1];
   if (left.type() == Type::Ptr) {
+    if (left.is(Op::Select) && right.asInteger() == 0)
+      return simplify(select(left[0], expr.with({left[1], right}), expr.with({left[2], right})));
     const Address a = splitAddress(left), b = splitAddress(right);
     const std::int64_t unit = std::gcd(a.unit, b.unit);
     if (a.root != b.root || unit == 0)

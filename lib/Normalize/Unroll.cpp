@@ -4,7 +4,7 @@
 namespace parcc::normal {
 namespace {
 
-constexpr std::int64_t mostCopies = 8;
+constexpr std::int64_t mostCopies = 8, mostStatements = 64, largestObject = 128;
 
 Block rename(const Block &block, const Substitution &names) {
   return rewriteStmts(substitute(block, names), [&](const Stmt &stmt) -> Block {
@@ -15,31 +15,71 @@ Block rename(const Block &block, const Substitution &names) {
   });
 }
 
-} // namespace
+class Unroller {
+public:
+  explicit Unroller(const Region &region) : readCounts(countReads(region.body)) {
+    for (const Cell &cell : region.cells)
+      ++readCounts[cell.var];
+    forEachStmt(region.body, [&](const Stmt &stmt) {
+      const auto *allocation = stmt.as<Allocate>();
+      if (allocation && allocation->bytes.asInteger().value_or(INT64_MAX) <= largestObject)
+        smallObjects.insert(allocation->pointer);
+    });
+  }
 
-Block unrollLibraryLoops(const Block &body) {
-  Counts reads = countReads(body);
-  return rewriteStmts(body, [&](const Stmt &stmt) -> Block {
-    const auto *loop = stmt.as<For>();
-    if (!loop || loop->source.id || containsAny<For, Loop, Scope, Allocate>(loop->body))
-      return {stmt};
-    const std::optional<std::int64_t> trips = tripCountOf(*loop).asInteger();
-    if (!trips || trips < 0 || trips > mostCopies || !loop->begin.asInteger())
-      return {stmt};
-    const VarSet exposed = flowOf(loop->body).exposed;
-    Counts ownReads = countReads(loop->body);
+  Block run(const Block &block, bool isInLoop) {
+    Block result;
+    for (const Stmt &written : block) {
+      const Stmt stmt = mapBlocks(written, [&](const Block &inner) {
+        return run(inner, isInLoop || written.is<For>() || written.is<Loop>());
+      });
+      const auto *loop = stmt.as<For>();
+      append(result, loop && isInLoop && isWorthUnrolling(*loop) ? unrolled(*loop) : Block{stmt});
+    }
+    return result;
+  }
+
+private:
+  Counts readCounts;
+  VarSet smallObjects;
+
+  bool isWorthUnrolling(const For &loop) const {
+    const std::int64_t trips = tripCountOf(loop).asInteger().value_or(-1);
+    if (trips < 0 || trips > mostCopies || !loop.begin.asInteger() ||
+        containsAny<For, Loop, Scope, Allocate>(loop.body))
+      return false;
+    std::int64_t statements = 0;
+    bool indexesObject = false;
+    const auto note = [&](const Expr &address) {
+      indexesObject |=
+          smallObjects.contains(splitAddress(address).root.var()) && reads(address, loop.counter);
+    };
+    forEachStmt(loop.body, [&](const Stmt &stmt) {
+      ++statements;
+      for (const Expr &expr : exprsOf(stmt))
+        forEachExpr(expr, note);
+    });
+    return trips * statements <= mostStatements && (!loop.source.id || indexesObject);
+  }
+
+  Block unrolled(const For &loop) {
+    const VarSet exposed = flowOf(loop.body).exposed;
+    Counts ownReads = countReads(loop.body);
     Block copies;
-    for (std::int64_t trip = 0; trip < trips; ++trip) {
+    for (std::int64_t trip = 0; trip < tripCountOf(loop).asInteger(); ++trip) {
       Substitution names{
-          {loop->counter, loop->begin + constant(loop->counter->type, trip * loop->step)}};
-      for (const Var &var : assignedVars(loop->body))
-        if (!exposed.contains(var) && ownReads[var] > 0 && ownReads[var] == reads[var] &&
-            var->name.empty())
+          {loop.counter, loop.begin + constant(loop.counter->type, trip * loop.step)}};
+      for (const Var &var : assignedVars(loop.body))
+        if (!exposed.contains(var) && ownReads[var] == readCounts[var])
           names[var] = makeVar(var->name, var->type);
-      append(copies, rename(loop->body, names));
+      append(copies, rename(loop.body, names));
     }
     return copies;
-  });
-}
+  }
+};
+
+} // namespace
+
+Block unrollShortLoops(const Region &region) { return Unroller(region).run(region.body, false); }
 
 } // namespace parcc::normal

@@ -29,6 +29,9 @@ struct RowTable {
   std::int64_t field;      ///< where the row pointer is, modulo `entryBytes`
   /// Where, from a row pointer, the pointer to the row's end is kept, if it is.
   std::optional<std::int64_t> endField = {};
+  /// If not 0, that field is instead a count of elements of this size, after which come spare
+  /// bytes.
+  std::int64_t countedBytes = 0, spareBytes = 0;
 };
 
 struct Array {
