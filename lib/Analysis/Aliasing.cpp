@@ -44,6 +44,9 @@ public:
             ((!a.base || !b.base) && first != second && differInType(first, second))) {
           if (first == second || !(differInType(first, second) || areRestricted(first, second)))
             return cannotCheck(first, second);
+        } else if ((isEstimate(a) || isEstimate(b)) && first != second &&
+                   (differInType(first, second) || areRestricted(first, second))) {
+          continue; // the test could fail for no reason, and the language's rules suffice
         } else if (a.base && b.base) {
           checks.pairs.emplace_back(first, second);
         } else {
@@ -135,6 +138,10 @@ private:
     const bool allValid = rows.endField || (table.span && table.span->isDense.asInteger() == 1);
     return (hasExtents || (table.span && table.span->isWithinObject)) &&
            (allValid || !mustAllBeValid) && (!table.rows || canListRows(*table.rows, true));
+  }
+
+  static bool isEstimate(const Area &area) {
+    return area.array && area.span && !area.span->isWithinObject && area.span->isHull;
   }
 
   bool isMeasurable(const Area &area) const {

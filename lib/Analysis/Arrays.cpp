@@ -54,8 +54,17 @@ public:
     else
       array.pointer = makeVar(array.name, Type::Ptr, pointeeOf(references));
     std::vector<Access> accesses;
-    for (const auto &[reference, subscripts] : llvm::zip(references, layout.subscripts))
-      accesses.push_back(accessOf(reference, subscripts, layout.unit));
+    for (const auto &[reference, subscripts, isFlat] :
+         llvm::zip(references, layout.subscripts, layout.isFlat)) {
+      Access &access = accesses.emplace_back(accessOf(reference, subscripts, layout.unit));
+      if (llvm::is_contained(layout.isFlat, true) && evaluator.isAffine(reference.offset))
+        access.flat = accessOf(reference, {reference.offset / layout.unit}, layout.unit).elements;
+      if (isFlat) {
+        access.elements =
+            access.elements.space().universe_map().intersect_domain(access.elements.domain());
+        access.isCertain = false;
+      }
+    }
     return accesses;
   }
 
@@ -242,7 +251,7 @@ std::optional<Refusal> describeArrays(Evaluator &evaluator, Model &model,
     const bool isRepeated = llvm::any_of(known, [&](const Access &other) {
       return other.array == access.array && other.isWrite == access.isWrite &&
              other.update == access.update && other.isCertain == access.isCertain &&
-             other.type == access.type && other.strides == access.strides &&
+             other.type == access.type && other.strides == access.strides && !access.flat &&
              isl_map_plain_is_equal(other.elements.get(), access.elements.get()) == isl_bool_true;
     });
     if (!isRepeated)
@@ -272,8 +281,9 @@ void describeScalars(Model &model, const Ranges &ranges, const std::vector<Var> 
     model.arrays.push_back(
         {Array::Kind::Scalar, var->name, var, nullptr, true, live.contains(var)});
     for (const auto &[statement, flow] : llvm::zip(model.statements, flows)) {
-      const isl::map cell = isl::manage(isl_map_from_domain(statement.domain.copy()))
-                                .set_range_tuple(tupleName(model, id));
+      const isl::map cell =
+          isl::manage(isl_map_from_domain(statement.domain.copy()))
+              .set_range_tuple(poly::identifier(statement.domain.ctx(), tupleName(model, id)));
       const auto add = [&](bool isWrite, bool isCertain) {
         const Place place = placeOf(statement.body, var, isWrite);
         statement.accesses.push_back(

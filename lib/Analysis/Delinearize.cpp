@@ -17,6 +17,7 @@ struct Split {
   Polynomial size;
   std::vector<Polynomial> outer = {}, inner = {};
   std::size_t innerAtoms = 0;
+  std::vector<bool> isFlat = {};
 };
 
 /// Negative offsets stay in their row, as in `a[i][j - 1]`.
@@ -41,6 +42,7 @@ public:
       rest.push_back(reference.offset / layout.unit);
     layout.subscripts.resize(references.size());
     isLost.resize(references.size());
+    layout.isFlat.resize(references.size());
     while (layout.sizes.size() < 8 && splitOnce()) {
     }
     for (std::size_t index = 0; index < references.size(); ++index)
@@ -117,7 +119,7 @@ private:
   }
 
   std::optional<Split> splitBy(const Polynomial &size) const {
-    Split split{size};
+    Split split{.size = size, .isFlat = layout.isFlat};
     for (std::size_t index = 0; index < rest.size(); ++index) {
       const auto [outer, inner] = divide(rest[index], size);
       if (!evaluator.isAffine(inner) && !isUnknown(inner))
@@ -151,7 +153,7 @@ private:
     const isl::pw_aff size = evaluator.toAffine(split.size);
     std::optional<isl::set> values;
     for (std::size_t index = 0; index < rest.size(); ++index) {
-      if (isUnknown(split.inner[index]) || isLost[index])
+      if (isUnknown(split.inner[index]) || isLost[index] || split.isFlat[index])
         continue;
       const std::int64_t width =
           layout.sizes.empty() ? sizeOf(references[index].type) / layout.unit : 1;
@@ -166,6 +168,26 @@ private:
     const poly::Bounds bounds = poly::boundsOf(*values);
     const isl::pw_aff reach = bounds.last.sub(bounds.first);
     return {reach.ge_set(size).intersect(reach.ge_set(size.neg())).coalesce(), values->params()};
+  }
+
+  /// A loop over `a[k]` beside loops over `a[i * n + j]` need not stay within the first row.
+  void findFlat(Split &split) const {
+    std::vector<std::size_t> suspects;
+    for (std::size_t index = 0; index < rest.size(); ++index)
+      if (!split.isFlat[index] && !evaluator.isVariant(split.outer[index]) &&
+          evaluator.isVariant(split.inner[index]) && evaluator.isAffine(references[index].offset)) {
+        suspects.push_back(index);
+        split.isFlat[index] = true;
+      }
+    if (suspects.empty())
+      return;
+    const auto [overlapping, reached] = overlapsOf(split);
+    const isl::set fine = reached.subtract(overlapping);
+    for (const std::size_t index : suspects) {
+      split.isFlat[index] = false;
+      split.isFlat[index] =
+          !evaluator.withinLimits(overlapsOf(split).first.intersect(fine)).is_empty();
+    }
   }
 
   bool looksLikeRows(const Split &split, std::int64_t length) const {
@@ -187,6 +209,8 @@ private:
          llvm::any_of(split.inner, [&](const Polynomial &inner) { return isUnknown(inner); })))
       return false;
     borrowRows(split);
+    if (!length)
+      findFlat(split);
     const auto [overlapping, reached] = overlapsOf(split);
     if (evaluator.withinLimits(overlapping).is_empty())
       return true;
@@ -213,6 +237,7 @@ private:
         continue;
       layout.sizes.push_back(split.size);
       rest = split.outer;
+      layout.isFlat = split.isFlat;
       for (std::size_t index = 0; index < rest.size(); ++index) {
         layout.subscripts[index].push_back(split.inner[index]);
         if (isUnknown(split.inner[index]))

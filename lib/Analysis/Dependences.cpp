@@ -12,7 +12,9 @@ void addDependences(const Model &model, AccessId from, AccessId to,
                                               : DependenceKind::True;
   const std::optional<Fold> fold =
       source.update == sink.update && source.type == sink.type ? source.update : std::nullopt;
-  isl::map sharing = source.elements.apply_range(sink.elements.reverse());
+  isl::map sharing = source.flat && sink.flat
+                         ? source.flat->apply_range(sink.flat->reverse())
+                         : source.elements.apply_range(sink.elements.reverse());
   if (model.context)
     sharing = sharing.intersect_params(*model.context);
   const auto add = [&](const isl::map &pairs, unsigned level, bool isCarried) {

@@ -81,10 +81,33 @@ std::optional<Span> hullOf(Evaluator &evaluator, const std::vector<Reference> &r
   return span;
 }
 
+/// Around the flat references and the others.
+std::optional<Span> spanOfBoth(Evaluator &evaluator, Symbols &symbols, const Layout &layout,
+                               const std::vector<Reference> &references, const Expr &extent) {
+  std::array<Layout, 2> layouts{Layout{layout.unit, layout.sizes, {}, {}},
+                                Layout{layout.unit, {}, {}, {}}};
+  std::array<std::vector<Reference>, 2> groups;
+  for (const auto &[reference, subscripts, isFlat] :
+       llvm::zip(references, layout.subscripts, layout.isFlat)) {
+    groups[isFlat].push_back(reference);
+    layouts[isFlat].subscripts.push_back(isFlat ? std::vector{reference.offset / layout.unit}
+                                                : subscripts);
+  }
+  const std::optional<Span> rows = spanOf(evaluator, symbols, layouts[0], groups[0], extent),
+                            flat = spanOf(evaluator, symbols, layouts[1], groups[1], extent);
+  if (!rows || !flat)
+    return std::nullopt;
+  // An empty span is at 0, which need not be within the object.
+  return Span{min(rows->low, flat->low), max(rows->high, flat->high), boolean(false),
+              static_cast<bool>(extent), rows->isHull};
+}
+
 } // namespace
 
 std::optional<Span> spanOf(Evaluator &evaluator, Symbols &symbols, const Layout &layout,
                            const std::vector<Reference> &references, const Expr &extent) {
+  if (llvm::is_contained(layout.isFlat, true))
+    return spanOfBoth(evaluator, symbols, layout, references, extent);
   const bool isAffine =
       llvm::all_of(layout.subscripts, [&](const std::vector<Polynomial> &subscripts) {
         return llvm::all_of(
@@ -92,8 +115,12 @@ std::optional<Span> spanOf(Evaluator &evaluator, Symbols &symbols, const Layout 
       });
   if (!isAffine && extent)
     return Span{i64(0), extent, boolean(false), true};
-  const std::optional<Span> span =
+  std::optional<Span> span =
       isAffine ? boxOf(evaluator, symbols, layout, references) : hullOf(evaluator, references);
+  if (span)
+    span->isHull = !isAffine || llvm::any_of(references, [&](const Reference &reference) {
+      return evaluator.has(reference.offset, [](const Atom &atom) { return atom.own.has_value(); });
+    });
   if (!span || span->isWithinObject || !extent)
     return span;
   return Span{max(span->low, i64(0)), min(span->high, extent), boolean(false), true};

@@ -26,7 +26,10 @@ Range ofType(Type type) {
 Range sum(const Range &a, const Range &b) {
   const unsigned bits = std::max(a.bits, b.bits) + 1;
   const auto bound = [&](const Expr &x, const Expr &y, auto *checked) {
-    return !x || !y ? Expr() : bits <= safeBits ? x + y : checked(x, y, y, i64(1));
+    return !x || !y ? Expr()
+           : bits <= safeBits || x.asInteger() == 0 || y.asInteger() == 0
+               ? x + y
+               : checked(x, y, y, i64(1));
   };
   return {bound(a.low, b.low, lowestOf), bound(a.high, b.high, highestOf), std::min(bits, 64U)};
 }
@@ -35,11 +38,20 @@ Range product(const Range &a, const Range &b) {
   if (!a || !b)
     return {};
   const unsigned bits = std::min(a.bits + b.bits, 64U);
-  if (a.low == a.high && b.low != b.high)
+  if (a.low == a.high && (b.low != b.high || (a.low.asInteger() && !b.low.asInteger())))
     return product(b, a);
   if (b.low == b.high && b.low.asInteger() && bits <= safeBits)
     return b.low.asInteger() < 0 ? Range{a.high * b.low, a.low * b.low, bits}
                                  : Range{a.low * b.low, a.high * b.low, bits};
+  if (b.low == b.high && b.low.asInteger() == 1)
+    return a;
+  if (b.low == b.high && b.low.asInteger()) {
+    const Expr &low = b.low.asInteger() < 0 ? a.high : a.low,
+               &high = b.low.asInteger() < 0 ? a.low : a.high;
+    return {lowestOf(i64(0), low, low, b.low), highestOf(i64(0), high, high, b.low), bits};
+  }
+  if (isSmall(a.low) && isSmall(b.low) && a.low.asInteger() >= 0 && b.low.asInteger() >= 0)
+    return {a.low * b.low, productOf(a.high, b.high), bits};
   return {min(lowestOf(i64(0), a.low, a.high, b.low), lowestOf(i64(0), a.low, a.high, b.high)),
           max(highestOf(i64(0), a.low, a.high, b.low), highestOf(i64(0), a.low, a.high, b.high)),
           bits};
@@ -79,6 +91,16 @@ Range wrapped(const Range &exact, Type type) {
           fits.asInteger() ? exact.bits
           : isWide         ? 64U
                            : 32U};
+}
+
+/// Bounds repeat their operands, so their text can grow exponentially.
+Range unlessUnwieldy(Range range) {
+  constexpr unsigned mostNodes = 1500;
+  for (Expr *bound : {&range.low, &range.high})
+    if (unsigned nodes = 0;
+        *bound && anyOf(*bound, [&](const Expr &) { return ++nodes > mostNodes; }))
+      *bound = Expr();
+  return range;
 }
 
 /// `x` in `var = var + x`.
@@ -150,7 +172,7 @@ Range Ranges::of(const Expr &expr) {
   }
   if (type == Type::Bool)
     return ofType(type);
-  const Range range = ofOperation(expr);
+  const Range range = unlessUnwieldy(ofOperation(expr));
   return range.low || range.high ? range : ofType(type);
 }
 
@@ -245,7 +267,9 @@ Range Ranges::growthBy(const Definition &definition, const Range &step) {
   Range growth = step;
   for (const For &loop : definition.loops) {
     const Range counter = ofCounter(loop);
-    const Range trips = sum(sum(counter, negated(counter)), between(1, 1));
+    const Range trips = sum(sum({counter.high, counter.high, counter.bits},
+                                negated({counter.low, counter.low, counter.bits})),
+                            between(1, 1));
     growth = product(growth, {i64(0), trips.high, trips.bits});
   }
   return growth ? hull(growth, between(0, 0)) : Range();
@@ -276,7 +300,7 @@ Range Ranges::ofVariable(const Var &var) {
     range = sum(range, growth);
   if (!isSigned(var->type) || sizeOf(var->type) < 4)
     range = grows || readAtEntry.contains(var) ? wrapped(range, var->type) : range;
-  return known[var] = range;
+  return known[var] = unlessUnwieldy(range);
 }
 
 } // namespace parcc

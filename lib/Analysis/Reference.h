@@ -25,6 +25,9 @@ struct Layout {
   std::vector<Polynomial> sizes; ///< of all dimensions but the outermost; innermost first
   /// For each reference, innermost first. A subscript that is not affine can have any value.
   std::vector<std::vector<Polynomial>> subscripts;
+  /// The references that sweep the array as a whole, across its rows. Their subscripts mean
+  /// nothing.
+  std::vector<bool> isFlat;
 };
 
 /// Recovers dimensions from flat offsets, as `[i][j]` from `i * n + j`. For an array that is

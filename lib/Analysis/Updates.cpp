@@ -71,6 +71,8 @@ bool foldsWith(Fold fold, const Expr &target, const Expr &value) {
     return true;
   if (value.is(Op::Cast))
     return isTransparent(value, fold, target.type()) && foldsWith(fold, target, value[0]);
+  if (value.is(Op::NotEqual) && value[1].asInteger() == 0 && isInteger(value[0].type()))
+    return (fold == Fold::All || fold == Fold::Any) && foldsWith(fold, target, value[0]);
   if (value.is(Op::Select))
     return !contains(value[0], target) && foldsWith(fold, target, value[1]) &&
            foldsWith(fold, target, value[2]);

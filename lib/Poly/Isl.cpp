@@ -67,7 +67,8 @@ isl::multi_id tuple(isl::ctx ctx, const std::string &name, const std::vector<isl
   isl::id_list list(ctx, static_cast<int>(ids.size()));
   for (const isl::id &id : ids)
     list = list.add(id);
-  return isl::multi_id(isl::space::unit(ctx).add_named_tuple(name, ids.size()), list);
+  return isl::multi_id(isl::space::unit(ctx).add_named_tuple(identifier(ctx, name), ids.size()),
+                       list);
 }
 
 isl::set valuesOf(const isl::pw_aff &value, const isl::set &where) {

@@ -58,6 +58,16 @@ public:
         extend(plan, best);
       }
     }
+    // Its wide footprint could fail a check that each loop passes alone.
+    for (const Node node : model.top)
+      for (const Access &access : node.isLoop
+                                      ? llvm::ArrayRef<Access>()
+                                      : llvm::ArrayRef(model.statements[node.index].accesses))
+        if (!access.isAffine && !isSerial(plan.steps) &&
+            llvm::count_if(model.top, [](Node each) { return each.isLoop; }) > 1)
+          return Refusal{Reason::Aliasing, access.where.place,
+                         "which element '" + access.where.message +
+                             "' is cannot be told before the loops run"};
     const bool hasSerialLoop = llvm::any_of(model.top, [&](Node node) {
       return !node.isLoop && hasInnerLoop(model.statements[node.index]);
     });

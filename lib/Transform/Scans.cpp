@@ -55,6 +55,37 @@ bool isIndependentOfStores(const Model &model, const LoopPart &part, const Block
   return independent;
 }
 
+/// A regrouped running value differs by rounding. That must stay a matter of rounding: it may
+/// decide no test and no integer, and a counter that steps by a constant is meant to take its very
+/// values.
+bool toleratesRounding(const Block &body, const Block &slice, const Var &running) {
+  bool readsData = false, decides = false;
+  forEachExpr(slice, [&](const Expr &expr) { readsData = readsData || expr.is(Op::Load); });
+  VarSet affected, arrays;
+  affected.insert(running);
+  const auto isAffected = [&](const Expr &expr) {
+    return anyOf(expr, [&](const Expr &part) {
+      return affected.contains(part.var()) ||
+             (part.is(Op::Load) && arrays.contains(rootOf(part).var()));
+    });
+  };
+  for (bool grew = true; std::exchange(grew, false);)
+    forEachStmt(body, [&](const Stmt &stmt) {
+      if (const Expr target = targetValueOf(stmt); target && isAffected(storedValueOf(stmt)))
+        grew |= target.is(Op::Load) ? arrays.insert(rootOf(target).var())
+                                    : affected.insert(target.var());
+    });
+  forEachExpr(body, [&](const Expr &expr) {
+    const bool isSmooth =
+        isFloat(expr.type()) &&
+        !(expr.is(Op::Call) &&
+          llvm::any_of(std::array{"floor", "ceil", "trunc", "round", "rint", "nearbyint", "fmod"},
+                       [&](const char *name) { return expr.name().starts_with(name); }));
+    decides = decides || (!isSmooth && expr.type() != Type::Ptr && isAffected(expr));
+  });
+  return readsData && !decides;
+}
+
 /// Checks that each store to an array lands on a value of the counter that is then stepped over.
 class CompactionMatcher {
 public:
@@ -164,6 +195,8 @@ std::optional<Relaxation> findScan(const Model &model, const LoopPart &part, Arr
            model.loops[part.loop].exposed.contains(var);
   });
   if (!fold || needsAnotherRecurrence || !isIndependentOfStores(model, part, body, slice))
+    return std::nullopt;
+  if (rounds(*fold, array.source->type) && !toleratesRounding(body, slice, array.source))
     return std::nullopt;
   return Relaxation{id, Relaxation::Kind::Scan, fold};
 }

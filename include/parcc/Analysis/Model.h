@@ -20,6 +20,7 @@ struct Span {
   ir::Expr isDense = ir::boolean(false);
   /// Both ends are known to lie within the object.
   bool isWithinObject = false;
+  bool isHull = false; ///< around values that depend on data, and may be far too wide
 };
 
 /// The rows that a table of pointers leads to, as in `T **` and `vector<vector<T>>`.
@@ -69,6 +70,8 @@ struct Access {
   bool anyType = false;
   /// For cost models: the typical bytes between neighbours in each loop; nothing for a gather.
   std::vector<std::optional<std::int64_t>> strides = {};
+  /// The same as one subscript, where that is affine and `elements` of some access say less.
+  std::optional<isl::map> flat = {};
 };
 
 /// Code that is scheduled as a whole. It may hold control flow and loops that are not affine.

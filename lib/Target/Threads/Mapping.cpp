@@ -25,9 +25,9 @@ Phase sunk(const Model &model, const Chain &chain, std::optional<std::size_t> ou
   phase.sharedAxes = std::min<unsigned>(phase.axes.size(), 2);
   phase.body =
       sinkInto(sourceForest(model, chain.statements, chain.depth + chain.members.size()), loops);
-  for (const auto &[index, member] : llvm::reverse(llvm::to_vector(llvm::enumerate(chain.members))))
+  for (std::size_t index = chain.members.size(); index-- > 0;)
     if (index != inner && index != outer)
-      phase.body = {Tree{.member = member, .children = phase.body}};
+      phase.body = {Tree{.member = chain.members[index], .children = phase.body}};
   phase.transforms.push_back("tiled " + namesOf(loops) + ", and moved " + (outer ? "them" : "it") +
                              " innermost");
   for (const Relaxation &relaxation : chain.relaxations)
