@@ -31,7 +31,8 @@ def script(name: str) -> str:
 
 
 config.substitutions += [
-    ("%parcc", parcc),
+    ("%parcc-path", parcc),
+    ("%parcc", f"{parcc} --brief"),  # a quoted line could match the CHECK that it holds
     ("%compare-with-serial", f"{script('compare_with_serial.py')} --parcc {parcc}"),
     ("%status", script("status.py")),
     ("%python", shlex.quote(sys.executable)),

@@ -8,3 +8,17 @@ parcc_set_warnings(parcc)
 set_target_properties(parcc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
                                        INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS parcc DESTINATION bin)
+
+# The plugin links nothing: the Clang that loads it has every symbol.
+add_library(parcc-plugin MODULE plugin/Plugin.cpp)
+target_include_directories(parcc-plugin SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+set_target_properties(parcc-plugin PROPERTIES OUTPUT_NAME plugin)
+add_library(parcc-loader MODULE plugin/Loader.cpp)
+target_compile_definitions(parcc-loader PRIVATE PARCC_CLANG_VERSION=${LLVM_VERSION_MAJOR})
+set_target_properties(parcc-loader PROPERTIES OUTPUT_NAME parcc)
+foreach(part parcc-plugin parcc-loader)
+  parcc_set_warnings(${part})
+  set_target_properties(${part} PROPERTIES PREFIX ""
+                                           LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/parcc)
+  install(TARGETS ${part} DESTINATION lib/parcc)
+endforeach()

@@ -1,10 +1,9 @@
 #include "parcc/Driver/Driver.h"
 #include "Failure.h"
-#include "Files.h"
-#include "Toolchain.h"
+#include "Hosted.h"
+#include "Steps.h"
 #include "parcc/Driver/Translate.h"
 #include "parcc/Poly/Version.h"
-#include "parcc/Report/Report.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/Path.h"
@@ -18,7 +17,7 @@ void printWords(const Words &words) {
   for (const std::string &word : words) {
     llvm::outs() << space;
     for (const char letter : word)
-      llvm::outs() << (llvm::StringRef(" \t\"'\\$&;()<>|*?#`").contains(letter) ? "\\" : "")
+      llvm::outs() << (llvm::StringRef(" \t\"'\\$&;()<>|?#`").contains(letter) ? "\\" : "")
                    << letter;
   }
   llvm::outs() << '\n';
@@ -39,11 +38,15 @@ void answer(Query query, const Toolchain &toolchain) {
   case Query::LinkFlags:
     printWords(toolchain.libs());
     break;
+  case Query::PluginPath:
+    llvm::outs() << toolchain.pluginPath() << '\n';
+    break;
   }
 }
 
 void refuseToOverwriteInput(const std::string &path, const Options &options) {
-  if (!path.empty() && path != "-" && isSameFile(path, options.input))
+  for (const std::string &input : options.inputs)
+   if (!path.empty() && path != "-" && isSameFile(path, input))
     throw UsageError("'" + path + "' is the input, which parcc never overwrites");
 }
 
@@ -56,10 +59,12 @@ void checkPaths(const Options &options) {
 }
 
 /// The frontend and the compiler must see the same flags, as these define macros.
-Words allFlags(const Options &options) {
-  Words flags = options.flags;
+Words allFlags(const std::string &input, const Options &options) {
+  Words flags = expandResponseFiles(options.flags);
   if (!options.databaseFolder.empty())
-    flags = flagsFromDatabase(options.databaseFolder, options.input) + flags;
+    flags = flagsFromDatabase(options.databaseFolder, input) + flags;
+  if (input == "-" && !hasFlag(flags, "-x"))
+    flags = Words{"-x", options.output.ends_with(".c") ? "c" : "c++"} + flags;
   if (options.outputKind != OutputKind::Object && options.outputKind != OutputKind::Executable)
     return flags;
   Words defaults;
@@ -70,25 +75,8 @@ Words allFlags(const Options &options) {
   return defaults + flags;
 }
 
-/// Reports and dumps keep out of the way of source on the standard output.
-llvm::raw_ostream &console(const Options &options) {
-  return options.output == "-" ? llvm::errs() : llvm::outs();
-}
-
-void writeReport(const Remarks &remarks, const Options &options) {
-  if (options.report == ReportFormat::None)
-    return;
-  std::string text;
-  llvm::raw_string_ostream out(text);
-  (options.report == ReportFormat::Json ? report::printJson : report::printText)(out, remarks);
-  if (options.reportFile.empty())
-    (console(options) << text).flush();
-  else
-    writeFile(options.reportFile, text);
-}
-
-void printSummary(const Remarks &remarks, const Options &options) {
-  llvm::errs() << "parcc: " << options.input << ": " << report::summarize(remarks);
+void printSummary(const std::string &subject, const Remarks &remarks, const Options &options) {
+  llvm::errs() << "parcc: " << subject << ": " << report::summarize(remarks);
   if (!options.reportFile.empty())
     llvm::errs() << "; " << options.reportFile << " says why";
   else if (options.report == ReportFormat::None)
@@ -124,7 +112,7 @@ void writeOutput(const emit::File &file, const Words &flags, const Options &opti
     writeFile(options.output, emit::asOneFile(file));
     break;
   case OutputKind::CudaSource:
-    writeCuda(file, compileFlags(flags), options);
+    writeCuda(file, frontendFlags(flags), options);
     break;
   case OutputKind::Object:
   case OutputKind::Executable:
@@ -135,30 +123,56 @@ void writeOutput(const emit::File &file, const Words &flags, const Options &opti
 }
 
 void compile(const Options &options, const Toolchain &toolchain) {
+  const std::string &input = options.inputs.front();
+  const Words flags = allFlags(input, options);
+  Translated translated = translateFile(input, frontendFlags(flags), options);
+  writeReport({&translated, 1}, options, console(options));
+  if (printErrors(translated.remarks))
+    throw Failure("");
+  translated.file.isTransient =
+      options.outputKind == OutputKind::Object || options.outputKind == OutputKind::Executable;
+  writeOutput(translated.file, flags, options, toolchain);
+  printSummary(translated.file.path, translated.remarks, options);
+}
+
+/// One report for many files. A file that does not compile is left out, and fails the run.
+void survey(const Options &options) {
+  const Words inputs =
+      options.inputs.empty() ? filesOfDatabase(options.databaseFolder) : options.inputs;
+  const auto showProgress = [](const llvm::Twine &text) {
+    if (llvm::errs().is_displayed())
+      llvm::errs() << "\r\033[K" << text;
+  };
+  std::vector<Translated> files;
+  for (const auto &[index, input] : llvm::enumerate(inputs)) {
+    showProgress("[" + llvm::Twine(index + 1) + "/" + llvm::Twine(inputs.size()) + "] " + input + " ");
+    try {
+      files.push_back(translateFile(input, frontendFlags(allFlags(input, options)), options));
+    } catch (const Failure &failure) {
+      printFailure(failure);
+    }
+  }
+  showProgress("");
+  const Remarks remarks = writeReport(files, options, console(options));
+  if (printErrors(remarks) || files.size() < inputs.size())
+    throw Failure("");
+  printSummary(std::to_string(files.size()) + " files", remarks, options);
+}
+
+int dispatch(const Options &options, const Toolchain &toolchain) {
   checkPaths(options);
-  emit::File file{.path = options.input, .text = readFile(options.input)};
-  const Words flags = allFlags(options);
-  std::optional<Translation> translation =
-      translate(file.path, file.text, compileFlags(flags), options.settings,
-                Tracer(options.dumps, console(options)));
-  llvm::outs().flush();
-  if (!translation)
-    throw Failure("");
-
-  writeReport(translation->remarks, options);
-  for (const Note &error : translation->remarks.errors)
-    llvm::errs() << error.place.str() << ": error: " << error.message << '\n';
-  if (!translation->remarks.errors.empty())
-    throw Failure("");
-
-  if (!translation->isCxx)
-    file.language = asksForC89(flags) ? emit::Language::C89 : emit::Language::C;
-  file.target = options.settings.target;
-  file.predefinedMacros = std::move(translation->predefinedMacros);
-  for (Replacement &replacement : translation->replacements)
-    file.nests.push_back({std::move(replacement.site), std::move(replacement.program)});
-  writeOutput(file, flags, options, toolchain);
-  printSummary(translation->remarks, options);
+  if (!options.queries.empty())
+    for (const Query query : options.queries)
+      answer(query, toolchain);
+  else if (!options.wrapped.empty())
+    return wrapCompiler(options, toolchain);
+  else if (!options.pluginFolder.empty())
+    answerPlugin(options, toolchain);
+  else if (options.inputs.size() == 1)
+    compile(options, toolchain);
+  else
+    survey(options);
+  return 0;
 }
 
 } // namespace
@@ -168,18 +182,12 @@ int parcc::runDriver(const std::vector<std::string> &arguments) {
   using namespace driver;
   try {
     const Options options = parseOptions(llvm::ArrayRef(arguments).drop_front());
-    const Toolchain toolchain(arguments.front(), options);
-    for (const Query query : options.queries)
-      answer(query, toolchain);
-    if (options.queries.empty())
-      compile(options, toolchain);
-    return 0;
+    return dispatch(options, Toolchain(arguments.front(), options));
   } catch (const UsageError &error) {
     llvm::errs() << "parcc: error: " << error.what() << "\nparcc --help lists the options\n";
     return 2;
   } catch (const Failure &error) {
-    if (*error.what() != '\0')
-      llvm::errs() << "parcc: error: " << error.what() << '\n';
+    printFailure(error);
   } catch (const std::exception &error) {
     llvm::errs() << "parcc: internal error: " << error.what() << '\n';
   }

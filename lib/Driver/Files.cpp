@@ -52,7 +52,7 @@ std::string resolved(const std::string &path) {
 } // namespace
 
 std::string readFile(const std::string &path) {
-  const auto buffer = llvm::MemoryBuffer::getFile(path);
+  const auto buffer = llvm::MemoryBuffer::getFileOrSTDIN(path);
   if (!buffer)
     throw Failure("cannot read '" + path + "': " + buffer.getError().message());
   return (*buffer)->getBuffer().str();
@@ -70,7 +70,9 @@ bool isSameFile(const std::string &first, const std::string &second) {
   return fs::equivalent(first, second) || resolved(first) == resolved(second);
 }
 
-ScratchFolder::ScratchFolder() {
+ScratchFolder::ScratchFolder(const std::string &preferred) : path(preferred) {
+  if (!path.empty() && !fs::create_directory(path, false, fs::owner_all))
+    return;
   llvm::SmallString<128> created;
   if (const std::error_code error = fs::createUniqueDirectory("parcc", created))
     throw Failure("cannot create a temporary folder: " + error.message());

@@ -5,6 +5,7 @@
 
 namespace parcc::driver {
 
+/// `-` is the standard input.
 std::string readFile(const std::string &path);
 /// The file appears whole or not at all. `-` is the standard output.
 void writeFile(const std::string &path, llvm::StringRef content, bool executable = false);
@@ -14,11 +15,13 @@ bool isSameFile(const std::string &first, const std::string &second);
 /// A private folder that is removed with all that it holds.
 class ScratchFolder {
 public:
-  ScratchFolder();
+  /// Has the preferred path if that is free and can be made.
+  explicit ScratchFolder(const std::string &preferred = "");
   ScratchFolder(const ScratchFolder &) = delete;
   ScratchFolder &operator=(const ScratchFolder &) = delete;
   ~ScratchFolder();
 
+  const std::string &str() const { return path; }
   std::string operator/(llvm::StringRef name) const { return path + '/' + name.str(); }
 
 private:

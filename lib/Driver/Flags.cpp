@@ -6,6 +6,7 @@
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/StringSaver.h"
+#include <set>
 
 namespace parcc::driver {
 namespace {
@@ -21,7 +22,7 @@ bool takesSeparateValue(StringRef flag) {
              {"-D",     "-U",      "-L",      "-l",          "-o",          "-x",
               "-u",     "-z",      "-T",      "-B",          "-MF",         "-MT",
               "-MQ",    "-MJ",     "-Xclang", "-Xlinker",    "-Xassembler", "-Xpreprocessor",
-              "-mllvm", "-target", "--param", "-include-pch"},
+              "-mllvm", "-target", "--param", "-include-pch", "-aux-info", "-dumpbase", "-dumpdir", "-e", "-iprefix", "-iwithprefix", "-iwithprefixbefore", "-imultilib", "--serialize-diagnostics", "-wrapper"},
              flag);
 }
 
@@ -43,6 +44,25 @@ Words withAbsolutePath(const Flag &flag, StringRef folder) {
       return {name.str(), absolute};
   }
   return flag.words;
+}
+
+llvm::json::Array readDatabase(const std::string &folder) {
+  const std::string path = folder + "/compile_commands.json";
+  llvm::Expected<llvm::json::Value> database = llvm::json::parse(readFile(path));
+  if (!database)
+    throw Failure("cannot parse '" + path + "': " + llvm::toString(database.takeError()));
+  llvm::json::Array *entries = database->getAsArray();
+  if (!entries || !llvm::all_of(*entries, [](const auto &entry) { return entry.getAsObject(); }))
+    throw Failure("'" + path + "' is not a list of commands");
+  return std::move(*entries);
+}
+
+StringRef folderOf(const llvm::json::Object &entry) {
+  return entry.getString("directory").value_or(".");
+}
+
+std::string fileOf(const llvm::json::Object &entry) {
+  return absoluteIn(folderOf(entry), entry.getString("file").value_or(""));
 }
 
 Words commandOf(const llvm::json::Object &entry) {
@@ -93,6 +113,19 @@ Words compileFlags(const Words &flags) {
   return kept;
 }
 
+Words frontendFlags(const Words &flags) {
+  static constexpr std::array irrelevant = {
+      "-W",        "-g",     "-pedantic", "-flto",   "-fdiagnostics", "-fprofile", "-fplugin",
+      "-fdump",    "-ftime", "-mtune",    "--param", "-save-temps",   "--coverage", "-fcf-protection",
+      "-mfpmath",  "-fopt-info"};
+  Words kept;
+  for (const Flag &flag : groupFlags(compileFlags(flags)))
+    if (flag.name().starts_with("-Wp,") ||
+        llvm::none_of(irrelevant, [&](StringRef prefix) { return flag.name().starts_with(prefix); }))
+      llvm::append_range(kept, flag.words);
+  return kept;
+}
+
 bool hasFlag(const Words &flags, StringRef prefix) {
   return llvm::any_of(groupFlags(flags),
                       [&](const Flag &flag) { return flag.name().starts_with(prefix); });
@@ -107,25 +140,49 @@ bool asksForC89(const Words &flags) {
 }
 
 Words flagsFromDatabase(const std::string &folder, const std::string &input) {
-  const std::string path = folder + "/compile_commands.json";
-  llvm::Expected<llvm::json::Value> database = llvm::json::parse(readFile(path));
-  if (!database)
-    throw Failure("cannot parse '" + path + "': " + llvm::toString(database.takeError()));
-  if (!database->getAsArray())
-    throw Failure("'" + path + "' is not a list of commands");
-  for (const llvm::json::Value &value : *database->getAsArray()) {
-    const llvm::json::Object *entry = value.getAsObject();
-    if (!entry)
+  for (const llvm::json::Value &value : readDatabase(folder)) {
+    const llvm::json::Object &entry = *value.getAsObject();
+    if (!isSameFile(fileOf(entry), input))
       continue;
-    const StringRef directory = entry->getString("directory").value_or(folder);
-    if (!isSameFile(absoluteIn(directory, entry->getString("file").value_or("")), input))
-      continue;
+    // A launcher's own options stand before the compiler.
+    Words command = commandOf(entry);
+    if (const auto wrap = llvm::find(command, "--wrap"); wrap != command.end())
+      command.erase(command.begin(), wrap + 1);
+    for (std::string &word : command)
+      if (word.starts_with('@'))
+        word = '@' + absoluteIn(folderOf(entry), word.substr(1));
     Words flags;
-    for (const Flag &flag : groupFlags(compileFlags(commandOf(*entry))))
-      llvm::append_range(flags, withAbsolutePath(flag, directory));
+    for (const Flag &flag : groupFlags(compileFlags(expandResponseFiles(command))))
+      llvm::append_range(flags, withAbsolutePath(flag, folderOf(entry)));
     return flags;
   }
-  throw Failure("'" + path + "' has no command for '" + input + "'");
+  throw Failure("'" + folder + "/compile_commands.json' has no command for '" + input + "'");
+}
+
+Words filesOfDatabase(const std::string &folder) {
+  std::set<std::string> files;
+  for (const llvm::json::Value &entry : readDatabase(folder))
+    if (const std::string file = fileOf(*entry.getAsObject()); !languageOfName(file).empty())
+      files.insert(file);
+  return {files.begin(), files.end()};
+}
+
+StringRef languageOfName(StringRef path) {
+  const StringRef extension = llvm::sys::path::extension(path);
+  if (extension == ".c")
+    return "c";
+  return llvm::is_contained({".cpp", ".cc", ".cxx", ".C", ".c++", ".cp", ".CPP"}, extension) ? "c++" : "";
+}
+
+Words expandResponseFiles(const Words &words) {
+  llvm::SmallVector<const char *> expanded;
+  for (const std::string &word : words)
+    expanded.push_back(word.c_str());
+  llvm::BumpPtrAllocator allocator;
+  llvm::cl::ExpansionContext context(allocator, llvm::cl::TokenizeGNUCommandLine);
+  if (llvm::Error error = context.expandResponseFiles(expanded))
+    throw Failure(llvm::toString(std::move(error)));
+  return {expanded.begin(), expanded.end()};
 }
 
 } // namespace parcc::driver

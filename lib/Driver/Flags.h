@@ -29,6 +29,8 @@ struct Flag {
 std::vector<Flag> groupFlags(llvm::ArrayRef<std::string> words);
 /// Those that bear on the meaning of the source.
 Words compileFlags(const Words &flags);
+/// Without those that concern only warnings, debugging and tuning, in which compilers differ most.
+Words frontendFlags(const Words &flags);
 bool hasFlag(const Words &flags, llvm::StringRef prefix);
 /// Whether the last `-std=` asks for C before C99.
 bool asksForC89(const Words &flags);
@@ -36,5 +38,13 @@ bool asksForC89(const Words &flags);
 /// The flags of `input` in `folder/compile_commands.json`, made independent of the folder in which
 /// its command runs. Throws `Failure`.
 Words flagsFromDatabase(const std::string &folder, const std::string &input);
+
+/// The C and C++ files that it has commands for.
+Words filesOfDatabase(const std::string &folder);
+
+/// `c` or `c++`, as `-x` takes it; empty for any other file.
+llvm::StringRef languageOfName(llvm::StringRef path);
+/// With each `@file` replaced by the words in the file.
+Words expandResponseFiles(const Words &words);
 
 } // namespace parcc::driver

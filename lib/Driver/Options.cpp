@@ -1,6 +1,7 @@
 #include "Options.h"
 #include "Failure.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Path.h"
 #include <optional>
 
@@ -26,11 +27,19 @@ OutputKind kindOfOutput(StringRef output) {
   const StringRef extension = llvm::sys::path::extension(output);
   if (output.empty())
     return OutputKind::None;
-  if (output == "-" || llvm::is_contained({".c", ".cc", ".cpp", ".cxx"}, extension))
+  if (output == "-" || llvm::is_contained({".c", ".cc", ".cpp", ".cxx", ".C", ".h", ".hpp"}, extension))
     return OutputKind::Source;
   if (extension == ".cu")
     return OutputKind::CudaSource;
   return extension == ".o" ? OutputKind::Object : OutputKind::Executable;
+}
+
+ReportFormat formatOfReport(StringRef path) {
+  return llvm::StringSwitch<ReportFormat>(llvm::sys::path::extension(path))
+      .Case(".json", ReportFormat::Json)
+      .Case(".sarif", ReportFormat::Sarif)
+      .Case(".html", ReportFormat::Html)
+      .Default(ReportFormat::Text);
 }
 
 class Parser {
@@ -41,12 +50,12 @@ public:
     while (!rest.empty())
       parse(take());
     settleTarget();
-    if (options.queries.empty() && options.input.empty())
-      throw UsageError("no input file");
-    const bool reportIsAsked = options.output.empty() || !options.reportFile.empty();
-    if (options.report == ReportFormat::None && reportIsAsked && options.dumps.empty())
-      options.report = StringRef(options.reportFile).ends_with(".json") ? ReportFormat::Json
-                                                                        : ReportFormat::Text;
+    checkInputs();
+    const bool hasOtherProduct = !options.output.empty() || !options.dumps.empty() ||
+                                 !options.wrapped.empty() || !options.pluginFolder.empty();
+    if (options.report == ReportFormat::None &&
+        (!hasOtherProduct || !options.reportFile.empty() || !options.profileFile.empty()))
+      options.report = formatOfReport(options.reportFile);
     return options;
   }
 
@@ -72,15 +81,29 @@ private:
   void parse(StringRef argument) {
     if (argument == "--") {
       llvm::append_range(options.flags, std::exchange(rest, {}));
+    } else if (argument == "--wrap") {
+      options.wrapped = std::exchange(rest, {});
+      if (options.wrapped.empty())
+        throw UsageError("--wrap needs a compiler and its arguments");
     } else if (argument.starts_with("--") || argument == "-h") {
       parseLong(argument);
-    } else if (argument.starts_with("-")) {
+    } else if (argument.starts_with("-") && argument != "-") {
       parseShort(argument);
-    } else if (options.input.empty()) {
-      options.input = argument;
     } else {
-      throw UsageError("more than one input: '" + options.input + "' and '" + argument.str() +
-                       "'; files to link go after --");
+      options.inputs.push_back(argument.str());
+    }
+  }
+
+  void checkInputs() const {
+    if (!options.wrapped.empty()) {
+      if (!options.inputs.empty() || !options.output.empty() || !options.flags.empty())
+        throw UsageError("with --wrap, files and compiler flags go after the compiler");
+    } else if (options.inputs.size() > 1 && !options.output.empty()) {
+      throw UsageError("-o takes one input, not '" + options.inputs[0] + "' and '" +
+                       options.inputs[1] + "'; files to link go after --");
+    } else if (options.inputs.empty() && options.queries.empty() &&
+               (options.databaseFolder.empty() || !options.output.empty())) {
+      throw UsageError("no input file");
     }
   }
 
@@ -108,6 +131,10 @@ private:
       options.queries.push_back(Query::CompileFlags);
     else if (argument == "--libs")
       options.queries.push_back(Query::LinkFlags);
+    else if (argument == "--plugin-path")
+      options.queries.push_back(Query::PluginPath);
+    else if (argument == "--brief")
+      options.isBrief = true;
     else if (option == "--target")
       target = choose<Target>(option, valueOf(option, argument),
                               {{"threads", Target::Threads},
@@ -121,9 +148,15 @@ private:
     else if (option == "--report")
       options.report =
           choose<ReportFormat>(option, valueOf(option, argument),
-                               {{"text", ReportFormat::Text}, {"json", ReportFormat::Json}});
+                               {{"text", ReportFormat::Text}, {"json", ReportFormat::Json}, {"sarif", ReportFormat::Sarif}, {"html", ReportFormat::Html}});
     else if (option == "--report-file")
       options.reportFile = valueOf(option, argument);
+    else if (option == "--profile")
+      options.profileFile = valueOf(option, argument);
+    else if (option == "--for-plugin")
+      options.pluginFolder = valueOf(option, argument);
+    else if (option == "--time-limit")
+      setTimeLimit(valueOf(option, argument));
     else if (option == "--dump")
       addDumps(valueOf(option, argument));
     else if (option == "--isl-budget")
@@ -148,6 +181,11 @@ private:
       throw UsageError("--isl-budget takes a positive number; not '" + value.str() + "'");
   }
 
+  void setTimeLimit(StringRef value) {
+    if (value.getAsDouble(options.timeLimit) || !(options.timeLimit > 0 && options.timeLimit < 1e8))
+      throw UsageError("--time-limit takes a number of seconds; not '" + value.str() + "'");
+  }
+
   void settleTarget() {
     OutputKind &kind = options.outputKind = kindOfOutput(options.output);
     options.target =
@@ -168,29 +206,28 @@ Options parseOptions(llvm::ArrayRef<std::string> arguments) { return Parser(argu
 
 std::string_view helpText() {
   return R"(usage: parcc [options] INPUT [-o OUTPUT] [-- compiler flags]
+       parcc [options] --wrap COMPILER ARGS...
 
 Finds the loops of a C or C++ file that can run in parallel, and rewrites them.
+OUTPUT is source for threads (*.c, *.cpp, -), CUDA source (*.cu), an object file
+(*.o) or an executable. Without it, parcc only reports, and takes many INPUTs.
 
-OUTPUT is                     parcc writes
-  *.c, *.cc, *.cpp, *.cxx, -  source for threads
-  *.cu                        CUDA source
-  *.o                         an object file
-  any other name              an executable (-O3 -march=native unless flags say otherwise)
-  left out                    only the report
+  --target=threads|cuda|cuda-emu   default: from OUTPUT, else threads
+  --fp=strict|reproducible|fast    how far floating point may be regrouped
+  --report=text|json|sarif|html    the verdict on every loop
+  --report-file=FILE               write the report there
+  --brief                          quote no source lines in the text report
+  --profile=FILE                   add what PARCC_PROFILE measured to the report
+  -I -D -U -std= -O -march= -l -L  as a compiler reads them; others go after --
+  -p DIR                           take the flags from DIR/compile_commands.json
+  --cflags, --libs                 print the flags that build and link the output
+  --plugin-path                    print the path for clang -fplugin=
+  --time-limit=SECONDS             for each file, with --wrap and the plugin
+  --isl-budget=N                   the isl operations for each step on a nest
+  --dump=STAGE,...                 region normalized model dependences plan program
 
-  --target=threads|cuda|cuda-emu  default: from OUTPUT, else threads
-  --fp=strict|reproducible|fast   how far floating-point arithmetic may be regrouped
-  --report=text|json              print the verdict on every loop
-  --report-file=FILE              write the report there
-  -I -D -U -std= -O -march= -l -L as a compiler reads them; other flags go after --
-  -p DIR                          take the flags from DIR/compile_commands.json
-  --cflags, --libs                print what a compiler needs to build and link the output
-  --dump=STAGE,...                region, normalized, model, dependences, plan, program
-  --isl-budget=N                  the isl operations that each step may spend on a nest
-  --help, --version
-
-CC, CXX and CUDACXX choose the compilers. The programs that parcc builds read
-PARCC_NUM_THREADS, PARCC_FORCE and PARCC_PROFILE.
+CC, CXX and CUDACXX choose the compilers. Programs read PARCC_NUM_THREADS,
+PARCC_PIN, PARCC_FORCE, PARCC_PROFILE and PARCC_VERIFY. See also: man parcc.
 )";
 }
 

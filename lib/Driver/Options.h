@@ -8,13 +8,14 @@ namespace parcc::driver {
 
 enum class Target : std::uint8_t { Threads, Cuda, CudaEmulator };
 enum class OutputKind : std::uint8_t { None, Source, CudaSource, Object, Executable };
-enum class ReportFormat : std::uint8_t { None, Text, Json };
+enum class ReportFormat : std::uint8_t { None, Text, Json, Sarif, Html };
 /// What to print instead of translating a file.
-enum class Query : std::uint8_t { Help, Version, CompileFlags, LinkFlags };
+enum class Query : std::uint8_t { Help, Version, CompileFlags, LinkFlags, PluginPath };
 
 struct Options {
   std::vector<Query> queries;
-  std::string input, output;
+  Words inputs; ///< several only if there is no output
+  std::string output;
   OutputKind outputKind = OutputKind::None;
   Target target = Target::Threads;
   Settings settings;
@@ -22,7 +23,12 @@ struct Options {
   std::string databaseFolder;
   ReportFormat report = ReportFormat::None;
   std::string reportFile;
+  bool isBrief = false; ///< the text report quotes no lines
+  std::string profileFile;
   std::set<std::string> dumps;
+  Words wrapped;            ///< the command after `--wrap`
+  std::string pluginFolder; ///< where the plugin expects its answer
+  double timeLimit = 300;   ///< in seconds, for one file within another compiler's run
 };
 
 /// Throws `UsageError`.

@@ -1,6 +1,5 @@
 #include "Toolchain.h"
 #include "Failure.h"
-#include "Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -46,7 +45,7 @@ Words cudaLibraries() {
         words.push_back("-L" + candidate);
     }
   }
-  return words + Words{"-lcudart_static", "-lstdc++", "-ldl", "-lrt"};
+  return words + Words{"-lcudart_static", "-lstdc++", "-lrt"};
 }
 
 void run(const Words &command) {
@@ -110,7 +109,23 @@ Words Toolchain::libs() const {
   Words libraries = {"-L" + prefix + "/lib"};
   if (options.target == Target::CudaEmulator)
     libraries = libraries + Words{"-lparcc-emulator", "-lboost_context", "-lstdc++"};
-  return libraries + Words{"-lparcc", "-lpthread", "-lm"};
+  // A library that the program loads later then finds the program's pool, and starts no second one.
+  return libraries + Words{"-lparcc", "-lpthread", "-ldl", "-lm", "-Xlinker",
+                           "--export-dynamic-symbol=parcc_*"};
+}
+
+Words Toolchain::hostLibs() const {
+  return options.target == Target::Cuda ? libs() + cudaLibraries() : libs();
+}
+
+std::string Toolchain::runtimeHeader() const {
+  std::string text;
+  for (const char *name : {"dialect.h", "arithmetic.h", "runtime.h"})
+    for (const std::string part = readFile(prefix + "/include/parcc/" + name);
+         const llvm::StringRef line : llvm::split(part, '\n'))
+      if (!line.starts_with("#include"))
+        text += line.str() + '\n';
+  return text;
 }
 
 Words Toolchain::deviceCompiler() const {
@@ -119,42 +134,43 @@ Words Toolchain::deviceCompiler() const {
   return hostCompiler(true) + Words{"-O1", "-g", "-fPIC"} + cflags();
 }
 
-std::string Toolchain::build(const emit::File &file, const Words &flags) const {
-  const ScratchFolder sources, objects;
-  const std::string source = sources / path::filename(file.path);
-  const std::string host = objects / "host.o", result = objects / "result";
-  const Words compiler = hostCompiler(file.language == emit::Language::Cxx);
-  const bool hasDevice = options.target != Target::Threads && !file.nests.empty();
-
-  Words inputs = {host};
-  if (hasDevice) {
-    const emit::HostAndDevice parts = emit::asTwoFiles(file);
-    writeFile(source, parts.host);
-    writeFile(objects / "device.cu", parts.device);
-    // Its constructor registers the kernels, which the user's constructors may launch.
-    inputs.insert(inputs.begin(), objects / "device.o");
-    run(deviceCompiler() + Words{"-c", objects / "device.cu", "-o", inputs.front()});
-  } else {
+void Toolchain::compile(const emit::File &file, const Words &compiler, const Words &flags,
+                        const ScratchFolder &folder, const std::string &object) const {
+  const std::string source = folder / path::filename(file.path);
+  const std::string home =
+      path::has_parent_path(file.path) ? path::parent_path(file.path).str() : ".";
+  // The copy must find what lies beside the original, and pass for it in debug information.
+  const Words hostCommand =
+      compiler + Words{"-iquote", home, "-fdebug-prefix-map=" + folder.str() + '=' + home} +
+      compileFlags(flags) + hostFlags() +
+      Words{"-x", file.language == emit::Language::Cxx ? "c++" : "c", "-c", source, "-o"};
+  if (options.target == Target::Threads || file.nests.empty()) {
     emit::File plain = file;
     plain.target = TargetKind::Threads;
     writeFile(source, emit::asOneFile(plain));
+    run(hostCommand + Words{object});
+    return;
   }
-  // The copy must find what lies beside the original.
-  const std::string home =
-      path::has_parent_path(file.path) ? path::parent_path(file.path).str() : ".";
-  run(compiler + Words{"-iquote", home} + compileFlags(flags) + hostFlags() +
-      Words{"-c", source, "-o", host});
+  const emit::HostAndDevice parts = emit::asTwoFiles(file);
+  const ScratchFolder objects;
+  writeFile(source, parts.host);
+  writeFile(objects / "device.cu", parts.device);
+  run(deviceCompiler() + Words{"-c", objects / "device.cu", "-o", objects / "device.o"});
+  run(hostCommand + Words{objects / "host.o", "-fno-lto"});
+  // The device's constructor registers the kernels, which the user's constructors may launch.
+  run(compiler + Words{"-r", "-nostdlib", "-o", object, objects / "device.o", objects / "host.o"});
+}
 
-  if (options.outputKind == OutputKind::Object && !hasDevice)
-    return readFile(host);
-  if (options.outputKind == OutputKind::Object) {
-    run(compiler + Words{"-r", "-nostdlib", "-o", result} + inputs);
-  } else {
-    const bool needsCuda = hasDevice && options.target == Target::Cuda;
-    run(compiler + inputs + linkFlags(flags) + hostFlags() + libs() +
-        (needsCuda ? cudaLibraries() : Words()) + Words{"-o", result});
-  }
-  return readFile(result);
+std::string Toolchain::build(const emit::File &file, const Words &flags) const {
+  const ScratchFolder sources, products;
+  const std::string object = products / "object.o", program = products / "program";
+  const Words compiler = hostCompiler(file.language == emit::Language::Cxx);
+  compile(file, compiler, flags, sources, object);
+  if (options.outputKind == OutputKind::Object)
+    return readFile(object);
+  run(compiler + Words{object} + linkFlags(flags) + hostFlags() +
+      (file.nests.empty() ? libs() : hostLibs()) + Words{"-o", program});
+  return readFile(program);
 }
 
 } // namespace parcc::driver

@@ -1,5 +1,6 @@
 // The compilers that parcc calls, and the runtime that it hands them.
 #pragma once
+#include "Files.h"
 #include "Options.h"
 #include "parcc/Emit/Emit.h"
 
@@ -13,6 +14,17 @@ public:
   /// What `--cflags` and `--libs` print.
   Words cflags() const;
   Words libs() const;
+  /// For a link by the host's compiler, which unlike nvcc does not add CUDA's own.
+  Words hostLibs() const;
+  std::string pluginPath() const { return prefix + "/lib/parcc/parcc.so"; }
+  /// The text of <parcc/runtime.h>, with what it includes.
+  std::string runtimeHeader() const;
+  /// For the user's code and the generated code that runs on the host.
+  Words hostFlags() const;
+
+  /// Writes `object`, by way of files in `folder`. Throws `Failure`.
+  void compile(const emit::File &file, const Words &compiler, const Words &flags,
+               const ScratchFolder &folder, const std::string &object) const;
 
   /// The bytes of the object file or executable. `flags` are all the user's. Throws `Failure`.
   std::string build(const emit::File &file, const Words &flags) const;
@@ -21,7 +33,6 @@ private:
   const Options &options;
   std::string prefix;
 
-  Words hostFlags() const;
   Words deviceCompiler() const;
 };
 

@@ -1,10 +1,21 @@
+// Changes to the user's own text.
 #pragma once
 #include "Functions.h"
 #include "parcc/Emit/Emit.h"
 
 namespace parcc::emit {
 
-/// The file's text with each site guarded by the calls of its entries. No line moves.
+constexpr llvm::StringRef byteOrderMark = "\xEF\xBB\xBF";
+
+/// The main file with each site guarded by the calls of its entries. A header with sites takes the
+/// place of its `#include`. Every line keeps its number.
 std::string spliceCalls(const File &file, const Linkage &linkage);
+
+/// The same for one file alone, for Clang: the calls raise no warning, and columns are kept too.
+std::string spliceCallsQuietly(const File &file, const std::string &path);
+
+std::string lineDirective(const Place &place);
+/// Gives `text` the line ends that `model` has.
+std::string withLineEndsOf(llvm::StringRef model, const std::string &text);
 
 } // namespace parcc::emit

@@ -1,6 +1,4 @@
-#include "llvm/Support/JSON.h"
 #include "Wording.h"
-#include "parcc/Report/Report.h"
 #include <set>
 
 namespace parcc::report {
@@ -9,11 +7,6 @@ namespace {
 using llvm::json::Array;
 using llvm::json::OStream;
 using llvm::json::Value;
-
-/// File names and source text may be in any encoding; JSON may not.
-Value text(std::string_view bytes) {
-  return llvm::json::isUTF8(bytes) ? std::string(bytes) : llvm::json::fixUTF8(bytes);
-}
 
 void writeTexts(OStream &json, llvm::StringRef key, const std::vector<std::string> &texts) {
   json.attributeArray(key, [&] {
@@ -86,7 +79,8 @@ void writeNest(OStream &json, const NestRemark &nest) {
 
 } // namespace
 
-void printJson(llvm::raw_ostream &out, const Remarks &remarks) {
+void printJson(llvm::raw_ostream &out, const Report &report) {
+  const Remarks &remarks = report.remarks;
   OStream json(out, 2);
   json.object([&] {
     json.attribute("version", 1);

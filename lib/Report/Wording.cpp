@@ -1,15 +1,27 @@
 #include "Wording.h"
-#include "parcc/Report/Report.h"
 #include <algorithm>
 
 namespace parcc::report {
-namespace {
 
 std::string counted(std::size_t count, const std::string &noun) {
   return std::to_string(count) + ' ' + noun + (count == 1 ? "" : "s");
 }
 
-} // namespace
+llvm::json::Value text(std::string_view bytes) {
+  return llvm::json::isUTF8(bytes) ? std::string(bytes) : llvm::json::fixUTF8(bytes);
+}
+
+Quoter::Quoter(const Report &report) {
+  for (const auto &[path, source] : report.sources)
+    llvm::StringRef(source).split(lines[path], '\n');
+}
+
+std::optional<llvm::StringRef> Quoter::lineAt(const Place &place) const {
+  const auto file = lines.find(place.file);
+  if (!place || file == lines.end() || place.line > file->second.size())
+    return std::nullopt;
+  return file->second[place.line - 1].rtrim('\r');
+}
 
 std::string_view nameOf(Verdict verdict) {
   if (verdict == Verdict::Parallel)

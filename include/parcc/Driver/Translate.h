@@ -1,4 +1,5 @@
 #pragma once
+#include "parcc/IR/Headers.h"
 #include "parcc/IR/Program.h"
 #include "parcc/IR/Site.h"
 #include "parcc/Support/Settings.h"
@@ -15,6 +16,7 @@ struct Translation {
   bool isCxx = false;
   /// Macros that are defined before the file's first line, and so could capture generated names.
   std::set<std::string> predefinedMacros;
+  ir::Headers headers;
   /// In source order. Two ranges are equal, disjoint, or one inside the other.
   std::vector<Replacement> replacements;
   Remarks remarks;

@@ -1,5 +1,6 @@
 // The user's file with generated code at its top and a call at each site.
 #pragma once
+#include "parcc/IR/Headers.h"
 #include "parcc/IR/Program.h"
 #include "parcc/IR/Site.h"
 #include "parcc/Support/Settings.h"
@@ -12,6 +13,7 @@ enum class Language : std::uint8_t { C89, C, Cxx };
 struct Nest {
   ir::Site site;
   ir::Program program;
+  Place place;
 };
 
 struct File {
@@ -20,7 +22,10 @@ struct File {
   Language language = Language::Cxx;
   TargetKind target = TargetKind::Threads;
   std::set<std::string> predefinedMacros = {};
-  /// Their sites are in `text`. Two ranges are equal, disjoint, or one inside the other.
+  ir::Headers headers = {};
+  /// Only a compiler will read the output, so generated code can have the line number of its loop.
+  bool isTransient = false;
+  /// Their sites are in `text` or in `headers`. Two ranges are equal, disjoint, or one inside the other.
   std::vector<Nest> nests = {};
 };
 
@@ -33,5 +38,12 @@ struct HostAndDevice {
 };
 /// For CUDA, where the user's code must not pass through nvcc.
 HostAndDevice asTwoFiles(const File &file);
+
+/// The generated code of one nest, for a reader.
+std::string asExcerpt(const File &file, const Nest &nest);
+
+/// New contents by path, for Clang to read in place of the user's files. They need no other file,
+/// as the main one holds `runtimeHeader`.
+std::map<std::string, std::string> asOverrides(const File &file, const std::string &runtimeHeader);
 
 } // namespace parcc::emit

@@ -48,7 +48,12 @@
 #endif
 /* clang-format on */
 
+/* A debugger steps over these as part of the user's line. */
+#if defined(__clang__) && !defined(__NVCC__)
+#define PARCC_INLINE static __inline__ __attribute__((__unused__, __nodebug__))
+#else
 #define PARCC_INLINE static __inline__ __attribute__((__unused__))
+#endif
 #ifdef __CUDACC__
 #define PARCC_ANYWHERE PARCC_INLINE __host__ __device__
 #define PARCC_ALIGNED __attribute__((__aligned__(16)))

@@ -1,0 +1,31 @@
+// A call of GCC or Clang, taken apart.
+#pragma once
+#include "Flags.h"
+
+namespace parcc::driver {
+
+struct Command {
+  struct Source {
+    std::size_t index; ///< in `arguments`
+    std::string path;
+    std::string language; ///< `c` or `c++`
+  };
+
+  /// `words` starts with the compiler, or with a launcher such as ccache and then the compiler.
+  explicit Command(const Words &words);
+
+  Words compiler;
+  std::vector<Flag> arguments;
+  /// Empty unless the call makes objects or links, for a machine whose C and C++ parcc knows.
+  std::vector<Source> sources;
+  bool links = false;
+
+  /// The flags that compile a source alone, without those that choose an output.
+  Words flagsOf(const Source &source) const;
+  /// Those that ask for a file of dependencies, and the `-o` from which it takes its names.
+  Words dependencyFlags() const;
+  /// Where a call that does not link puts the source's object.
+  std::string objectOf(const Source &source) const;
+};
+
+} // namespace parcc::driver

@@ -1,0 +1,97 @@
+#include "Steps.h"
+#include "Failure.h"
+#include "Files.h"
+#include "parcc/Driver/Translate.h"
+#include "llvm/Support/FileSystem.h"
+
+namespace parcc::driver {
+namespace {
+
+report::Profile readProfile(const std::string &path) {
+  llvm::Expected<report::Profile> profile = report::parseProfile(readFile(path));
+  if (!profile)
+    throw Failure("'" + path + "' is not a profile: " + llvm::toString(profile.takeError()));
+  return std::move(*profile);
+}
+
+void addSources(report::Report &report, const Translated &translated) {
+  report.sources[translated.file.path] = translated.file.text;
+  for (const LoopRemark &loop : translated.remarks.loops)
+    if (!report.sources.contains(loop.place.file) && llvm::sys::fs::exists(loop.place.file))
+      report.sources[loop.place.file] = readFile(loop.place.file);
+}
+
+void print(llvm::raw_ostream &out, const report::Report &report, ReportFormat format) {
+  if (format == ReportFormat::Text)
+    report::printText(out, report);
+  else if (format == ReportFormat::Json)
+    report::printJson(out, report);
+  else if (format == ReportFormat::Sarif)
+    report::printSarif(out, report);
+  else if (format == ReportFormat::Html)
+    report::printHtml(out, report);
+}
+
+} // namespace
+
+Translated translateFile(const std::string &input, const Words &flags, const Options &options) {
+  emit::File file{.path = input == "-" ? "<stdin>" : input, .text = readFile(input)};
+  std::optional<Translation> translation = translate(file.path, file.text, flags, options.settings,
+                                                     Tracer(options.dumps, console(options)));
+  llvm::outs().flush();
+  if (!translation)
+    throw Failure("");
+
+  if (!translation->isCxx)
+    file.language = asksForC89(flags) ? emit::Language::C89 : emit::Language::C;
+  file.target = options.settings.target;
+  file.predefinedMacros = std::move(translation->predefinedMacros);
+  file.headers = std::move(translation->headers);
+  std::map<std::string, Place> placeOfNest;
+  for (const NestRemark &nest : translation->remarks.nests)
+    placeOfNest[nest.id] = nest.place;
+  for (Replacement &replacement : translation->replacements) {
+    const Place &place = placeOfNest.at(replacement.program.id);
+    file.nests.push_back({std::move(replacement.site), std::move(replacement.program), place});
+  }
+  return {std::move(file), std::move(translation->remarks)};
+}
+
+Remarks writeReport(llvm::ArrayRef<Translated> files, const Options &options,
+                    llvm::raw_ostream &console) {
+  report::Report report;
+  for (const Translated &translated : files) {
+    report.add(translated.remarks);
+    if (options.report != ReportFormat::Text || !options.isBrief)
+      addSources(report, translated);
+    if (options.report == ReportFormat::Html)
+      for (const emit::Nest &nest : translated.file.nests)
+        report.generated.emplace(nest.program.id, emit::asExcerpt(translated.file, nest));
+  }
+  if (!options.profileFile.empty())
+    report.profile = readProfile(options.profileFile);
+
+  if (options.reportFile.empty()) {
+    console.enable_colors(console.has_colors() && !std::getenv("NO_COLOR"));
+    print(console, report, options.report);
+    console.flush();
+  } else {
+    std::string text;
+    llvm::raw_string_ostream out(text);
+    print(out, report, options.report);
+    writeFile(options.reportFile, text);
+  }
+  return report.remarks;
+}
+
+bool printErrors(const Remarks &remarks) {
+  for (const Note &error : remarks.errors)
+    llvm::errs() << error.place.str() << ": error: " << error.message << '\n';
+  return !remarks.errors.empty();
+}
+
+llvm::raw_ostream &console(const Options &options) {
+  return options.output == "-" ? llvm::errs() : llvm::outs();
+}
+
+} // namespace parcc::driver

@@ -1,0 +1,26 @@
+// What every way of running parcc does.
+#pragma once
+#include "Options.h"
+#include "parcc/Emit/Emit.h"
+#include "parcc/Report/Report.h"
+
+namespace parcc::driver {
+
+struct Translated {
+  emit::File file;
+  Remarks remarks;
+};
+
+/// `flags` are for Clang. Throws `Failure` if the file cannot be read or does not compile.
+Translated translateFile(const std::string &input, const Words &flags, const Options &options);
+
+/// Writes the report that the options ask for, if any, and returns the remarks of all files.
+Remarks writeReport(llvm::ArrayRef<Translated> files, const Options &options,
+                    llvm::raw_ostream &console);
+/// Returns whether there are any.
+bool printErrors(const Remarks &remarks);
+
+/// Reports and dumps keep out of the way of source on the standard output.
+llvm::raw_ostream &console(const Options &options);
+
+} // namespace parcc::driver

@@ -1,0 +1,110 @@
+#include "Wording.h"
+#include "llvm/ADT/StringExtras.h"
+#include <set>
+
+namespace parcc::report {
+namespace {
+
+std::string needsOf(const LoopVerdict &judged) {
+  return judged.needs.empty() ? "" : "; needs: " + llvm::join(judged.needs, ", ");
+}
+
+std::string headline(const LoopRemark &loop) {
+  std::string text = "left serial";
+  if (loop.nest && loop.judged.verdict == Verdict::Parallel)
+    text = "parallelized in nest " + *loop.nest + needsOf(loop.judged);
+  else if (loop.nest)
+    text = "part of nest " + *loop.nest + ", but not parallel as written";
+  if (const Refusal *obstacle = obstacleOf(loop))
+    text += ": " + obstacle->message + " [" + std::string(codeOf(obstacle->reason)) + ']';
+  return text;
+}
+
+void addObstacle(Finding &finding, const Refusal &obstacle) {
+  const auto isAtFault = [&](const Note &note) { return note.place == obstacle.place; };
+  if (obstacle.place && obstacle.place != finding.place && llvm::none_of(obstacle.notes, isAtFault))
+    finding.notes.push_back({obstacle.place, "the cause is here"});
+  for (const Note &note : obstacle.notes)
+    finding.notes.push_back({note.place ? note.place : finding.place, note.message});
+}
+
+void addDependence(Finding &finding, const DependenceRemark &dependence) {
+  const Note &source = dependence.source, &sink = dependence.sink;
+  std::string text = std::string(nameOf(dependence.kind)) + " dependence on '" +
+                     dependence.variable + "' from " + source.message;
+  if (source.place && source.place.line != sink.place.line)
+    text += " at line " + std::to_string(source.place.line);
+  text += " to " + sink.message + ", distance " + toString(dependence.distances);
+  if (dependence.level != 0)
+    text += ", carried at level " + std::to_string(dependence.level);
+  finding.notes.push_back({sink.place ? sink.place : finding.place, text});
+}
+
+void addNest(Finding &finding, const NestRemark &nest) {
+  for (const std::string &transform : nest.transforms)
+    finding.notes.push_back({nest.place, transform});
+  for (const std::string &check : nest.checks)
+    finding.notes.push_back({nest.place, "checked at run time: " + check});
+  if (!nest.regrouped.empty())
+    finding.notes.push_back({nest.place, "regrouped floating-point arithmetic on " +
+                                             llvm::join(nest.regrouped, ", ") +
+                                             "; --fp=strict keeps its order"});
+}
+
+Finding findingOf(const LoopRemark &loop) {
+  Finding finding{loop.place, headline(loop), parallelizedCode, loop.nest, {}};
+  if (llvm::StringRef(loop.function).contains('<'))
+    finding.notes.push_back({loop.place, "in '" + loop.function + "'"});
+  const Refusal *obstacle = obstacleOf(loop);
+  if (obstacle)
+    addObstacle(finding, *obstacle);
+  if (!loop.nest)
+    finding.code = codeOf(obstacle ? obstacle->reason : Reason::Unprofitable);
+  if (!loop.nest && loop.judged.verdict == Verdict::Parallel)
+    finding.notes.push_back(
+        {loop.place, "its iterations could run in parallel" + needsOf(loop.judged)});
+  for (const DependenceRemark &dependence : loop.judged.dependences)
+    addDependence(finding, dependence);
+  return finding;
+}
+
+} // namespace
+
+std::vector<Finding> explain(const Remarks &remarks) {
+  // A nest is described under its first loop. The instantiations of a template share that place.
+  std::multimap<std::pair<Place, std::string>, const NestRemark *> undescribed;
+  for (const NestRemark &nest : remarks.nests)
+    undescribed.emplace(std::pair(nest.place, nest.id), &nest);
+  std::vector<Finding> findings;
+  for (const LoopRemark &loop : remarks.loops) {
+    findings.push_back(findingOf(loop));
+    const auto [nest, end] = undescribed.equal_range({loop.place, loop.nest.value_or("")});
+    if (nest != end) {
+      addNest(findings.back(), *nest->second);
+      undescribed.erase(nest);
+    }
+  }
+  for (const NestRemark *nest : llvm::make_second_range(undescribed)) {
+    findings.push_back({nest->place, "generated nest " + nest->id, parallelizedCode, nest->id, {}});
+    addNest(findings.back(), *nest);
+  }
+  return findings;
+}
+
+void Report::add(const Remarks &more) {
+  std::set<std::tuple<Place, std::string, std::optional<std::string>>> knownLoops;
+  for (const LoopRemark &loop : remarks.loops)
+    knownLoops.emplace(loop.place, loop.function, loop.nest);
+  for (const LoopRemark &loop : more.loops)
+    if (!knownLoops.contains({loop.place, loop.function, loop.nest}))
+      remarks.loops.push_back(loop);
+  std::set<std::string> knownNests;
+  for (const NestRemark &nest : remarks.nests)
+    knownNests.insert(nest.id);
+  for (const NestRemark &nest : more.nests)
+    if (!knownNests.contains(nest.id))
+      remarks.nests.push_back(nest);
+  llvm::append_range(remarks.errors, more.errors);
+}
+
+} // namespace parcc::report
