@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
-project(parcc VERSION 0.1.0 LANGUAGES C CXX
+file(STRINGS runtime/VERSION version)
+project(parcc VERSION ${version} LANGUAGES C CXX
         DESCRIPTION "An auto-parallelizing compiler for loop nests in C and C++")
 
 set(CMAKE_CXX_STANDARD 20)
@@ -16,6 +17,7 @@ include(AddLibrary)
 add_subdirectory(lib)
 add_subdirectory(runtime)
 add_subdirectory(tools)
+include(Package)
 if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(test)
 endif()

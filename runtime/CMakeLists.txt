@@ -1,7 +1,8 @@
 # The runtime needs neither LLVM nor nvcc, and also builds alone: cmake -S runtime -B build
 cmake_minimum_required(VERSION 3.25)
 if(NOT PROJECT_NAME)
-  project(parcc-runtime LANGUAGES CXX)
+  file(STRINGS VERSION version)
+  project(parcc-runtime VERSION ${version} LANGUAGES CXX)
 endif()
 find_package(Threads REQUIRED)
 
@@ -37,3 +38,5 @@ file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include)
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/include/parcc ${PROJECT_BINARY_DIR}/include/parcc
      SYMBOLIC)
 install(DIRECTORY include/parcc DESTINATION include)
+configure_file(parcc.pc.in ${PROJECT_BINARY_DIR}/lib/pkgconfig/parcc.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/lib/pkgconfig/parcc.pc DESTINATION lib/pkgconfig)

@@ -36,6 +36,10 @@ config.substitutions += [
     ("%compare-with-serial", f"{script('compare_with_serial.py')} --parcc {parcc}"),
     ("%status", script("status.py")),
     ("%python", shlex.quote(sys.executable)),
+    ("%clangxx", shlex.quote(os.path.join(config.llvm_tools, "clang++"))),
+    ("%clang", shlex.quote(os.path.join(config.llvm_tools, "clang"))),
+    ("%plugin", shlex.quote(os.path.join(config.build_root, "lib", "parcc", "parcc.so"))),
+    ("%profiled", script("profiled.py")),
     ("%cc", os.environ.get("CC", "cc")),
     ("%cxx", os.environ.get("CXX", "c++")),
     ("%build", shlex.quote(config.build_root)),
@@ -48,3 +52,6 @@ if nvcc:
     config.substitutions.append(("%nvcc", shlex.quote(nvcc)))
 else:
     lit_config.note("nvcc is not installed: skipping the tests that compile CUDA for a GPU")
+
+config.available_features.update(
+    tool for tool in ("ccache", "chromium", "clang-14", "dpkg-deb", "mpirun") if shutil.which(tool))

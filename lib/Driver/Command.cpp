@@ -23,7 +23,8 @@ bool isForeign(StringRef triple) {
 /// Whether the flag asks for no object, or for one that the runtime or the frontend does not fit.
 bool rulesOutParcc(const Flag &flag) {
   if (flag.name() == "-target" || flag.name().starts_with("--target="))
-    return isForeign(StringRef(flag.words.back()).rsplit('=').second) || isForeign(flag.words.back());
+    return isForeign(StringRef(flag.words.back()).rsplit('=').second) ||
+           isForeign(flag.words.back());
   return flag.name().starts_with("-fsso-struct") ||
          llvm::is_contained({"-E", "-S", "-M", "-MM", "-fsyntax-only", "-###", "-r", "-m16", "-m32",
                              "-mx32", "-nostdlib", "-nodefaultlibs", "-ffreestanding",

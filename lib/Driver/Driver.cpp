@@ -46,8 +46,8 @@ void answer(Query query, const Toolchain &toolchain) {
 
 void refuseToOverwriteInput(const std::string &path, const Options &options) {
   for (const std::string &input : options.inputs)
-   if (!path.empty() && path != "-" && isSameFile(path, input))
-    throw UsageError("'" + path + "' is the input, which parcc never overwrites");
+    if (!path.empty() && path != "-" && isSameFile(path, input))
+      throw UsageError("'" + path + "' is the input, which parcc never overwrites");
 }
 
 void checkPaths(const Options &options) {
@@ -145,7 +145,8 @@ void survey(const Options &options) {
   };
   std::vector<Translated> files;
   for (const auto &[index, input] : llvm::enumerate(inputs)) {
-    showProgress("[" + llvm::Twine(index + 1) + "/" + llvm::Twine(inputs.size()) + "] " + input + " ");
+    showProgress("[" + llvm::Twine(index + 1) + "/" + llvm::Twine(inputs.size()) + "] " + input +
+                 " ");
     try {
       files.push_back(translateFile(input, frontendFlags(allFlags(input, options)), options));
     } catch (const Failure &failure) {

@@ -17,13 +17,39 @@ constexpr std::array pathFlags = {"-I",       "-isystem", "-iquote",   "-idiraft
                                   "-include", "-imacros", "-isysroot", "--sysroot"};
 
 bool takesSeparateValue(StringRef flag) {
-  return llvm::is_contained(pathFlags, flag) ||
-         llvm::is_contained(
-             {"-D",     "-U",      "-L",      "-l",          "-o",          "-x",
-              "-u",     "-z",      "-T",      "-B",          "-MF",         "-MT",
-              "-MQ",    "-MJ",     "-Xclang", "-Xlinker",    "-Xassembler", "-Xpreprocessor",
-              "-mllvm", "-target", "--param", "-include-pch", "-aux-info", "-dumpbase", "-dumpdir", "-e", "-iprefix", "-iwithprefix", "-iwithprefixbefore", "-imultilib", "--serialize-diagnostics", "-wrapper"},
-             flag);
+  return llvm::is_contained(pathFlags, flag) || llvm::is_contained({"-D",
+                                                                    "-U",
+                                                                    "-L",
+                                                                    "-l",
+                                                                    "-o",
+                                                                    "-x",
+                                                                    "-u",
+                                                                    "-z",
+                                                                    "-T",
+                                                                    "-B",
+                                                                    "-MF",
+                                                                    "-MT",
+                                                                    "-MQ",
+                                                                    "-MJ",
+                                                                    "-Xclang",
+                                                                    "-Xlinker",
+                                                                    "-Xassembler",
+                                                                    "-Xpreprocessor",
+                                                                    "-mllvm",
+                                                                    "-target",
+                                                                    "--param",
+                                                                    "-include-pch",
+                                                                    "-aux-info",
+                                                                    "-dumpbase",
+                                                                    "-dumpdir",
+                                                                    "-e",
+                                                                    "-iprefix",
+                                                                    "-iwithprefix",
+                                                                    "-iwithprefixbefore",
+                                                                    "-imultilib",
+                                                                    "--serialize-diagnostics",
+                                                                    "-wrapper"},
+                                                                   flag);
 }
 
 std::string absoluteIn(StringRef folder, StringRef path) {
@@ -115,13 +141,15 @@ Words compileFlags(const Words &flags) {
 
 Words frontendFlags(const Words &flags) {
   static constexpr std::array irrelevant = {
-      "-W",        "-g",     "-pedantic", "-flto",   "-fdiagnostics", "-fprofile", "-fplugin",
-      "-fdump",    "-ftime", "-mtune",    "--param", "-save-temps",   "--coverage", "-fcf-protection",
-      "-mfpmath",  "-fopt-info"};
+      "-W",        "-g",          "-pedantic",  "-flto",           "-fdiagnostics",
+      "-fprofile", "-fplugin",    "-fdump",     "-ftime",          "-mtune",
+      "--param",   "-save-temps", "--coverage", "-fcf-protection", "-mfpmath",
+      "-fopt-info"};
   Words kept;
   for (const Flag &flag : groupFlags(compileFlags(flags)))
-    if (flag.name().starts_with("-Wp,") ||
-        llvm::none_of(irrelevant, [&](StringRef prefix) { return flag.name().starts_with(prefix); }))
+    if (flag.name().starts_with("-Wp,") || llvm::none_of(irrelevant, [&](StringRef prefix) {
+          return flag.name().starts_with(prefix);
+        }))
       llvm::append_range(kept, flag.words);
   return kept;
 }
@@ -171,7 +199,8 @@ StringRef languageOfName(StringRef path) {
   const StringRef extension = llvm::sys::path::extension(path);
   if (extension == ".c")
     return "c";
-  return llvm::is_contained({".cpp", ".cc", ".cxx", ".C", ".c++", ".cp", ".CPP"}, extension) ? "c++" : "";
+  return llvm::is_contained({".cpp", ".cc", ".cxx", ".C", ".c++", ".cp", ".CPP"}, extension) ? "c++"
+                                                                                             : "";
 }
 
 Words expandResponseFiles(const Words &words) {

@@ -37,7 +37,7 @@ Array diagnosticsOf(const Remarks &remarks) {
 Array writeReplacements(emit::File file, const Options &options, const Toolchain &toolchain) {
   file.isTransient = true;
   // The plugin cannot go back to the original once Clang has begun to read the replacement.
-  if (!compiles(file.path, emit::asOneFile(file), options.flags + toolchain.hostFlags()))
+  if (!compiles(file.path, emit::asOneFile(file), options.flags + Words{toolchain.includeFlag()}))
     throw Failure("the generated code does not compile, which is a bug in parcc");
   Array files;
   for (const auto &[path, text] : emit::asOverrides(file, toolchain.runtimeHeader())) {

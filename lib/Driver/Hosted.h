@@ -8,7 +8,8 @@ namespace parcc::driver {
 int wrapCompiler(const Options &options, const Toolchain &toolchain);
 
 /// Writes `answer.json` into the plugin's folder:
-/// `{"files": [{"path", "replacement"}], "diagnostics": [{"kind", "file", "line", "column", "text"}]}`
+/// `{"files": [{"path", "replacement"}], "diagnostics": [{"kind", "file", "line", "column",
+/// "text"}]}`
 void answerPlugin(const Options &options, const Toolchain &toolchain);
 
 /// Ends the process with status 1 and a message, if it outlives the limit.

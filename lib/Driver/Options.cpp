@@ -27,7 +27,8 @@ OutputKind kindOfOutput(StringRef output) {
   const StringRef extension = llvm::sys::path::extension(output);
   if (output.empty())
     return OutputKind::None;
-  if (output == "-" || llvm::is_contained({".c", ".cc", ".cpp", ".cxx", ".C", ".h", ".hpp"}, extension))
+  if (output == "-" ||
+      llvm::is_contained({".c", ".cc", ".cpp", ".cxx", ".C", ".h", ".hpp"}, extension))
     return OutputKind::Source;
   if (extension == ".cu")
     return OutputKind::CudaSource;
@@ -146,9 +147,11 @@ private:
                                                       {"reproducible", FloatMode::Reproducible},
                                                       {"fast", FloatMode::Fast}});
     else if (option == "--report")
-      options.report =
-          choose<ReportFormat>(option, valueOf(option, argument),
-                               {{"text", ReportFormat::Text}, {"json", ReportFormat::Json}, {"sarif", ReportFormat::Sarif}, {"html", ReportFormat::Html}});
+      options.report = choose<ReportFormat>(option, valueOf(option, argument),
+                                            {{"text", ReportFormat::Text},
+                                             {"json", ReportFormat::Json},
+                                             {"sarif", ReportFormat::Sarif},
+                                             {"html", ReportFormat::Html}});
     else if (option == "--report-file")
       options.reportFile = valueOf(option, argument);
     else if (option == "--profile")

@@ -41,7 +41,8 @@ public:
     for (const Flag &flag : groupFlags(flags))
       for (const StringRef name : {"-I", "-iquote"})
         if (flag.name().starts_with(name))
-          folders.push_back(flag.words.size() > 1 ? flag.words[1] : flag.words[0].substr(name.size()));
+          folders.push_back(flag.words.size() > 1 ? flag.words[1]
+                                                  : flag.words[0].substr(name.size()));
   }
 
   void scan(const std::string &path) {
@@ -57,8 +58,9 @@ public:
         scanIncluded(text, path);
       result.mayHavePragmas |= (previous == "pragma" && (token == "parcc" || token == "scop")) ||
                                token.starts_with("\"parcc ");
-      result.mayHaveLoops |= text.starts_with("(") && (token == "for" || isAlgorithmName(token) ||
-                                                       (token == "while" && !text.starts_with("(0)")));
+      result.mayHaveLoops |=
+          text.starts_with("(") && (token == "for" || isAlgorithmName(token) ||
+                                    (token == "while" && !text.starts_with("(0)")));
       previous = token;
     }
   }

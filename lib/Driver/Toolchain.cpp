@@ -83,7 +83,7 @@ Toolchain::Toolchain(const std::string &program, const Options &options) : optio
 }
 
 Words Toolchain::hostFlags() const {
-  Words flags = {"-I" + prefix + "/include"};
+  Words flags = {includeFlag()};
   if (options.settings.floatMode == FloatMode::Strict)
     flags.emplace_back("-ffp-contract=off");
   return flags;
@@ -95,7 +95,7 @@ Words Toolchain::cflags() const {
     return hostFlags();
   case Target::Cuda:
     if (options.settings.floatMode == FloatMode::Strict)
-      return {"-I" + prefix + "/include", "--fmad=false", "-Xcompiler=-ffp-contract=off"};
+      return {includeFlag(), "--fmad=false", "-Xcompiler=-ffp-contract=off"};
     return hostFlags();
   case Target::CudaEmulator:
     break;
@@ -110,8 +110,8 @@ Words Toolchain::libs() const {
   if (options.target == Target::CudaEmulator)
     libraries = libraries + Words{"-lparcc-emulator", "-lboost_context", "-lstdc++"};
   // A library that the program loads later then finds the program's pool, and starts no second one.
-  return libraries + Words{"-lparcc", "-lpthread", "-ldl", "-lm", "-Xlinker",
-                           "--export-dynamic-symbol=parcc_*"};
+  return libraries + Words{"-lparcc", "-lpthread", "-ldl",
+                           "-lm",     "-Xlinker",  "--export-dynamic-symbol=parcc_*"};
 }
 
 Words Toolchain::hostLibs() const {

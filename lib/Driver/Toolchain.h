@@ -19,8 +19,7 @@ public:
   std::string pluginPath() const { return prefix + "/lib/parcc/parcc.so"; }
   /// The text of <parcc/runtime.h>, with what it includes.
   std::string runtimeHeader() const;
-  /// For the user's code and the generated code that runs on the host.
-  Words hostFlags() const;
+  std::string includeFlag() const { return "-I" + prefix + "/include"; }
 
   /// Writes `object`, by way of files in `folder`. Throws `Failure`.
   void compile(const emit::File &file, const Words &compiler, const Words &flags,
@@ -33,6 +32,7 @@ private:
   const Options &options;
   std::string prefix;
 
+  Words hostFlags() const;
   Words deviceCompiler() const;
 };
 

@@ -32,6 +32,7 @@ public:
       search(run);
     result.isCxx = file.isCxx();
     result.predefinedMacros = file.predefinedMacros();
+    result.headers = file.headers();
     result.remarks.errors = file.pragmaErrors();
     for (const auto &[loop, remark] : llvm::zip(file.loops(), result.remarks.loops))
       finish(loop, remark);
@@ -209,13 +210,18 @@ std::optional<Translation> translate(const std::string &path, const std::string 
   return Search(*file, settings, trace).run();
 }
 
+bool compiles(const std::string &path, const std::string &text,
+              const std::vector<std::string> &flags) {
+  return SourceFile::parse(path, text, flags, true).has_value();
+}
+
 bool compilesAsCxx(const std::string &path, const std::string &text,
                    const std::vector<std::string> &flags) {
   std::vector<std::string> asCxx;
   llvm::copy_if(flags, std::back_inserter(asCxx),
                 [](const std::string &flag) { return !flag.starts_with("-std="); });
   asCxx.insert(asCxx.end(), {"-x", "c++", "-std=c++17", "-Werror=vla-cxx-extension"});
-  return SourceFile::parse(path, text, asCxx, true).has_value();
+  return compiles(path, text, asCxx);
 }
 
 } // namespace parcc

@@ -74,7 +74,8 @@ private:
   const ScratchFolder &scratch() { return folder ? *folder : folder.emplace(); }
 
   int runWithExtras(const Words &words) const {
-    const bool isStrict = options.settings.floatMode == FloatMode::Strict && !command.sources.empty();
+    const bool isStrict =
+        options.settings.floatMode == FloatMode::Strict && !command.sources.empty();
     return execute(words + extraFlags + (isStrict ? Words{"-ffp-contract=off"} : Words()) +
                    (command.links ? toolchain.hostLibs() : Words()));
   }
@@ -108,8 +109,8 @@ private:
     const bool hasEnded = child > 0 && waitpid(child, &status, 0) == child && WIFEXITED(status);
     const auto outcome = hasEnded ? static_cast<Outcome>(WEXITSTATUS(status)) : Outcome::Failed;
     if (outcome == Outcome::Failed)
-      warnings += "parcc: warning: '" + source.path + "' is compiled as written: " +
-                  causeIn(readFile(log)) + '\n';
+      warnings += "parcc: warning: '" + source.path +
+                  "' is compiled as written: " + causeIn(readFile(log)) + '\n';
     return outcome;
   }
 

@@ -17,7 +17,7 @@ struct Edit {
 };
 using Edits = std::map<std::size_t, Edit>;
 
-std::string apply(const Edits &edits, StringRef text) {
+std::string applyEdits(const Edits &edits, StringRef text) {
   std::string result;
   std::size_t copied = 0;
   for (const auto &[offset, edit] : edits) {
@@ -84,7 +84,7 @@ public:
           edits[inclusion.begin].replacement = withLineEndsOf(textOf(file, path), *text);
           edits[inclusion.begin].replacedBytes = inclusion.end - inclusion.begin;
         }
-    return apply(edits, textOf(file, path));
+    return applyEdits(edits, textOf(file, path));
   }
 
 private:
@@ -134,7 +134,7 @@ std::string spliceCallsQuietly(const File &file, const std::string &path) {
     if (!edit.openers.empty()) // A pragma may stand only within the braces.
       edit.openers = "{ PARCC_BEGIN_GENERATED" + edit.openers.substr(1) + "PARCC_END_GENERATED " +
                      (numbersOwnLines ? "" : resumeAt(text, offset));
-  return apply(edits, text);
+  return applyEdits(edits, text);
 }
 
 std::string lineDirective(const Place &place) {

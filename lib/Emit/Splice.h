@@ -2,6 +2,7 @@
 #pragma once
 #include "Functions.h"
 #include "parcc/Emit/Emit.h"
+#include "llvm/ADT/StringRef.h"
 
 namespace parcc::emit {
 

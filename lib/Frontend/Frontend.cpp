@@ -41,6 +41,7 @@ std::string nameOfRegion(const Unit &unit, unsigned position) {
 
 bool SourceFile::isCxx() const { return unit->context.getLangOpts().CPlusPlus; }
 const std::vector<SourceLoop> &SourceFile::loops() const { return unit->loops; }
+const ir::Headers &SourceFile::headers() const { return unit->headers; }
 const std::vector<Run> &SourceFile::runs() const { return unit->runs; }
 const std::vector<Note> &SourceFile::pragmaErrors() const { return unit->pragmaErrors; }
 

@@ -1,5 +1,6 @@
+#include "Inclusions.h"
+#include "Invocation.h"
 #include "Unit.h"
-#include "clang/Driver/CreateInvocationFromArgs.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendActions.h"
 #include "clang/Lex/PreprocessorOptions.h"
@@ -13,6 +14,7 @@ namespace {
 class Parser {
 public:
   frontend::Pragmas pragmas;
+  ir::Headers headers;
   CompilerInstance compiler;
 
   explicit Parser(std::shared_ptr<CompilerInvocation> invocation)
@@ -30,6 +32,7 @@ public:
     if (!begun)
       return false;
     pragmas.watch(compiler.getPreprocessor());
+    frontend::watchInclusions(compiler.getPreprocessor(), headers);
     return !llvm::errorToBool(action.Execute()) && !compiler.getDiagnostics().hasErrorOccurred();
   }
 
@@ -38,38 +41,11 @@ private:
   bool begun = false;
 };
 
-std::shared_ptr<CompilerInvocation>
-makeInvocation(const std::string &path, const std::vector<std::string> &flags, bool quiet) {
-  // Warnings are left to the compiler that builds the output.
-  std::vector<const char *> arguments = {PARCC_CLANG_PATH, "-fsyntax-only", "-w",
-                                         "-Qunused-arguments"};
-  // OpenMP's statements would hide the loops in them, which the report lists all the same.
-  for (const std::string &flag : flags)
-    if (flag == "-fopenmp" || flag.starts_with("-fopenmp="))
-      arguments.push_back("-D_OPENMP=201511");
-    else if (flag != "-fopenmp-simd")
-      arguments.push_back(flag.c_str());
-  arguments.push_back(path.c_str());
-
-  DiagnosticOptions diagnosticOptions;
-  diagnosticOptions.IgnoreWarnings = true;
-  CreateInvocationOptions options;
-  options.Diags =
-      CompilerInstance::createDiagnostics(*llvm::vfs::getRealFileSystem(), diagnosticOptions,
-                                          quiet ? new IgnoringDiagConsumer : nullptr);
-  std::shared_ptr<CompilerInvocation> invocation = createInvocation(arguments, options);
-  if (!invocation || options.Diags->hasErrorOccurred())
-    return nullptr;
-  invocation->getFrontendOpts().DisableFree = false;
-  invocation->getDependencyOutputOpts() = {};
-  return invocation;
-}
-
 } // namespace
 
 std::optional<SourceFile> SourceFile::parse(const std::string &path, const std::string &text,
                                             const std::vector<std::string> &flags, bool quiet) {
-  std::shared_ptr<CompilerInvocation> invocation = makeInvocation(path, flags, quiet);
+  std::shared_ptr<CompilerInvocation> invocation = frontend::makeInvocation(path, flags, quiet);
   if (!invocation)
     return std::nullopt;
   invocation->getPreprocessorOpts().addRemappedFile(
@@ -79,8 +55,8 @@ std::optional<SourceFile> SourceFile::parse(const std::string &path, const std::
     return std::nullopt;
   auto unit = std::make_shared<frontend::Unit>(
       frontend::Unit{parser, parser->compiler.getASTContext(), parser->compiler.getPreprocessor(),
-                     parser->pragmas});
-  unit->strictAliasing = !llvm::is_contained(flags, "-fno-strict-aliasing");
+                     parser->pragmas, parser->headers});
+  unit->strictAliasing = !parser->compiler.getCodeGenOpts().RelaxedAliasing;
   survey(*unit);
   return SourceFile(std::move(unit));
 }

@@ -92,8 +92,16 @@ Refusable<ir::Site> makeSite(const Unit &unit, const Stretch &stretch,
     return refuse("it is only a part of a macro's expansion, so it has no text of its own");
   const auto [file, beginOffset] = unit.sources().getDecomposedLoc(begin);
   const auto [endFile, endOffset] = unit.sources().getDecomposedLoc(end);
-  if (file != endFile || file != unit.sources().getMainFileID())
-    return refuse("it is in a header");
+  if (file != endFile)
+    return refuse("it ends in another file");
+  if (file != unit.sources().getMainFileID()) {
+    if (!function->isUsed() &&
+        isDiscardableGVALinkage(unit.context.GetGVALinkageForFunction(function)))
+      return refuse("this file never calls the header's function");
+    if (!unit.headers.movingWith(unit.placeOf(begin).file))
+      return refuse("its header cannot be rewritten, as it is read more than once, or by way of a "
+                    "flag or a system header");
+  }
   if (!hasBalancedDirectives(unit, file, beginOffset, endOffset))
     return refuse("a conditional directive crosses its start or its end");
 

@@ -1,5 +1,6 @@
 // Finds the user's functions, and in them the statements that may become nests.
 #include "Unit.h"
+#include "parcc/Frontend/Algorithms.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 
 using namespace clang;
@@ -55,35 +56,10 @@ private:
 };
 
 bool callsAlgorithm(const Stmt *stmt) {
-  static constexpr std::array algorithms = {"accumulate",
-                                            "adjacent_difference",
-                                            "copy_if",
-                                            "count",
-                                            "count_if",
-                                            "exclusive_scan",
-                                            "fill",
-                                            "fill_n",
-                                            "for_each",
-                                            "for_each_n",
-                                            "generate",
-                                            "generate_n",
-                                            "copy",
-                                            "copy_n",
-                                            "inclusive_scan",
-                                            "inner_product",
-                                            "iota",
-                                            "max_element",
-                                            "min_element",
-                                            "partial_sum",
-                                            "reduce",
-                                            "replace",
-                                            "replace_if",
-                                            "transform",
-                                            "transform_reduce"};
   return isa<Expr>(stmt) && anyNode(stmt, [](const Stmt *node) {
            const auto *name = dyn_cast<DeclRefExpr>(node);
            return name && isStandard(name->getDecl()) && !name->getDecl()->isCXXClassMember() &&
-                  llvm::is_contained(algorithms, identifierOf(name->getDecl()));
+                  isAlgorithmName(identifierOf(name->getDecl()));
          });
 }
 

@@ -29,6 +29,7 @@ struct Unit {
   clang::ASTContext &context;
   clang::Preprocessor &preprocessor;
   const Pragmas &pragmas;
+  const ir::Headers &headers;
 
   std::vector<SourceLoop> loops = {};
   llvm::DenseMap<const clang::Stmt *, LoopId> loopIds = decltype(loopIds)();

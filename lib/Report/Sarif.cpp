@@ -29,10 +29,10 @@ Object messageOf(const std::string &plain) {
 Object locationOf(const Place &place, const Quoter &quoter) {
   const llvm::StringRef before = quoter.lineAt(place).value_or("").take_front(place.column - 1);
   const auto laterBytes = llvm::count_if(before, [](char byte) { return (byte & 0xc0) == 0x80; });
-  return Object{{"physicalLocation",
-                 Object{{"artifactLocation", Object{{"uri", uriOf(place.file)}}},
-                        {"region", Object{{"startLine", place.line},
-                                          {"startColumn", place.column - laterBytes}}}}}};
+  return Object{
+      {"physicalLocation", Object{{"artifactLocation", Object{{"uri", uriOf(place.file)}}},
+                                  {"region", Object{{"startLine", place.line},
+                                                    {"startColumn", place.column - laterBytes}}}}}};
 }
 
 Object resultOf(const Finding &finding, const char *level, const Quoter &quoter) {

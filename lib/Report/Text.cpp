@@ -39,7 +39,8 @@ private:
   Quoter quoter;
   Place quoted;
 
-  void printLine(const std::string &where, const char *kind, Colors color, const std::string &what) {
+  void printLine(const std::string &where, const char *kind, Colors color,
+                 const std::string &what) {
     out.changeColor(Colors::SAVEDCOLOR, true) << printable(where) << ": ";
     out.changeColor(color, true) << kind << ": ";
     out.resetColor() << printable(what) << '\n';

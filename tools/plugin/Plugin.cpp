@@ -26,7 +26,8 @@ StringRef textAt(const llvm::json::Value &entry, StringRef key) {
   return entry.getAsObject()->getString(key).value_or("");
 }
 
-/// Holds its warning back until the file has compiled: if it does not, Clang's errors are the cause.
+/// Holds its warning back until the file has compiled: if it does not, Clang's errors are the
+/// cause.
 class Apology : public ASTConsumer {
 public:
   explicit Apology(std::string cause) : cause(std::move(cause)) {}
@@ -149,7 +150,7 @@ class Plugin : public PluginASTAction {
     return "";
   }
 
-  int runParcc(const CompilerInstance &compiler, StringRef path, const std::string &folder) const {
+  int runParcc(CompilerInstance &compiler, StringRef path, const std::string &folder) const {
     const std::string program = pluginFolder().parent_path().parent_path() / "bin" / "parcc";
     std::vector<std::string> words = {program, "--for-plugin=" + folder};
     llvm::append_range(words, options);
@@ -172,9 +173,9 @@ class Plugin : public PluginASTAction {
     SourceManager &sources = compiler.getSourceManager();
     for (const llvm::json::Value &entry : files)
       if (const auto file = compiler.getFileManager().getOptionalFileRef(textAt(entry, "path")))
-        sources.overrideFileContents(*file, llvm::MemoryBuffer::getMemBufferCopy(
-                                                contentOf(textAt(entry, "replacement")),
-                                                file->getName()));
+        sources.overrideFileContents(
+            *file, llvm::MemoryBuffer::getMemBufferCopy(contentOf(textAt(entry, "replacement")),
+                                                        file->getName()));
     // The main file has its offsets already, for its old size.
     if (!files.empty())
       sources.setMainFileID(sources.createFileID(
@@ -183,8 +184,8 @@ class Plugin : public PluginASTAction {
 };
 
 /// Keeps -Wunknown-pragmas quiet.
-template <const char *Name> struct KnownPragma : EmptyPragmaHandler {
-  KnownPragma() : EmptyPragmaHandler(Name) {}
+template <const char *Word> struct KnownPragma : EmptyPragmaHandler {
+  KnownPragma() : EmptyPragmaHandler(Word) {}
 };
 constexpr char ours[] = "parcc", scop[] = "scop", endScop[] = "endscop";
 

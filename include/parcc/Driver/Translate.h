@@ -28,6 +28,9 @@ std::optional<Translation> translate(const std::string &path, const std::string 
                                      const std::vector<std::string> &flags,
                                      const Settings &settings, const Tracer &trace);
 
+/// Prints nothing.
+bool compiles(const std::string &path, const std::string &text,
+              const std::vector<std::string> &flags);
 /// Whether a C file also compiles as C++. Prints nothing.
 bool compilesAsCxx(const std::string &path, const std::string &text,
                    const std::vector<std::string> &flags);

@@ -25,7 +25,8 @@ struct File {
   ir::Headers headers = {};
   /// Only a compiler will read the output, so generated code can have the line number of its loop.
   bool isTransient = false;
-  /// Their sites are in `text` or in `headers`. Two ranges are equal, disjoint, or one inside the other.
+  /// Their sites are in `text` or in `headers`. Two ranges are equal, disjoint, or one inside the
+  /// other.
   std::vector<Nest> nests = {};
 };
 

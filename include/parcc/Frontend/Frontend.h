@@ -1,5 +1,6 @@
 // From source text to regions: the loops of a file, and what each of them does.
 #pragma once
+#include "parcc/IR/Headers.h"
 #include "parcc/IR/Region.h"
 #include "parcc/IR/Site.h"
 #include <set>
@@ -43,6 +44,7 @@ public:
 
   bool isCxx() const;
   std::set<std::string> predefinedMacros() const;
+  const ir::Headers &headers() const;
   /// Indexed by `LoopId`.
   const std::vector<SourceLoop> &loops() const;
   /// The outermost candidates of every function.
