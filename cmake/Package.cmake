@@ -2,7 +2,8 @@
 include(CMakePackageConfigHelpers)
 
 set(package_folder ${PROJECT_BINARY_DIR}/lib/cmake/parcc)
-configure_file(${CMAKE_CURRENT_LIST_DIR}/parccConfig.cmake ${package_folder}/ COPYONLY)
+configure_file(${CMAKE_CURRENT_LIST_DIR}/parccConfig.cmake ${package_folder}/parccConfig.cmake
+               COPYONLY)
 write_basic_package_version_file(${package_folder}/parccConfigVersion.cmake
                                  COMPATIBILITY AnyNewerVersion)
 install(DIRECTORY ${package_folder} DESTINATION lib/cmake)
