@@ -59,8 +59,9 @@ void checkPaths(const Options &options) {
 }
 
 /// The frontend and the compiler must see the same flags, as these define macros.
-Words allFlags(const std::string &input, const Options &options) {
-  Words flags = expandResponseFiles(options.flags);
+Words allFlags(const std::string &input, const Options &options, const Toolchain &toolchain) {
+  // The input may be an earlier output.
+  Words flags = expandResponseFiles(options.flags) + Words{toolchain.includeFlag()};
   if (!options.databaseFolder.empty())
     flags = flagsFromDatabase(options.databaseFolder, input) + flags;
   if (input == "-" && !hasFlag(flags, "-x"))
@@ -124,7 +125,7 @@ void writeOutput(const emit::File &file, const Words &flags, const Options &opti
 
 void compile(const Options &options, const Toolchain &toolchain) {
   const std::string &input = options.inputs.front();
-  const Words flags = allFlags(input, options);
+  const Words flags = allFlags(input, options, toolchain);
   Translated translated = translateFile(input, frontendFlags(flags), options);
   writeReport({&translated, 1}, options, console(options));
   if (printErrors(translated.remarks))
@@ -136,7 +137,7 @@ void compile(const Options &options, const Toolchain &toolchain) {
 }
 
 /// One report for many files. A file that does not compile is left out, and fails the run.
-void survey(const Options &options) {
+void survey(const Options &options, const Toolchain &toolchain) {
   const Words inputs =
       options.inputs.empty() ? filesOfDatabase(options.databaseFolder) : options.inputs;
   const auto showProgress = [](const llvm::Twine &text) {
@@ -148,7 +149,8 @@ void survey(const Options &options) {
     showProgress("[" + llvm::Twine(index + 1) + "/" + llvm::Twine(inputs.size()) + "] " + input +
                  " ");
     try {
-      files.push_back(translateFile(input, frontendFlags(allFlags(input, options)), options));
+      files.push_back(
+          translateFile(input, frontendFlags(allFlags(input, options, toolchain)), options));
     } catch (const Failure &failure) {
       printFailure(failure);
     }
@@ -172,7 +174,7 @@ int dispatch(const Options &options, const Toolchain &toolchain) {
   else if (options.inputs.size() == 1)
     compile(options, toolchain);
   else
-    survey(options);
+    survey(options, toolchain);
   return 0;
 }
 

@@ -62,7 +62,36 @@ Words linkFlags(const Words &flags) {
   return kept;
 }
 
+std::string withIncludes(const std::string &folder, const std::string &name,
+                         std::set<std::string> &seen) {
+  if (!seen.insert(name).second)
+    return "";
+  std::string text;
+  for (const std::string own = readFile(folder + name);
+       llvm::StringRef line : llvm::split(own, '\n'))
+    text += line.consume_front("#include \"")
+                ? withIncludes(folder, line.split('"').first.str(), seen)
+                : line.str() + '\n';
+  return text;
+}
+
 } // namespace
+
+Words hiddenIncludeFlags(const std::string &compiler, const std::string &language) {
+  const ScratchFolder folder;
+  const std::string log = folder / "log";
+  const auto program = llvm::sys::findProgramByName(compiler);
+  if (!program || llvm::sys::ExecuteAndWait(*program, {compiler, "-E", "-v", "-x", language, "-"},
+                                            {}, {{""}, {""}, {log}}) != 0)
+    return {};
+  Words flags;
+  // The list of folders is indented. That of the compiler's built-in headers suits no other.
+  for (const std::string text = readFile(log); llvm::StringRef line : llvm::split(text, '\n'))
+    if (line.consume_front(" ") && llvm::sys::fs::is_directory(line) &&
+        !llvm::sys::fs::exists(line + "/stdarg.h"))
+      flags.insert(flags.end(), {"-idirafter", line.str()});
+  return flags;
+}
 
 int execute(const Words &command) {
   const auto program = llvm::sys::findProgramByName(command.front());
@@ -119,13 +148,8 @@ Words Toolchain::hostLibs() const {
 }
 
 std::string Toolchain::runtimeHeader() const {
-  std::string text;
-  for (const char *name : {"dialect.h", "arithmetic.h", "runtime.h"})
-    for (const std::string part = readFile(prefix + "/include/parcc/" + name);
-         const llvm::StringRef line : llvm::split(part, '\n'))
-      if (!line.starts_with("#include"))
-        text += line.str() + '\n';
-  return text;
+  std::set<std::string> seen;
+  return withIncludes(prefix + "/include/parcc/", "runtime.h", seen);
 }
 
 Words Toolchain::deviceCompiler() const {

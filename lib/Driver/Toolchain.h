@@ -36,6 +36,9 @@ private:
   Words deviceCompiler() const;
 };
 
+/// What lets the frontend find the headers that a compiler such as `mpicc` finds unasked.
+Words hiddenIncludeFlags(const std::string &compiler, const std::string &language);
+
 /// Starts a program without a shell, and returns its exit status. Throws `Failure` if it does not
 /// start or is killed.
 int execute(const Words &command);

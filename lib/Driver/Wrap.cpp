@@ -138,7 +138,10 @@ private:
     std::optional<Deadline> deadline(options.timeLimit);
     // Some of GCC's warnings are errors to Clang.
     Translated translated =
-        translateFile(source.path, frontendFlags(flags) + Words{"-Wno-everything"}, options);
+        translateFile(source.path,
+                      frontendFlags(flags) + Words{"-Wno-everything"} +
+                          hiddenIncludeFlags(command.compiler.back(), source.language),
+                      options);
     deadline.reset();
     log.reset();
     writeReport(translated, options, llvm::errs());

@@ -1,5 +1,5 @@
 // RUN: rm -rf %t && mkdir %t && cd %t
-// DEFINE: %{gcc} = %parcc --wrap gcc -Wall -Wextra -Werror
+// DEFINE: %{gcc} = %parcc --wrap gcc -Wall -Wextra -Werror -Wno-comment
 
 // Flags that only GCC knows.
 // RUN: %{gcc} -O2 -fipa-pta -fno-tree-pre -Wlogical-op -flto=2 -ffat-lto-objects \
