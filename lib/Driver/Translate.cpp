@@ -54,7 +54,7 @@ private:
   /// Whether a loop's verdict comes from its own function, and not from one that inlined it.
   std::vector<bool> isJudgedAlone;
 
-  Attempt attempt(const Candidate &first, const Candidate &last) const {
+  Attempt attempt(const Candidate &first, const Candidate &last, const Tracer &trace) const {
     try {
       const Refusable<Extraction> extraction = file.extract(first, last);
       if (!extraction)
@@ -92,6 +92,17 @@ private:
     });
   }
 
+  /// A nest's model leaves out the loops that it unrolls or takes as one statement.
+  void judgeRest(const Candidate &candidate) {
+    if (candidate.loop && !isJudgedAlone[*candidate.loop]) {
+      const Attempt alone = attempt(candidate, candidate, Tracer({}, llvm::nulls()));
+      keepVerdicts(candidate, alone);
+    }
+    for (const Run &run : candidate.inner)
+      for (const Candidate &inner : run)
+        judgeRest(inner);
+  }
+
   void accept(llvm::ArrayRef<Candidate> candidates, Attempt &attempt) {
     std::set<LoopId> own;
     collectLoops(candidates, own);
@@ -109,11 +120,13 @@ private:
       else
         inlinedInto.try_emplace(verdict.loop, attempt.remark.id, verdict);
     }
+    for (const Candidate &candidate : candidates)
+      judgeRest(candidate);
     result.replacements.push_back(std::move(*attempt.replacement));
     result.remarks.nests.push_back(std::move(attempt.remark));
   }
 
-  void reject(const Candidate &candidate, const Attempt &attempt) {
+  void keepVerdicts(const Candidate &candidate, const Attempt &attempt) {
     std::set<LoopId> own;
     collectLoops(candidate, own);
     // An inner loop is judged best with the bounds of the loops around it.
@@ -124,12 +137,12 @@ private:
         result.remarks.loops[verdict.loop].judged = verdict;
         isJudgedAlone[verdict.loop] = true;
       }
-    if (!candidate.loop)
+    if (!candidate.loop || attempt.replacement)
       return;
     LoopRemark &remark = result.remarks.loops[*candidate.loop];
     if (!isJudgedAlone[*candidate.loop])
       remark.judged = {.loop = *candidate.loop, .obstacle = attempt.replacement.refusal()};
-    else if (remark.judged.verdict == Verdict::Parallel)
+    else if (remark.judged.verdict == Verdict::Parallel && !remark.nest)
       remark.leftSerial = attempt.replacement.refusal();
     isJudgedAlone[*candidate.loop] = true;
   }
@@ -137,7 +150,7 @@ private:
   bool acceptTogether(llvm::ArrayRef<Candidate> candidates) {
     if (candidates.size() < 2 || candidates.size() > mostMergedLoops)
       return false;
-    Attempt merged = attempt(candidates.front(), candidates.back());
+    Attempt merged = attempt(candidates.front(), candidates.back(), trace);
     if (!merged.replacement || crossesAnother(merged.replacement->site))
       return false;
     accept(candidates, merged);
@@ -157,13 +170,13 @@ private:
       waiting.clear();
     };
     for (const auto &[index, candidate] : llvm::enumerate(run)) {
-      Attempt alone = attempt(candidate, candidate);
+      Attempt alone = attempt(candidate, candidate, trace);
       if (alone.replacement) {
         waiting.push_back(std::move(alone));
         continue;
       }
       flush(index);
-      reject(candidate, alone);
+      keepVerdicts(candidate, alone);
       for (const Run &inner : candidate.inner)
         search(inner);
     }

@@ -45,19 +45,26 @@ std::string declines(const Nest &nest, const Linkage &linkage) {
 }
 
 Edits guardSites(const File &file, const std::string &path, const Linkage &linkage) {
-  std::map<std::pair<std::size_t, std::size_t>, std::vector<std::string>> testsOfRange;
+  using Range = std::pair<std::size_t, std::size_t>;
+  std::map<Range, std::vector<std::string>> testsOfRange;
+  std::map<Range, std::string> resultTypes;
   for (const Nest &nest : file.nests) {
     if (nest.site.file != path)
       continue;
     invariant(nest.site.begin < nest.site.end && nest.site.end <= textOf(file, path).size(),
               "a site is outside its file");
     testsOfRange[{nest.site.begin, nest.site.end}].push_back(declines(nest, linkage));
+    resultTypes[{nest.site.begin, nest.site.end}] = nest.site.resultType;
   }
   Edits edits;
   for (const auto &[range, tests] : testsOfRange) {
     // Of the ranges that begin together the longest comes last, and must open first.
-    edits[range.first].openers.insert(0, "{ if (" + llvm::join(tests, " && ") + ") { ");
-    edits[range.second].closers += " } }";
+    const std::string test = llvm::join(tests, " && "), result = ir::Site::resultName;
+    const std::string &type = resultTypes[range];
+    const std::string asOperand = "(__extension__({ " + type + ' ' + result + "{}; " + test + " ? ";
+    edits[range.first].openers.insert(0, type.empty() ? "{ if (" + test + ") { " : asOperand);
+    // Of those that end together the longest comes first, and must close last.
+    edits[range.second].closers.insert(0, type.empty() ? " } }" : " : " + result + "; }))");
   }
   return edits;
 }

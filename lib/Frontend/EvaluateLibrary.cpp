@@ -33,7 +33,8 @@ QualType pointeeOf(const Expr *pointer) {
   return type->getPointeeType();
 }
 
-/// `bytes / size`, if that is exact on the face of it; else null.
+} // namespace
+
 ir::Expr countOf(const ir::Expr &bytes, std::int64_t size) {
   if (size == 1)
     return bytes;
@@ -45,27 +46,6 @@ ir::Expr countOf(const ir::Expr &bytes, std::int64_t size) {
         return count * bytes[1 - side];
   return {};
 }
-
-bool isStandardClass(const DeclContext *scope, StringRef name) {
-  const auto *record = dyn_cast_or_null<CXXRecordDecl>(scope);
-  return record && identifierOf(record) == name && isStandard(record);
-}
-
-/// The element type of a `std::vector` of plain data that is laid out as three pointers, or null.
-QualType plainVectorElement(const Unit &unit, QualType type) {
-  const auto *vector =
-      dyn_cast_or_null<ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
-  if (!isStandardClass(vector, "vector") || unit.bytesOf(type) != 3 * ir::sizeOf(ir::Type::Ptr))
-    return {};
-  const QualType element = vector->getTemplateArgs()[0].getAsType();
-  const QualType allocator = vector->getTemplateArgs()[1].getAsType();
-  return isStandardClass(allocator->getAsCXXRecordDecl(), "allocator") &&
-                 !element->isBooleanType() && element.isTriviallyCopyableType(unit.context)
-             ? element
-             : QualType();
-}
-
-} // namespace
 
 std::optional<ir::SizeField> sizeFieldOf(const Unit &unit, const FieldDecl *field) {
   struct Layout {
@@ -98,69 +78,6 @@ std::optional<ir::SizeField> sizeFieldOf(const Unit &unit, const FieldDecl *fiel
     return ir::SizeField{layout.distance, layout.counts ? element : 0, layout.spare * element};
   }
   return std::nullopt;
-}
-
-/// A vector that is given its size when it is declared is an array on the heap. Whatever would
-/// resize it calls the allocator, and so refuses.
-bool Evaluator::declareWorkVector(const VarDecl *var) {
-  const QualType element = plainVectorElement(unit, var->getType());
-  const auto *made = var->getInit() ? dyn_cast<CXXConstructExpr>(unwrap(var->getInit())) : nullptr;
-  if (element.isNull() || !made || made->getNumArgs() == 0 || var->isNRVOVariable())
-    return false;
-  const CXXConstructorDecl *constructor = made->getConstructor();
-  const std::int64_t size = unit.bytesOf(element);
-  const auto pointerIn = [&](const Location &vector, std::int64_t index) {
-    Location field = vector;
-    field.type = unit.context.getPointerType(element);
-    field.address = ir::offset(vector.address, ir::i64(index * ir::sizeOf(ir::Type::Ptr)), 1);
-    return field;
-  };
-
-  ir::Expr count, source;
-  std::optional<Location> fill;
-  const CXXConstructorDecl *defaultConstructor = nullptr;
-  if (constructor->isCopyConstructor()) {
-    const Location other = locate(made->getArg(0));
-    source = read(pointerIn(other, 0));
-    count =
-        ir::binary(ir::Op::FloorDiv,
-                   ir::binary(ir::Op::Distance, read(pointerIn(other, 1)), source), ir::i64(size));
-  } else if (constructor->getParamDecl(0)->getType()->isIntegerType()) {
-    count = snapshot(ir::cast(ir::Type::I64, value(made->getArg(0))));
-    emit(ir::Require{ir::atMost(ir::i64(0), count), placeOf(made), "the vector's size is valid"});
-    const CXXRecordDecl *record = element->getAsCXXRecordDecl();
-    if (made->getNumArgs() > 1 &&
-        unit.context.hasSameUnqualifiedType(made->getArg(1)->getType(), element)) {
-      fill = allocate(element);
-      copy(*fill, locate(made->getArg(1)));
-    } else if (record && !record->hasTrivialDefaultConstructor()) {
-      const auto found = llvm::find_if(record->ctors(), [](const CXXConstructorDecl *candidate) {
-        return candidate->getNumParams() == 0;
-      });
-      if (found == record->ctor_end())
-        refuse(Reason::Construct, made, "the vector's elements have no plain default constructor");
-      defaultConstructor = *found;
-    }
-  } else {
-    return false;
-  }
-
-  const ir::Var data = ir::makeVar(var->getName().str(), ir::Type::Ptr);
-  emit(ir::Allocate{data, count * ir::i64(size), placeOf(made)});
-  repeat(count, [&](const ir::Expr &index) {
-    Location slot = at(ir::offset(data, index, size), element);
-    slot.access.name = data->name;
-    if (source || fill)
-      return copy(slot, fill ? *fill : at(ir::offset(source, index, size), element));
-    clear(slot);
-    if (defaultConstructor)
-      inlineCall(defaultConstructor, made, slot.address, {});
-  });
-  const Location vector = allocate(var->getType(), data->name);
-  for (const std::int64_t index : {0, 1, 2})
-    write(pointerIn(vector, index), index ? ir::offset(data, count, size) : data);
-  frame().variables[var] = vector;
-  return true;
 }
 
 ir::Expr Evaluator::memoryCall(const CallExpr *expr, StringRef name) {
@@ -304,7 +221,7 @@ std::optional<ir::Expr> Evaluator::libraryCall(const CallExpr *expr, const Funct
     return memoryCall(expr, name);
   if (std::optional<ir::Expr> result = mathCall(expr, name))
     return result;
-  return isBuiltin ? compilerBuiltin(expr, name) : std::nullopt;
+  return isBuiltin ? compilerBuiltin(expr, name) : characterCall(expr, name);
 }
 
 } // namespace parcc::frontend

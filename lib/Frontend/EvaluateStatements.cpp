@@ -98,7 +98,7 @@ ir::Expr Evaluator::condition(const Expr *expr) {
 }
 
 void Evaluator::statement(const Stmt *stmt) {
-  if (!stmt || !isReachable() || isa<NullStmt>(stmt))
+  if (!stmt || !isReachable() || isa<NullStmt>(stmt) || releases.contains(stmt))
     return;
   const llvm::SaveAndRestore place(current, unit.isUsers(stmt->getBeginLoc()) ? stmt : current);
   if (unit.pragmas.before(stmt->getBeginLoc(), PragmaKind::Threaded))
@@ -109,6 +109,7 @@ void Evaluator::statement(const Stmt *stmt) {
   if (const auto *expr = dyn_cast<Expr>(stmt)) {
     withLifetimes([&] { discard(expr); });
   } else if (const auto *block = dyn_cast<CompoundStmt>(stmt)) {
+    findWorkArrays(block);
     withLifetimes([&] { sequence({block->body_begin(), block->body_end()}); });
   } else if (const auto *declaration = dyn_cast<DeclStmt>(stmt)) {
     for (const Decl *decl : declaration->decls())
@@ -330,7 +331,7 @@ void Evaluator::declareVariable(const VarDecl *var) {
     frame().variables[var] = location;
   } else if (type->isScalarType() && !type->isAnyComplexType()) {
     bindScalar(var, initializer ? value(initializer) : ir::constant(typeOf(type), 0));
-  } else if (!declareWorkVector(var)) {
+  } else if (!declareWorkVector(var) && !declareWorkPointer(var)) {
     const bool isResult = var->isNRVOVariable() && frame().result.address;
     const Location object = isResult
                                 ? frame().result

@@ -125,6 +125,8 @@ ir::Expr Evaluator::valueOfLvalue(const Expr *expr) {
 /// Null if the type is `void`.
 ir::Expr Evaluator::value(const Expr *written) {
   const Expr *expr = unwrap(written);
+  if (const ValueDecl *owner = workArrays.lookup(expr))
+    return takeFromHeap(owner, expr);
   if (const auto *choice = dyn_cast<AbstractConditionalOperator>(expr)) {
     if (const auto *elvis = dyn_cast<BinaryConditionalOperator>(expr)) {
       const Expr *common = elvis->getCommon();

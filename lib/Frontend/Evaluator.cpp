@@ -69,7 +69,12 @@ Evaluator::Evaluator(Unit &unit, const Stretch &stretch)
 Evaluation Evaluator::run() {
   if (const Stmt *jump = jumpInto(stretch))
     refuse(Reason::ControlFlow, jump, "a jump from outside enters the loop");
-  const ir::Block body = collectLoopBody([&] { sequence(stretch.statements); });
+  const ir::Block body = collectLoopBody([&] {
+    if (stretch.start.resultType.empty())
+      return sequence(stretch.statements);
+    const auto *operand = cast<Expr>(stretch.start.statement);
+    withLifetimes([&] { initialize(inputs.result(operand->getType()), operand); });
+  });
   ir::append(constantTables, body);
   Evaluation evaluation = inputs.finish(std::move(constantTables));
   evaluation.inlined = inlined;

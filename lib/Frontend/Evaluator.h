@@ -60,6 +60,8 @@ private:
   llvm::DenseMap<const clang::Expr *, ir::Expr> arrayLengths;
   llvm::DenseMap<const clang::ValueDecl *, Location> tables;
   llvm::DenseMap<const clang::Expr *, ir::AccessInfo> spellings;
+  llvm::DenseMap<const clang::Expr *, const clang::ValueDecl *> workArrays; ///< by their allocation
+  llvm::DenseSet<const clang::Stmt *> releases;                             ///< of work arrays
   std::unordered_map<ir::Expr, std::string> namesOfAddresses;
   std::map<std::string, const clang::FunctionDecl *> functionSymbols;
   ir::Expr initializedObject; ///< what `this` means in a default member initializer
@@ -196,8 +198,25 @@ private:
   std::optional<ir::Expr> compilerBuiltin(const clang::CallExpr *expr, llvm::StringRef name);
   std::optional<ir::Expr> mathCall(const clang::CallExpr *expr, llvm::StringRef name);
   ir::Expr memoryCall(const clang::CallExpr *expr, llvm::StringRef name);
+
+  // EvaluateCharacters.cpp
+  std::optional<ir::Expr> characterCall(const clang::CallExpr *expr, llvm::StringRef name);
+
+  // EvaluateWorkArrays.cpp
+  void findWorkArrays(const clang::CompoundStmt *block);
+  ir::Expr takeFromHeap(const clang::ValueDecl *var, const clang::Expr *taken);
+  ir::Expr allocateArray(const clang::ValueDecl *var, clang::QualType element,
+                         const ir::Expr &count,
+                         llvm::function_ref<void(const Location &, const ir::Expr &)> fill);
+  Location pointerIn(const Location &owner, std::int64_t index);
+  std::pair<ir::Expr, ir::Expr> copiedRange(const clang::CXXConstructExpr *made,
+                                            clang::QualType element);
+  bool declareWorkPointer(const clang::VarDecl *var);
   bool declareWorkVector(const clang::VarDecl *var);
 };
+
+/// `bytes / size`, if that is exact on the face of it; else null.
+ir::Expr countOf(const ir::Expr &bytes, std::int64_t size);
 
 /// Whether a scalar is not zero.
 ir::Expr truthOf(const ir::Expr &value);

@@ -244,15 +244,25 @@ ir::Expr Inputs::self() {
               "this");
 }
 
-ir::Expr Inputs::stringLiteral(const StringLiteral *literal) {
-  const std::int64_t bytes = literal->getByteLength() + 1;
+ir::Expr Inputs::table(const std::string &name, const std::string &argument, std::int64_t bytes) {
   const std::size_t count = passed.size();
   const ir::Expr address =
-      pass({ir::makeVar("text", ir::Type::Ptr), ir::Provenance::Unknown, bytes},
-           quote(literal->getBytes()));
+      pass({ir::makeVar(name, ir::Type::Ptr), ir::Provenance::Unknown, bytes}, argument);
   if (passed.size() > count)
     passed.back().isExtent = true;
   return address;
+}
+
+ir::Expr Inputs::stringLiteral(const StringLiteral *literal) {
+  return table("text", quote(literal->getBytes()), literal->getByteLength() + 1);
+}
+
+Location Inputs::result(QualType type) {
+  Location location{type, pass({ir::makeVar("result", ir::Type::Ptr), ir::Provenance::Unaliased,
+                                unit.bytesOf(type)},
+                               std::string("&") + ir::Site::resultName)};
+  location.access.name = "result";
+  return location;
 }
 
 ir::Expr Inputs::lengthOf(const Expr *sizeExpr) {

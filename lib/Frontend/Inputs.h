@@ -33,6 +33,10 @@ public:
   Location locate(const clang::ValueDecl *decl);
   ir::Expr self();
   ir::Expr stringLiteral(const clang::StringLiteral *literal);
+  /// Memory that is only read, at the address that `argument` spells.
+  ir::Expr table(const std::string &name, const std::string &argument, std::int64_t bytes);
+  /// Where the value of a stretch that is an expression goes.
+  Location result(clang::QualType type);
   /// The length that a variable-length array type had when an input of it was declared, or null.
   ir::Expr lengthOf(const clang::Expr *sizeExpr);
   /// Notes an array member at this address: the object around it is then an extent.

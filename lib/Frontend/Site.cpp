@@ -38,7 +38,8 @@ SourceLocation startOfText(const Unit &unit, const Stretch &stretch) {
 SourceLocation endOfText(const Unit &unit, const Stretch &stretch) {
   const LangOptions &language = unit.context.getLangOpts();
   const SourceLocation end = Lexer::getLocForEndOfToken(stretch.end(), 0, unit.sources(), language);
-  if (end.isInvalid() || !lacksSemicolon(stretch.statements.back()))
+  if (end.isInvalid() || !stretch.start.resultType.empty() ||
+      !lacksSemicolon(stretch.statements.back()))
     return end;
   const std::optional<Token> next = Lexer::findNextToken(stretch.end(), unit.sources(), language);
   return next && next->is(tok::semi) ? next->getEndLoc() : SourceLocation();
@@ -75,6 +76,28 @@ bool mayRunAtCompileTime(const FunctionDecl *function) {
 
 } // namespace
 
+std::string resultTypeOf(const Unit &unit, const FunctionDecl *function, const CallExpr *call) {
+  const QualType type = call->getType().getCanonicalType();
+  if (!unit.context.getLangOpts().CPlusPlus11 || isInTemplate(function) || call->isGLValue() ||
+      call->isEvaluatable(unit.context))
+    return "";
+  if (type->isBuiltinType() && type->isArithmeticType())
+    return type.getAsString(unit.context.getPrintingPolicy());
+  if (!type->isPointerType() && !wrapsPointer(type))
+    return "";
+  // An iterator has no name that every library agrees on.
+  const bool hasLambda = anyNode(call, llvm::IsaPred<LambdaExpr>);
+  if (hasLambda && !identifierOf(call->getDirectCallee()).ends_with("_element"))
+    return "";
+  const Expr *model = hasLambda ? call->getArg(0) : call;
+  const StringRef text =
+      Lexer::getSourceText(CharSourceRange::getTokenRange(model->getSourceRange()), unit.sources(),
+                           unit.context.getLangOpts());
+  if (text.empty() || text.contains('\n') || anyNode(model, llvm::IsaPred<LambdaExpr>))
+    return "";
+  return hasLambda ? "decltype((" + text.str() + ") + 0)" : "decltype(" + text.str() + ')';
+}
+
 Refusable<ir::Site> makeSite(const Unit &unit, const Stretch &stretch,
                              const Evaluation &evaluation) {
   const auto refuse = [&](const char *why) {
@@ -106,6 +129,7 @@ Refusable<ir::Site> makeSite(const Unit &unit, const Stretch &stretch,
     return refuse("a conditional directive crosses its start or its end");
 
   ir::Site site{unit.placeOf(begin).file, beginOffset, endOffset, {}, evaluation.arguments};
+  site.resultType = stretch.start.resultType;
   const auto add = [&](const std::vector<std::string> &conditions) {
     for (const std::string &condition : conditions)
       if (!llvm::is_contained(site.conditions, condition))

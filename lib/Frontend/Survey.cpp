@@ -1,5 +1,5 @@
 // Finds the user's functions, and in them the statements that may become nests.
-#include "Unit.h"
+#include "Site.h"
 #include "parcc/Frontend/Algorithms.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 
@@ -162,9 +162,10 @@ private:
     if (loop && disabled)
       unit.disabledLoops.insert(bare);
     std::optional<Candidate> candidate;
-    if (loop || (isStatement(stmt) && callsAlgorithm(stmt))) {
+    const std::string resultType = typeAsOperand(stmt);
+    if (loop || !resultType.empty() || (isStatement(stmt) && callsAlgorithm(stmt))) {
       candidate = Candidate{static_cast<unsigned>(unit.positions.size()), loop, {}};
-      unit.positions.push_back({function, ancestors, stmt, disabled});
+      unit.positions.push_back({function, ancestors, stmt, disabled, resultType});
     }
     const std::size_t depth = ancestors.size();
     ancestors.push_back(stmt);
@@ -174,6 +175,21 @@ private:
       visitChildren(bare, disabled, candidate ? candidate->inner : runs);
     ancestors.resize(depth);
     return candidate;
+  }
+
+  /// For a call of an algorithm whose value is used, as in `double sum = std::accumulate(...)`.
+  std::string typeAsOperand(const Stmt *stmt) const {
+    const auto *call = dyn_cast<CallExpr>(stmt);
+    if (!call || !callsAlgorithm(call->getCallee()) || !call->getDirectCallee() ||
+        !isAlgorithmName(identifierOf(call->getDirectCallee())) ||
+        llvm::any_of(
+            ancestors,
+            llvm::IsaPred<UnaryExprOrTypeTraitExpr, CXXNoexceptExpr, CXXTypeidExpr, ConstantExpr>))
+      return "";
+    const Stmt *parent = ancestors.back();
+    const bool isWhole = isa<ExprWithCleanups>(parent) && !unit.positions.empty() &&
+                         unit.positions.back().statement == parent;
+    return isWhole || isStatement(stmt) ? "" : resultTypeOf(unit, function, call);
   }
 
   /// Whether an expression stands alone, as opposed to being a condition or an operand.

@@ -97,6 +97,16 @@ llvm::StringRef identifierOf(const NamedDecl *decl) {
   return decl && decl->getIdentifier() ? decl->getName() : "";
 }
 
+bool wrapsPointer(QualType type) {
+  const StringRef name = identifierOf(type->getAsCXXRecordDecl());
+  return name == "__normal_iterator" || name == "__wrap_iter";
+}
+
+bool isStandardClass(const DeclContext *scope, StringRef name) {
+  const auto *record = dyn_cast_or_null<CXXRecordDecl>(scope);
+  return record && identifierOf(record) == name && isStandard(record);
+}
+
 bool isStandard(const Decl *decl) {
   for (const DeclContext *scope = decl->getDeclContext(); scope; scope = scope->getParent())
     if (scope->isStdNamespace())

@@ -13,6 +13,7 @@ struct Position {
   std::vector<const clang::Stmt *> ancestors;
   const clang::Stmt *statement;
   std::optional<Refusal> disabled;
+  std::string resultType = {}; ///< set if the statement is an operand, whose value is needed
 };
 
 /// Consecutive statements of one block.
@@ -68,5 +69,8 @@ bool mentions(const clang::Stmt *stmt, const clang::ValueDecl *decl);
 llvm::StringRef identifierOf(const clang::NamedDecl *decl);
 /// Whether it is declared anywhere within namespace `std`.
 bool isStandard(const clang::Decl *decl);
+/// Whether it is the iterator of a standard vector, string or span.
+bool wrapsPointer(clang::QualType type);
+bool isStandardClass(const clang::DeclContext *scope, llvm::StringRef name);
 
 } // namespace parcc::frontend

@@ -97,6 +97,8 @@ Refusable<NormalRegion> normalize(const Region &source) {
     inductions = {inductions.excluded};
     region = PARCC_TRY(simplifyFully(source, inductions));
   }
+  if (std::optional<Refusal> refusal = findEscape(region))
+    return *refusal;
   return NormalRegion{tidyCells(addExtents(std::move(region))), inductions.needs};
 }
 

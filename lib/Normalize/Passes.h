@@ -36,6 +36,9 @@ Expr guardOf(const Block &body, const Expr &address);
 /// Records how far the data of each container reaches.
 Region addExtents(Region region);
 
+/// A work array stands for memory from the heap, which is right only if it stays in the region.
+std::optional<Refusal> findEscape(const Region &region);
+
 /// Turns each `Loop` whose trip count is known on entry into a `For`.
 Block countLoops(const Block &body);
 

@@ -13,6 +13,9 @@ struct Site {
   std::size_t begin = 0, end = 0;      ///< byte offsets of whole statements
   std::vector<std::string> conditions; ///< what the region bakes in, as in `(N) == 2000`
   std::vector<std::string> arguments;  ///< one for each input, on one line, in the user's language
+  /// If set, the text is an expression of this type, and the entry leaves its value in a variable.
+  std::string resultType = {};
+  static constexpr const char *resultName = "parcc_result";
 };
 
 } // namespace parcc::ir

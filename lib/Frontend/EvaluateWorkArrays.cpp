@@ -1,0 +1,266 @@
+// Memory from the heap that is freed in the block that takes it is a local array. Whatever else
+// would call the allocator refuses, and normalization refuses if the memory is handed on.
+#include "Evaluator.h"
+
+using namespace clang;
+
+namespace parcc::frontend {
+namespace {
+
+/// The element type of a `std::vector` of plain data that is laid out as three pointers, or null.
+QualType plainVectorElement(const Unit &unit, QualType type) {
+  const auto *vector =
+      dyn_cast_or_null<ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
+  if (!isStandardClass(vector, "vector") || unit.bytesOf(type) != 3 * ir::sizeOf(ir::Type::Ptr))
+    return {};
+  const QualType element = vector->getTemplateArgs()[0].getAsType();
+  const QualType allocator = vector->getTemplateArgs()[1].getAsType();
+  return isStandardClass(allocator->getAsCXXRecordDecl(), "allocator") &&
+                 !element->isBooleanType() && element.isTriviallyCopyableType(unit.context)
+             ? element
+             : QualType();
+}
+
+const CallExpr *asLibraryCall(const Expr *expr, StringRef name) {
+  const auto *call = dyn_cast<CallExpr>(expr);
+  const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
+  return identifierOf(callee) == name && callee->isExternC() && !callee->hasBody() ? call : nullptr;
+}
+
+bool isLibrarys(const FunctionDecl *allocator) {
+  return allocator->isReplaceableGlobalAllocationFunction() && !allocator->hasBody();
+}
+
+/// `new T[n]` or `new T[n]()`, for plain data.
+const CXXNewExpr *asPlainNew(const Expr *expr) {
+  const auto *made = dyn_cast<CXXNewExpr>(expr);
+  if (!made || !made->getArraySize() || made->getNumPlacementArgs() > 0 ||
+      !isLibrarys(made->getOperatorNew()) ||
+      !made->getAllocatedType().isTrivialType(made->getOperatorNew()->getASTContext()))
+    return nullptr;
+  const auto *list = dyn_cast_or_null<InitListExpr>(made->getInitializer());
+  return !made->hasInitializer() || (list && list->getNumInits() == 0) ||
+                 isa<ImplicitValueInitExpr, CXXConstructExpr>(made->getInitializer())
+             ? made
+             : nullptr;
+}
+
+const ValueDecl *variableIn(const Expr *expr) {
+  const auto *name = dyn_cast<DeclRefExpr>(expr->IgnoreParenCasts());
+  return name ? name->getDecl() : nullptr;
+}
+
+/// The variable that the statement frees, or null.
+const ValueDecl *releasedBy(const Stmt *stmt) {
+  const auto *expr = dyn_cast<Expr>(stmt);
+  if (const CallExpr *call = expr ? asLibraryCall(expr, "free") : nullptr)
+    return variableIn(call->getArg(0));
+  const auto *deletion = dyn_cast<CXXDeleteExpr>(stmt);
+  return deletion && deletion->isArrayForm() ? variableIn(deletion->getArgument()) : nullptr;
+}
+
+/// The variables that the statement sets, with their new values.
+std::vector<std::pair<const ValueDecl *, const Expr *>> settingsIn(const Stmt *stmt) {
+  std::vector<std::pair<const ValueDecl *, const Expr *>> settings;
+  if (const auto *binary = dyn_cast<BinaryOperator>(stmt);
+      binary && binary->getOpcode() == BO_Assign && variableIn(binary->getLHS()))
+    settings.emplace_back(variableIn(binary->getLHS()), binary->getRHS());
+  if (const auto *declaration = dyn_cast<DeclStmt>(stmt))
+    for (const Decl *decl : declaration->decls())
+      if (const auto *var = dyn_cast<VarDecl>(decl); var && var->hasInit())
+        settings.emplace_back(var, var->getInit());
+  return settings;
+}
+
+/// Whether control may enter or leave the statement other than at its ends.
+bool jumpsAcross(const Stmt *stmt, bool inLoop = false, bool inSwitch = false) {
+  if (!stmt || isa<LambdaExpr>(stmt))
+    return false;
+  if (isa<ReturnStmt, GotoStmt, LabelStmt>(stmt) || (isa<ContinueStmt>(stmt) && !inLoop) ||
+      (isa<BreakStmt>(stmt) && !inLoop && !inSwitch) || (isa<SwitchCase>(stmt) && !inSwitch))
+    return true;
+  return llvm::any_of(stmt->children(), [&](const Stmt *child) {
+    return jumpsAcross(child, inLoop || isLoop(stmt), inSwitch || isa<SwitchStmt>(stmt));
+  });
+}
+
+} // namespace
+
+void Evaluator::findWorkArrays(const CompoundStmt *block) {
+  for (const auto *stmt = block->body_begin(); stmt != block->body_end(); ++stmt)
+    for (const auto &[var, initializer] : settingsIn(*stmt)) {
+      const Expr *taken = initializer->IgnoreParenCasts();
+      if (!asPlainNew(taken) && !asLibraryCall(taken, "malloc") && !asLibraryCall(taken, "calloc"))
+        continue;
+      const auto *local = dyn_cast<VarDecl>(var);
+      if (!local || !local->hasLocalStorage() || !var->getType()->isPointerType() ||
+          unit.usageIn(frame().function).escapes(var))
+        continue;
+      Usage between;
+      for (const Stmt *later : llvm::make_range(stmt + 1, block->body_end())) {
+        between.add(later);
+        if (between.isAssigned(var) || jumpsAcross(later))
+          break;
+        if (releasedBy(later) == var) {
+          workArrays[taken] = var;
+          releases.insert(later);
+          break;
+        }
+      }
+    }
+}
+
+ir::Expr
+Evaluator::allocateArray(const ValueDecl *var, QualType element, const ir::Expr &count,
+                         llvm::function_ref<void(const Location &, const ir::Expr &)> fill) {
+  const ir::Var data = ir::makeVar(var->getName().str(), ir::Type::Ptr);
+  const ir::Expr length = snapshot(ir::cast(ir::Type::I64, count));
+  emit(ir::Require{ir::atMost(ir::i64(0), length), placeOf(nullptr),
+                   "the size of '" + data->name + "' is valid"});
+  emit(ir::Allocate{data, length * sizeOf(element), placeOf(nullptr)});
+  if (fill)
+    repeat(length, [&](const ir::Expr &index) {
+      Location slot = at(advance(data, index, element), element);
+      slot.access.name = data->name;
+      fill(slot, index);
+    });
+  return data;
+}
+
+/// For a call of `malloc` or `calloc`, or a plain `new`.
+ir::Expr Evaluator::takeFromHeap(const ValueDecl *var, const Expr *taken) {
+  QualType element;
+  ir::Expr count;
+  bool isCleared = false;
+  if (const auto *made = dyn_cast<CXXNewExpr>(taken)) {
+    element = made->getAllocatedType();
+    count = value(*made->getArraySize());
+    isCleared = made->getInitializationStyle() != CXXNewInitializationStyle::None;
+  } else {
+    ir::Expr bytes = ir::constant(ir::Type::U64, 1);
+    for (const Expr *factor : cast<CallExpr>(taken)->arguments())
+      bytes = bytes * ir::cast(ir::Type::U64, value(factor));
+    element = var->getType()->getPointeeType().getUnqualifiedType();
+    if (unit.bytesOf(element) == 0 || !countOf(bytes, unit.bytesOf(element)))
+      element = unit.context.UnsignedCharTy;
+    count = countOf(bytes, unit.bytesOf(element));
+    isCleared = asLibraryCall(taken, "calloc");
+  }
+  if (!isCleared)
+    return allocateArray(var, element, count, nullptr);
+  return allocateArray(var, element, count,
+                       [&](const Location &slot, const ir::Expr &) { clear(slot); });
+}
+
+/// One of the pointers that a vector or a `unique_ptr` consists of.
+Location Evaluator::pointerIn(const Location &owner, std::int64_t index) {
+  Location field = owner;
+  field.type = unit.context.VoidPtrTy;
+  field.address = ir::offset(owner.address, ir::i64(index * ir::sizeOf(ir::Type::Ptr)), 1);
+  return field;
+}
+
+bool Evaluator::declareWorkPointer(const VarDecl *var) {
+  const auto *owner =
+      dyn_cast_or_null<ClassTemplateSpecializationDecl>(var->getType()->getAsCXXRecordDecl());
+  if (!isStandardClass(owner, "unique_ptr") || !var->hasInit() || var->isNRVOVariable() ||
+      !isStandardClass(owner->getTemplateArgs()[1].getAsType()->getAsCXXRecordDecl(),
+                       "default_delete"))
+    return false;
+  const ArrayType *array = unit.context.getAsArrayType(owner->getTemplateArgs()[0].getAsType());
+  if (!array || !array->getElementType().isTrivialType(unit.context))
+    return false;
+  const Expr *initializer = unwrap(var->getInit());
+  const auto *made = dyn_cast<CXXConstructExpr>(initializer);
+  const auto *call = dyn_cast<CallExpr>(initializer);
+  const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
+  ir::Expr data;
+  if (made && made->getNumArgs() == 1 && asPlainNew(made->getArg(0)))
+    data = takeFromHeap(var, made->getArg(0));
+  else if (identifierOf(callee) == "make_unique" && isStandard(callee))
+    data = allocateArray(var, array->getElementType(), value(call->getArg(0)),
+                         [&](const Location &slot, const ir::Expr &) { clear(slot); });
+  else
+    return false;
+  const Location object = allocate(var->getType(), var->getName().str());
+  write(pointerIn(object, 0), data);
+  frame().variables[var] = object;
+  return true;
+}
+
+/// Where the elements of a new vector are copied from, and how many they are. Null if they are not.
+std::pair<ir::Expr, ir::Expr> Evaluator::copiedRange(const CXXConstructExpr *made,
+                                                     QualType element) {
+  const auto between = [&](const ir::Expr &first, const ir::Expr &last) {
+    return std::pair(first, ir::binary(ir::Op::FloorDiv, ir::binary(ir::Op::Distance, last, first),
+                                       sizeOf(element)));
+  };
+  if (made->getConstructor()->isCopyConstructor()) {
+    const Location other = locate(made->getArg(0));
+    return between(read(pointerIn(other, 0)), read(pointerIn(other, 1)));
+  }
+  if (const auto *list = dyn_cast<CXXStdInitializerListExpr>(unwrap(made->getArg(0)))) {
+    const Location array = locate(list->getSubExpr());
+    return {array.address, lengthOf(unit.context.getAsArrayType(array.type))};
+  }
+  // Pointers, or the iterators that only wrap one.
+  QualType iterator = made->getArg(0)->getType();
+  if (wrapsPointer(iterator))
+    iterator = cast<ClassTemplateSpecializationDecl>(iterator->getAsCXXRecordDecl())
+                   ->getTemplateArgs()[0]
+                   .getAsType();
+  if (!iterator->isPointerType() ||
+      !unit.context.hasSameUnqualifiedType(iterator->getPointeeType(), element))
+    return {};
+  const ir::Expr first = read(pointerIn(locate(made->getArg(0)), 0));
+  return between(first, read(pointerIn(locate(made->getArg(1)), 0)));
+}
+
+bool Evaluator::declareWorkVector(const VarDecl *var) {
+  const QualType element = plainVectorElement(unit, var->getType());
+  const auto *made = var->getInit() ? dyn_cast<CXXConstructExpr>(unwrap(var->getInit())) : nullptr;
+  if (element.isNull() || !made || made->getNumArgs() == 0 || var->isNRVOVariable())
+    return false;
+  const auto [source, copied] = copiedRange(made, element);
+  if (!source && !made->getConstructor()->getParamDecl(0)->getType()->isIntegerType())
+    return false;
+  const ir::Expr count =
+      snapshot(source ? copied : ir::cast(ir::Type::I64, value(made->getArg(0))));
+
+  std::optional<Location> model;
+  const CXXRecordDecl *record = element->getAsCXXRecordDecl();
+  const CXXConstructorDecl *defaultConstructor = nullptr;
+  if (!source && made->getNumArgs() > 1 &&
+      unit.context.hasSameUnqualifiedType(made->getArg(1)->getType(), element)) {
+    model = allocate(element);
+    copy(*model, locate(made->getArg(1)));
+  } else if (!source && record && !record->hasTrivialDefaultConstructor()) {
+    const auto found = llvm::find_if(record->ctors(), [](const CXXConstructorDecl *candidate) {
+      return candidate->isDefaultConstructor();
+    });
+    if (found == record->ctor_end())
+      refuse(Reason::Construct, made, "the vector's elements have no plain default constructor");
+    defaultConstructor = *found;
+  }
+  const auto fill = [&](const Location &slot, const ir::Expr &index) {
+    if (source || model)
+      return copy(slot, model ? *model : at(advance(source, index, element), element));
+    clear(slot);
+    if (!defaultConstructor)
+      return;
+    std::vector<const Expr *> defaults;
+    for (const ParmVarDecl *parameter : defaultConstructor->parameters())
+      defaults.push_back(parameter->hasUninstantiatedDefaultArg() ? (unsupported(made), nullptr)
+                                                                  : parameter->getDefaultArg());
+    const FunctionDecl *definition = definitionOf(defaultConstructor, made);
+    inlineCall(definition, made, slot.address, evaluateArguments(definition, defaults));
+  };
+  const ir::Expr data = allocateArray(var, element, count, fill);
+  const Location vector = allocate(var->getType(), var->getName().str());
+  for (const std::int64_t index : {0, 1, 2})
+    write(pointerIn(vector, index), index ? advance(data, count, element) : data);
+  frame().variables[var] = vector;
+  return true;
+}
+
+} // namespace parcc::frontend

@@ -1,0 +1,47 @@
+#include "Passes.h"
+
+namespace parcc::normal {
+
+std::optional<Refusal> findEscape(const Region &region) {
+  VarSet allocations, local;
+  forEachStmt(region.body, [&](const Stmt &stmt) {
+    if (stmt.is<Allocate>())
+      allocations.insert(targetOf(stmt)), local.insert(targetOf(stmt));
+  });
+  const auto mayBeLocal = [&](const Expr &value) {
+    const std::function<bool(const Expr &)> derives = [&](const Expr &part) {
+      if (part.is(Op::Load))
+        return part.type() == Type::Ptr && readsAny(part[0], local);
+      const bool carriesAddress = part.type() == Type::Ptr || part.is(Op::Bitcast);
+      return local.contains(part.var()) ||
+             (carriesAddress && llvm::any_of(part.operands(), derives));
+    };
+    return derives(value);
+  };
+  for (bool grows = !local.empty(); grows;) {
+    grows = false;
+    forEachStmt(region.body, [&](const Stmt &stmt) {
+      if (const auto *assign = stmt.as<Assign>(); assign && mayBeLocal(assign->value))
+        grows |= local.insert(assign->var);
+    });
+  }
+
+  std::optional<Refusal> refusal;
+  const auto escapesTo = [&](const AccessRef &access) {
+    refusal = Refusal{Reason::SideEffect, access ? access->place : region.place,
+                      "memory that the loop allocates for itself is handed to '" +
+                          (access ? access->spelling : "the program") + "'"};
+  };
+  for (const Cell &cell : region.cells)
+    if (local.contains(cell.var))
+      escapesTo(cell.access);
+  forEachStmt(region.body, [&](const Stmt &stmt) {
+    const auto *store = stmt.as<Store>();
+    if (store && mayBeLocal(store->value) &&
+        !allocations.contains(splitAddress(store->address).root.var()))
+      escapesTo(store->access);
+  });
+  return refusal;
+}
+
+} // namespace parcc::normal
