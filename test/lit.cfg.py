@@ -55,3 +55,9 @@ else:
 
 config.available_features.update(
     tool for tool in ("ccache", "chromium", "clang-14", "dpkg-deb", "mpirun") if shutil.which(tool))
+
+if os.path.isdir("/usr/include/eigen3"):
+    config.available_features.add("eigen")
+    config.substitutions.append(("%eigen", "/usr/include/eigen3"))
+if shutil.which("clang++-22") and os.path.isdir("/usr/lib/llvm-22/include/c++/v1"):
+    config.available_features.add("libcxx")

@@ -2,6 +2,7 @@
 #include "parcc/Driver/Translate.h"
 #include "parcc/Driver/Pipeline.h"
 #include "parcc/Frontend/Frontend.h"
+#include "parcc/IR/Walk.h"
 #include "llvm/ADT/STLExtras.h"
 #include <map>
 
@@ -16,12 +17,42 @@ struct Attempt {
   std::vector<LoopVerdict> verdicts;
   Refusable<Replacement> replacement;
   NestRemark remark = {};
+  std::set<LoopId> loops = {}; ///< with those of inlined functions
+};
+
+std::set<LoopId> loopsIn(const ir::Region &region) {
+  std::set<LoopId> loops;
+  ir::forEachStmt(region.body, [&](const ir::Stmt &stmt) {
+    if (const auto *loop = stmt.as<ir::Loop>(); loop && loop->source.id)
+      loops.insert(*loop->source.id);
+  });
+  return loops;
+}
+
+/// A loop that is inlined or unrolled more than once has several verdicts.
+std::vector<LoopVerdict> worstOfEach(const std::vector<LoopVerdict> &verdicts) {
+  std::vector<LoopVerdict> worst;
+  for (const LoopVerdict &verdict : verdicts) {
+    const auto known = std::ranges::find(worst, verdict.loop, &LoopVerdict::loop);
+    if (known == worst.end())
+      worst.push_back(verdict);
+    else if (known->verdict == Verdict::Parallel && verdict.verdict != Verdict::Parallel)
+      *known = verdict;
+  }
+  return worst;
+}
+
+/// A nest that runs a loop of another function.
+struct Caller {
+  std::string nest;
+  std::size_t loops = 0;
+  std::optional<LoopVerdict> verdict;
 };
 
 class Search {
 public:
   Search(const SourceFile &file, const Settings &settings, const Tracer &trace)
-      : file(file), settings(settings), trace(trace), isJudgedAlone(file.loops().size()) {
+      : file(file), settings(settings), trace(trace), isJudged(file.loops().size()) {
     for (const auto &[id, loop] : llvm::enumerate(file.loops()))
       result.remarks.loops.push_back(
           {loop.place, loop.function, {.loop = static_cast<LoopId>(id)}, {}, {}});
@@ -51,8 +82,9 @@ private:
   const Settings &settings;
   const Tracer &trace;
   Translation result;
-  /// Whether a loop's verdict comes from its own function, and not from one that inlined it.
-  std::vector<bool> isJudgedAlone;
+  std::vector<bool> isJudged;
+  /// For each loop, the largest nest that inlines it: that one runs in place of the others.
+  std::map<LoopId, Caller> callers;
 
   Attempt attempt(const Candidate &first, const Candidate &last, const Tracer &trace) const {
     try {
@@ -60,13 +92,14 @@ private:
       if (!extraction)
         return {{}, extraction.refusal()};
       Outcome outcome = parallelize(extraction->region, settings, trace);
+      outcome.verdicts = worstOfEach(outcome.verdicts);
       if (!outcome.nest)
         return {std::move(outcome.verdicts), outcome.nest.refusal()};
       if (!extraction->site)
         return {std::move(outcome.verdicts), extraction->site.refusal()};
       return {std::move(outcome.verdicts),
               Replacement{*extraction->site, std::move(outcome.nest->program)},
-              std::move(outcome.nest->remark)};
+              std::move(outcome.nest->remark), loopsIn(extraction->region)};
     } catch (const InternalError &error) {
       return {{}, Refusal{Reason::InternalError, {}, error.what()}};
     }
@@ -94,7 +127,7 @@ private:
 
   /// A nest's model leaves out the loops that it unrolls or takes as one statement.
   void judgeRest(const Candidate &candidate) {
-    if (candidate.loop && !isJudgedAlone[*candidate.loop]) {
+    if (candidate.loop && !isJudged[*candidate.loop]) {
       const Attempt alone = attempt(candidate, candidate, Tracer({}, llvm::nulls()));
       keepVerdicts(candidate, alone);
     }
@@ -111,14 +144,15 @@ private:
       remark.nest = attempt.remark.id;
       remark.leftSerial.reset();
     }
-    for (const LoopVerdict &verdict : attempt.verdicts) {
-      LoopRemark &remark = result.remarks.loops[verdict.loop];
-      if (own.contains(verdict.loop) || !isJudgedAlone[verdict.loop])
-        remark.judged = verdict;
-      if (own.contains(verdict.loop))
-        isJudgedAlone[verdict.loop] = true;
-      else
-        inlinedInto.try_emplace(verdict.loop, attempt.remark.id, verdict);
+    for (const LoopId loop : attempt.loops) {
+      const auto found = std::ranges::find(attempt.verdicts, loop, &LoopVerdict::loop);
+      const auto verdict = found == attempt.verdicts.end() ? std::nullopt : std::optional(*found);
+      if (own.contains(loop) && verdict) {
+        result.remarks.loops[loop].judged = *verdict;
+        isJudged[loop] = true;
+      } else if (!own.contains(loop) && callers[loop].loops < attempt.loops.size()) {
+        callers[loop] = {attempt.remark.id, attempt.loops.size(), verdict};
+      }
     }
     for (const Candidate &candidate : candidates)
       judgeRest(candidate);
@@ -132,19 +166,19 @@ private:
     // An inner loop is judged best with the bounds of the loops around it.
     for (const LoopVerdict &verdict : attempt.verdicts)
       if (own.contains(verdict.loop) &&
-          (!isJudgedAlone[verdict.loop] ||
+          (!isJudged[verdict.loop] ||
            result.remarks.loops[verdict.loop].judged.verdict == Verdict::Unsupported)) {
         result.remarks.loops[verdict.loop].judged = verdict;
-        isJudgedAlone[verdict.loop] = true;
+        isJudged[verdict.loop] = true;
       }
     if (!candidate.loop || attempt.replacement)
       return;
     LoopRemark &remark = result.remarks.loops[*candidate.loop];
-    if (!isJudgedAlone[*candidate.loop])
+    if (!isJudged[*candidate.loop])
       remark.judged = {.loop = *candidate.loop, .obstacle = attempt.replacement.refusal()};
     else if (remark.judged.verdict == Verdict::Parallel && !remark.nest)
       remark.leftSerial = attempt.replacement.refusal();
-    isJudgedAlone[*candidate.loop] = true;
+    isJudged[*candidate.loop] = true;
   }
 
   bool acceptTogether(llvm::ArrayRef<Candidate> candidates) {
@@ -185,13 +219,15 @@ private:
 
   void finish(const SourceLoop &loop, LoopRemark &remark) {
     // Where a nest has inlined a function, the function's own nest runs only as a fallback.
-    if (const auto outer = inlinedInto.find(remark.judged.loop); outer != inlinedInto.end()) {
-      const auto &[nest, verdict] = outer->second;
-      if (verdict.verdict == Verdict::Parallel || !remark.nest) {
-        remark.nest = nest;
-        remark.judged = verdict;
+    if (const Caller &caller = callers[remark.judged.loop]; !caller.nest.empty()) {
+      const bool isParallelThere = caller.verdict && caller.verdict->verdict == Verdict::Parallel;
+      if (isParallelThere || !caller.verdict || !remark.nest ||
+          remark.judged.verdict != Verdict::Parallel) {
+        remark.nest = caller.nest;
         remark.leftSerial.reset();
       }
+      if (isParallelThere)
+        remark.judged = *caller.verdict;
     }
     LoopVerdict &judged = remark.judged;
     if (judged.verdict == Verdict::Unsupported && !judged.obstacle)
@@ -207,9 +243,6 @@ private:
           {loop.place, "'#pragma parcc independent', but the loop carries a dependence" +
                            (why ? ": " + why->message : "")});
   }
-
-  /// For a loop of an inlined function: the first nest that holds it, and its verdict there.
-  std::map<LoopId, std::pair<std::string, LoopVerdict>> inlinedInto;
 };
 
 } // namespace

@@ -213,6 +213,8 @@ void Evaluator::runBody() {
   const FunctionDecl *function = frame().function;
   if (const auto *constructor = dyn_cast<CXXConstructorDecl>(function))
     initializeMembers(constructor);
+  if (runAsPlainSearch(function))
+    return;
   if (!frame().onTailCall.label)
     return statement(function->getBody());
   emit(ir::Loop{collectLoopBody([&] {

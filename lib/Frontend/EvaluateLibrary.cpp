@@ -80,6 +80,30 @@ std::optional<ir::SizeField> sizeFieldOf(const Unit &unit, const FieldDecl *fiel
   return std::nullopt;
 }
 
+/// libstdc++ unrolls the loop behind `find`, `any_of` and their like by hand, four times over and
+/// with a `switch` for the rest. One copy of its step, repeated for each element, does the same.
+bool Evaluator::runAsPlainSearch(const FunctionDecl *function) {
+  const auto *body = dyn_cast<CompoundStmt>(function->getBody());
+  if (identifierOf(function) != "__find_if" || !isStandard(function) || !body || body->size() != 3)
+    return false;
+  const auto *declaration = dyn_cast<DeclStmt>(body->body_front());
+  const auto *quarters = declaration ? dyn_cast<VarDecl>(*declaration->decl_begin()) : nullptr;
+  const auto *shift = quarters && quarters->hasInit()
+                          ? dyn_cast<BinaryOperator>(quarters->getInit()->IgnoreImplicit())
+                          : nullptr;
+  const auto *loop = dyn_cast<ForStmt>(body->body_begin()[1]);
+  const auto *steps = loop ? dyn_cast<CompoundStmt>(loop->getBody()) : nullptr;
+  const auto *test = steps && steps->size() == 8 ? dyn_cast<IfStmt>(steps->body_front()) : nullptr;
+  if (!shift || shift->getOpcode() != BO_Shr || !test)
+    return false;
+  repeat(value(shift->getLHS()), [&](const ir::Expr &) {
+    statement(test);
+    statement(steps->body_begin()[1]);
+  });
+  statement(test->getThen());
+  return true;
+}
+
 ir::Expr Evaluator::memoryCall(const CallExpr *expr, StringRef name) {
   const ir::Expr target = value(expr->getArg(0)), source = value(expr->getArg(1));
   const ir::Expr bytes = value(expr->getArg(2));

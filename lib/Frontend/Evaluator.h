@@ -197,6 +197,7 @@ private:
                                       const clang::FunctionDecl *callee);
   std::optional<ir::Expr> compilerBuiltin(const clang::CallExpr *expr, llvm::StringRef name);
   std::optional<ir::Expr> mathCall(const clang::CallExpr *expr, llvm::StringRef name);
+  bool runAsPlainSearch(const clang::FunctionDecl *function);
   ir::Expr memoryCall(const clang::CallExpr *expr, llvm::StringRef name);
 
   // EvaluateCharacters.cpp

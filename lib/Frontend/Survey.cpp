@@ -180,8 +180,9 @@ private:
   /// For a call of an algorithm whose value is used, as in `double sum = std::accumulate(...)`.
   std::string typeAsOperand(const Stmt *stmt) const {
     const auto *call = dyn_cast<CallExpr>(stmt);
-    if (!call || !callsAlgorithm(call->getCallee()) || !call->getDirectCallee() ||
-        !isAlgorithmName(identifierOf(call->getDirectCallee())) ||
+    if (!call || !call->getDirectCallee() ||
+        !isa<DeclRefExpr>(call->getCallee()->IgnoreParenImpCasts()) ||
+        !callsAlgorithm(call->getCallee()) ||
         llvm::any_of(
             ancestors,
             llvm::IsaPred<UnaryExprOrTypeTraitExpr, CXXNoexceptExpr, CXXTypeidExpr, ConstantExpr>))

@@ -146,7 +146,9 @@ private:
       entry->second = hint + '.' + std::to_string(suffix);
     return entry->second;
   }
-  const std::string &name(const Var &var) { return unique(var, var->name); }
+  const std::string &name(const Var &var) {
+    return unique(var, var->name.empty() ? "tmp" : var->name);
+  }
   const std::string &name(const Label &label) { return unique(label, *label); }
   std::string typed(const Var &var) { return name(var) + ": " + typeName(var->type); }
 

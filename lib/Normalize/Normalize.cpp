@@ -71,8 +71,10 @@ Refusable<Region> simplifyFully(Region region, Inductions &inductions) {
                                          [&] { body = countLoops(body); },
                                          [&] { body = solveInductions(body, inductions); },
                                          [&] { body = unrollShortLoops(region); },
+                                         [&] { body = unrollRotations(region); },
                                          [&] { body = indexPointers(body); },
-                                         [&] { body = rememberBestValues(body); }};
+                                         [&] { body = rememberBestValues(body); },
+                                         [&] { body = sinkLoads(body); }};
   std::size_t next = 0;
   for (unsigned rounds = 0; next < std::size(steps) && rounds < mostRounds;) {
     const std::size_t before = fingerprintOf(body);

@@ -46,6 +46,13 @@ Block countLoops(const Block &body);
 /// a small local array, which can then become variables.
 Block unrollShortLoops(const Region &region);
 
+/// Unrolls a loop that swaps or rotates buffers by their number, so that each pointer is fixed.
+Block unrollRotations(const Region &region);
+
+/// Moves the load of an element that is never written into the inner loops that use it, which shows
+/// a product of matrices for what it is. Right only under the checks that arrays do not overlap.
+Block sinkLoads(const Block &body);
+
 /// Turns `if (a[i] < a[at]) at = i` into `if (a[i] < best) { best = a[i]; at = i; }`.
 Block rememberBestValues(const Block &body);
 
@@ -56,7 +63,7 @@ Block solveInductions(const Block &body, Inductions &inductions);
 /// around it: as written, it is a compaction. Returns whether there was one.
 bool excludeHalfSolvedCursors(const Block &body, Inductions &inductions);
 
-/// Turns a pointer that a loop moves irregularly into a fixed base and an index.
+/// Turns a pointer that loops or branches move irregularly into a fixed base and an index.
 Block indexPointers(const Block &body);
 
 } // namespace parcc::normal

@@ -4,7 +4,7 @@
 namespace parcc::normal {
 namespace {
 
-/// What a loop assigns to one pointer, as offsets from itself or from one base.
+/// What a statement assigns to one pointer, as offsets from itself or from one base.
 struct Moves {
   Expr base; ///< null if every move starts from the pointer itself
   std::int64_t unit = 0;
@@ -56,10 +56,10 @@ Expr baseAfter(const Block &block, const Var &pointer, std::int64_t &unit) {
   return {};
 }
 
-/// Appends the loop to `out`, with an index in place of the pointer if it can.
-bool tryIndexing(const Stmt &loop, const Var &pointer, const VarSet &changing, Block &out) {
+/// Appends the statement to `out`, with an index in place of the pointer if it can.
+bool tryIndexing(const Stmt &whole, const Var &pointer, const VarSet &changing, Block &out) {
   Moves moves;
-  forEachStmt({loop}, [&](const Stmt &stmt) {
+  forEachStmt({whole}, [&](const Stmt &stmt) {
     if (targetOf(stmt) == pointer && stmt.is<Assign>())
       moves.add(pointer, stmt.as<Assign>()->value, changing);
     else if (targetOf(stmt) == pointer)
@@ -80,29 +80,30 @@ bool tryIndexing(const Stmt &loop, const Var &pointer, const VarSet &changing, B
                Assign{isSet, boolean(false)}});
   const Expr current = select(startsNull ? isSet : boolean(true), offset(base, index, moves.unit),
                               constant(Type::Ptr, 0));
-  const bool isLeft = mayLeave({loop});
+  std::unordered_set<Label> inside;
+  forEachStmt({whole}, [&](const Stmt &stmt) {
+    if (const auto *scope = stmt.as<Scope>())
+      inside.insert(scope->label);
+  });
   const auto moveIndex = [&](const Stmt &stmt) -> Block {
+    if (stmt.is<Exit>() && !inside.contains(stmt.as<Exit>()->label))
+      return {Assign{pointer, current}, stmt};
     if (targetOf(stmt) != pointer)
       return {stmt};
     const Assign &assign = *stmt.as<Assign>();
     const Var nextIsSet = makeVar("", Type::Bool);
-    Block moved{Assign{nextIsSet, hasBase(assign.value)},
-                Assign{index, simplify(indexOf(assign.value, moves.unit)), assign.place},
-                Assign{isSet, nextIsSet, assign.place}};
-    // For whoever reads the pointer after a jump out of the loop.
-    if (isLeft)
-      moved.push_back(Assign{pointer, current, assign.place});
-    return moved;
+    return {Assign{nextIsSet, hasBase(assign.value)},
+            Assign{index, simplify(indexOf(assign.value, moves.unit)), assign.place},
+            Assign{isSet, nextIsSet, assign.place}};
   };
-  append(out, rewriteStmts(substitute({loop}, {{pointer, current}}), moveIndex));
+  append(out, rewriteStmts(substitute({whole}, {{pointer, current}}), moveIndex));
   out.push_back(Assign{pointer, current});
   return true;
 }
 
-/// A loop, with the scope that its `break`s leave.
-bool isLoop(const Stmt &stmt) {
-  const auto *scope = stmt.as<Scope>();
-  return scope ? llvm::any_of(scope->body, isLoop) : stmt.is<For>() || stmt.is<Loop>();
+/// Whether the pointer has a value when the statement starts.
+bool wasSet(const Block &before, const Var &pointer, const Stmt &whole) {
+  return flowOf({whole}).exposed.contains(pointer) || flowOf(before).assigned.contains(pointer);
 }
 
 } // namespace
@@ -110,10 +111,10 @@ bool isLoop(const Stmt &stmt) {
 Block indexPointers(const Block &body) {
   Block result;
   for (const Stmt &stmt : body) {
-    if (isLoop(stmt)) {
+    if (!blocksOf(stmt).empty()) {
       const VarSet changing = assignedVars({stmt});
-      if (llvm::any_of(flowOf({stmt}).exposed, [&](const Var &var) {
-            return var->type == Type::Ptr && changing.contains(var) &&
+      if (llvm::any_of(changing, [&](const Var &var) {
+            return var->type == Type::Ptr && wasSet(result, var, stmt) &&
                    tryIndexing(stmt, var, changing, result);
           }))
         continue;

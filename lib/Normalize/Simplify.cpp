@@ -123,6 +123,17 @@ Expr simplifySelect(const Expr &expr) {
 /// A load through `c ? p : q` is a choice between two loads.
 Expr simplifyLoad(const Expr &expr) {
   Address parts = splitAddress(expr[0]);
+  for (auto &index : llvm::make_first_range(parts.indices)) {
+    const Expr choice = index;
+    // A choice by counters alone makes a subscript that analysis can follow as it is.
+    if (!choice.is(Op::Select) || !(choice[0].is(Op::Read) || hasLoad(choice[0])))
+      continue;
+    const auto at = [&](const Expr &chosen) {
+      index = chosen;
+      return simplifyTop(load(expr.type(), simplify(parts.canonical()), expr.access()));
+    };
+    return simplifyTop(select(choice[0], at(choice[1]), at(choice[2])));
+  }
   const Expr choice = parts.root;
   if (!choice.is(Op::Select))
     return expr;

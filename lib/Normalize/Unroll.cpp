@@ -1,3 +1,4 @@
+#include "Copies.h"
 #include "Passes.h"
 #include "Summary.h"
 
@@ -6,20 +7,9 @@ namespace {
 
 constexpr std::int64_t mostCopies = 8, mostStatements = 64, largestObject = 128;
 
-Block rename(const Block &block, const Substitution &names) {
-  return rewriteStmts(substitute(block, names), [&](const Stmt &stmt) -> Block {
-    const auto *assign = stmt.as<Assign>();
-    if (!assign || !names.contains(assign->var))
-      return {stmt};
-    return {Assign{names.at(assign->var).var(), assign->value, assign->place}};
-  });
-}
-
 class Unroller {
 public:
-  explicit Unroller(const Region &region) : readCounts(countReads(region.body)) {
-    for (const Cell &cell : region.cells)
-      ++readCounts[cell.var];
+  explicit Unroller(const Region &region) : copier(region) {
     forEachStmt(region.body, [&](const Stmt &stmt) {
       const auto *allocation = stmt.as<Allocate>();
       if (allocation && allocation->bytes.asInteger().value_or(INT64_MAX) <= largestObject)
@@ -34,13 +24,14 @@ public:
         return run(inner, isInLoop || written.is<For>() || written.is<Loop>());
       });
       const auto *loop = stmt.as<For>();
-      append(result, loop && isInLoop && isWorthUnrolling(*loop) ? unrolled(*loop) : Block{stmt});
+      append(result, loop && isInLoop && isWorthUnrolling(*written.as<For>()) ? unrolled(*loop)
+                                                                              : Block{stmt});
     }
     return result;
   }
 
 private:
-  Counts readCounts;
+  Copier copier;
   VarSet smallObjects;
 
   bool isWorthUnrolling(const For &loop) const {
@@ -63,17 +54,10 @@ private:
   }
 
   Block unrolled(const For &loop) {
-    const VarSet exposed = flowOf(loop.body).exposed;
-    Counts ownReads = countReads(loop.body);
     Block copies;
-    for (std::int64_t trip = 0; trip < tripCountOf(loop).asInteger(); ++trip) {
-      Substitution names{
-          {loop.counter, loop.begin + constant(loop.counter->type, trip * loop.step)}};
-      for (const Var &var : assignedVars(loop.body))
-        if (!exposed.contains(var) && ownReads[var] == readCounts[var])
-          names[var] = makeVar(var->name, var->type);
-      append(copies, rename(loop.body, names));
-    }
+    for (std::int64_t trip = 0; trip < tripCountOf(loop).asInteger(); ++trip)
+      append(copies,
+             copier.bodyOf(loop, loop.begin + constant(loop.counter->type, trip * loop.step)));
     return copies;
   }
 };

@@ -1,0 +1,39 @@
+#include "Copies.h"
+
+namespace parcc::normal {
+
+Copier::Copier(const Region &region) : readCounts(countReads(region.body)) {
+  for (const Cell &cell : region.cells)
+    ++readCounts[cell.var];
+}
+
+Block Copier::bodyOf(const For &loop, const Expr &counter) {
+  const VarSet exposed = flowOf(loop.body).exposed;
+  Counts ownReads = countReads(loop.body);
+  Substitution names{{loop.counter, counter}};
+  std::unordered_map<Label, Label> labels;
+  forEachStmt(loop.body, [&](const Stmt &stmt) {
+    const Var var = targetOf(stmt);
+    if (const auto *scope = stmt.as<Scope>())
+      labels[scope->label] = makeLabel(*scope->label);
+    else if (var &&
+             (!stmt.is<Assign>() || (!exposed.contains(var) && ownReads[var] == readCounts[var])))
+      names[var] = makeVar(var->name, var->type);
+  });
+  return rewriteStmts(substitute(loop.body, names), [&](const Stmt &stmt) -> Block {
+    const Var target = names.contains(targetOf(stmt)) ? names[targetOf(stmt)].var() : nullptr;
+    if (const auto *assign = stmt.as<Assign>(); assign && target)
+      return {Assign{target, assign->value, assign->place}};
+    if (const auto *allocation = stmt.as<Allocate>())
+      return {Allocate{target, allocation->bytes, allocation->place}};
+    if (const auto *inner = stmt.as<For>())
+      return {For{target, inner->begin, inner->end, inner->step, inner->body, inner->source}};
+    if (const auto *scope = stmt.as<Scope>())
+      return {Scope{labels.at(scope->label), scope->body}};
+    if (const auto *exit = stmt.as<Exit>(); exit && labels.contains(exit->label))
+      return {Exit{labels.at(exit->label)}};
+    return {stmt};
+  });
+}
+
+} // namespace parcc::normal

@@ -1,0 +1,18 @@
+#pragma once
+#include "Algebra.h"
+
+namespace parcc::normal {
+
+/// Makes copies of loop bodies that can stand beside one another in a region.
+class Copier {
+public:
+  explicit Copier(const Region &region);
+
+  /// With `counter` for the loop's own, and new labels, inner counters and temporaries.
+  Block bodyOf(const For &loop, const Expr &counter);
+
+private:
+  Counts readCounts;
+};
+
+} // namespace parcc::normal
