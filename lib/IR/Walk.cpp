@@ -58,13 +58,6 @@ private:
   }
 };
 
-auto replaceReads(const Substitution &values) {
-  return [&values](const Expr &expr) {
-    const auto found = expr.is(Op::Read) ? values.find(expr.var()) : values.end();
-    return found == values.end() ? expr : found->second;
-  };
-}
-
 /// Hands over each expression and block of a statement's content, const if the content is.
 template <class T, class OnExpr, class OnBlock> void visitParts(T &s, OnExpr expr, OnBlock block) {
   using Kind = std::remove_const_t<T>;
@@ -188,11 +181,22 @@ Block rewriteStmts(const Block &block, llvm::function_ref<Block(const Stmt &)> c
 }
 
 Expr substitute(const Expr &expr, const Substitution &values) {
-  return rewrite(expr, replaceReads(values));
+  // Not by `rewrite`: an operation may fold to a new operand, which must not be replaced again.
+  if (const auto found = values.find(expr.var()); expr.is(Op::Read) && found != values.end())
+    return found->second;
+  std::vector<Expr> operands;
+  for (const Expr &operand : expr.operands())
+    operands.push_back(substitute(operand, values));
+  return expr.with(std::move(operands));
 }
 
 Block substitute(const Block &block, const Substitution &values) {
-  return rewriteExprs(block, replaceReads(values));
+  Block result;
+  for (const Stmt &stmt : block)
+    result.push_back(mapParts(
+        stmt, [&](const Expr &expr) { return substitute(expr, values); },
+        [&](const Block &inner) { return substitute(inner, values); }));
+  return result;
 }
 
 bool reads(const Expr &expr, const Var &var) {

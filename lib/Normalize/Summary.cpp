@@ -19,7 +19,8 @@ Expr difference(const Var &var, const Expr &next, bool &cannotWrap) {
   if (next.is(Op::Select) && !reads(next[0], var)) {
     const Expr ifTrue = difference(var, next[1], cannotWrap);
     const Expr ifFalse = difference(var, next[2], cannotWrap);
-    return ifTrue && ifFalse ? select(next[0], ifTrue, ifFalse) : Expr();
+    return ifTrue && ifFalse ? select(next[0], cast(Type::U64, ifTrue), cast(Type::U64, ifFalse))
+                             : Expr();
   }
   if (!next.is(Op::Add) && !next.is(Op::Sub))
     return {};
