@@ -57,6 +57,7 @@ public:
     if (options.report == ReportFormat::None &&
         (!hasOtherProduct || !options.reportFile.empty() || !options.profileFile.empty()))
       options.report = formatOfReport(options.reportFile);
+    options.settings.wantsSketches = options.report == ReportFormat::Html;
     return options;
   }
 

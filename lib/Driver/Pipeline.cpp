@@ -2,6 +2,7 @@
 #include "parcc/IR/Print.h"
 #include "parcc/Lower/Lower.h"
 #include "parcc/Normalize/Normalize.h"
+#include "parcc/Target/Sketch.h"
 
 namespace parcc {
 namespace {
@@ -42,6 +43,9 @@ Refusable<Nest> attempt(const NormalRegion &normal, Precision precision, const S
       "plan", PARCC_TRY(PARCC_WITHIN_BUDGET(makePlan(context, dependences, settings, precision))));
   PARCC_WITHIN_BUDGET((verifyPlan(dependences, plan), true));
   Nest nest = PARCC_TRY(PARCC_WITHIN_BUDGET(lower(plan, checks, settings)));
+  if (settings.wantsSketches)
+    if (auto sketches = context.withinBudget([&] { return sketchPlan(dependences, plan); }))
+      nest.remark.sketches = std::move(*sketches);
   nest.program = trace("program", std::move(nest.program));
   return nest;
 }

@@ -23,7 +23,9 @@ Lines banner(const File &file) {
 std::string definitions(const File &file, const Dialect &dialect, const Linkage &linkage) {
   std::string text = "PARCC_BEGIN_GENERATED\n\n";
   for (const Nest &nest : file.nests) {
-    const Lines lines = define(nest.program, dialect, linkage);
+    Lines lines = define(nest.program, dialect, linkage);
+    if (linkage.suffix.empty())
+      append(lines, defineVerifier(nest.program));
     // The emulator tells barriers apart by their lines.
     text += file.isTransient && !dialect.isCuda
                 ? lineDirective(nest.place) + '\n' + llvm::join(lines, " ") + '\n'
@@ -62,8 +64,10 @@ HostAndDevice asTwoFiles(const File &file) {
   const Linkage linkage{'_' + llvm::utohexstr(llvm::xxh3_64bits(file.path + file.text), true, 8)};
   Lines prototypes = banner(file);
   prototypes.emplace_back("#include <parcc/runtime.h>");
-  for (const Nest &nest : file.nests)
+  for (const Nest &nest : file.nests) {
     append(prototypes, declareEntry(nest.program, hostDialect(file), linkage));
+    append(prototypes, defineVerifier(nest.program));
+  }
   return {afterPreamble(file, layOut(prototypes), spliceCalls(file, linkage)),
           withLineEndsOf(file.text, generatedCode(file, cudaDialect(file), linkage))};
 }

@@ -114,6 +114,32 @@ Lines define(const Program &program, const Dialect &dialect, const Linkage &link
   return lines;
 }
 
+std::string verifierName(const Program &program) {
+  return Linkage().entryName(program) + "_verify";
+}
+
+Lines defineVerifier(const Program &program) {
+  std::vector<std::string> parameters;
+  Lines body;
+  for (const Result &result : program.results) {
+    const std::string name = "parcc_result" + std::to_string(parameters.size() + 1);
+    parameters.push_back("const void *" + name);
+    body.push_back(
+        callOf("parcc_found", {name, std::to_string(result.offset), std::to_string(result.bytes)})
+            .text +
+        ';');
+  }
+  if (parameters.empty())
+    parameters.emplace_back("void");
+  Lines lines = comment("Under PARCC_VERIFY, compares the two runs.");
+  append(lines, {"PARCC_INLINE void " + callOf(verifierName(program), parameters).text + " {",
+                 "  if (parcc_verifying && parcc_is_rewound(" +
+                     stringLiteral(program.nestVariable) + ")) {"});
+  append(lines, body, 4);
+  append(lines, {"    parcc_compare();", "  }", "}", ""});
+  return lines;
+}
+
 Lines declareEntry(const Program &program, const Dialect &dialect, const Linkage &linkage) {
   const Setting setting{dialect, program, program.functions.back()};
   return {head(setting, outermostNames(setting), linkage) + ';'};

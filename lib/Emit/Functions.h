@@ -14,6 +14,9 @@ struct Linkage {
 
 /// The nest's record and all its functions.
 Lines define(const ir::Program &program, const Dialect &dialect, const Linkage &linkage);
+/// The function that a site calls last. It always stands in the user's own file.
+Lines defineVerifier(const ir::Program &program);
+std::string verifierName(const ir::Program &program);
 /// The prototype of an entry that another file defines.
 Lines declareEntry(const ir::Program &program, const Dialect &dialect, const Linkage &linkage);
 

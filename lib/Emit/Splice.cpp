@@ -44,27 +44,52 @@ std::string declines(const Nest &nest, const Linkage &linkage) {
   return "!(" + all + call + ')';
 }
 
-Edits guardSites(const File &file, const std::string &path, const Linkage &linkage) {
-  using Range = std::pair<std::size_t, std::size_t>;
-  std::map<Range, std::vector<std::string>> testsOfRange;
-  std::map<Range, std::string> resultTypes;
+/// As in `parcc_heat_12_verify(&sum);`.
+std::string verifies(const Nest &nest) {
+  std::vector<std::string> arguments;
+  for (const ir::Result &result : nest.program.results)
+    arguments.push_back(nest.site.arguments.at(result.input));
+  const std::string call = callOf(verifierName(nest.program), arguments).text + "; ";
+  const std::string atRunTime = "!__builtin_is_constant_evaluated()";
+  return llvm::is_contained(nest.site.conditions, atRunTime)
+             ? "if (" + atRunTime + ") { " + call + "} "
+             : call;
+}
+
+/// With `isQuiet`, Clang gives no warning about the calls.
+Edits guardSites(const File &file, const std::string &path, const Linkage &linkage,
+                 bool isQuiet = false) {
+  struct Calls {
+    std::vector<std::string> tests;
+    std::string afterwards, resultType;
+  };
+  std::map<std::pair<std::size_t, std::size_t>, Calls> callsOfRange;
   for (const Nest &nest : file.nests) {
     if (nest.site.file != path)
       continue;
     invariant(nest.site.begin < nest.site.end && nest.site.end <= textOf(file, path).size(),
               "a site is outside its file");
-    testsOfRange[{nest.site.begin, nest.site.end}].push_back(declines(nest, linkage));
-    resultTypes[{nest.site.begin, nest.site.end}] = nest.site.resultType;
+    Calls &calls = callsOfRange[{nest.site.begin, nest.site.end}];
+    calls.tests.push_back(declines(nest, linkage));
+    calls.afterwards += verifies(nest);
+    calls.resultType = nest.site.resultType;
   }
+  const auto ours = [&](const std::string &code) {
+    return isQuiet ? "PARCC_BEGIN_GENERATED " + code + "PARCC_END_GENERATED " : code;
+  };
   Edits edits;
-  for (const auto &[range, tests] : testsOfRange) {
-    // Of the ranges that begin together the longest comes last, and must open first.
-    const std::string test = llvm::join(tests, " && "), result = ir::Site::resultName;
-    const std::string &type = resultTypes[range];
-    const std::string asOperand = "(__extension__({ " + type + ' ' + result + "{}; " + test + " ? ";
-    edits[range.first].openers.insert(0, type.empty() ? "{ if (" + test + ") { " : asOperand);
-    // Of those that end together the longest comes first, and must close last.
-    edits[range.second].closers.insert(0, type.empty() ? " } }" : " : " + result + "; }))");
+  for (const auto &[range, calls] : callsOfRange) {
+    const std::string test = "if (" + llvm::join(calls.tests, " && ") + ") { ";
+    std::string opener = "{ " + ours(test), closer = " } " + ours(calls.afterwards) + '}';
+    if (const std::string result = ir::Site::resultName; !calls.resultType.empty()) {
+      opener = "(__extension__({ " + ours(calls.resultType + ' ' + result + "{}; " + test) +
+               result + " = ";
+      closer = "; } " + ours(calls.afterwards) + result + "; }))";
+    }
+    // Of the ranges that begin together the longest comes last, and must open first. Of those that
+    // end together it comes first, and must close last.
+    edits[range.first].openers.insert(0, opener);
+    edits[range.second].closers.insert(0, closer);
   }
   return edits;
 }
@@ -136,11 +161,10 @@ std::string spliceCallsQuietly(const File &file, const std::string &path) {
   static const llvm::Regex lineMarker("^[ \t]*#[ \t]*(line|[0-9])", llvm::Regex::Newline);
   const std::string &text = textOf(file, path);
   const bool numbersOwnLines = lineMarker.match(text);
-  Edits edits = guardSites(file, path, {});
+  Edits edits = guardSites(file, path, {}, true);
   for (auto &[offset, edit] : edits)
-    if (!edit.openers.empty()) // A pragma may stand only within the braces.
-      edit.openers = "{ PARCC_BEGIN_GENERATED" + edit.openers.substr(1) + "PARCC_END_GENERATED " +
-                     (numbersOwnLines ? "" : resumeAt(text, offset));
+    if (!edit.openers.empty() && !numbersOwnLines)
+      edit.openers += resumeAt(text, offset);
   return applyEdits(edits, text);
 }
 

@@ -1,4 +1,5 @@
 #include "Checks.h"
+#include "Watch.h"
 #include "Work.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
@@ -43,7 +44,7 @@ Block writeGate(const Lowering &lowering, const Expr &work) {
 }
 
 /// The scalars travel in copies, so that the addresses of the user's variables never escape.
-Function writeEntry(const Lowering &lowering, const Expr &work, Invoke run) {
+Function writeEntry(Lowering &lowering, const Expr &work, Invoke run) {
   const Region &region = lowering.model.region;
   Function entry{FunctionKind::Entry,
                  region.name,
@@ -53,6 +54,7 @@ Function writeEntry(const Lowering &lowering, const Expr &work, Invoke run) {
   for (const Input &input : region.inputs)
     entry.parameters.push_back({input.var});
   Block results;
+  std::vector<ScalarResult> scalars;
   for (const auto &[id, home] : lowering.homes) {
     const Array &scalar = lowering.model.arrays[id];
     const auto cell =
@@ -61,15 +63,17 @@ Function writeEntry(const Lowering &lowering, const Expr &work, Invoke run) {
     entry.body.push_back(Allocate{home, i64(sizeOf(scalar.source->type))});
     entry.body.push_back(
         setElement(home, i64(0), isCell ? Expr(scalar.source) : constant(scalar.source->type, 0)));
+    if (!isCell || !scalar.isLiveOut)
+      continue;
+    scalars.push_back({*cell, home, isPrivateToFunction(region, *cell)});
     // Memory that the loop did not write may be read-only, or another thread's.
-    if (isCell && scalar.isLiveOut)
-      append(results,
-             when(isPrivateToFunction(region, *cell) ? boolean(true)
-                                                     : differs(elementOf(home), scalar.source),
-                  {Store{cell->address, elementOf(home), cell->access}}));
+    append(results,
+           when(scalars.back().isPrivate ? boolean(true) : differs(elementOf(home), scalar.source),
+                {Store{cell->address, elementOf(home), cell->access}}));
   }
   run.result = makeVar("ran", Type::I32);
   entry.body.push_back(run);
+  append(entry.body, rewind(lowering, scalars, run.result));
   append(entry.body, when(unequal(run.result, constant(Type::I32, 0)), results));
   entry.body.push_back(Return{run.result});
   return entry;
@@ -85,7 +89,8 @@ Refusable<Nest> lower(const Plan &plan, const AliasChecks &checks, const Setting
   if (work.is(Op::Constant) && work.real() < leastCycles)
     return Refusal{Reason::Unprofitable, model.region.place,
                    "the loop does too little work to share"};
-  const Block checking = writeChecks(lowering, checks);
+  Block checking = writeChecks(lowering, checks);
+  append(checking, watchWrites(model));
   Block body;
   if (settings.target == TargetKind::Cuda)
     body = PARCC_TRY(runOnCuda(lowering, plan, checking));

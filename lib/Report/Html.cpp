@@ -1,4 +1,4 @@
-// The page is a script that draws the report, which it holds as JSON.
+// The page holds the report as JSON, which the scripts in page/ draw.
 #include "Wording.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -8,37 +8,84 @@ namespace {
 using llvm::json::Array;
 using llvm::json::Object;
 
-const char *pageHtml = "";
+constexpr llvm::StringLiteral page =
+#include "Page.inc"
+    ;
 
-Object objectOf(const Place &place, const std::string &message) {
-  return Object{{"file", text(place.file)}, {"line", place.line}, {"message", text(message)}};
+template <class Range, class Convert> Array arrayOf(const Range &items, Convert convert) {
+  Array array;
+  for (const auto &item : items)
+    array.push_back(convert(item));
+  return array;
 }
 
-Object objectOf(const Finding &finding, const Report &report) {
-  Object object = objectOf(finding.place, finding.message);
-  Array notes;
-  for (const Note &note : finding.notes)
-    notes.push_back(objectOf(note.place, note.message));
-  object["notes"] = std::move(notes);
-  object["code"] = finding.code;
+Object describeNote(const Note &note) {
+  return Object{
+      {"file", text(note.place.file)}, {"line", note.place.line}, {"message", text(note.message)}};
+}
+
+Object describeFinding(const Finding &finding) {
+  Object object = describeNote({finding.place, finding.message});
   object["nest"] = finding.nest ? text(*finding.nest) : nullptr;
-  (void)report;
+  object["notes"] = arrayOf(finding.notes, describeNote);
   return object;
 }
 
-Object dataOf(const Report &report) {
-  Array files, findings, nests;
-  for (const auto &[path, source] : report.sources)
-    files.push_back(Object{{"path", text(path)}, {"text", text(source)}});
-  for (const Finding &finding : explain(report.remarks))
-    findings.push_back(objectOf(finding, report));
-  return Object{{"files", std::move(files)}, {"findings", std::move(findings)}};
+Object describeSketch(const Sketch &sketch) {
+  const auto describePoint = [](const Sketch::Point &point) {
+    return Object{{"statement", point.statement},
+                  {"before", Array(point.before)},
+                  {"after", Array(point.after)}};
+  };
+  const auto describeArrow = [](const Sketch::Arrow &arrow) {
+    return Object{{"from", arrow.from}, {"to", arrow.to}, {"isRelaxed", arrow.isRelaxed}};
+  };
+  return Object{{"line", sketch.line},
+                {"loops", arrayOf(sketch.loops, text)},
+                {"axes", arrayOf(sketch.axes, text)},
+                {"tile", Array(sketch.tile)},
+                {"sharedAxes", sketch.sharedAxes},
+                {"isPipeline", sketch.isPipeline},
+                {"points", arrayOf(sketch.points, describePoint)},
+                {"arrows", arrayOf(sketch.arrows, describeArrow)}};
+}
+
+Object describeProfile(const Profile &profile) {
+  const auto describeNest = [&](const NestProfile &nest) {
+    return Object{{"id", text(nest.id)}, {"text", text(describe(nest, profile))}};
+  };
+  return Object{{"sentences", arrayOf(describe(profile), text)},
+                {"nests", arrayOf(profile.nests, describeNest)}};
+}
+
+Object describeAll(const Report &report) {
+  const auto describeFile = [](const auto &file) {
+    return Object{{"path", text(file.first)}, {"text", text(file.second)}};
+  };
+  const auto describeNest = [&](const NestRemark &nest) {
+    const auto instances =
+        llvm::make_second_range(llvm::make_range(report.generated.equal_range(nest.id)));
+    return Object{{"id", text(nest.id)},
+                  {"sketches", arrayOf(nest.sketches, describeSketch)},
+                  {"code", text(llvm::join(instances, "\n"))}};
+  };
+  Object all{{"summary", summarize(report.remarks)},
+             {"files", arrayOf(report.sources, describeFile)},
+             {"findings", arrayOf(explain(report.remarks), describeFinding)},
+             {"nests", arrayOf(report.remarks.nests, describeNest)}};
+  if (report.profile)
+    all["profile"] = describeProfile(*report.profile);
+  return all;
 }
 
 } // namespace
 
 void printHtml(llvm::raw_ostream &out, const Report &report) {
-  out << pageHtml << llvm::json::Value(dataOf(report));
+  std::string data;
+  llvm::raw_string_ostream(data) << llvm::json::Value(describeAll(report));
+  const auto [before, after] = page.split("@data@");
+  // With no `<` in it, the data cannot end its element.
+  out << before << llvm::join(llvm::split(data, '<'), "\\u003c") << after;
 }
 
 } // namespace parcc::report

@@ -78,11 +78,6 @@ const char *valueOf(const char *variable) {
   return value && *value != '\0' ? value : nullptr;
 }
 
-bool isOn(const char *variable) {
-  const char *value = valueOf(variable);
-  return value && std::strcmp(value, "0") != 0;
-}
-
 /// 0 if the variable does not say. OpenMP's may list a number for each level of nesting.
 long threadsFrom(const char *variable) {
   const char *value = valueOf(variable);
@@ -112,6 +107,11 @@ void readEnvironment() {
 }
 
 } // namespace
+
+bool isOn(const char *variable) {
+  const char *value = valueOf(variable);
+  return value && std::strcmp(value, "0") != 0;
+}
 
 long coresOfQuota(const char *membership, const char *root) {
   std::FILE *file = std::fopen(membership, "re");

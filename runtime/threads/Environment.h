@@ -15,6 +15,9 @@ struct Environment {
 };
 const Environment &environment();
 
+/// Whether the variable is set, and not to 0.
+bool isOn(const char *variable);
+
 /// The cores' worth of time, rounded up, that the cgroups of a process grant; 0 if it is unlimited.
 /// `membership` is a file like /proc/self/cgroup, and `root` a folder like /sys/fs/cgroup.
 long coresOfQuota(const char *membership, const char *root);

@@ -3,6 +3,7 @@
 #include "Pool.h"
 #include "Profile.h"
 #include "Scratch.h"
+#include "Verify.h"
 #include <algorithm>
 
 using namespace parcc::runtime;
@@ -20,6 +21,8 @@ long parcc_least_work = 0;
 
 long parcc_threads_for(double work) {
   const Environment &limits = environment();
+  if (parcc_verifying && isInReferenceRun())
+    return 0;
   if (limits.force)
     return limits.threads;
   if (!limits.profilePath && __atomic_load_n(&parcc_least_work, __ATOMIC_RELAXED) == 0)

@@ -26,12 +26,20 @@ struct Function {
   Block body;
 };
 
+/// A variable of the user's function that the nest sets: bytes at an offset from an input.
+struct Result {
+  unsigned input;
+  std::int64_t offset, bytes;
+};
+
 struct Program {
   std::string id;
   /// The name of its `static parcc_nest`, which `Fork` passes and `Symbol`s mention.
   std::string nestVariable;
   /// Callees first. The last is the entry, whose parameters are the region's inputs, in order.
   std::vector<Function> functions;
+  /// What the site hands to PARCC_VERIFY after the original loop.
+  std::vector<Result> results = {};
 };
 
 } // namespace parcc::ir

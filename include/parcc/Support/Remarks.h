@@ -1,6 +1,7 @@
 // What parcc found out about a file: the input of every report.
 #pragma once
 #include "parcc/Support/Refusal.h"
+#include "parcc/Support/Sketch.h"
 #include <optional>
 
 namespace parcc {
@@ -49,6 +50,7 @@ struct NestRemark {
   std::vector<std::string> transforms; ///< as in "tiled i, k, j by 32 x 32 x 256"
   std::vector<std::string> checks;     ///< as in "'a' does not overlap 'b'"
   std::vector<std::string> regrouped;  ///< floating-point accumulators whose order changed
+  std::vector<Sketch> sketches = {};
 };
 
 struct LoopRemark {

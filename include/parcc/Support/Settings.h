@@ -12,6 +12,7 @@ struct Settings {
   FloatMode floatMode = FloatMode::Reproducible;
   /// How many isl operations each step may spend on one region.
   unsigned long islBudget = 1'500'000;
+  bool wantsSketches = false;
 };
 
 } // namespace parcc

@@ -6,6 +6,7 @@
 #include "arithmetic.h"
 #include "dialect.h"
 #include "vector.h"
+#include "verify.h"
 
 #ifdef __cplusplus
 extern "C" {
