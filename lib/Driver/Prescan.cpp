@@ -13,6 +13,11 @@ using llvm::StringRef;
 
 bool isWordLetter(char letter) { return llvm::isAlnum(letter) || letter == '_'; }
 
+std::string withoutContinuations(StringRef text) {
+  const std::string once = llvm::join(llvm::split(text, "\\\n"), "");
+  return llvm::join(llvm::split(once, "\\\r\n"), "");
+}
+
 /// Drops the next word, comment, literal or single character from the text, and returns it.
 StringRef takeToken(StringRef &text) {
   std::size_t length = 1;
@@ -51,7 +56,8 @@ public:
         !seen.insert(id).second)
       return;
     const auto buffer = llvm::MemoryBuffer::getFile(path);
-    for (StringRef text = buffer ? (*buffer)->getBuffer().ltrim() : "", previous; !text.empty();) {
+    const std::string joined = buffer ? withoutContinuations((*buffer)->getBuffer()) : "";
+    for (StringRef text = StringRef(joined).ltrim(), previous; !text.empty();) {
       const StringRef token = takeToken(text);
       text = text.ltrim();
       if (previous == "#" && token == "include")

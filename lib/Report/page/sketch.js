@@ -83,7 +83,7 @@ function drawSketch(sketch, view) {
   const head = shape("marker",
     { id: "head", viewBox: "0 0 6 6", refX: 5, refY: 3, markerWidth: 5, markerHeight: 5, orient: "auto" },
     shape("path", { d: "M0 0L6 3L0 6z" }));
-  const label = isLine ? `${down} →` : `${down} ↓   ${across} →`;
+  const label = isLine ? `${down} →` : `${down} ↓, ${across} →`;
   const box = isLine ? [height, width] : [width, height];
   return shape("svg",
     { viewBox: `${-STEP} ${-1.5 * STEP} ${box.join(" ")}`, role: "img", "aria-label": label },

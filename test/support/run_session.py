@@ -1,0 +1,19 @@
+"""usage: run_session.py PAGE  Runs the commands in the `console` blocks of a Markdown page.
+
+Each must succeed, and each line shown under it must be the start of a line that it prints.
+"""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+if __name__ == "__main__":
+    blocks = re.findall(r"^```console\n(.*?)^```", Path(sys.argv[1]).read_text(), re.M | re.S)
+    for step in re.split(r"^\$ ", "".join(blocks), flags=re.M)[1:]:
+        command, *shown = step.splitlines()
+        done = subprocess.run(["bash", "-c", command], stdout=subprocess.PIPE,
+                              stderr=subprocess.STDOUT, text=True, check=False)
+        print(f"$ {command}\n{done.stdout}")
+        if done.returncode or any(f"\n{line}" not in f"\n{done.stdout}" for line in shown):
+            sys.exit(f"'{command}' failed, or did not print {shown}:\n{done.stdout}")
