@@ -61,3 +61,6 @@ if os.path.isdir("/usr/include/eigen3"):
     config.substitutions.append(("%eigen", "/usr/include/eigen3"))
 if shutil.which("clang++-22") and os.path.isdir("/usr/lib/llvm-22/include/c++/v1"):
     config.available_features.add("libcxx")
+# It builds all of parcc again, so only .ci/run asks for it.
+if "fetch-content" in lit_config.params and os.path.exists(f"{config.test_source_root}/../.git"):
+    config.available_features.add("fetch-content")
