@@ -1,6 +1,6 @@
 #include "Hosted.h"
+#include "Timer.h"
 #include <csignal>
-#include <sys/time.h>
 #include <unistd.h>
 
 namespace parcc::driver {
@@ -12,18 +12,13 @@ void giveUp(int) {
   _exit(1);
 }
 
-void setTimer(long microseconds) {
-  const itimerval timer{{}, {microseconds / 1'000'000, microseconds % 1'000'000}};
-  setitimer(ITIMER_REAL, &timer, nullptr);
-}
-
 } // namespace
 
 Deadline::Deadline(double seconds) {
   std::signal(SIGALRM, giveUp);
-  setTimer(static_cast<long>(seconds * 1e6) + 1);
+  setTimer(ITIMER_REAL, seconds);
 }
 
-Deadline::~Deadline() { setTimer(0); }
+Deadline::~Deadline() { setTimer(ITIMER_REAL, 0); }
 
 } // namespace parcc::driver

@@ -126,7 +126,8 @@ void writeOutput(const emit::File &file, const Words &flags, const Options &opti
 void compile(const Options &options, const Toolchain &toolchain) {
   const std::string &input = options.inputs.front();
   const Words flags = allFlags(input, options, toolchain);
-  Translated translated = translateFile(input, frontendFlags(flags), options);
+  Watchdog watchdog = startWatchdog(options);
+  Translated translated = translateFile(input, frontendFlags(flags), options, watchdog);
   writeReport({&translated, 1}, options, console(options));
   if (printErrors(translated.remarks))
     throw Failure("");
@@ -144,13 +145,14 @@ void survey(const Options &options, const Toolchain &toolchain) {
     if (llvm::errs().is_displayed())
       llvm::errs() << "\r\033[K" << text;
   };
+  Watchdog watchdog = startWatchdog(options);
   std::vector<Translated> files;
   for (const auto &[index, input] : llvm::enumerate(inputs)) {
     showProgress("[" + llvm::Twine(index + 1) + "/" + llvm::Twine(inputs.size()) + "] " + input +
                  " ");
     try {
-      files.push_back(
-          translateFile(input, frontendFlags(allFlags(input, options, toolchain)), options));
+      files.push_back(translateFile(input, frontendFlags(allFlags(input, options, toolchain)),
+                                    options, watchdog));
     } catch (const Failure &failure) {
       printFailure(failure);
     }

@@ -53,11 +53,12 @@ Array writeReplacements(emit::File file, const Options &options, const Toolchain
 void answerPlugin(const Options &options, const Toolchain &toolchain) {
   if (options.target != Target::Threads)
     throw UsageError("the plugin generates only threads; for CUDA use parcc --wrap");
-  const Deadline deadline(options.timeLimit);
   const std::string &input = options.inputs.at(0);
   Object answer{{"files", Array()}, {"diagnostics", Array()}};
   if (!options.reportFile.empty() || prescan(input, options.flags).mayHaveLoops) {
-    const Translated translated = translateFile(input, options.flags, options);
+    Watchdog watchdog = startWatchdog(options);
+    const Deadline deadline(options.timeLimit);
+    const Translated translated = translateFile(input, options.flags, options, watchdog);
     if (!options.reportFile.empty())
       writeReport(translated, options, llvm::errs());
     answer["diagnostics"] = diagnosticsOf(translated.remarks);

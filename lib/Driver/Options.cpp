@@ -226,7 +226,7 @@ OUTPUT is source for threads (*.c, *.cpp, -), CUDA source (*.cu), an object file
   -p DIR                           take the flags from DIR/compile_commands.json
   --cflags, --libs                 print the flags that build and link the output
   --plugin-path                    print the path for clang -fplugin=
-  --time-limit=SECONDS             for each file, with --wrap and the plugin
+  --time-limit=SECONDS             for a file in --wrap; a nest gets a tenth
   --isl-budget=N                   the isl operations for each step on a nest
   --dump=STAGE,...                 region normalized model dependences plan program
 

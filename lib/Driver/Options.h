@@ -28,7 +28,7 @@ struct Options {
   std::set<std::string> dumps;
   Words wrapped;            ///< the command after `--wrap`
   std::string pluginFolder; ///< where the plugin expects its answer
-  double timeLimit = 300;   ///< in seconds, for one file within another compiler's run
+  double timeLimit = 300;   ///< seconds for a file in another compiler's run; a tenth for a nest
 };
 
 /// Throws `UsageError`.

@@ -34,10 +34,22 @@ void print(llvm::raw_ostream &out, const report::Report &report, ReportFormat fo
 
 } // namespace
 
-Translated translateFile(const std::string &input, const Words &flags, const Options &options) {
+Watchdog startWatchdog(const Options &options) {
+  Watchdog watchdog;
+  // A pipe cannot be read again, and whoever asks for dumps would rather see the crash.
+  if (options.dumps.empty() && llvm::all_of(options.inputs, [](const std::string &input) {
+        return llvm::sys::fs::is_regular_file(input);
+      }))
+    watchdog.start(options.timeLimit / 10);
+  return watchdog;
+}
+
+Translated translateFile(const std::string &input, const Words &flags, const Options &options,
+                         Watchdog &watchdog) {
   emit::File file{.path = input == "-" ? "<stdin>" : input, .text = readFile(input)};
-  std::optional<Translation> translation = translate(file.path, file.text, flags, options.settings,
-                                                     Tracer(options.dumps, console(options)));
+  std::optional<Translation> translation =
+      translate(file.path, file.text, flags, options.settings,
+                Tracer(options.dumps, console(options)), watchdog);
   llvm::outs().flush();
   if (!translation)
     throw Failure("");

@@ -1,6 +1,7 @@
 // What every way of running parcc does.
 #pragma once
 #include "Options.h"
+#include "parcc/Driver/Watchdog.h"
 #include "parcc/Emit/Emit.h"
 #include "parcc/Report/Report.h"
 
@@ -11,8 +12,12 @@ struct Translated {
   Remarks remarks;
 };
 
+/// Comes before any work that must not be done twice.
+Watchdog startWatchdog(const Options &options);
+
 /// `flags` are for Clang. Throws `Failure` if the file cannot be read or does not compile.
-Translated translateFile(const std::string &input, const Words &flags, const Options &options);
+Translated translateFile(const std::string &input, const Words &flags, const Options &options,
+                         Watchdog &watchdog);
 
 /// Writes the report that the options ask for, if any, and returns the remarks of all files.
 Remarks writeReport(llvm::ArrayRef<Translated> files, const Options &options,

@@ -51,8 +51,9 @@ struct Caller {
 
 class Search {
 public:
-  Search(const SourceFile &file, const Settings &settings, const Tracer &trace)
-      : file(file), settings(settings), trace(trace), isJudged(file.loops().size()) {
+  Search(const SourceFile &file, const Settings &settings, const Tracer &trace, Watchdog &watchdog)
+      : file(file), settings(settings), trace(trace), watchdog(watchdog),
+        isJudged(file.loops().size()) {
     for (const auto &[id, loop] : llvm::enumerate(file.loops()))
       result.remarks.loops.push_back(
           {loop.place, loop.function, {.loop = static_cast<LoopId>(id)}, {}, {}});
@@ -81,12 +82,16 @@ private:
   const SourceFile &file;
   const Settings &settings;
   const Tracer &trace;
+  Watchdog &watchdog;
   Translation result;
   std::vector<bool> isJudged;
   /// For each loop, the largest nest that inlines it: that one runs in place of the others.
   std::map<LoopId, Caller> callers;
 
   Attempt attempt(const Candidate &first, const Candidate &last, const Tracer &trace) const {
+    const Watchdog::Try watched(watchdog);
+    if (const std::optional<Refusal> refusal = watched.refusal())
+      return {{}, *refusal};
     try {
       const Refusable<Extraction> extraction = file.extract(first, last);
       if (!extraction)
@@ -249,11 +254,12 @@ private:
 
 std::optional<Translation> translate(const std::string &path, const std::string &text,
                                      const std::vector<std::string> &flags,
-                                     const Settings &settings, const Tracer &trace) {
+                                     const Settings &settings, const Tracer &trace,
+                                     Watchdog &watchdog) {
   const std::optional<SourceFile> file = SourceFile::parse(path, text, flags);
   if (!file)
     return std::nullopt;
-  return Search(*file, settings, trace).run();
+  return Search(*file, settings, trace, watchdog).run();
 }
 
 bool compiles(const std::string &path, const std::string &text,

@@ -134,14 +134,13 @@ private:
   Outcome build(const Command::Source &source, const std::string &object,
                 const std::string &logPath) const {
     const Words flags = command.flagsOf(source) + extraFlags;
+    // Some of GCC's warnings are errors to Clang.
+    const Words forClang = frontendFlags(flags) + Words{"-Wno-everything"} +
+                           hiddenIncludeFlags(command.compiler.back(), source.language);
+    Watchdog watchdog = startWatchdog(options);
     std::optional<Log> log(logPath);
     std::optional<Deadline> deadline(options.timeLimit);
-    // Some of GCC's warnings are errors to Clang.
-    Translated translated =
-        translateFile(source.path,
-                      frontendFlags(flags) + Words{"-Wno-everything"} +
-                          hiddenIncludeFlags(command.compiler.back(), source.language),
-                      options);
+    Translated translated = translateFile(source.path, forClang, options, watchdog);
     deadline.reset();
     log.reset();
     writeReport(translated, options, llvm::errs());

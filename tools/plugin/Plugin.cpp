@@ -154,7 +154,7 @@ class Plugin : public PluginASTAction {
     const std::string program = pluginFolder().parent_path().parent_path() / "bin" / "parcc";
     std::vector<std::string> words = {program, "--for-plugin=" + folder};
     llvm::append_range(words, options);
-    words.insert(words.end(), {path.str(), "--", "-cc1"});
+    words.insert(words.end(), {path.str(), "--"});
     llvm::append_range(words, compiler.getInvocation().getCC1CommandLine());
     const std::string log = folder + "/log";
     const std::array<std::optional<StringRef>, 3> streams = {"", log, log};

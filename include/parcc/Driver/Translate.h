@@ -1,4 +1,5 @@
 #pragma once
+#include "parcc/Driver/Watchdog.h"
 #include "parcc/IR/Headers.h"
 #include "parcc/IR/Program.h"
 #include "parcc/IR/Site.h"
@@ -26,7 +27,8 @@ struct Translation {
 /// without the input or an output. Nothing if the file does not compile; Clang has then said why.
 std::optional<Translation> translate(const std::string &path, const std::string &text,
                                      const std::vector<std::string> &flags,
-                                     const Settings &settings, const Tracer &trace);
+                                     const Settings &settings, const Tracer &trace,
+                                     Watchdog &watchdog);
 
 /// Prints nothing.
 bool compiles(const std::string &path, const std::string &text,
