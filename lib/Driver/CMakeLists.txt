@@ -1,4 +1,4 @@
-#The driver may use every other library.
+# The driver may use every other library.
 file(GLOB uses CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/lib ../*/CMakeLists.txt)
 list(TRANSFORM uses REPLACE "(.*)/CMakeLists.txt" "parcc\\1")
 list(REMOVE_ITEM uses parccDriver)
