@@ -42,7 +42,8 @@ public:
           continue;
         if (!isMeasurable(a) || !isMeasurable(b) ||
             ((!a.base || !b.base) && first != second && differInType(first, second))) {
-          if (first == second || !(differInType(first, second) || areRestricted(first, second)))
+          if (!isVouchedFor() &&
+              (first == second || !(differInType(first, second) || areRestricted(first, second))))
             return cannotCheck(first, second);
         } else if ((isEstimate(a) || isEstimate(b)) && first != second &&
                    (differInType(first, second) || areRestricted(first, second))) {
@@ -138,6 +139,21 @@ private:
     const bool allValid = rows.endField || (table.span && table.span->isDense.asInteger() == 1);
     return (hasExtents || (table.span && table.span->isWithinObject)) &&
            (allValid || !mustAllBeValid) && (!table.rows || canListRows(*table.rows, true));
+  }
+
+  /// The pragma speaks for what cannot be analysed, in its own loop and no other.
+  bool isVouchedFor() const {
+    return llvm::count_if(model.top, [](Node node) { return node.isLoop; }) == 1 &&
+           llvm::all_of(model.top, [&](Node node) {
+             return node.isLoop ? model.loops[node.index].source.vouchedFor
+                                : !touchesMemory(node.index);
+           });
+  }
+
+  bool touchesMemory(StatementId id) const {
+    return llvm::any_of(model.statements[id].accesses, [&](const Access &access) {
+      return model.arrays[access.array].kind != Array::Kind::Scalar;
+    });
   }
 
   static bool isEstimate(const Area &area) {

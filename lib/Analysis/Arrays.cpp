@@ -166,6 +166,7 @@ private:
                   reference.info ? Note{reference.info->place, reference.info->spelling}
                                  : Note{model.region.place, model.arrays[reference.array].name},
                   reference.info && reference.info->anyType};
+    access.info = reference.info;
     Polynomial apart = reference.offset;
     for (const Polynomial &entry : reference.entries)
       apart = apart + entry * typicalSize;

@@ -49,7 +49,7 @@ unsigned commonDepth(const Model &model, StatementId first, StatementId second) 
   return std::ranges::mismatch(loops, model.statements[second].loops).in1 - loops.begin();
 }
 
-Dependences computeDependences(const Model &model) {
+Dependences computeDependences(Model &model) {
   std::vector<std::vector<AccessId>> byArray(model.arrays.size());
   for (const auto &[id, statement] : llvm::enumerate(model.statements))
     for (const auto &[index, access] : llvm::enumerate(statement.accesses))
@@ -60,7 +60,27 @@ Dependences computeDependences(const Model &model) {
       for (const AccessId sink : accesses)
         if (accessAt(model, source).isWrite || accessAt(model, sink).isWrite)
           addDependences(model, source, sink, dependences.all);
+  std::erase_if(dependences.all, [&](const Dependence &dependence) {
+    const isl::set when = dependence.pairs.domain().params();
+    if (!dependence.isCarried || !poly::withoutNegatives(when).is_empty() ||
+        model.arrays[dependence.array].kind == Array::Kind::Scalar ||
+        poly::withoutNegatives(model.statements[dependence.source.statement].domain.params())
+            .is_empty())
+      return false;
+    model.assumptions.push_back({ir::negation(model.symbols.toExpr(when)),
+                                 "no negative offset makes iterations share an element of '" +
+                                     model.arrays[dependence.array].name + "'"});
+    return true;
+  });
   return dependences;
+}
+
+isl::map nearestPairsOf(const Model &model, const Dependence &dependence) {
+  if (!dependence.isCarried || !accessAt(model, dependence.source).isAffine ||
+      !accessAt(model, dependence.sink).isAffine)
+    return dependence.pairs;
+  return dependence.kind == DependenceKind::True ? dependence.pairs.reverse().lexmax().reverse()
+                                                 : dependence.pairs.lexmin();
 }
 
 DistanceVector distancesOf(const Model &model, const Dependence &dependence) {

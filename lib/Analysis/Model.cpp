@@ -10,7 +10,7 @@ namespace {
 constexpr std::size_t deepestLoop = 10;
 /// More statements than this in a row are scheduled as one.
 constexpr std::size_t longestRun = 8;
-constexpr std::size_t mostStatements = 200;
+constexpr std::size_t mostStatements = 200, mostBranchedStatements = 24, mostPieces = 4;
 
 /// Cuts straight code wherever no variable passes.
 std::vector<Block> cutRun(const Block &run) {
@@ -85,7 +85,8 @@ private:
       const std::vector<Block> parts = cutRun(run);
       const bool asOne = parts.size() > (precision == Precision::Exact ? longestRun : 1);
       for (const Block &part : asOne ? std::vector<Block>(1, run) : parts)
-        addStatement(part, where, nodes);
+        if (!addBranches(part, where, nodes))
+          addStatement(part, where, nodes);
       run.clear();
     };
     for (auto position = block.begin(); position != block.end(); ++position) {
@@ -99,7 +100,8 @@ private:
         if (const std::optional<Iterations> iterations =
                 iterationsOf(evaluator, *loop, id, where)) {
           endRun();
-          nodes.push_back({true, addLoop(*loop, dimension, id, *iterations, live())});
+          if (!iterations->domain.is_empty())
+            nodes.push_back({true, addLoop(*loop, dimension, id, *iterations, live())});
           continue;
         }
       } else if (const auto *branch = position->as<If>(); branch && holdsCountedLoop({*position})) {
@@ -116,12 +118,40 @@ private:
     endRun();
   }
 
+  /// Few linear pieces, on the counters.
+  bool isPlain(const isl::set &condition) const {
+    return condition.n_basic_set() <= mostPieces && !condition.involves_locals() &&
+           llvm::any_of(around, [&](LoopIndex loop) {
+             return poly::involves(condition, model.loops[loop].id);
+           });
+  }
+
+  /// Moves a test of the counters into the domains, so that it leaves the innermost loop.
+  bool addBranches(const Block &part, const isl::set &where, std::vector<Node> &nodes) {
+    const auto *branch = part.size() == 1 ? part[0].as<If>() : nullptr;
+    if (!branch || precision == Precision::Coarse ||
+        model.statements.size() > mostBranchedStatements)
+      return false;
+    const Outcomes outcomes = evaluator.outcomes(branch->condition, where);
+    const isl::set taken = where.intersect(outcomes.mayHold).coalesce(),
+                   skipped = where.intersect(outcomes.mayFail).coalesce();
+    if (!outcomes.isExact || !isPlain(outcomes.mayHold) || !isPlain(taken) ||
+        (!branch->otherwise.empty() && !isPlain(skipped)))
+      return false;
+    for (const auto &[block, domain] :
+         {std::pair(&branch->then, taken), std::pair(&branch->otherwise, skipped)})
+      if (!block->empty() && !addBranches(*block, domain, nodes))
+        addStatement(*block, domain, nodes);
+    return true;
+  }
+
   LoopIndex addLoop(const For &loop, const Var &dimension, const isl::id &id,
                     const Iterations &iterations, const VarSet &liveAfter) {
     const auto index = static_cast<LoopIndex>(model.loops.size());
     const VarSet exposed = flowOf(loop.body).exposed;
     model.loops.push_back({loop.source, loop.counter->name, static_cast<unsigned>(around.size()),
-                           dimension, id, iterations.domain, exposed, liveAfter, loop.step < 0});
+                           dimension, id, iterations.domain, exposed, liveAfter, loop.step < 0,
+                           std::abs(loop.step) != 1, loop.counter});
     counters.push_back(loop.counter);
     const Expr steps =
         std::abs(loop.step) == 1 ? Expr(dimension) : i64(std::abs(loop.step)) * dimension;
@@ -136,7 +166,20 @@ private:
     std::vector<Node> children;
     around.push_back(index);
     evaluator.enter(loop.counter, id, iterations.counter);
-    addBlock(loop.body, iterations.domain, liveAtEnd, children);
+    // A body that is one test of the counters narrows the loop.
+    const Block *body = &loop.body;
+    isl::set domain = iterations.domain;
+    while (const auto *branch = body->size() == 1 ? body->front().as<If>() : nullptr) {
+      const Outcomes outcomes = evaluator.outcomes(branch->condition, domain);
+      const isl::set narrower = domain.intersect(outcomes.mayHold).coalesce();
+      if (!outcomes.isExact || !branch->otherwise.empty() || narrower.n_basic_set() > 1 ||
+          narrower.involves_locals())
+        break;
+      model.loops[index].iterations = domain = narrower;
+      body = &branch->then;
+    }
+    if (!domain.is_empty())
+      addBlock(*body, domain, liveAtEnd, children);
     evaluator.leave(loop.counter);
     around.pop_back();
     model.loops[index].children = children;
@@ -186,10 +229,24 @@ private:
     Substitution values;
     for (const LoopIndex loop : statement.loops)
       values[counters[loop]] = replace(counterValues[loop], values);
+    // A pointer that is compared or subtracted keeps its value, wherever the array is copied to.
+    Substitution bases;
     for (const Array &array : model.arrays)
       if (array.pointer)
-        values[array.source] = array.pointer;
-    return replace(statement.body, values);
+        (array.kind == Array::Kind::Local ? values : bases)[array.source] = array.pointer;
+    const auto rebased = [&](const Expr &address) {
+      const auto found = bases.find(address.is(Op::Offset) ? address[0].var() : address.var());
+      return found == bases.end()     ? address
+             : address.is(Op::Offset) ? address.with({found->second, address[1]})
+                                      : found->second;
+    };
+    const Block loads = rewriteExprs(replace(statement.body, values), [&](const Expr &expr) {
+      return expr.is(Op::Load) ? expr.with({rebased(expr[0])}) : expr;
+    });
+    return rewriteStmts(loads, [&](const Stmt &stmt) -> Block {
+      const auto *store = stmt.as<Store>();
+      return {store ? Store{rebased(store->address), store->value, store->access} : stmt};
+    });
   }
 };
 

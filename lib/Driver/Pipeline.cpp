@@ -3,11 +3,17 @@
 #include "parcc/Lower/Lower.h"
 #include "parcc/Normalize/Normalize.h"
 #include "parcc/Target/Sketch.h"
+#include "parcc/Transform/Rewrites.h"
+#include "llvm/ADT/STLExtras.h"
+#include <list>
 
 namespace parcc {
 namespace {
 
-/// Nothing if a step runs out of isl operations.
+/// A rewritten region must be cheaper by this factor.
+constexpr double worthwhile = 0.8;
+
+/// Yields the value of a step, or refuses if that runs out of isl operations.
 #define PARCC_WITHIN_BUDGET(...)                                                                   \
   ({                                                                                               \
     auto finished = context.withinBudget([&] { return __VA_ARGS__; });                             \
@@ -22,42 +28,112 @@ Refusal overBudget(const ir::Region &region) {
       "analysing the nest takes more than its budget of isl operations; --isl-budget raises it"};
 }
 
-std::vector<LoopVerdict> withNeeds(std::vector<LoopVerdict> verdicts, const NormalRegion &normal) {
-  for (LoopVerdict &verdict : verdicts)
-    for (const auto &[loop, need] : normal.needs)
-      if (loop == verdict.loop && verdict.verdict == Verdict::Parallel)
-        verdict.needs.push_back(need);
-  return verdicts;
-}
+struct Analysis {
+  Dependences dependences;
+  AliasChecks checks;
+  std::vector<std::string> transforms;
+};
 
-Refusable<Nest> attempt(const NormalRegion &normal, Precision precision, const Settings &settings,
-                        const Tracer &trace, std::vector<LoopVerdict> &verdicts) {
-  const poly::Context context(settings.islBudget); // first, so that it outlives every isl value
-  const Model model =
-      trace("model", PARCC_TRY(PARCC_WITHIN_BUDGET(buildModel(context, normal.region, precision))));
-  const Dependences dependences =
-      trace("dependences", PARCC_WITHIN_BUDGET(computeDependences(model)));
-  const AliasChecks checks = PARCC_TRY(planAliasChecks(model));
-  verdicts = withNeeds(PARCC_WITHIN_BUDGET(judgeLoops(dependences, settings.floatMode)), normal);
-  const Plan plan = trace(
-      "plan", PARCC_TRY(PARCC_WITHIN_BUDGET(makePlan(context, dependences, settings, precision))));
-  PARCC_WITHIN_BUDGET((verifyPlan(dependences, plan), true));
-  Nest nest = PARCC_TRY(PARCC_WITHIN_BUDGET(lower(plan, checks, settings)));
-  if (settings.wantsSketches)
-    if (auto sketches = context.withinBudget([&] { return sketchPlan(dependences, plan); }))
-      nest.remark.sketches = std::move(*sketches);
-  nest.program = trace("program", std::move(nest.program));
-  return nest;
-}
+/// One try at a region, at one precision.
+class Attempt {
+public:
+  Attempt(const NormalRegion &normal, Precision precision, const Settings &settings,
+          const Tracer &trace)
+      : context(settings.islBudget), normal(normal), precision(precision), settings(settings),
+        trace(trace) {}
+
+  Refusable<Nest> run(std::vector<LoopVerdict> &verdicts) {
+    const Analysis *analysis = PARCC_TRY(analyse({normal.region}));
+    verdicts = PARCC_TRY(judge(*analysis));
+    if (const auto scans =
+            PARCC_WITHIN_BUDGET(exposeScans(analysis->dependences, settings.floatMode)))
+      if (const Refusable<const Analysis *> scanned = analyse(*scans))
+        verdicts = improved(verdicts, PARCC_TRY(judge(*(analysis = *scanned))));
+    const Plan plan = trace("plan", PARCC_TRY(planBest(analysis)));
+    PARCC_WITHIN_BUDGET((verifyPlan(analysis->dependences, plan), true));
+    Nest nest = PARCC_TRY(PARCC_WITHIN_BUDGET(lower(plan, analysis->checks, settings)));
+    nest.remark.transforms.insert(nest.remark.transforms.begin(), analysis->transforms.begin(),
+                                  analysis->transforms.end());
+    if (settings.wantsSketches)
+      if (auto sketches =
+              context.withinBudget([&] { return sketchPlan(analysis->dependences, plan); }))
+        nest.remark.sketches = std::move(*sketches);
+    nest.program = trace("program", std::move(nest.program));
+    return nest;
+  }
+
+private:
+  const poly::Context context; ///< first, so that it outlives every isl value
+  const NormalRegion &normal;
+  Precision precision;
+  const Settings &settings;
+  const Tracer &trace;
+  std::list<Model> models;
+  std::list<Analysis> analyses;
+
+  /// A rewritten region inherits the assumptions under which it was rewritten.
+  Refusable<const Analysis *> analyse(const Rewritten &input) {
+    Model &model = models.emplace_back(trace(
+        "model", PARCC_TRY(PARCC_WITHIN_BUDGET(buildModel(context, input.region, precision)))));
+    if (!analyses.empty()) {
+      llvm::append_range(model.magnitudes, analyses.back().dependences.model.magnitudes);
+      llvm::append_range(model.assumptions, analyses.back().dependences.model.assumptions);
+    }
+    const Dependences dependences =
+        trace("dependences", PARCC_WITHIN_BUDGET(computeDependences(model)));
+    return &analyses.emplace_back(dependences, PARCC_TRY(planAliasChecks(model)), input.transforms);
+  }
+
+  Refusable<std::vector<LoopVerdict>> judge(const Analysis &analysis) const {
+    std::vector<LoopVerdict> verdicts =
+        PARCC_WITHIN_BUDGET(judgeLoops(analysis.dependences, settings.floatMode));
+    for (LoopVerdict &verdict : verdicts)
+      for (const auto &[loop, need] : normal.needs)
+        if (loop == verdict.loop && verdict.verdict == Verdict::Parallel)
+          verdict.needs.push_back(need);
+    return verdicts;
+  }
+
+  /// The dependences stay those of the loops as written.
+  static std::vector<LoopVerdict> improved(std::vector<LoopVerdict> written,
+                                           const std::vector<LoopVerdict> &rewritten) {
+    for (const auto &[verdict, other] : llvm::zip(written, rewritten))
+      if (verdict.loop == other.loop && verdict.verdict != Verdict::Parallel &&
+          other.verdict == Verdict::Parallel)
+        verdict = {verdict.loop, other.verdict, other.needs, verdict.dependences};
+    return written;
+  }
+
+  Refusable<Plan> plan(const Analysis &analysis) const {
+    return PARCC_WITHIN_BUDGET(makePlan(context, analysis.dependences, settings, precision));
+  }
+
+  /// Moves `analysis` to the restructured region, if that has the better plan.
+  Refusable<Plan> planBest(const Analysis *&analysis) {
+    Refusable<Plan> direct = plan(*analysis);
+    const std::optional<Rewritten> variant =
+        context.withinBudget([&] { return restructure(analysis->dependences); })
+            .value_or(std::nullopt);
+    const Refusable<const Analysis *> other =
+        variant ? analyse(*variant) : Refusable<const Analysis *>(nullptr);
+    if (!other || !*other)
+      return direct;
+    Refusable<Plan> restructured = plan(**other);
+    if (!restructured || (direct && restructured->cost >= worthwhile * direct->cost))
+      return direct;
+    analysis = *other;
+    return restructured;
+  }
+};
 
 Refusable<Nest> run(const ir::Region &source, const Settings &settings, const Tracer &trace,
                     std::vector<LoopVerdict> &verdicts) {
   NormalRegion normal = PARCC_TRY(normalize(source));
   normal.region = trace("normalized", std::move(normal.region));
-  Refusable<Nest> nest = attempt(normal, Precision::Exact, settings, trace, verdicts);
+  Refusable<Nest> nest = Attempt(normal, Precision::Exact, settings, trace).run(verdicts);
   if (nest || nest.refusal().reason != Reason::Limit)
     return nest;
-  return attempt(normal, Precision::Coarse, settings, trace, verdicts);
+  return Attempt(normal, Precision::Coarse, settings, trace).run(verdicts);
 }
 
 } // namespace

@@ -216,7 +216,7 @@ Code ExpressionPrinter::object(Type type, const Expr &address, const ir::AccessR
   const bool mayAlias =
       (access && access->anyType) || setting.function.kind == ir::FunctionKind::Entry;
   Code pointer = exact(base);
-  if (mayAlias || pointeeOf(base) != type) {
+  if ((mayAlias && type != Type::I8 && type != Type::U8) || pointeeOf(base) != type) {
     const std::string suffix(type == Type::LongDouble ? "long_double" : ir::nameOf(type));
     pointer = castTo("parcc_any_" + suffix + " *", pointer);
   }

@@ -30,7 +30,8 @@ Block writeGate(const Lowering &lowering, const Expr &work) {
   }
   Expr sane = boolean(true);
   for (const Assumption &magnitude : lowering.model.magnitudes)
-    sane = both(sane, magnitude.holds);
+    if (!anyOf(sane, [&](const Expr &part) { return part == magnitude.holds; }))
+      sane = both(sane, magnitude.holds);
   append(block, lowering.demand(sane, "a size or an offset is beyond 2^40"));
   block.push_back(Assign{lowering.work, work});
   Expr isTooSmall =

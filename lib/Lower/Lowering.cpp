@@ -61,7 +61,9 @@ Block lowerSteps(Lowering &lowering, const Steps &steps,
   for (const Step &step : steps) {
     if (step.phase) {
       append(block, lowerPhase(step));
-      llvm::append_range(lowering.nest.remark.transforms, step.phase->transforms);
+      for (const std::string &transform : step.phase->transforms)
+        if (!llvm::is_contained(lowering.nest.remark.transforms, transform))
+          lowering.nest.remark.transforms.push_back(transform);
       continue;
     }
     const AffineLoop &loop = lowering.model.loops[step.loop];

@@ -1,8 +1,28 @@
 #include "parcc/Poly/Isl.h"
 #include "parcc/Poly/Version.h"
+#include <cstdlib>
+#include <gmp.h>
 #include <isl/version.h>
 
 namespace parcc::poly {
+
+namespace {
+
+/// isl counts operations but not the length of their numbers, which a runaway search makes grow
+/// without end. GMP's allocator sees that, and does so alike in every run.
+constexpr std::size_t longestNumberBytes = 96;
+thread_local isl_ctx *watched = nullptr;
+
+void *growNumber(void *digits, std::size_t, std::size_t bytes) {
+  if (bytes > longestNumberBytes && watched)
+    isl_ctx_abort(watched);
+  void *grown = std::realloc(digits, bytes);
+  if (!grown)
+    std::abort(); // as GMP does: it cannot go on, and an exception cannot pass through it
+  return grown;
+}
+
+} // namespace
 
 std::string islVersion() {
   const std::string version = isl_version();
@@ -10,6 +30,7 @@ std::string islVersion() {
 }
 
 Context::Context(unsigned long budget) : ctx(isl_ctx_alloc()), budget(budget) {
+  mp_set_memory_functions(nullptr, growNumber, nullptr);
   isl_options_set_on_error(ctx, ISL_ON_ERROR_CONTINUE);
   isl_options_set_ast_build_detect_min_max(ctx, 1);
   isl_options_set_schedule_maximize_band_depth(ctx, 1);
@@ -22,11 +43,15 @@ Context::~Context() { isl_ctx_free(ctx); }
 
 Context::Allowance::Allowance(isl_ctx *ctx, unsigned long operations)
     : ctx(ctx), outer(isl_ctx_get_max_operations(ctx)) {
+  watched = ctx;
   isl_ctx_reset_operations(ctx);
   isl_ctx_set_max_operations(ctx, std::max(operations, 1UL));
 }
 
 Context::Allowance::~Allowance() {
+  if (outer == 0)
+    watched = nullptr;
+  isl_ctx_resume(ctx);
   isl_ctx_reset_error(ctx);
   isl_ctx_reset_operations(ctx);
   isl_ctx_set_max_operations(ctx, outer);
@@ -56,6 +81,12 @@ isl::pw_aff constant(isl::ctx ctx, std::int64_t value) {
 }
 
 isl::pw_aff parameter(const isl::id &id) { return universe(id.ctx()).param_pw_aff_on_domain(id); }
+
+isl::set withoutNegatives(isl::set set) {
+  for (int index = isl_set_dim(set.get(), isl_dim_param); index-- > 0;)
+    set = isl::manage(isl_set_lower_bound_si(set.release(), isl_dim_param, index, 0));
+  return set;
+}
 
 isl::set projectOut(isl::set set, const std::vector<isl::id> &ids) {
   for (const isl::id &id : ids)
@@ -114,6 +145,29 @@ bool involves(const isl::set &set, const isl::id &id) {
   const int position = isl_set_find_dim_by_id(set.get(), isl_dim_param, id.get());
   return position >= 0 &&
          isl_set_involves_dims(set.get(), isl_dim_param, position, 1) != isl_bool_false;
+}
+
+std::optional<Sample> smallPointOf(const isl::set &set) {
+  constexpr int largest = 100'000;
+  isl_set *all = isl_set_flatten(isl_set_drop_unused_params(set.copy()));
+  const int parameters = isl_set_dim(all, isl_dim_param);
+  Sample sample;
+  for (int index = 0; index < parameters; ++index)
+    sample.parameters.emplace_back(isl_set_get_dim_name(all, isl_dim_param, index), 0);
+  all = isl_set_move_dims(all, isl_dim_set, 0, isl_dim_param, 0, std::max(parameters, 0));
+  const int count = isl_set_dim(all, isl_dim_set);
+  for (int index = 0; index < count; ++index)
+    all = isl_set_upper_bound_si(
+        isl_set_lower_bound_si(all, isl_dim_set, index, index < parameters ? 0 : -largest),
+        isl_dim_set, index, largest);
+  const isl::set first = isl::manage(all).lexmin();
+  if (first.is_empty())
+    return std::nullopt;
+  const isl::multi_val point = first.sample_point().multi_val();
+  for (int index = 0; index < count; ++index)
+    (index < parameters ? sample.parameters[index].second : sample.coordinates.emplace_back()) =
+        point.at(index).num_si();
+  return sample;
 }
 
 isl::aff coordinate(const isl::space &space, unsigned dimension) {

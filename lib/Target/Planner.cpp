@@ -1,5 +1,6 @@
 #include "Barriers.h"
 #include "Target.h"
+#include "parcc/Transform/Unimodular.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -46,7 +47,7 @@ public:
         precision(precision), sizes(model),
         target(settings.target == TargetKind::Cuda ? cudaTarget() : threadsTarget()) {}
 
-  Refusable<Steps> run() {
+  Refusable<Candidate> run() {
     Candidate plan;
     for (const Node node : model.top) {
       if (!node.isLoop) {
@@ -76,7 +77,8 @@ public:
           model.statements.empty() ? Reason::Unprofitable : Reason::ControlFlow, model.region.place,
           model.statements.empty() ? "the loop has no effect"
                                    : "the number of iterations is not known when the loop starts"};
-    return plan.steps;
+    explain(plan.steps);
+    return plan;
   }
 
 private:
@@ -88,6 +90,56 @@ private:
   Sizes sizes;
   Target target;
   std::map<std::pair<LoopIndex, std::vector<StatementId>>, Candidate> planned;
+
+  std::map<std::pair<unsigned, std::vector<StatementId>>, Forest> arranged;
+
+  void explain(Steps &steps) const {
+    for (Step &step : steps) {
+      explain(step.steps);
+      if (!step.phase || step.phase->shortcut)
+        continue;
+      Phase &phase = *step.phase;
+      const bool isWavefront = phase.kind == Phase::Kind::Pipeline;
+      Forest order = phase.body;
+      for (const Axis &axis : llvm::reverse(phase.axes))
+        if (isWavefront || !target.ordersInnerLoops)
+          order = {Tree{.member = axis.member, .children = order}};
+      if (isWavefront || target.ordersInnerLoops)
+        llvm::append_range(phase.transforms,
+                           describeOrder(model, order, phase.depth,
+                                         edgesAmong(dependences.all, phase.statements, phase.depth),
+                                         isWavefront));
+    }
+  }
+
+  /// The statements for one worker: each loop stays where it is, or becomes the innermost.
+  Forest arrange(const std::vector<StatementId> &statements, unsigned depth) {
+    Forest forest = sourceForest(model, statements, depth);
+    if (!target.ordersInnerLoops || precision == Precision::Coarse ||
+        statements.size() > mostScheduledStatements)
+      return forest;
+    const auto key = std::pair(depth, statements);
+    if (const auto known = arranged.find(key); known != arranged.end())
+      return known->second;
+    Forest result;
+    for (Tree &tree : forest) {
+      if (llvm::all_of(tree.children,
+                       [](const Tree &child) { return child.statement.has_value(); })) {
+        result.push_back(tree);
+        continue;
+      }
+      const std::vector<StatementId> inside = statementsOf(tree.children);
+      const Forest sunk = sinkInto(tree.children, {tree.member});
+      tree.children = arrange(inside, depth + 1);
+      const auto costOf = [&](const Forest &body) {
+        return priced({Phase::Kind::Single, depth, inside, body}).cost;
+      };
+      const bool sinks = respects(sunk, edgesAmong(dependences.all, inside, depth)) &&
+                         costOf(sunk) < worthwhile * worthwhile * costOf({tree});
+      llvm::append_range(result, sinks ? sunk : Forest{tree});
+    }
+    return arranged[key] = result;
+  }
 
   Refusal whySerial(LoopIndex index) const {
     const AffineLoop &loop = model.loops[index];
@@ -170,8 +222,8 @@ private:
     return {{Step{std::move(phase)}}, cost};
   }
 
-  Candidate single(const std::vector<StatementId> &statements, unsigned depth) const {
-    return priced({Phase::Kind::Single, depth, statements, sourceForest(model, statements, depth)});
+  Candidate single(const std::vector<StatementId> &statements, unsigned depth) {
+    return priced({Phase::Kind::Single, depth, statements, arrange(statements, depth)});
   }
 
   bool isUsable(const LoopPart &part, const Relaxation &relaxation) const {
@@ -186,7 +238,7 @@ private:
     return !relaxation.isAmongOthers && (!isWorkArray || isRead);
   }
 
-  std::optional<Chain> chainFrom(const LoopPart &part) const {
+  std::optional<Chain> chainFrom(const LoopPart &part) {
     const Refusable<Relaxations> outer = relax(dependences, part, settings.floatMode);
     if (!outer || !llvm::all_of(*outer, [&](const Relaxation &relaxation) {
           return isUsable(part, relaxation);
@@ -220,8 +272,9 @@ private:
         break;
       chain.members.push_back(memberOf(model, loop, part.statements));
     }
+    chain.inner = arrange(part.statements, chain.depth + chain.members.size());
     chain.edges = edgesAmong(dependences.all, part.statements, chain.depth);
-    std::erase_if(chain.edges, [&, phase = plainPhase(model, chain)](const Dependence &edge) {
+    std::erase_if(chain.edges, [&, phase = plainPhase(chain)](const Dependence &edge) {
       return isRelaxed(phase, edge);
     });
     return chain;
@@ -263,7 +316,7 @@ private:
       return band.empty() ? std::vector<Phase>()
                           : target.mapBand(model, part.statements, depth, edges, band);
     };
-    return context.withinBudget(schedule, 2).value_or(std::vector<Phase>());
+    return context.withinBudget(schedule, 3).value_or(std::vector<Phase>());
   }
 
   /// In an outermost loop any parallel plan beats a serial one: the launch weighs the real work.
@@ -316,11 +369,14 @@ private:
 
 } // namespace
 
-Phase plainPhase(const Model &model, const Chain &chain) {
+Phase plainPhase(const Chain &chain) {
+  Forest body = chain.inner;
+  for (const Member &member : llvm::reverse(chain.members))
+    body = {Tree{.member = member, .children = body}};
   return {.kind = Phase::Kind::Forall,
           .depth = chain.depth,
           .statements = chain.statements,
-          .body = sourceForest(model, chain.statements, chain.depth),
+          .body = body,
           .relaxations = chain.relaxations,
           .relaxedLoops = static_cast<unsigned>(chain.members.size())};
 }
@@ -332,9 +388,8 @@ std::string namesOf(const Band &members) {
 
 Refusable<Plan> makePlan(const poly::Context &context, const Dependences &dependences,
                          const Settings &settings, Precision precision) {
-  return Plan{dependences.model,
-              placeBarriers(dependences,
-                            PARCC_TRY(Planner(context, dependences, settings, precision).run()))};
+  const Candidate best = PARCC_TRY(Planner(context, dependences, settings, precision).run());
+  return Plan{dependences.model, placeBarriers(dependences, best.steps), best.cost};
 }
 
 } // namespace parcc

@@ -24,7 +24,8 @@ struct Chain {
   unsigned depth;
   Band members;
   Relaxations relaxations;
-  Edges edges = {}; ///< that the relaxations leave
+  Forest inner = {}; ///< the best order within one iteration
+  Edges edges = {};  ///< that the relaxations leave
 };
 
 /// Offers the phases that a target can make of parallel loops, and says what each costs in cycles.
@@ -33,12 +34,14 @@ struct Target {
   std::vector<Phase> (*mapBand)(const Model &model, const std::vector<StatementId> &statements,
                                 unsigned depth, const Edges &edges, const Band &band);
   double (*costOf)(const Model &model, const Sizes &sizes, const Phase &phase);
+  /// Whether the order of the loops within one worker matters, for its caches and vectors.
+  bool ordersInnerLoops;
 };
 Target threadsTarget();
 Target cudaTarget();
 
 /// The chain's loops as they are, with no axes yet.
-Phase plainPhase(const Model &model, const Chain &chain);
+Phase plainPhase(const Chain &chain);
 /// As in "i, j".
 std::string namesOf(const Band &members);
 /// The bytes that the access moves in one step in a direction; nothing for a gather.

@@ -19,7 +19,8 @@ bool isAffine(const Model &model, const Dependence &dependence) {
   return accessAt(model, dependence.source).isAffine && accessAt(model, dependence.sink).isAffine;
 }
 
-Refusal obstacleAmong(const Model &model, const AffineLoop &loop, const Carried &carried) {
+Refusal obstacleAmong(const Model &model, const AffineLoop &loop, const Carried &carried,
+                      bool explains) {
   const Dependence &dependence =
       **std::ranges::min_element(carried, {}, [&](const Dependence *each) {
         return std::pair(!isAffine(model, *each), each->kind);
@@ -43,10 +44,14 @@ Refusal obstacleAmong(const Model &model, const AffineLoop &loop, const Carried 
       dependence.kind == DependenceKind::True   ? first + " is read by " + later + as
       : dependence.kind == DependenceKind::Anti ? first + " is overwritten by " + later + as
                                                 : first + " is written again by " + later + as;
-  return {Reason::Dependence,
-          source.place,
-          message,
-          {{sink.place, dependence.kind == DependenceKind::True ? "read here" : "written here"}}};
+  Refusal refusal{
+      Reason::Dependence,
+      source.place,
+      message,
+      {{sink.place, dependence.kind == DependenceKind::True ? "read here" : "written here"}}};
+  if (const std::optional<Note> witness = explains ? witnessOf(model, dependence) : std::nullopt)
+    refusal.notes.push_back(*witness);
+  return refusal;
 }
 
 std::optional<Relaxation> relaxOne(const Model &model, const LoopPart &part, ArrayId array,
@@ -110,7 +115,8 @@ Type elementTypeOf(const Model &model, ArrayId array) {
   throw InternalError("an array that is never written needs no copy");
 }
 
-Refusable<Relaxations> relax(const Dependences &dependences, const LoopPart &part, FloatMode mode) {
+Refusable<Relaxations> relax(const Dependences &dependences, const LoopPart &part, FloatMode mode,
+                             bool explains) {
   const Model &model = dependences.model;
   const AffineLoop &loop = model.loops[part.loop];
   // Scalars come first: a compaction needs to know the scans.
@@ -137,7 +143,7 @@ Refusable<Relaxations> relax(const Dependences &dependences, const LoopPart &par
       continue;
     const std::optional<Relaxation> relaxation = relaxOne(model, part, array, own, found);
     if (!relaxation)
-      return obstacleAmong(model, loop, own);
+      return obstacleAmong(model, loop, own, explains);
     if (mode == FloatMode::Strict && relaxation->fold &&
         rounds(*relaxation->fold, elementTypeOf(model, array))) {
       const Note &update = accessAt(model, own.front()->sink).where;
@@ -183,7 +189,7 @@ std::vector<LoopVerdict> judgeLoops(const Dependences &dependences, FloatMode mo
     LoopVerdict verdict{
         *loop.source.id, Verdict::Parallel, {}, dependencesIn(dependences, loop, knownDistances)};
     if (const Refusable<Relaxations> relaxations =
-            relax(dependences, {static_cast<LoopIndex>(index), loop.statements}, mode)) {
+            relax(dependences, {static_cast<LoopIndex>(index), loop.statements}, mode, true)) {
       for (const Relaxation &relaxation : *relaxations)
         verdict.needs.push_back(describe(model, relaxation));
     } else {

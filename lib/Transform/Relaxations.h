@@ -19,4 +19,7 @@ std::optional<Relaxation> findCompaction(const Model &model, const LoopPart &par
 /// The bodies of the statements, one after another, without the loops between them.
 ir::Block bodiesOf(const Model &model, const LoopPart &part);
 
+/// Two iterations, with small numbers, that show the dependence.
+std::optional<Note> witnessOf(const Model &model, const Dependence &dependence);
+
 } // namespace parcc

@@ -19,6 +19,21 @@ Edges edgesWhere(const Edges &edges, llvm::function_ref<isl::aff(StatementId)> v
   return found;
 }
 
+/// The scheduler's time grows fast with the constraints. The edges of a stencil are translations,
+/// which need none of their bounds.
+std::optional<isl::union_map> asTranslations(const Model &model, const Edges &edges,
+                                             isl::union_map all) {
+  for (const Dependence &edge : edges) {
+    const isl::map pairs = nearestPairsOf(model, edge);
+    const unsigned count = pairs.domain_tuple_dim();
+    if (count != pairs.range_tuple_dim() || !poly::differences(pairs, count).is_singleton())
+      return std::nullopt;
+    all = all.unite(isl::manage(
+        isl_map_from_basic_map(isl_map_affine_hull(pairs.project_out_all_params().release()))));
+  }
+  return all;
+}
+
 /// As in `2t+i`.
 std::string spell(const Model &model, const Statement &statement, unsigned depth,
                   const isl::aff &value) {
@@ -183,6 +198,25 @@ std::vector<std::vector<StatementId>> componentsOf(const std::vector<StatementId
   return components;
 }
 
+bool respects(const Forest &forest, const Edges &edges) {
+  std::vector<StatementId> earlier;
+  for (const Tree &tree : forest) {
+    const std::vector<StatementId> own = statementsOf({tree});
+    if (llvm::any_of(edges, [&](const Dependence &edge) {
+          return llvm::is_contained(own, edge.source.statement) &&
+                 llvm::is_contained(earlier, edge.sink.statement);
+        }))
+      return false;
+    llvm::append_range(earlier, own);
+    const Edges inside = edgesAmong(edges, own);
+    if (tree.statement ? !inside.empty()
+                       : !edgesWhere(inside, tree, poly::Order::Greater).empty() ||
+                             !respects(tree.children, edgesWhere(inside, tree, poly::Order::Equal)))
+      return false;
+  }
+  return true;
+}
+
 Band findBand(const Model &model, const std::vector<StatementId> &statements, unsigned depth,
               const Edges &edges) {
   const isl::ctx ctx = model.statements[statements.front()].domain.ctx();
@@ -192,7 +226,10 @@ Band findBand(const Model &model, const std::vector<StatementId> &statements, un
   isl::union_map pairs = isl::union_map::empty(ctx);
   for (const Dependence &edge : edges)
     pairs = pairs.unite(edge.pairs);
-  pairs = pairs.intersect_domain(domain).intersect_range(domain).coalesce();
+  const std::optional<isl::union_map> translations =
+      depth == 0 ? asTranslations(model, edges, isl::union_map::empty(ctx)) : std::nullopt;
+  pairs = (translations ? *translations : pairs.intersect_domain(domain).intersect_range(domain))
+              .coalesce();
   const isl::schedule_node root = isl::schedule_constraints::on_domain(domain)
                                       .set_validity(pairs)
                                       .set_coincidence(pairs)

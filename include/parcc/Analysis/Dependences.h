@@ -31,8 +31,12 @@ struct Dependences {
   std::vector<Dependence> all;
 };
 
-/// Exact for affine accesses, and by memory location, not by value.
-Dependences computeDependences(const Model &model);
+/// Exact for affine accesses, and by memory location, not by value. That no dependence arises from
+/// a negative size or offset becomes an assumption.
+Dependences computeDependences(Model &model);
+
+/// Without the pairs that follow from a chain of nearer ones.
+isl::map nearestPairsOf(const Model &model, const Dependence &dependence);
 
 /// How many loops are around both statements.
 unsigned commonDepth(const Model &model, StatementId first, StatementId second);

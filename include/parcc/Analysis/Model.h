@@ -72,6 +72,7 @@ struct Access {
   std::vector<std::optional<std::int64_t>> strides = {};
   /// The same as one subscript, where that is affine and `elements` of some access say less.
   std::optional<isl::map> flat = {};
+  ir::AccessRef info = {}; ///< of the load or the store in the region
 };
 
 /// Code that is scheduled as a whole. It may hold control flow and loops that are not affine.
@@ -100,6 +101,8 @@ struct AffineLoop {
   ir::VarSet exposed;  ///< scalars that an iteration may read before it assigns them
   ir::VarSet liveAfter;
   bool isReversed;
+  bool countsTrips; ///< the dimension is the trip number
+  ir::Var counter;  ///< in the region
   std::vector<Node> children = {};
   std::vector<StatementId> statements = {}; ///< at any depth
 };

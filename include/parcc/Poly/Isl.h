@@ -60,6 +60,8 @@ isl::set universe(isl::ctx ctx);
 isl::set nothing(isl::ctx ctx);
 isl::pw_aff constant(isl::ctx ctx, std::int64_t value);
 isl::pw_aff parameter(const isl::id &id);
+/// The part in which no parameter is negative.
+isl::set withoutNegatives(isl::set set);
 isl::set projectOut(isl::set set, const std::vector<isl::id> &ids);
 /// Names the dimensions of a tuple, to turn parameters into them.
 isl::multi_id tuple(isl::ctx ctx, const std::string &name, const std::vector<isl::id> &ids);
@@ -80,6 +82,13 @@ std::optional<std::int64_t> slopeOf(const isl::pw_aff &value, const isl::id &id)
 /// Of a convex set: only the constraints that involve the parameter.
 isl::set constraintsOn(const isl::set &set, const isl::id &id);
 bool involves(const isl::set &set, const isl::id &id);
+
+struct Sample {
+  std::vector<std::pair<std::string, std::int64_t>> parameters; ///< those that matter
+  std::vector<std::int64_t> coordinates;
+};
+/// The first point, for the least parameters that are not negative; nothing unless all are small.
+std::optional<Sample> smallPointOf(const isl::set &set);
 
 // Statement instances and the relations between them.
 

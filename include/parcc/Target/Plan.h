@@ -61,6 +61,7 @@ using Steps = std::vector<Step>;
 struct Plan {
   const Model &model;
   Steps steps;
+  double cost; ///< in cycles, for typical sizes
 };
 
 /// In the order of the plan.

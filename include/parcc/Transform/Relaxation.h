@@ -43,8 +43,10 @@ struct Relaxation {
 };
 using Relaxations = std::vector<Relaxation>;
 
-/// The FORALL test. Refuses with the dependence that no relaxation removes.
-Refusable<Relaxations> relax(const Dependences &dependences, const LoopPart &part, FloatMode mode);
+/// The FORALL test. Refuses with the dependence that no relaxation removes; if it
+/// `explains`, also with a witness.
+Refusable<Relaxations> relax(const Dependences &dependences, const LoopPart &part, FloatMode mode,
+                             bool explains = false);
 
 /// As in "reduction + on sum".
 std::string describe(const Model &model, const Relaxation &relaxation);

@@ -54,6 +54,9 @@ bool isParallel(const Edges &edges, const Member &member);
 std::vector<std::vector<StatementId>> componentsOf(const std::vector<StatementId> &statements,
                                                    const Edges &edges);
 
+/// Whether the order runs the source of every edge before its sink.
+bool respects(const Forest &forest, const Edges &edges);
+
 /// Loops that may be nested in any order and tiled: no edge goes backwards in any of them.
 using Band = std::vector<Member>;
 /// The outermost band of isl's schedule; empty if that does not start with one.

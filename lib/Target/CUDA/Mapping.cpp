@@ -25,15 +25,15 @@ std::vector<Phase> withEachX(const Phase &phase, const Band &parallel) {
   return phases;
 }
 
-std::vector<Phase> mapChain(const Model &model, const Chain &chain) {
+std::vector<Phase> mapChain(const Model &, const Chain &chain) {
   const auto dependsOnOrder = [&](const Relaxation &relaxation) {
     return relaxation.kind != Relaxation::Kind::Reduction &&
            (relaxation.kind != Relaxation::Kind::Private || relaxation.keepsLast);
   };
   if (llvm::none_of(chain.relaxations, dependsOnOrder))
-    return withEachX(plainPhase(model, chain), chain.members);
+    return withEachX(plainPhase(chain), chain.members);
   // The position in the grid must then be the position in the loop.
-  Phase phase = plainPhase(model, chain);
+  Phase phase = plainPhase(chain);
   for (const Member &member :
        llvm::reverse(llvm::ArrayRef(chain.members).take_front(gridDimensions)))
     phase.axes.push_back({member, 1});
@@ -97,6 +97,6 @@ double costOf(const Model &model, const Sizes &sizes, const Phase &phase) {
 
 } // namespace
 
-Target cudaTarget() { return {mapChain, mapBand, costOf}; }
+Target cudaTarget() { return {mapChain, mapBand, costOf, false}; }
 
 } // namespace parcc

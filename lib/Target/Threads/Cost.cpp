@@ -1,14 +1,18 @@
 #include "Cost.h"
 #include "llvm/ADT/STLExtras.h"
+#include <set>
 
 namespace parcc {
 using namespace ir;
 namespace {
 
-constexpr double cores = 4, vectorGain = 4, barrierCycles = 1000, pipelineEfficiency = 0.85;
+constexpr double cores = 4, vectorGain = 4, barrierCycles = 2000, pipelineEfficiency = 0.85;
 constexpr double cacheBytes = 384 * 1024, lineBytes = 64, bytesPerCycle = 4;
 /// What one iteration waits for the result of the last; what it costs to start an inner loop.
 constexpr double recurrenceCycles = 4, loopStartCycles = 12;
+
+/// The caches and their prefetchers follow so many rows at once.
+constexpr double mostStreams = 16;
 
 /// A loop that has more than one iteration for a statement.
 struct Sweep {
@@ -47,6 +51,8 @@ private:
   const Sizes &sizes;
   const Phase &phase;
   std::vector<const Tree *> path;
+  /// The arrays that earlier statements have brought into the cache, and the loop that they share.
+  std::set<std::pair<const Tree *, ArrayId>> fetched;
 
   /// Innermost first, as far as the innermost tile or strip.
   std::vector<Sweep> sweepsOf(StatementId id) const {
@@ -92,7 +98,7 @@ private:
   }
 
   /// Bytes from beyond the cache, for one instance.
-  double trafficOf(const Statement &statement, llvm::ArrayRef<Sweep> sweeps) const {
+  double trafficOf(const Statement &statement, llvm::ArrayRef<Sweep> sweeps) {
     std::vector<const Access *> streams;
     for (const Access &access : statement.accesses)
       if (model.arrays[access.array].kind != Array::Kind::Scalar &&
@@ -113,10 +119,18 @@ private:
       instances *= sweeps[loops++].trips;
     const bool staysCached =
         loops == sweeps.size() && phase.depth > 0 && footprint(loops) <= cacheBytes;
+    const bool sharesStrips =
+        llvm::any_of(phase.axes, [](const Axis &axis) { return axis.strip > 1; });
+    if (loops + (sharesStrips ? 0 : 1) >= sweeps.size())
+      std::erase_if(streams, [&](const Access *access) {
+        return footprintOf(*access, sweeps) > lineBytes * mostStreams &&
+               llvm::count(access->strides, 0) == 0 &&
+               !fetched.emplace(sharesStrips ? nullptr : path.front(), access->array).second;
+      });
     return footprint(loops) / instances * (staysCached ? 0.25 : 1);
   }
 
-  double cyclesOf(StatementId id) const {
+  double cyclesOf(StatementId id) {
     const Statement &statement = model.statements[id];
     const std::vector<Sweep> sweeps = sweepsOf(id);
     double cycles = parcc::cyclesOf(statement);
@@ -133,7 +147,10 @@ private:
       for (const Access &access : statement.accesses) {
         const std::optional<std::int64_t> stride = strideAlong(access, innermost->direction);
         // A walk down a column needs a line, and often a page, for each element.
-        cycles += !stride ? 0.75 : *stride >= 512 ? 2.5 : *stride > sizeOf(access.type) ? 0.5 : 0;
+        cycles += !stride                                            ? 0.75
+                  : *stride >= 512 && innermost->trips > mostStreams ? 2.5
+                  : *stride > sizeOf(access.type)                    ? 0.5
+                                                                     : 0;
       }
       cycles += loopStartCycles / innermost->trips;
     }
@@ -168,7 +185,7 @@ double costOnThreads(const Model &model, const Sizes &sizes, const Phase &phase)
   double cycles = Estimator(model, sizes, phase).cyclesOf(phase.body);
   if (phase.shortcut) {
     // The ordinary body still runs near the hazards, and breaks ties.
-    cycles *= phase.shortcut->hazards.empty() ? 0.01 : 0.15;
+    cycles *= phase.shortcut->hazards.empty() ? 0.01 : 0.07;
     for (const Tree &tree : phase.shortcut->body) {
       const Contraction *contraction = contractionOf(*phase.shortcut, tree);
       cycles += contraction ? cyclesOf(model, sizes, phase, *contraction)

@@ -6,22 +6,22 @@ namespace parcc {
 namespace {
 
 /// The innermost loop of a tile is long, for vectors and prefetching; the others fill the cache.
-constexpr std::int64_t innermostTile = 256, outerStrip = 16;
+constexpr std::int64_t innermostTile = 256, innermostStrip = 512, outerStrip = 16;
+/// So many rows side by side hide the latency of a recurrence along each.
+constexpr std::int64_t jammedRows = 8;
 
 std::int64_t outerTile(std::size_t loops) { return loops <= 3 ? 32 : 12; }
 
 /// Cuts one or two of the chain's loops into strips, which become the innermost loops.
 Phase sunk(const Model &model, const Chain &chain, std::optional<std::size_t> outer,
-           std::size_t inner) {
-  Phase phase = plainPhase(model, chain);
+           std::size_t inner, std::int64_t innerStrip = innermostStrip) {
+  Phase phase = plainPhase(chain);
   Band loops;
   if (outer)
     loops.push_back(chain.members[*outer]);
   loops.push_back(chain.members[inner]);
   for (const auto &[index, member] : llvm::enumerate(chain.members))
-    phase.axes.push_back({member, index == inner   ? innermostTile
-                                  : index == outer ? outerStrip
-                                                   : 1});
+    phase.axes.push_back({member, index == inner ? innerStrip : index == outer ? outerStrip : 1});
   phase.sharedAxes = std::min<unsigned>(phase.axes.size(), 2);
   phase.body =
       sinkInto(sourceForest(model, chain.statements, chain.depth + chain.members.size()), loops);
@@ -40,7 +40,7 @@ Phase sunk(const Model &model, const Chain &chain, std::optional<std::size_t> ou
 }
 
 std::vector<Phase> mapChain(const Model &model, const Chain &chain) {
-  std::vector<Phase> phases{plainPhase(model, chain)};
+  std::vector<Phase> phases{plainPhase(chain)};
   for (const Member &member : llvm::ArrayRef(chain.members).take_front(2))
     phases.front().axes.push_back({member});
   phases.front().sharedAxes = phases.front().axes.size();
@@ -57,8 +57,9 @@ std::vector<Phase> mapChain(const Model &model, const Chain &chain) {
   if (!mayReorder || isOneLoop)
     return phases;
   const std::size_t first = count > 3 ? count - 3 : 0;
-  for (std::size_t inner = count; inner-- > first;)
-    phases.push_back(sunk(model, chain, std::nullopt, inner));
+  for (const std::int64_t strip : {innermostStrip, jammedRows})
+    for (std::size_t inner = count; inner-- > first;)
+      phases.push_back(sunk(model, chain, std::nullopt, inner, strip));
   for (std::size_t inner = count; inner-- > first;)
     for (std::size_t outer = first; outer < count; ++outer)
       if (outer != inner)
@@ -112,7 +113,6 @@ std::vector<Phase> mapBand(const Model &model, const std::vector<StatementId> &s
                 order.begin() + static_cast<std::ptrdiff_t>(innermost) + 1, order.end());
     phases.push_back(
         tiled(phase, band, axes, innermost, nest(model, statements, depth, edges, order)));
-    phases.back().transforms.push_back("interchanged to " + namesOf(order));
   }
   std::vector<Forest> orders;
   for (const Phase &each : phases) {
@@ -121,11 +121,23 @@ std::vector<Phase> mapBand(const Model &model, const std::vector<StatementId> &s
       orders.back() = Forest(orders.back().front().children);
   }
   llvm::append_range(phases, productsOf(model, statements, depth, edges, band, orders));
+  if (phase.kind == Phase::Kind::Pipeline && band.size() == 2) {
+    // Along the diagonals of a tile, a few rows advance side by side.
+    Member diagonal{band[0].name + '+' + band[1].name, {}};
+    for (const StatementId id : statements)
+      diagonal.values.emplace(id, band[0].values.at(id).add(band[1].values.at(id)));
+    phase.axes = {{band[0], 2 * jammedRows}, {band[1], innermostStrip}};
+    phase.sharedAxes = 2;
+    phase.body = nest(model, statements, depth, edges, {diagonal, band[0]});
+    phase.transforms.push_back("tiled " + namesOf(band) +
+                               ", and ran each tile along its diagonals");
+    phases.push_back(phase);
+  }
   return phases;
 }
 
 } // namespace
 
-Target threadsTarget() { return {mapChain, mapBand, costOnThreads}; }
+Target threadsTarget() { return {mapChain, mapBand, costOnThreads, true}; }
 
 } // namespace parcc

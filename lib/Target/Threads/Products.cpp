@@ -35,7 +35,7 @@ std::optional<Phase> productOf(const Model &model, const Chain &chain, unsigned 
   if (shortcut.contractions.empty())
     return std::nullopt;
 
-  Phase phase = plainPhase(model, chain);
+  Phase phase = plainPhase(chain);
   for (const Relaxation &relaxation : chain.relaxations) {
     if (relaxation.kind != Relaxation::Kind::Private)
       return std::nullopt;

@@ -1,0 +1,21 @@
+// Changes to a region that its dependences suggest. The result means the same wherever the model's
+// assumptions hold, and is analysed anew.
+#pragma once
+#include "parcc/Analysis/Dependences.h"
+#include "parcc/Support/Settings.h"
+
+namespace parcc {
+
+struct Rewritten {
+  ir::Region region;
+  std::vector<std::string> transforms = {}; ///< in words, for the report
+};
+
+/// Gives a prefix sum in place, `a[i] = a[i - 1] + x[i]`, a running scalar.
+std::optional<Rewritten> exposeScans(const Dependences &dependences, FloatMode mode);
+
+/// Splits a loop in three if all that it carries starts or ends in one iteration, and lets a scalar
+/// accumulate in the element that it ends up in. Either may or may not pay.
+std::optional<Rewritten> restructure(const Dependences &dependences);
+
+} // namespace parcc
