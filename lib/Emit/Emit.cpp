@@ -31,7 +31,11 @@ std::string definitions(const File &file, const Dialect &dialect, const Linkage 
                 ? lineDirective(nest.place) + '\n' + llvm::join(lines, " ") + '\n'
                 : layOut(lines);
   }
-  return text + "PARCC_END_GENERATED\n";
+  text += "PARCC_END_GENERATED\n";
+  // Clang places this warning by its line number, which is then outside the generated code.
+  if (file.isTransient)
+    text += "#ifdef __clang__\n#pragma clang diagnostic ignored \"-Wpass-failed\"\n#endif\n";
+  return text;
 }
 
 std::string generatedCode(const File &file, const Dialect &dialect, const Linkage &linkage) {
@@ -84,8 +88,8 @@ std::map<std::string, std::string> asOverrides(const File &file, const std::stri
       texts[nest.site.file] = spliceCallsQuietly(file, nest.site.file);
   const std::string preamble = "#pragma clang diagnostic push\n"
                                "#pragma clang diagnostic ignored \"-Weverything\"\n" +
-                               runtimeHeader + definitions(file, hostDialect(file), {}) +
-                               "#pragma clang diagnostic pop\n";
+                               runtimeHeader + "#pragma clang diagnostic pop\n" +
+                               definitions(file, hostDialect(file), {});
   texts[file.path] = afterPreamble(file, preamble, spliceCallsQuietly(file, file.path));
   return texts;
 }
