@@ -128,6 +128,8 @@ void compile(const Options &options, const Toolchain &toolchain) {
   const Words flags = allFlags(input, options, toolchain);
   Watchdog watchdog = startWatchdog(options);
   Translated translated = translateFile(input, frontendFlags(flags), options, watchdog);
+  if (options.outputKind != OutputKind::None)
+    dropBrokenNests(translated, frontendFlags(flags));
   writeReport({&translated, 1}, options, console(options));
   if (printErrors(translated.remarks))
     throw Failure("");

@@ -2,7 +2,6 @@
 #include "Hosted.h"
 #include "Prescan.h"
 #include "Steps.h"
-#include "parcc/Driver/Translate.h"
 #include "llvm/Support/JSON.h"
 
 namespace parcc::driver {
@@ -36,9 +35,6 @@ Array diagnosticsOf(const Remarks &remarks) {
 
 Array writeReplacements(emit::File file, const Options &options, const Toolchain &toolchain) {
   file.isTransient = true;
-  // The plugin cannot go back to the original once Clang has begun to read the replacement.
-  if (!compiles(file.path, emit::asOneFile(file), options.flags + Words{toolchain.includeFlag()}))
-    throw Failure("the generated code does not compile, which is a bug in parcc");
   Array files;
   for (const auto &[path, text] : emit::asOverrides(file, toolchain.runtimeHeader())) {
     const std::string replacement = options.pluginFolder + '/' + std::to_string(files.size());
@@ -58,7 +54,8 @@ void answerPlugin(const Options &options, const Toolchain &toolchain) {
   if (!options.reportFile.empty() || prescan(input, options.flags).mayHaveLoops) {
     Watchdog watchdog = startWatchdog(options);
     const Deadline deadline(options.timeLimit);
-    const Translated translated = translateFile(input, options.flags, options, watchdog);
+    Translated translated = translateFile(input, options.flags, options, watchdog);
+    dropBrokenNests(translated, options.flags + Words{toolchain.includeFlag()});
     if (!options.reportFile.empty())
       writeReport(translated, options, llvm::errs());
     answer["diagnostics"] = diagnosticsOf(translated.remarks);

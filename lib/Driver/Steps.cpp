@@ -32,6 +32,22 @@ void print(llvm::raw_ostream &out, const report::Report &report, ReportFormat fo
     report::printHtml(out, report);
 }
 
+/// Halves the nests until it has those that fail alone. Code for a GPU is beyond the frontend.
+void findBroken(emit::File &file, llvm::ArrayRef<emit::Nest> nests, const Words &flags,
+                std::set<std::string> &ids) {
+  file.nests = nests;
+  const bool isCuda = file.target == TargetKind::Cuda;
+  if (nests.empty() ||
+      compiles(file.path, isCuda ? emit::asTwoFiles(file).host : emit::asOneFile(file), flags))
+    return;
+  if (nests.size() == 1) {
+    ids.insert(nests.front().program.id);
+    return;
+  }
+  findBroken(file, nests.take_front(nests.size() / 2), flags, ids);
+  findBroken(file, nests.drop_front(nests.size() / 2), flags, ids);
+}
+
 } // namespace
 
 Watchdog startWatchdog(const Options &options) {
@@ -67,6 +83,25 @@ Translated translateFile(const std::string &input, const Words &flags, const Opt
     file.nests.push_back({std::move(replacement.site), std::move(replacement.program), place});
   }
   return {std::move(file), std::move(translation->remarks)};
+}
+
+void dropBrokenNests(Translated &translated, const Words &flags) {
+  auto &[file, remarks] = translated;
+  std::vector<emit::Nest> nests = std::move(file.nests);
+  std::set<std::string> broken;
+  findBroken(file, nests, flags, broken);
+  std::erase_if(nests, [&](const emit::Nest &nest) { return broken.contains(nest.program.id); });
+  file.nests = std::move(nests);
+
+  const std::string why = "its generated code does not compile; please report this bug in parcc";
+  for (const std::string &id : broken)
+    llvm::errs() << id << ": warning: left serial: " << why << '\n';
+  std::erase_if(remarks.nests, [&](const NestRemark &nest) { return broken.contains(nest.id); });
+  for (LoopRemark &loop : remarks.loops)
+    if (loop.nest && broken.contains(*loop.nest)) {
+      loop.nest.reset();
+      loop.leftSerial = Refusal{Reason::InternalError, loop.place, why};
+    }
 }
 
 Remarks writeReport(llvm::ArrayRef<Translated> files, const Options &options,

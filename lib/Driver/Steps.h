@@ -19,6 +19,9 @@ Watchdog startWatchdog(const Options &options);
 Translated translateFile(const std::string &input, const Words &flags, const Options &options,
                          Watchdog &watchdog);
 
+/// Takes out each nest with which the file would not compile, and says that this is parcc's fault.
+void dropBrokenNests(Translated &translated, const Words &flags);
+
 /// Writes the report that the options ask for, if any, and returns the remarks of all files.
 Remarks writeReport(llvm::ArrayRef<Translated> files, const Options &options,
                     llvm::raw_ostream &console);

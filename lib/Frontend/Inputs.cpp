@@ -138,14 +138,12 @@ ir::Expr Inputs::passAddress(const ValueDecl *decl, ir::Provenance provenance, b
   const QualType type = decl->getType().getNonReferenceType();
   const std::string name = *spellingOf(decl);
   std::string spelling = '&' + name;
-  if (!unit.context.getLangOpts().CPlusPlus)
-    spelling = type->isArrayType()          ? name
-               : type.isRestrictQualified() ? "(const void *)" + spelling
-                                            : spelling;
+  if (type.isRestrictQualified()) // no cast of C++ drops that qualifier
+    spelling = "(const void *)" + spelling;
+  else if (!unit.context.getLangOpts().CPlusPlus)
+    spelling = type->isArrayType() ? name : spelling;
   else if (type->isRecordType() || type->isEnumeralType() || isInTemplate(stretch.start.function))
     spelling = asPointer("__builtin_addressof(" + name + ")"); // `&` may be overloaded
-  else if (type.isRestrictQualified())
-    spelling = "const_cast<const void *>(static_cast<const volatile void *>(" + spelling + "))";
   const std::int64_t bytes = decl->isWeak() ? 0 : unit.bytesOf(type);
   const ir::Expr address =
       pass({ir::makeVar(decl->getName().str(), ir::Type::Ptr), provenance, bytes, dead}, spelling);
