@@ -19,7 +19,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-MARK = re.compile(r"//\s*expect:\s*(parallel|serial)\b")
+MARK = re.compile(r"//\s*expect:\s*(parallel|serial)\b( on threads)?")
 COMPILER_FLAGS = ("-I", "-D", "-U", "-O", "-l", "-L", "-std=", "-march=")
 
 Record = dict[str, Any]
@@ -96,7 +96,7 @@ def check_marks(options: argparse.Namespace, loops: list[Record], nests: list[Re
     faults = []
     for number, line in enumerate(options.source.read_text(encoding="utf-8").split("\n"), 1):
         mark = MARK.search(line)
-        if not mark:
+        if not mark or (mark[2] and options.target != "threads"):
             continue
         here = [loop for loop in loops
                 if loop["line"] == number and Path(loop["file"]).name == options.source.name]
@@ -124,7 +124,8 @@ def main() -> None:
                         help="the relative error allowed in numbers that are not integers")
     parser.add_argument("--argument", action="append", default=[], help="for the program")
     parser.add_argument("--marks", action="store_true",
-                        help="check the loops marked `// expect: parallel` or `// expect: serial`")
+                        help="check the loops marked `// expect: parallel`, `// expect: serial` "
+                             "or `// expect: parallel on threads`")
     parser.add_argument("--missed", default="", metavar="LINE,...",
                         help="loops marked parallel that are known to stay serial")
     words = sys.argv[1:]
@@ -136,8 +137,12 @@ def main() -> None:
         build(options, extra + words[end:], folder)
         nests = compare(options, folder)
         print_profile(nests)
+        loops = json.loads((folder / "report.json").read_text())["loops"]
+        for loop in loops:
+            if loop["code"] == "internal-error":
+                sys.exit(f"line {loop['line']}: {loop['reason']}")
         if options.marks:
-            check_marks(options, json.loads((folder / "report.json").read_text())["loops"], nests)
+            check_marks(options, loops, nests)
 
 
 if __name__ == "__main__":
