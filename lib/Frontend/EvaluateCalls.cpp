@@ -148,6 +148,8 @@ ir::Expr Evaluator::call(const CallExpr *expr, const Location *target) {
                                  : locate(objectExpr);
   };
 
+  if (isa<CXXDestructorDecl>(callee) && !isStandard(frame().function))
+    refuse(Reason::SideEffect, expr, "it calls a destructor by hand");
   if (isa<CXXDestructorDecl>(callee))
     return destroy(locateObject()), ir::Expr();
   if (method && method->isTrivial() &&
@@ -155,6 +157,12 @@ ir::Expr Evaluator::call(const CallExpr *expr, const Location *target) {
     const Location source = locate(arguments.front()), object = locateObject();
     copy(object, source);
     return object.address;
+  }
+  // As in `std::sort`, whose recursion a range of a few elements never reaches.
+  if (isStandard(callee) && callee->getReturnType()->isVoidType() && frames.size() > 1 &&
+      frame().function->getCanonicalDecl() == callee->getCanonicalDecl()) {
+    emit(ir::Require{ir::boolean(false), placeOf(expr), quoted(callee) + " does not call itself"});
+    return {};
   }
   const FunctionDecl *definition = definitionOf(callee, expr);
   Location object = assigns ? Location() : locateObject();

@@ -127,17 +127,20 @@ ir::Expr Evaluator::memoryCall(const CallExpr *expr, StringRef name) {
 
   // `std::copy` may overlap only in the way that a forward loop gets right.
   const auto isCalledBy = [&](StringRef part) {
-    return llvm::any_of(frames, [&](const Frame &caller) {
-      return isStandard(caller.function) && identifierOf(caller.function).contains(part);
-    });
+    return isStandard(frame().function) && llvm::any_of(frames, [&](const Frame &caller) {
+             return isStandard(caller.function) && identifierOf(caller.function).contains(part);
+           });
   };
-  if (name == "memmove" && (!isCalledBy("copy") || isCalledBy("backward"))) {
+  const bool goesBackwards = name == "memmove" && isCalledBy("backward");
+  if (name == "memmove" && !goesBackwards && !isCalledBy("copy")) {
     const ir::Expr gap = ir::binary(ir::Op::Distance, target, source);
     emit(ir::Require{
         ir::either(ir::atMost(gap, ir::i64(0)), ir::atMost(ir::cast(ir::Type::I64, bytes), gap)),
         placeOf(expr), "'memmove' can copy forwards"});
   }
-  repeat(countOf(bytes, size), [&](const ir::Expr &index) {
+  const ir::Expr count = ir::cast(ir::Type::I64, countOf(bytes, size));
+  repeat(count, [&](const ir::Expr &step) {
+    const ir::Expr index = goesBackwards ? count - ir::i64(1) - step : step;
     if (!fills)
       copy(slot(target, to, index), slot(source, from, index));
     else if (source.asInteger() == 0)
@@ -146,6 +149,26 @@ ir::Expr Evaluator::memoryCall(const CallExpr *expr, StringRef name) {
       write(slot(target, to, index), source);
   });
   return target;
+}
+
+ir::Expr Evaluator::compareBytes(const CallExpr *expr) {
+  const ir::Expr left = value(expr->getArg(0)), right = value(expr->getArg(1));
+  const ir::Expr count = value(expr->getArg(2));
+  const ir::Var difference = ir::makeVar("difference", ir::Type::I32);
+  const ir::Label done = ir::makeLabel("differs");
+  emit(ir::Assign{difference, ir::constant(ir::Type::I32, 0)});
+  scope(done, [&] {
+    repeat(count, [&](const ir::Expr &index) {
+      const auto byteOf = [&](const ir::Expr &base) {
+        return ir::cast(ir::Type::I32,
+                        read(at(ir::offset(base, index, 1), unit.context.UnsignedCharTy)));
+      };
+      const ir::Expr first = byteOf(left);
+      emit(ir::Assign{difference, first - byteOf(right)});
+      branch(truthOf(difference), [&] { emit(ir::Exit{done}); }, [] {});
+    });
+  });
+  return difference;
 }
 
 std::optional<ir::Expr> Evaluator::mathCall(const CallExpr *expr, StringRef name) {
@@ -158,6 +181,14 @@ std::optional<ir::Expr> Evaluator::mathCall(const CallExpr *expr, StringRef name
     for (const Expr *argument : expr->arguments())
       arguments.push_back(value(argument));
     return ir::call(typeOf(expr->getType()), name.str(), std::move(arguments));
+  }
+  if (isMathIn(std::array{"modf"}, name)) {
+    const ir::Expr x = snapshot(value(expr->getArg(0)));
+    const ir::Type type = x.type();
+    const ir::Expr whole = snapshot(ir::call(type, mathName("trunc", type), {x}));
+    write(at(value(expr->getArg(1)), expr->getType()), whole);
+    return ir::call(type, mathName("copysign", type),
+                    {ir::select(ir::equal(x, whole), ir::constant(type, 0), x - whole), x});
   }
   if (name == "abs" || name == "labs" || name == "llabs") {
     const ir::Expr x = snapshot(value(expr->getArg(0)));
@@ -243,6 +274,8 @@ std::optional<ir::Expr> Evaluator::libraryCall(const CallExpr *expr, const Funct
     return std::nullopt;
   if (name == "memcpy" || name == "memmove" || name == "memset")
     return memoryCall(expr, name);
+  if (name == "memcmp")
+    return compareBytes(expr);
   if (std::optional<ir::Expr> result = mathCall(expr, name))
     return result;
   return isBuiltin ? compilerBuiltin(expr, name) : characterCall(expr, name);

@@ -13,15 +13,20 @@ Location partAt(const Location &whole, QualType type, const ir::Expr &address) {
   part.access.referentBytes = 0;
   part.access.sizeField.reset();
   part.access.recordBytes = 0;
+  part.access.isEndPointer = false;
   return part;
 }
 
-/// Tells the other fields of a standard container from its data pointer, which has its name.
-std::string suffixOf(const Unit &unit, const FieldDecl *field) {
-  const auto fields = field->getParent()->fields();
-  if (llvm::none_of(fields, [&](const FieldDecl *other) { return sizeFieldOf(unit, other); }))
-    return "";
-  return field->getType()->isPointerType() ? "_end" : "_size";
+/// For the fields of a standard container other than its data pointer, which alone has its name.
+void describeContainerField(const Unit &unit, const FieldDecl *field, ir::AccessInfo &access) {
+  for (const FieldDecl *data : field->getParent()->fields()) {
+    const std::optional<ir::SizeField> size = sizeFieldOf(unit, data);
+    if (!size)
+      continue;
+    access.name += field->getType()->isPointerType() ? "_end" : "_size";
+    if (size->elementBytes == 0 && field->getFieldIndex() == data->getFieldIndex() + 1)
+      access.isEndPointer = true;
+  }
 }
 
 /// The bytes of a record that hold a bit-field.
@@ -84,9 +89,12 @@ Location Evaluator::fieldOf(const Location &record, const FieldDecl *field) {
       !field->isBitField() && (bits / 8 % needed.getQuantity() != 0 ||
                                unit.context.getASTRecordLayout(parent).getAlignment() < needed);
   if (unit.isUsers(field->getLocation()) && field->getIdentifier())
-    part.access.name = field->getName().str();
+    part.access.name =
+        (record.access.name.empty() || record.access.name == "self" ? ""
+                                                                    : record.access.name + '.') +
+        field->getName().str();
   else if (!(part.access.sizeField = sizeFieldOf(unit, field)))
-    part.access.name += suffixOf(unit, field);
+    describeContainerField(unit, field, part.access);
   if (unit.scalarTypeOf(field->getType()) && !field->isBitField() && !parent->isUnion() &&
       !parent->hasFlexibleArrayMember()) {
     part.access.recordOffset = bits / 8;
@@ -224,7 +232,32 @@ ir::Expr Evaluator::read(const Location &location) {
     return snapshot(location.var);
   if (location.bitField)
     return readBits(location);
-  return snapshot(ir::load(typeOf(location.type), location.address, accessTo(location)));
+  const ir::Expr loaded =
+      snapshot(ir::load(typeOf(location.type), location.address, accessTo(location)));
+  const auto findsEnd = [](const Frame &call) {
+    return isStandard(call.function) &&
+           llvm::is_contained({"end", "cend", "back"}, identifierOf(call.function));
+  };
+  return location.access.isEndPointer && llvm::any_of(frames, findsEnd)
+             ? asOffsetFromData(location, loaded)
+             : loaded;
+}
+
+/// What is reached from the end of a vector is then in the same array as all the rest.
+ir::Expr Evaluator::asOffsetFromData(const Location &field, const ir::Expr &end) {
+  constexpr std::int64_t distance = 8;
+  Location data = field;
+  data.address = ir::offset(field.address, ir::i64(-distance), 1);
+  data.access.isEndPointer = false;
+  data.access.recordBytes = 0;
+  data.access.sizeField = ir::SizeField{distance, 0};
+  data.access.name = StringRef(field.access.name).rsplit("_end").first.str();
+  const QualType element = field.type->getPointeeType();
+  const ir::Expr begin = read(data);
+  return advance(
+      begin,
+      ir::binary(ir::Op::FloorDiv, ir::binary(ir::Op::Distance, end, begin), sizeOf(element)),
+      element);
 }
 
 void Evaluator::write(const Location &location, const ir::Expr &value) {

@@ -228,6 +228,8 @@ void Evaluator::construct(const Location &target, const CXXConstructExpr *expr) 
   if (expr->isElidable())
     if (const auto *temporary = dyn_cast<MaterializeTemporaryExpr>(expr->getArg(0)))
       return initialize(target, temporary->getSubExpr());
+  if (constructWorkVector(target, expr))
+    return;
   if (expr->requiresZeroInitialization())
     clear(target);
   if (constructor->isTrivial() && constructor->isCopyOrMoveConstructor())
@@ -259,7 +261,7 @@ void Evaluator::initializeMembers(const CXXConstructorDecl *constructor) {
 }
 
 void Evaluator::destroy(const Location &object) {
-  if (!object.type.isDestructedType())
+  if (!object.type.isDestructedType() || isWorkVector(object.type))
     return;
   if (const ArrayType *array = unit.context.getAsArrayType(object.type)) {
     const ir::Expr last = lengthOf(array) - ir::i64(1);

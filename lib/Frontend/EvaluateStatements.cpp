@@ -331,7 +331,7 @@ void Evaluator::declareVariable(const VarDecl *var) {
     frame().variables[var] = location;
   } else if (type->isScalarType() && !type->isAnyComplexType()) {
     bindScalar(var, initializer ? value(initializer) : ir::constant(typeOf(type), 0));
-  } else if (!declareWorkVector(var) && !declareWorkPointer(var)) {
+  } else if (!declareWorkPointer(var)) {
     const bool isResult = var->isNRVOVariable() && frame().result.address;
     const Location object = isResult
                                 ? frame().result

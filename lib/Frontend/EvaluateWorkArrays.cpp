@@ -111,9 +111,9 @@ void Evaluator::findWorkArrays(const CompoundStmt *block) {
 }
 
 ir::Expr
-Evaluator::allocateArray(const ValueDecl *var, QualType element, const ir::Expr &count,
+Evaluator::allocateArray(StringRef name, QualType element, const ir::Expr &count,
                          llvm::function_ref<void(const Location &, const ir::Expr &)> fill) {
-  const ir::Var data = ir::makeVar(var->getName().str(), ir::Type::Ptr);
+  const ir::Var data = ir::makeVar(name.str(), ir::Type::Ptr);
   const ir::Expr length = snapshot(ir::cast(ir::Type::I64, count));
   emit(ir::Require{ir::atMost(ir::i64(0), length), placeOf(nullptr),
                    "the size of '" + data->name + "' is valid"});
@@ -147,8 +147,8 @@ ir::Expr Evaluator::takeFromHeap(const ValueDecl *var, const Expr *taken) {
     isCleared = asLibraryCall(taken, "calloc");
   }
   if (!isCleared)
-    return allocateArray(var, element, count, nullptr);
-  return allocateArray(var, element, count,
+    return allocateArray(var->getName(), element, count, nullptr);
+  return allocateArray(var->getName(), element, count,
                        [&](const Location &slot, const ir::Expr &) { clear(slot); });
 }
 
@@ -178,7 +178,7 @@ bool Evaluator::declareWorkPointer(const VarDecl *var) {
   if (made && made->getNumArgs() == 1 && asPlainNew(made->getArg(0)))
     data = takeFromHeap(var, made->getArg(0));
   else if (identifierOf(callee) == "make_unique" && isStandard(callee))
-    data = allocateArray(var, array->getElementType(), value(call->getArg(0)),
+    data = allocateArray(var->getName(), array->getElementType(), value(call->getArg(0)),
                          [&](const Location &slot, const ir::Expr &) { clear(slot); });
   else
     return false;
@@ -197,7 +197,9 @@ std::pair<ir::Expr, ir::Expr> Evaluator::copiedRange(const CXXConstructExpr *mad
   };
   if (made->getConstructor()->isCopyConstructor()) {
     const Location other = locate(made->getArg(0));
-    return between(read(pointerIn(other, 0)), read(pointerIn(other, 1)));
+    Location data = pointerIn(other, 0);
+    data.access.sizeField = ir::SizeField{ir::sizeOf(ir::Type::Ptr), 0};
+    return between(read(data), read(pointerIn(other, 1)));
   }
   if (const auto *list = dyn_cast<CXXStdInitializerListExpr>(unwrap(made->getArg(0)))) {
     const Location array = locate(list->getSubExpr());
@@ -216,10 +218,13 @@ std::pair<ir::Expr, ir::Expr> Evaluator::copiedRange(const CXXConstructExpr *mad
   return between(first, read(pointerIn(locate(made->getArg(1)), 0)));
 }
 
-bool Evaluator::declareWorkVector(const VarDecl *var) {
-  const QualType element = plainVectorElement(unit, var->getType());
-  const auto *made = var->getInit() ? dyn_cast<CXXConstructExpr>(unwrap(var->getInit())) : nullptr;
-  if (element.isNull() || !made || made->getNumArgs() == 0 || var->isNRVOVariable())
+bool Evaluator::isWorkVector(QualType type) const {
+  return !plainVectorElement(unit, type).isNull();
+}
+
+bool Evaluator::constructWorkVector(const Location &vector, const CXXConstructExpr *made) {
+  const QualType element = plainVectorElement(unit, vector.type);
+  if (element.isNull() || made->getNumArgs() == 0)
     return false;
   const auto [source, copied] = copiedRange(made, element);
   if (!source && !made->getConstructor()->getParamDecl(0)->getType()->isIntegerType())
@@ -255,11 +260,11 @@ bool Evaluator::declareWorkVector(const VarDecl *var) {
     const FunctionDecl *definition = definitionOf(defaultConstructor, made);
     inlineCall(definition, made, slot.address, evaluateArguments(definition, defaults));
   };
-  const ir::Expr data = allocateArray(var, element, count, fill);
-  const Location vector = allocate(var->getType(), var->getName().str());
+  const ir::Expr data = allocateArray(vector.access.name.empty() ? "elements" : vector.access.name,
+                                      element, count, fill);
   for (const std::int64_t index : {0, 1, 2})
     write(pointerIn(vector, index), index ? advance(data, count, element) : data);
-  frame().variables[var] = vector;
+
   return true;
 }
 

@@ -133,6 +133,7 @@ private:
   ir::AccessRef accessTo(const Location &location);
   ir::Expr read(const Location &location);
   void write(const Location &location, const ir::Expr &value);
+  ir::Expr asOffsetFromData(const Location &field, const ir::Expr &end);
   ir::Expr readBits(const Location &location);
   void writeBits(const Location &location, const ir::Expr &value);
 
@@ -198,6 +199,7 @@ private:
   std::optional<ir::Expr> compilerBuiltin(const clang::CallExpr *expr, llvm::StringRef name);
   std::optional<ir::Expr> mathCall(const clang::CallExpr *expr, llvm::StringRef name);
   bool runAsPlainSearch(const clang::FunctionDecl *function);
+  ir::Expr compareBytes(const clang::CallExpr *expr);
   ir::Expr memoryCall(const clang::CallExpr *expr, llvm::StringRef name);
 
   // EvaluateCharacters.cpp
@@ -206,14 +208,14 @@ private:
   // EvaluateWorkArrays.cpp
   void findWorkArrays(const clang::CompoundStmt *block);
   ir::Expr takeFromHeap(const clang::ValueDecl *var, const clang::Expr *taken);
-  ir::Expr allocateArray(const clang::ValueDecl *var, clang::QualType element,
-                         const ir::Expr &count,
+  ir::Expr allocateArray(llvm::StringRef name, clang::QualType element, const ir::Expr &count,
                          llvm::function_ref<void(const Location &, const ir::Expr &)> fill);
   Location pointerIn(const Location &owner, std::int64_t index);
   std::pair<ir::Expr, ir::Expr> copiedRange(const clang::CXXConstructExpr *made,
                                             clang::QualType element);
   bool declareWorkPointer(const clang::VarDecl *var);
-  bool declareWorkVector(const clang::VarDecl *var);
+  bool isWorkVector(clang::QualType type) const;
+  bool constructWorkVector(const Location &vector, const clang::CXXConstructExpr *made);
 };
 
 /// `bytes / size`, if that is exact on the face of it; else null.

@@ -120,6 +120,12 @@ public:
     }
     for (const Extent &extent : region.extents)
       line() << "extent " << text(extent.base) << ": " << text(extent.bytes) << " bytes\n";
+    if (!region.inspection.empty()) {
+      line() << "inspection\n";
+      ++depth;
+      write(region.inspection);
+      --depth;
+    }
     write(region.body);
     --depth;
   }

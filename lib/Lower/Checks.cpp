@@ -20,6 +20,10 @@ public:
     }
     if (!checks.swept.empty())
       sweep();
+    append(block, rewriteStmts(lowering.model.region.inspection, [&](const Stmt &stmt) {
+             const auto *needed = stmt.as<Require>();
+             return needed ? demand(needed->condition, needed->what) : Block{stmt};
+           }));
     return block;
   }
 
@@ -34,9 +38,13 @@ private:
     if (holds.asInteger() == 1 || llvm::is_contained(tested, holds))
       return;
     tested.push_back(holds);
-    append(block, lowering.demand(holds, "cannot confirm that " + what));
+    append(block, demand(holds, what));
+  }
+
+  Block demand(const Expr &holds, const std::string &what) {
     if (!llvm::is_contained(lowering.nest.remark.checks, what))
       lowering.nest.remark.checks.push_back(what);
+    return lowering.demand(holds, "cannot confirm that " + what);
   }
 
   Piece pieceOf(unsigned index) {

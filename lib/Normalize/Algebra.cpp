@@ -78,6 +78,10 @@ Address splitAddress(const Expr &address) {
   return parts;
 }
 
+Var originOf(const Expr &address) {
+  return address.is(Op::Offset) || address.is(Op::Load) ? originOf(address[0]) : address.var();
+}
+
 Expr Address::canonical() const {
   Expr address = root;
   for (const auto &[index, scale] : indices)

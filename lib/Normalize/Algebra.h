@@ -33,6 +33,8 @@ struct Address {
   Expr indexIn(std::int64_t size) const;
 };
 Address splitAddress(const Expr &address);
+/// The variable that an address comes from, through any tables of rows; or null.
+Var originOf(const Expr &address);
 
 /// Applies the rules at the top of an expression whose operands are simple already.
 Expr simplifyTop(const Expr &expr);

@@ -68,6 +68,10 @@ Block withPlainBase(const Store &store) {
   return {If{choice[0], through(choice[1]), through(choice[2])}};
 }
 
+bool allocatesFixedSize(const Stmt &stmt) {
+  return stmt.is<Allocate>() && stmt.as<Allocate>()->bytes.asInteger();
+}
+
 template <class Kind> const Kind *only(const Block &block) {
   return block.size() == 1 ? block.front().as<Kind>() : nullptr;
 }
@@ -84,7 +88,15 @@ public:
   Block run(const Block &block) {
     Block result;
     for (const Stmt &written : block) {
-      const Stmt stmt = mapBlocks(written, [&](const Block &inner) { return run(inner); });
+      const Stmt stmt = mapBlocks(written, [&](const Block &inner) {
+        Block body = run(inner);
+        // A vector that a call returns outlives the block that made it.
+        if (written.is<If>() || written.is<Scope>()) {
+          llvm::copy_if(body, std::back_inserter(result), allocatesFixedSize);
+          std::erase_if(body, allocatesFixedSize);
+        }
+        return body;
+      });
       const auto *requirement = stmt.as<Require>();
       if (const auto *branch = stmt.as<If>()) {
         append(result, simplified(*branch));
@@ -138,6 +150,13 @@ private:
       const auto *first = only<Assign>(then), *second = only<Assign>(otherwise);
       if (first && second && first->var == second->var)
         return assignChoice(*first, condition, second->value);
+      first = then.front().as<Assign>(), second = otherwise.front().as<Assign>();
+      if (first && second && first->var == second->var && first->value == second->value &&
+          !reads(condition, first->var)) {
+        Block result = simplified({condition, tailOf(then, 1), tailOf(otherwise, 1)});
+        result.insert(result.begin(), *first);
+        return result;
+      }
       if (!goesNoFurther(then))
         return goesNoFurther(otherwise) ? simplified({negation(condition), otherwise, then})
                                         : Block{branch};

@@ -11,18 +11,24 @@ Block Copier::bodyOf(const For &loop, const Expr &counter) {
   const VarSet exposed = flowOf(loop.body).exposed;
   Counts ownReads = countReads(loop.body);
   Substitution names{{loop.counter, counter}};
-  std::unordered_map<Label, Label> labels;
   forEachStmt(loop.body, [&](const Stmt &stmt) {
     const Var var = targetOf(stmt);
-    if (const auto *scope = stmt.as<Scope>())
-      labels[scope->label] = makeLabel(*scope->label);
-    else if (var &&
-             (!stmt.is<Assign>() || (!exposed.contains(var) && ownReads[var] == readCounts[var])))
+    if (var && (!stmt.is<Assign>() || (!exposed.contains(var) && ownReads[var] == readCounts[var])))
       names[var] = makeVar(var->name, var->type);
   });
-  return rewriteStmts(substitute(loop.body, names), [&](const Stmt &stmt) -> Block {
-    const Var target = names.contains(targetOf(stmt)) ? names[targetOf(stmt)].var() : nullptr;
-    if (const auto *assign = stmt.as<Assign>(); assign && target)
+  return rename(loop.body, names);
+}
+
+Block rename(const Block &block, const Substitution &names) {
+  std::unordered_map<Label, Label> labels;
+  forEachStmt(block, [&](const Stmt &stmt) {
+    if (const auto *scope = stmt.as<Scope>())
+      labels[scope->label] = makeLabel(*scope->label);
+  });
+  return rewriteStmts(substitute(block, names), [&](const Stmt &stmt) -> Block {
+    const Var target =
+        names.contains(targetOf(stmt)) ? names.at(targetOf(stmt)).var() : targetOf(stmt);
+    if (const auto *assign = stmt.as<Assign>())
       return {Assign{target, assign->value, assign->place}};
     if (const auto *allocation = stmt.as<Allocate>())
       return {Allocate{target, allocation->bytes, allocation->place}};

@@ -3,6 +3,9 @@
 
 namespace parcc::normal {
 
+/// With new labels, and with other variables both read and assigned.
+Block rename(const Block &block, const Substitution &names);
+
 /// Makes copies of loop bodies that can stand beside one another in a region.
 class Copier {
 public:

@@ -40,6 +40,10 @@ std::optional<Refusal> findEscape(const Region &region) {
     if (store && mayBeLocal(store->value) &&
         !allocations.contains(splitAddress(store->address).root.var()))
       escapesTo(store->access);
+    // The frontend drops the destructors of local vectors, which would now have memory to free.
+    else if (store && store->access && store->access->sizeField && store->value.asInteger() == 0 &&
+             !allocations.contains(splitAddress(store->address).root.var()))
+      refusal = Refusal{Reason::SideEffect, store->access->place, "it empties a container"};
   });
   return refusal;
 }

@@ -41,7 +41,9 @@ Region tidyCells(Region region) {
         start->as<Assign>()->value == Expr(cell.first))
       region.body.erase(start);
   }
-  const VarSet read = readVars(region.body);
+  Block code = region.inspection;
+  append(code, region.body);
+  const VarSet read = readVars(code);
   const auto isRead = [&](const Var &var) {
     return read.contains(var) ||
            llvm::any_of(region.cells,
@@ -71,6 +73,7 @@ Refusable<Region> simplifyFully(Region region, Inductions &inductions) {
                                          [&] { body = countLoops(body); },
                                          [&] { body = solveInductions(body, inductions); },
                                          [&] { body = unrollShortLoops(region); },
+                                         [&] { body = rebaseLoops(body); },
                                          [&] { body = unrollRotations(region); },
                                          [&] { body = indexPointers(body); },
                                          [&] { body = rememberBestValues(body); },
@@ -101,7 +104,7 @@ Refusable<NormalRegion> normalize(const Region &source) {
   }
   if (std::optional<Refusal> refusal = findEscape(region))
     return *refusal;
-  return NormalRegion{tidyCells(addExtents(std::move(region))), inductions.needs};
+  return NormalRegion{tidyCells(addExtents(addInspection(region))), inductions.needs};
 }
 
 } // namespace parcc

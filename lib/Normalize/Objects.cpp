@@ -18,9 +18,9 @@ struct Object {
                      (field->type == Type::Bool) == (type == Type::Bool);
     if (fields.contains(offset) || fields.size() > mostFields)
       return;
-    const bool isField = access && !access->name.empty() && access->name != pointer->name;
-    const bool joins = isField && !pointer->name.empty();
-    fields[offset] = makeVar(joins ? pointer->name + '_' + access->name : pointer->name, type);
+    const bool isNamed =
+        access && !pointer->name.empty() && access->name.starts_with(pointer->name);
+    fields[offset] = makeVar(isNamed ? access->name : pointer->name, type);
   }
 };
 

@@ -46,6 +46,12 @@ Block countLoops(const Block &body);
 /// a small local array, which can then become variables.
 Block unrollShortLoops(const Region &region);
 
+/// Lets a loop from `i * n` to `(i + 1) * n` count from 0, which makes its bounds affine.
+Block rebaseLoops(const Block &body);
+
+/// Moves the checks and sizes that depend on data into `Region::inspection`, where that pays.
+Region addInspection(const Region &region);
+
 /// Unrolls a loop that swaps or rotates buffers by their number, so that each pointer is fixed.
 Block unrollRotations(const Region &region);
 

@@ -16,7 +16,7 @@ struct Moves {
     if (address.root.is(Op::Select)) {
       add(pointer, address.root[1], changing), add(pointer, address.root[2], changing);
     } else if (address.root.var() != pointer) {
-      isIndexable &= address.root.var() && !changing.contains(address.root.var()) &&
+      isIndexable &= !address.root.asInteger() && !readsAny(address.root, changing) &&
                      (!base || base == address.root);
       base = address.root;
     }
@@ -42,14 +42,17 @@ Expr hasBase(const Expr &pointer) {
 /// What `pointer` is an offset from at the end of `block`; or null.
 Expr baseAfter(const Block &block, const Var &pointer, std::int64_t &unit) {
   VarSet later;
+  bool hasStored = false;
   for (const Stmt &stmt : llvm::reverse(block)) {
     if (const auto *assign = stmt.as<Assign>(); assign && assign->var == pointer) {
       const Address address = splitAddress(assign->value);
       unit = std::gcd(unit, address.unit);
-      return readsAny(address.root, later) ? Expr() : address.root;
+      return readsAny(address.root, later) || (hasStored && hasLoad(address.root)) ? Expr()
+                                                                                   : address.root;
     }
     for (const Var &var : assignedVars({stmt}))
       later.insert(var);
+    hasStored |= containsAny<Store>({stmt});
     if (later.contains(pointer))
       break;
   }
@@ -70,7 +73,8 @@ bool tryIndexing(const Stmt &whole, const Var &pointer, const VarSet &changing, 
   const Expr start = moves.base ? moves.base : pointer;
   const Expr before = moves.base ? baseAfter(out, pointer, moves.unit) : start;
   const bool startsNull = before && before.asInteger() == 0;
-  if ((before != start && !startsNull) || moves.unit == 0)
+  if ((before != start && !startsNull) || moves.unit == 0 ||
+      (hasLoad(start) && (startsNull || containsAny<Store>({whole}))))
     return false;
   const Var base = makeVar(pointer->name, Type::Ptr);
   const Var index = makeVar(pointer->name + "_index", Type::I64);

@@ -229,10 +229,14 @@ private:
     clobber({loop});
     result.end = expand(loop.end);
     result.body = runLoopBody(loop.body);
-    out.push_back(std::move(result));
+    if (isEntered(result).asInteger() != 0)
+      out.push_back(std::move(result));
   }
 
   void visit(const Loop &loop, Block &out) {
+    const If *test = loop.body.empty() ? nullptr : loop.body.front().as<If>();
+    if (test && endsInExit(test->then) && expand(test->condition).asInteger() == 1)
+      return append(out, run(test->then));
     clobber(loop.body);
     out.push_back(Loop{runLoopBody(loop.body), loop.source});
   }

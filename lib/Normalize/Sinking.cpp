@@ -3,11 +3,6 @@
 namespace parcc::normal {
 namespace {
 
-/// The variable that an address comes from, through any tables of rows; or null.
-Var originOf(const Expr &address) {
-  return address.is(Op::Offset) || address.is(Op::Load) ? originOf(address[0]) : address.var();
-}
-
 class Sinker {
 public:
   explicit Sinker(const Block &body) : assignments(countAssignments(body)) {

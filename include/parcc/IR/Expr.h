@@ -36,6 +36,7 @@ struct AccessInfo {
   std::string name = {};                   ///< for a variable that takes the place of the memory
   std::int64_t referentBytes = 0;          ///< it holds a reference, to this many readable bytes
   std::optional<SizeField> sizeField = {}; ///< it holds a container's data pointer
+  bool isEndPointer = false; ///< it holds the end of the data whose pointer is just before it
   std::int64_t recordOffset = 0, recordBytes = 0; ///< it is a scalar member of such a record
   /// It is an element of a constant table, whose values lie in this range.
   std::optional<std::pair<std::int64_t, std::int64_t>> values = {};

@@ -48,6 +48,9 @@ struct Region {
   std::vector<Extent> extents;
   Block body;
   bool strictAliasing = true; ///< accesses of unrelated types cannot overlap
+  /// Runs on the host after every other check, and stores nothing. If a `Require` in it fails, the
+  /// original loop runs. The body may take the size of an `Allocate` from a variable that it sets.
+  Block inspection = {};
 };
 
 } // namespace parcc::ir

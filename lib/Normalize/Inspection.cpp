@@ -1,0 +1,198 @@
+// What depends on data, such as `rows.at(i).at(j)`, is found out by loops that run before the nest.
+#include "Copies.h"
+#include "Passes.h"
+
+namespace parcc::normal {
+namespace {
+
+unsigned loopDepthOf(const Block &block) {
+  unsigned depth = 0;
+  for (const Stmt &stmt : block)
+    for (const Block *inner : blocksOf(stmt))
+      depth = std::max(depth, loopDepthOf(*inner) + (stmt.is<For>() || stmt.is<Loop>()));
+  return depth;
+}
+
+/// Whether it is the counter plus something else, with nothing wrapping in a way that matters.
+bool movesWith(const Expr &expr, const Var &counter) {
+  if (expr.is(Op::Cast))
+    return isInteger(expr.type()) && sizeOf(expr.type()) == 8 && movesWith(expr[0], counter);
+  if ((!expr.is(Op::Add) && !expr.is(Op::Sub)) ||
+      !(cannotOverflow(expr.type()) || expr.type() == Type::U64))
+    return expr.var() == counter;
+  const bool onLeft = reads(expr[0], counter);
+  return !reads(expr[onLeft ? 1 : 0], counter) && movesWith(expr[onLeft ? 0 : 1], counter);
+}
+
+/// Whether it holds between two values of the counter at which it holds.
+bool isConvexIn(const Expr &condition, const Var &counter) {
+  if (!reads(condition, counter))
+    return true;
+  if (condition.is(Op::And))
+    return isConvexIn(condition[0], counter) && isConvexIn(condition[1], counter);
+  if (!condition.is(Op::Less) && !condition.is(Op::LessEqual))
+    return false;
+  return reads(condition[1], counter)
+             ? !reads(condition[0], counter) && isSigned(condition[1].type()) &&
+                   movesWith(condition[1], counter)
+             : movesWith(condition[0], counter);
+}
+
+/// Tests only the first and the last iteration, where that is enough.
+Block atEndsOnly(const Stmt &stmt) {
+  const auto *loop = stmt.as<For>();
+  if (!loop || std::abs(loop->step) != 1 || containsAny<Assign, Exit>(loop->body))
+    return {stmt};
+  const Type type = loop->counter->type;
+  const Expr last = cast(type, loop->end - constant(loop->end.type(), loop->step));
+  const Block body = rewriteStmts(loop->body, [&](const Stmt &inner) -> Block {
+    const auto *check = inner.as<Require>();
+    if (!check || !isConvexIn(check->condition, loop->counter))
+      return {inner};
+    const auto at = [&](const Expr &value) {
+      return simplify(substitute(check->condition, {{loop->counter, value}}));
+    };
+    return {Require{both(at(loop->begin), at(last)), check->place, check->what}};
+  });
+  return readVars(body).contains(loop->counter) ? Block{stmt} : Block{If{isEntered(*loop), body}};
+}
+
+class Inspector {
+public:
+  explicit Inspector(const Region &region) : region(region) {
+    for (bool grows = true; grows;) {
+      grows = false;
+      forEachStmt(region.body, [&](const Stmt &stmt) {
+        if (const auto *assign = stmt.as<Assign>(); assign && isData(assign->value))
+          grows |= data.insert(assign->var);
+      });
+    }
+  }
+
+  /// The region as it was, unless everything that depends on data can be inspected.
+  Region run() {
+    Region result = region;
+    unsigned questions = 0;
+    bool isNeeded = false;
+    result.body = rewriteStmts(region.body, [&](const Stmt &stmt) -> Block {
+      const auto *allocation = stmt.as<Allocate>();
+      const bool needsData = (allocation || stmt.is<Require>()) && isData(exprsOf(stmt).front());
+      isNeeded |= needsData;
+      questions += needsData || stmt.is<Require>();
+      if (!needsData || !allocation)
+        return needsData ? Block() : Block{stmt};
+      const Var most = makeVar(allocation->pointer->name + "_bytes", Type::I64);
+      mostBytes[allocation->pointer] = most;
+      result.inspection.push_back(Assign{most, i64(0)});
+      return {Allocate{allocation->pointer, most, allocation->place}};
+    });
+    if (!isNeeded)
+      return region;
+    result.body = removeDeadCode(result);
+    // In order, as an earlier check is what makes the loads of a later one safe.
+    for (unsigned question = 0; question < questions; ++question)
+      append(result.inspection, sliceFor(question));
+    return isSound(result) && isWorthwhile(result) ? result : region;
+  }
+
+private:
+  const Region &region;
+  VarSet data;
+  std::unordered_map<Var, Var> mostBytes;
+
+  bool isData(const Expr &expr) const { return hasLoad(expr) || readsAny(expr, data); }
+
+  Block sliceFor(unsigned question) const {
+    Region slice;
+    unsigned position = 0;
+    slice.body = rewriteStmts(region.body, [&](const Stmt &stmt) -> Block {
+      if (stmt.is<Require>())
+        return position++ == question ? Block{stmt} : Block();
+      if (!stmt.is<Allocate>() || !mostBytes.contains(targetOf(stmt)))
+        return stmt.is<Store>() ? Block() : Block{stmt};
+      if (position++ != question)
+        return {stmt};
+      const Var &most = mostBytes.at(targetOf(stmt));
+      slice.cells.push_back({most, {}, {}, {}});
+      return {Assign{most, max(most, stmt.as<Allocate>()->bytes)}, stmt};
+    });
+    slice.body = removeIdleLoops(slice.body);
+    const Block body = rewriteStmts(removeDeadCode(slice), atEndsOnly);
+    Substitution own;
+    for (const Var &var : assignedVars(body))
+      if (slice.cells.empty() || var != slice.cells.front().var)
+        own[var] = makeVar(var->name, var->type);
+    return rename(body, own);
+  }
+
+  /// Drops each scope that asks nothing and sets nothing for later, as a search that may never end.
+  Block removeIdleLoops(const Block &body) const {
+    Counts all = countReads(body);
+    return rewriteStmts(body, [&](const Stmt &stmt) -> Block {
+      if (!stmt.is<Scope>() || containsAny<Require>({stmt}) || mayLeave({stmt}))
+        return {stmt};
+      Counts own = countReads({stmt});
+      const auto isForLater = [&](const Var &var) {
+        return own[var] != all[var] || llvm::is_contained(llvm::make_second_range(mostBytes), var);
+      };
+      return llvm::any_of(assignedVars({stmt}), isForLater) ? Block{stmt} : Block();
+    });
+  }
+
+  /// Whether the inspection sees the data that the nest would have seen.
+  bool isSound(const Region &result) const {
+    std::unordered_set<Expr> checkedLoads;
+    forEachExpr(result.body, [&](const Expr &expr) {
+      if (expr.is(Op::Load))
+        checkedLoads.insert(expr);
+    });
+    const VarSet changing = assignedVars(result.body);
+    std::vector<Store> stores;
+    forEachStmt(result.body, [&](const Stmt &stmt) {
+      if (const auto *store = stmt.as<Store>())
+        stores.push_back(*store);
+    });
+    bool isSound = !containsAny<Allocate>(result.inspection);
+    forEachExpr(result.inspection, [&](const Expr &read) {
+      for (const Store &store :
+           read.is(Op::Load) ? llvm::ArrayRef(stores) : llvm::ArrayRef<Store>()) {
+        const Var from = originOf(read), to = originOf(store.address);
+        const bool isChecked = from && to && from != to && !changing.contains(from) &&
+                               llvm::any_of(checkedLoads, [&](const Expr &other) {
+                                 return isSameUpToNames(read, other);
+                               });
+        isSound &= isChecked || differInType(read, store);
+      }
+    });
+    return isSound;
+  }
+
+  /// The inspection has renamed its counters, but kept the description of each access.
+  static bool isSameUpToNames(const Expr &copy, const Expr &original) {
+    return copy.access() && original.access() && originOf(copy) == originOf(original) &&
+           copy.access()->spelling == original.access()->spelling;
+  }
+
+  bool differInType(const Expr &read, const Store &store) const {
+    const Type loaded = read.type(), stored = store.value.type();
+    const auto isTyped = [](const AccessRef &access) { return access && !access->anyType; };
+    const Expr row = splitAddress(store.address).root;
+    const bool isInContainer = row.is(Op::Load) && row.access() && row.access()->sizeField;
+    return region.strictAliasing && isTyped(read.access()) &&
+           (isTyped(store.access) || isInContainer) && loaded != stored &&
+           !(isInteger(loaded) && isInteger(stored) && sizeOf(loaded) == sizeOf(stored));
+  }
+
+  /// It runs on one thread, so it must be much less work than the nest.
+  static bool isWorthwhile(const Region &result) {
+    bool callsLibrary = false;
+    forEachExpr(result.body, [&](const Expr &expr) { callsLibrary |= expr.is(Op::Call); });
+    return loopDepthOf(result.inspection) < loopDepthOf(result.body) + callsLibrary;
+  }
+};
+
+} // namespace
+
+Region addInspection(const Region &region) { return Inspector(region).run(); }
+
+} // namespace parcc::normal

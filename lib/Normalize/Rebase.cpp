@@ -1,0 +1,38 @@
+#include "Passes.h"
+
+namespace parcc::normal {
+
+Block rebaseLoops(const Block &body) {
+  VarSet counters;
+  forEachStmt(body, [&](const Stmt &stmt) {
+    if (stmt.is<For>())
+      counters.insert(targetOf(stmt));
+  });
+  const VarSet changing = assignedVars(body);
+  const auto hasStride = [&](const Expr &bound) {
+    return !hasLoad(bound) && anyOf(bound, [&](const Expr &part) {
+      return part.is(Op::Mul) && !part[0].asInteger() && !part[1].asInteger() &&
+             readsAny(part, counters);
+    }) && !anyOf(bound, [&](const Expr &part) {
+      return part.is(Op::Min) || part.is(Op::Max) || part.is(Op::Div) || part.is(Op::Select) ||
+             (changing.contains(part.var()) && !counters.contains(part.var()));
+    });
+  };
+  return rewriteStmts(body, [&](const Stmt &stmt) -> Block {
+    const auto *loop = stmt.as<For>();
+    if (!loop || loop->step < 0 || !hasStride(loop->begin) || !hasStride(loop->end))
+      return {stmt};
+    const Type type = loop->counter->type, wide = type == Type::U64 ? type : Type::I64;
+    const Expr begin = cast(wide, loop->begin), end = cast(wide, loop->end);
+    const Var counter = makeVar(loop->counter->name, type);
+    Block result;
+    if (!isSigned(type))
+      result.push_back(Require{atMost(begin, end), loop->source.place, "no bound wraps around"});
+    result.push_back(For{counter, constant(type, 0), end - begin, loop->step,
+                         substitute(loop->body, {{loop->counter, loop->begin + counter}}),
+                         loop->source});
+    return result;
+  });
+}
+
+} // namespace parcc::normal
