@@ -1,5 +1,5 @@
 // Clustering, with std::array points, templates on the dimension and standard algorithms.
-// RUN: %compare-with-serial %s --fp=strict
+// RUN: %compare-with-serial %s --marks --fp=strict
 #include <algorithm>
 #include <array>
 #include <cstdio>

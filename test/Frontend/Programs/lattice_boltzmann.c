@@ -1,5 +1,5 @@
 // Fluid dynamics in C, with a struct of pointers, macros for subscripts and constant tables.
-// RUN: %compare-with-serial %s --fp=strict
+// RUN: %compare-with-serial %s --marks --fp=strict
 #include <stdio.h>
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 // A cellular automaton in the style of 1998: new[], T**, inheritance and accessors.
-// RUN: %compare-with-serial %s
+// RUN: %compare-with-serial %s --marks
 #include <cassert>
 #include <cstdio>
 #include <cstring>

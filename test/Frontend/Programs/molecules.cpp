@@ -1,5 +1,5 @@
 // Chemistry, with arrays behind unique_ptr, a functor, an enum class and tuples.
-// RUN: %compare-with-serial %s --fp=strict
+// RUN: %compare-with-serial %s --marks --fp=strict
 #include <cmath>
 #include <cstdio>
 #include <memory>

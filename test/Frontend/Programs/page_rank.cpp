@@ -1,5 +1,5 @@
 // Graph analytics, with adjacency lists, a compressed form behind a view, and pairs.
-// RUN: %compare-with-serial %s --fp=strict
+// RUN: %compare-with-serial %s --marks --fp=strict
 #include <algorithm>
 #include <cmath>
 #include <iostream>

@@ -1,5 +1,5 @@
 // Graphics, with small value types, std::optional and range-for over a scene.
-// RUN: %compare-with-serial %s --fp=strict
+// RUN: %compare-with-serial %s --marks --fp=strict
 #include <algorithm>
 #include <cmath>
 #include <cstdint>

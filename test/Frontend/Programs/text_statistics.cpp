@@ -1,5 +1,5 @@
 // Text processing, with std::string, <cctype>, string views and a table of words.
-// RUN: %compare-with-serial %s
+// RUN: %compare-with-serial %s --marks
 #include <algorithm>
 #include <array>
 #include <cctype>
