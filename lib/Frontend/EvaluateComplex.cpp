@@ -19,6 +19,11 @@ ir::Expr withSignOf(const ir::Expr &magnitude, const ir::Expr &x) {
 
 } // namespace
 
+bool isComplexOfParts(const Expr *expr) {
+  const auto *call = dyn_cast<CallExpr>(expr);
+  return call && identifierOf(call->getDirectCallee()) == "__builtin_complex";
+}
+
 Location Evaluator::partOf(const Location &complex, int index) {
   Location part = complex;
   part.type = complex.type->castAs<ComplexType>()->getElementType();
@@ -41,6 +46,8 @@ Evaluator::Complex Evaluator::complexValue(const Expr *expr) {
     return {ir::cast(type, operand.real),
             operand.imaginary ? ir::cast(type, operand.imaginary) : zero};
   }
+  if (isComplexOfParts(expr))
+    return {value(cast<CallExpr>(expr)->getArg(0)), value(cast<CallExpr>(expr)->getArg(1))};
   if (const auto *literal = dyn_cast<ImaginaryLiteral>(expr))
     return {zero, value(literal->getSubExpr())};
   if (const auto *list = dyn_cast<InitListExpr>(expr); list && list->getNumInits() == 2)

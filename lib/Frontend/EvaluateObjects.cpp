@@ -78,7 +78,7 @@ void Evaluator::initialize(const Location &target, const Expr *written) {
     return write(target, value(written));
   if (isa<ImplicitValueInitExpr, CXXScalarValueInitExpr>(expr))
     return clear(target);
-  if (const auto *callExpr = dyn_cast<CallExpr>(expr); callExpr && !expr->isGLValue())
+  if (const auto *callExpr = dyn_cast<CallExpr>(expr); callExpr && !expr->isGLValue() && !isComplexOfParts(expr))
     return void(call(callExpr, &target));
   if (const auto *choice = dyn_cast<ConditionalOperator>(expr); choice && !expr->isGLValue()) {
     const auto arm = [&](const Expr *operand) {

@@ -170,7 +170,7 @@ bool Evaluator::declareWorkPointer(const VarDecl *var) {
   const ArrayType *array = unit.context.getAsArrayType(owner->getTemplateArgs()[0].getAsType());
   if (!array || !array->getElementType().isTrivialType(unit.context))
     return false;
-  const Expr *initializer = unwrap(var->getInit());
+  const Expr *initializer = var->getInit()->IgnoreImplicit();
   const auto *made = dyn_cast<CXXConstructExpr>(initializer);
   const auto *call = dyn_cast<CallExpr>(initializer);
   const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;

@@ -221,6 +221,9 @@ private:
 /// `bytes / size`, if that is exact on the face of it; else null.
 ir::Expr countOf(const ir::Expr &bytes, std::int64_t size);
 
+/// Whether it is `__builtin_complex(real, imaginary)`.
+bool isComplexOfParts(const clang::Expr *expr);
+
 /// Whether a scalar is not zero.
 ir::Expr truthOf(const ir::Expr &value);
 

@@ -198,7 +198,9 @@ private:
     const Expr rounding = i64(op == Op::Less ? speed - 1 : op == Op::LessEqual ? speed : 0);
     if (speed <= 0)
       return std::nullopt;
-    return Counting{i64(0), simplify(binary(Op::FloorDiv, gap + rounding, i64(speed))), 1};
+    // Either gives no trips for a negative gap. Analysis takes the first for the size of an array.
+    const bool isOfPointers = anyOf(gap, [](const Expr &part) { return part.is(Op::Distance); });
+    return Counting{i64(0), simplify(binary(isOfPointers || gap.is(Op::Mul) ? Op::FloorDiv : Op::Div, gap + rounding, i64(speed))), 1};
   }
 
   std::optional<Counting> countPointers(Op op, const Expr &left, const Expr &right) const {

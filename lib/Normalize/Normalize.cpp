@@ -62,6 +62,7 @@ Region tidyCells(Region region) {
 
 Refusable<Region> simplifyFully(Region region, Inductions &inductions) {
   Block &body = region.body;
+ VarSet withKeptIndex;
   // A step runs only when those before it find nothing more, as it decides by what they show.
   const std::function<void()> steps[] = {[&] {
                                            body = simplifyBranches(body);
@@ -76,6 +77,7 @@ Refusable<Region> simplifyFully(Region region, Inductions &inductions) {
                                          [&] { body = rebaseLoops(body); },
                                          [&] { body = unrollRotations(region); },
                                          [&] { body = indexPointers(body); },
+[&] { body = keepIndices(body, withKeptIndex); },
                                          [&] { body = rememberBestValues(body); },
                                          [&] { body = sinkLoads(body); }};
   std::size_t next = 0;

@@ -112,6 +112,22 @@ bool wasSet(const Block &before, const Var &pointer, const Stmt &whole) {
 
 } // namespace
 
+Block keepIndices(const Block &body, VarSet &done) {
+  return rewriteStmts(body, [&](const Stmt &stmt) -> Block {
+    const auto *assign = stmt.as<Assign>();
+    if (!assign || !assign->value.is(Op::Offset) || !done.insert(assign->var))
+      return {stmt};
+    Block result;
+    Address address = splitAddress(assign->value);
+    for (Expr &index : llvm::make_first_range(address.indices)) {
+      const Var kept = makeVar("", Type::I64);
+      result.push_back(Assign{kept, std::exchange(index, kept)});
+    }
+    result.push_back(Assign{assign->var, address.canonical(), assign->place});
+    return address.indices.empty() ? Block{stmt} : result;
+  });
+}
+
 Block indexPointers(const Block &body) {
   Block result;
   for (const Stmt &stmt : body) {

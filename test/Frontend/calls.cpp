@@ -60,7 +60,7 @@ void views(std::vector<int> &v) {
 
 int text(std::vector<std::string> &words) {
   int count = 0;
-  const std::string wanted = "A1";
+  const std::string wanted = "AAAAAAAAAAAAAAAA0";
   for (std::string &word : words) { // expect: parallel
     for (char &letter : word)
       count += std::isalpha(letter = char(std::toupper(letter))) != 0;
@@ -74,7 +74,7 @@ int main() {
   std::vector<int> v(1000);
   std::vector<std::string> words;
   for (int i = 0; i < 1000; ++i)
-    v[i] = i * 37 % 1009, words.push_back(std::string(i % 30, 'a') + std::to_string(i % 7));
+    v[i] = i * 37 % 1009, words.push_back(std::string(16 + i % 30, 'a') + std::to_string(i % 7));
   functions(v), library(v), views(v);
   SHOW_VECTOR(v);
   printf("%d ", text(words)), puts(words[59].c_str());

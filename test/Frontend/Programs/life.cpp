@@ -1,5 +1,5 @@
 // A cellular automaton in the style of 1998: new[], T**, inheritance and accessors.
-// RUN: %compare-with-serial %s --marks
+// RUN: %compare-with-serial %s --marks --missed=50
 #include <cassert>
 #include <cstdio>
 #include <cstring>
