@@ -1,0 +1,142 @@
+"""Runs seeded random programs serially and through parcc, and shrinks each one that differs.
+
+A seed always gives the same program: C++ for the odd hundreds, and C for the even ones.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from random import Random
+
+from nests import Nests
+from program import Program, reductions, source_of
+from scalars import Scalars
+
+BATCH = 25
+FLAGS = ["-O1", "-w", "-ffp-contract=off"]
+
+
+def is_cxx(seed: int) -> bool:
+    return seed // 100 % 2 == 1
+
+
+def generate(seed: int) -> Program:
+    nests = Nests(seed, is_cxx(seed))
+    families = [nests.contraction, nests.stencil, nests.pivot, nests.fold, nests.fold, nests.affine,
+                nests.affine, Scalars(seed).program, Scalars(seed).program]
+    return Random(f"family {seed}").choice(families)()
+
+
+@dataclass
+class Result:
+    faults: dict[int, str] = field(default_factory=dict)
+    parallel: set[int] = field(default_factory=set)
+    is_valid: bool = True
+
+
+def run(command: list[str], folder: str, **environment: str) -> tuple[bool, str]:
+    try:
+        done = subprocess.run(command, cwd=folder, env={**os.environ, **environment}, timeout=600,
+                              capture_output=True, text=True, errors="replace", check=False)
+    except subprocess.TimeoutExpired:
+        return False, "time-out"
+    return (True, done.stdout) if done.returncode == 0 else (False, done.stderr[-600:])
+
+
+def check(programs: list[Program], options: argparse.Namespace) -> Result:
+    """A crash is blamed on every program, as nothing tells which of them caused it."""
+    cxx = is_cxx(programs[0].seed)
+    name = "random.cpp" if cxx else "random.c"
+    text, lines = source_of(programs, cxx)
+
+    def owners(line: int) -> list[int]:
+        return [seed for seed, own in lines.items() if line in own]
+
+    with tempfile.TemporaryDirectory(prefix="parcc-fuzz-") as folder:
+        Path(folder, name).write_text(text, encoding="utf-8")
+        compiler = os.environ.get("CXX", "c++") if cxx else os.environ.get("CC", "cc")
+        works, want = run([compiler, name, "-o", "serial", *FLAGS], folder)
+        works, want = run(["./serial"], folder) if works else (works, want)
+        if not works:
+            return Result(dict.fromkeys(lines, f"the serial build fails: {want}"), is_valid=False)
+        works, why = run([options.parcc, name, "-o", "parcc", f"--target={options.target}",
+                          "--report-file=report.json", "--", *FLAGS], folder)
+        if not works:
+            return Result(dict.fromkeys(lines, f"parcc fails: {why}"))
+        result = Result()
+        for loop in json.loads(Path(folder, "report.json").read_text(encoding="utf-8"))["loops"]:
+            if "a bug in parcc" in (loop["reason"] or ""):
+                result.faults.update(dict.fromkeys(owners(loop["line"]), loop["reason"]))
+        for threads in ["1", "2", "3", "7"] if options.target == "threads" else ["1"]:
+            works, got = run(["./parcc"], folder, PARCC_FORCE="1", PARCC_NUM_THREADS=threads,
+                             PARCC_PROFILE="profile.json")
+            if not works:
+                return Result(dict.fromkeys(lines, f"the program fails: {got}"))
+            for line in set(want.splitlines()) - set(got.splitlines()):
+                seed, call, _ = line.split()
+                result.faults[int(seed)] = f"the output differs: call {call}, {threads} threads"
+        profile = Path(folder, "profile.json")
+        for nest in json.loads(profile.read_bytes())["nests"] if profile.exists() else []:
+            if nest["parallel_runs"]:
+                result.parallel.update(owners(int(nest["id"].split(":")[-2])))
+        return result
+
+
+def check_each(programs: list[Program], options: argparse.Namespace) -> Result:
+    """Halves a batch until a crash has its culprit."""
+    result = check(programs, options)
+    if len(programs) == 1 or len(result.faults) < len(programs):
+        return result
+    half = len(programs) // 2
+    first, second = check_each(programs[:half], options), check_each(programs[half:], options)
+    return Result(first.faults | second.faults or result.faults, first.parallel | second.parallel)
+
+
+def shrink(program: Program, fault: str, options: argparse.Namespace) -> Program:
+    """Drops statements for as long as the same kind of fault stays."""
+    for body in reductions(program.body):
+        smaller = replace(program, body=body)
+        result = check([smaller], options)
+        if result.is_valid and result.faults.get(program.seed, "").split(":")[0] == fault.split(":")[0]:
+            return shrink(smaller, fault, options)
+    return program
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--parcc", default="build/bin/parcc", type=os.path.abspath)
+    parser.add_argument("--target", default="threads", choices=["threads", "cuda-emu"])
+    parser.add_argument("--first", type=int, default=0, help="the first seed")
+    parser.add_argument("--count", type=int, default=200, help="how many programs")
+    parser.add_argument("--keep", type=Path, default=Path(), help="the folder for failing programs")
+    parser.add_argument("--no-shrink", action="store_true")
+    options = parser.parse_args()
+
+    batches: dict[int, list[Program]] = {}
+    for seed in range(options.first, options.first + options.count):
+        batches.setdefault(seed // BATCH, []).append(generate(seed))
+    tried, parallel, failed = Counter[str](), Counter[str](), 0
+    for batch in batches.values():
+        result = check_each(batch, options)
+        tried.update(program.family for program in batch)
+        parallel.update(program.family for program in batch if program.seed in result.parallel)
+        for program in (program for program in batch if program.seed in result.faults):
+            seed, fault = program.seed, result.faults[program.seed]
+            path = options.keep / f"seed{seed}{'.cpp' if is_cxx(seed) else '.c'}"
+            kept = program if options.no_shrink else shrink(program, fault, options)
+            path.write_text(source_of([kept], is_cxx(seed))[0], encoding="utf-8")
+            print(f"{path} ({program.family}): {fault}", flush=True)
+            failed += 1
+    print(", ".join(f"{family} {parallel[family]}/{tried[family]}" for family in sorted(tried)))
+    print(f"{tried.total()} programs, {failed} failed, {parallel.total()} ran in parallel")
+    return int(failed > 0 or 2 * parallel.total() < tried.total())
+
+
+if __name__ == "__main__":
+    sys.exit(main())
