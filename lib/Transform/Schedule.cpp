@@ -5,6 +5,9 @@
 namespace parcc {
 namespace {
 
+/// With more convex pieces of dependences, isl's scheduler takes seconds within its budget.
+constexpr unsigned mostScheduledPieces = 48;
+
 Edges edgesWhere(const Edges &edges, llvm::function_ref<isl::aff(StatementId)> valueOf,
                  poly::Order order) {
   Edges found;
@@ -230,6 +233,10 @@ Band findBand(const Model &model, const std::vector<StatementId> &statements, un
       depth == 0 ? asTranslations(model, edges, isl::union_map::empty(ctx)) : std::nullopt;
   pairs = (translations ? *translations : pairs.intersect_domain(domain).intersect_range(domain))
               .coalesce();
+  unsigned pieces = 0;
+  pairs.foreach_map([&](const isl::map &map) { pieces += map.n_basic_map(); });
+  if (pieces > mostScheduledPieces)
+    return {};
   const isl::schedule_node root = isl::schedule_constraints::on_domain(domain)
                                       .set_validity(pairs)
                                       .set_coincidence(pairs)
