@@ -56,7 +56,7 @@ isl::pw_aff Evaluator::parameterFor(const Expr &value, Type type) {
   limits.emplace_back(id, parameter.ge_set(poly::constant(ctx, least))
                               .intersect(parameter.le_set(poly::constant(ctx, greatest))));
   if (sizeOf(type) == 8)
-    model.magnitudes.push_back({atMost(cast(Type::U64, value) - constant(Type::U64, least),
+    model.magnitudes.push_back({atMost(cast(Type::U64, value) + constant(Type::U64, -least),
                                        constant(Type::U64, greatest - least)),
                                 "sizes and offsets are within 2^40"});
   return parameter;

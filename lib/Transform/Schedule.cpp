@@ -37,6 +37,35 @@ std::optional<isl::union_map> asTranslations(const Model &model, const Edges &ed
   return all;
 }
 
+/// One more than the innermost loop that the value moves with.
+unsigned reachOf(const Model &model, const Member &member, StatementId id) {
+  unsigned reach = model.statements[id].loops.size();
+  while (reach > 0 && poly::coefficient(member.values.at(id), reach - 1) == 0)
+    --reach;
+  return reach;
+}
+
+/// isl may skew a loop against an outer one for no need, which spoils the shape of tiles.
+Member withLessSkew(const Model &model, Member member, const Band &outer, unsigned depth,
+                    const Edges &edges) {
+  unsigned least = UINT_MAX;
+  for (const StatementId id : llvm::make_first_range(member.values)) {
+    least = std::min(least, reachOf(model, member, id));
+    if (llvm::any_of(outer,
+                     [&](const Member &other) { return reachOf(model, other, id) >= least; }))
+      return member;
+  }
+  for (unsigned loop = depth; loop + 1 < least; ++loop) {
+    Member simpler = member;
+    for (isl::aff &value : llvm::make_second_range(simpler.values))
+      value = value.sub(
+          poly::coordinate(value.space().domain(), loop).scale(poly::coefficient(value, loop)));
+    if (edgesWhere(edges, simpler, poly::Order::Greater).empty())
+      member = simpler;
+  }
+  return member;
+}
+
 /// As in `2t+i`.
 std::string spell(const Model &model, const Statement &statement, unsigned depth,
                   const isl::aff &value) {
@@ -266,6 +295,7 @@ Band findBand(const Model &model, const std::vector<StatementId> &statements, un
     // The band is only isl's word; what is built on it must not depend on that.
     if (!edgesWhere(edges, member, poly::Order::Greater).empty())
       return band;
+    member = withLessSkew(model, member, band, depth, edges);
     member.name = spell(model, model.statements[deepest], depth, member.values.at(deepest));
     band.push_back(member);
   }

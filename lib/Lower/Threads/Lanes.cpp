@@ -21,7 +21,8 @@ bool isHeavy(const Block &body) {
         heavy || stmt.is<For>() || stmt.is<ir::Loop>() || stmt.is<Scope>() || stmt.is<Allocate>();
   });
   forEachExpr(body, [&](const Expr &expr) {
-    heavy = heavy || (expr.is(Op::Call) && !isSingleInstruction(expr));
+    heavy = heavy || (expr.is(Op::Call) && !isSingleInstruction(expr) &&
+                      !expr.name().starts_with("parcc_fast_"));
   });
   return heavy;
 }

@@ -57,6 +57,15 @@ private:
   Substitution elements;
 };
 
+Expr withVectorMaths(const Expr &expr) {
+  const auto isNamed = [&](const std::string &name) {
+    return expr.name() == name || expr.name() == name + 'f';
+  };
+  return expr.is(Op::Call) && llvm::any_of(std::array{"exp", "log", "sin", "cos", "pow"}, isNamed)
+             ? call(expr.type(), "parcc_fast_" + expr.name(), expr.operands())
+             : expr;
+}
+
 /// The code for one strip of each axis.
 class StripWriter {
 public:
@@ -84,10 +93,26 @@ private:
   Block write(const Forest &order, const std::vector<Window> &windows, bool isExpanded) {
     return Loops(lowering, phase, windows, order)
         .write(
-            [&](StatementId id) { return isExpanded ? expansion.apply(bodyOf(id)) : bodyOf(id); },
-            [&](const For &loop, const Tree &tree) {
-              return tree.mayRegroup ? sumInLanes(team, loop) : Block{loop};
-            });
+            [&](StatementId id) {
+              const Block body = lowering.settings.floatMode == FloatMode::Fast
+                                     ? rewriteExprs(bodyOf(id), withVectorMaths)
+                                     : bodyOf(id);
+              return isExpanded ? expansion.apply(body) : body;
+            },
+            [&](const For &loop, const Tree &tree) { return refine(loop, tree); });
+  }
+
+  Block refine(const For &loop, const Tree &tree) {
+    for (const Relaxation &relaxation : phase.relaxations) {
+      const std::optional<Block> faster =
+          relaxation.kind == Relaxation::Kind::Selection ? screenSelection(lowering.model, loop)
+          : relaxation.kind == Relaxation::Kind::Compaction
+              ? compactWithoutBranch(lowering.model, relaxation, loop)
+              : std::nullopt;
+      if (faster)
+        return *faster;
+    }
+    return tree.mayRegroup ? sumInLanes(team, loop) : Block{loop};
   }
 
   /// By the sizes of the whole phase, so that the choice does not depend on the threads.
@@ -119,47 +144,36 @@ private:
   /// No hazard ends before the first sink, and none starts after the last source.
   Block aroundHazards() {
     const std::vector<Limit> limits = limitsOf(phase, strips);
+    const isl::set context = contextOf(lowering, phase, strips);
     const auto within = [&](AccessId end) {
       return instancesWithin(lowering, phase, end.statement, limits);
     };
-    std::optional<isl::set> sources, sinks;
-    const auto add = [&](std::optional<isl::set> &values, const isl::set &instances, AccessId end) {
-      const isl::set own =
-          instances.apply(isl::multi_aff(limits.back().member.values.at(end.statement)).as_map());
-      values = values ? values->unite(own) : own;
+    const Window &whole = strips.back();
+    Block block;
+    const Var from = define(block, "near_from", Expr(whole.last) + i64(1)),
+              to = define(block, "near_to", whole.first);
+    const Expr end = Expr(whole.last) + i64(1);
+    std::vector<std::pair<Expr, Expr>> known;
+    const auto widen = [&](const isl::set &instances, AccessId access, bool isSink) {
+      const isl::set values =
+          instances.apply(isl::multi_aff(limits.back().member.values.at(access.statement)).as_map())
+              .intersect_params(context);
+      const poly::Bounds bounds = poly::boundsOf(values.coalesce());
+      const isl::pw_aff bound = isSink ? bounds.first : bounds.last.add_constant(1);
+      const Expr value = lowering.symbols.toExpr(bound.gist(context));
+      const std::pair change(lowering.symbols.toExpr(bound.domain(), context),
+                             isSink ? min(from, value) : max(to, value));
+      if (!llvm::is_contained(known, change))
+        append(block,
+               when(known.emplace_back(change).first, {Assign{isSink ? from : to, change.second}}));
     };
     for (const Dependence &hazard : phase.shortcut->hazards) {
       const isl::map pairs =
           hazard.pairs.intersect_domain(within(hazard.source)).intersect_range(within(hazard.sink));
-      add(sources, pairs.domain(), hazard.source);
-      add(sinks, pairs.range(), hazard.sink);
+      widen(pairs.range(), hazard.sink, true);
+      widen(pairs.domain(), hazard.source, false);
     }
-    const isl::set context = contextOf(lowering, phase, strips);
-    const Window &whole = strips.back();
-    // A hull only widens the stretch that is left to the ordinary body.
-    const auto hullOf = [&](const isl::set &values) {
-      const auto end = [&](const Var &var) {
-        return poly::parameter(lowering.symbols.idOf(var)).insert_domain(values.space());
-      };
-      const isl::pw_aff value = poly::coordinate(values.space(), 0);
-      return poly::hullOf(values.intersect_params(context))
-          .intersect(value.ge_set(end(whole.first)))
-          .intersect(value.le_set(end(whole.last)));
-    };
-    const isl::set sinkHull = hullOf(sinks.value());
-    const isl::pw_aff firstSink = poly::boundsOf(sinkHull).first,
-                      lastSource = poly::boundsOf(hullOf(sources.value())).last;
-    const Symbols &symbols = lowering.symbols;
-    Block block;
-    const Expr end = Expr(whole.last) + i64(1);
-    const Expr from =
-        let(block, "near_from",
-            select(symbols.toExpr(firstSink.domain(), context),
-                   clamp(symbols.toExpr(firstSink.gist(context)), whole.first, end), end));
-    const Expr to =
-        let(block, "near_to",
-            select(symbols.toExpr(lastSource.domain(), context),
-                   clamp(symbols.toExpr(lastSource.gist(context)) + i64(1), from, end), from));
+    block.push_back(Assign{to, max(from, to)});
 
     std::vector<Window> parts = strips;
     parts.back() = makeWindow(phase.axes.back());

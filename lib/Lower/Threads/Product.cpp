@@ -6,7 +6,7 @@ namespace parcc::lowering {
 namespace {
 
 /// A left panel of this depth stays in the first cache, and all right panels in the second.
-constexpr std::int64_t blockDepth = 256, rightBytes = 384 * 1024, leftBytes = 2304 * 1024;
+constexpr std::int64_t blockDepth = 256, rightBytes = 384 * 1024, leftBytes = 1080 * 1024;
 /// Multiples of every machine's register tile.
 constexpr std::int64_t rowUnit = 12, columnUnitBytes = 128;
 
@@ -375,6 +375,24 @@ private:
                             }));
   }
 
+  /// Those of the next tile in one row, which then arrive while this tile is computed.
+  Block prefetchTargets(const Window &wide) const {
+    const Expr placed =
+        storedValueOf(place({Assign{contraction.target.name, contraction.target.value}}).front());
+    if (!placed.is(Op::Load) || anyOf(placed[0], [&](const Expr &part) {
+          return part.is(Op::Load) && reads(part, dimensionOf(columns.loop));
+        }))
+      return {};
+    Block block;
+    for (const std::int64_t quarters : {6, 8})
+      block.push_back(Invoke{
+          "__builtin_prefetch",
+          {substitute(placed[0], {{dimensionOf(columns.loop),
+                                   min(wide.first + columns.width * i64(quarters) / i64(4) - i64(1),
+                                       columns.last)}})}});
+    return block;
+  }
+
   Block moveTargets(const Window &tall, const Window &wide, const Var &tile, bool intoTile) const {
     const Expr &target = contraction.target.value;
     return {repeat("row", i64(0), rows.width, [&](const Var &row) {
@@ -390,8 +408,11 @@ private:
       };
       const Expr exists =
           both(atMost(dimensionOf(rows.loop), tall.last), pairExists(rows.loop, columns.loop));
-      return substitute(eachLane(columns, wide.first, exists, move, padding),
-                        {{dimensionOf(rows.loop), Expr(tall.first) + row}});
+      Block block = eachLane(columns, wide.first, exists, move, padding);
+      if (intoTile)
+        append(block, when(substitute(exists, {{dimensionOf(columns.loop), wide.first}}),
+                           prefetchTargets(wide)));
+      return substitute(block, {{dimensionOf(rows.loop), Expr(tall.first) + row}});
     })};
   }
 };

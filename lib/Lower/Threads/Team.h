@@ -47,6 +47,12 @@ Block writePiece(Team &team, const Phase &phase, const std::vector<Window> &wind
 Block multiply(Team &team, const Phase &phase, const Contraction &contraction,
                const std::vector<Window> &windows, llvm::function_ref<Block(const Block &)> place);
 
+/// Skips, with vectors, the blocks of a search in which nothing beats the best value so far.
+std::optional<Block> screenSelection(const Model &model, const For &loop);
+/// Gathers what a filter keeps in a buffer, which needs no branch that could be mispredicted.
+std::optional<Block> compactWithoutBranch(const Model &model, const Relaxation &compaction,
+                                          const For &loop);
+
 /// Gives each floating-point sum of the loop several accumulators.
 Block sumInLanes(Team &team, const For &loop);
 

@@ -12,7 +12,7 @@ constexpr double cacheBytes = 384 * 1024, lineBytes = 64, bytesPerCycle = 4;
 constexpr double recurrenceCycles = 4, loopStartCycles = 12;
 
 /// The caches and their prefetchers follow so many rows at once.
-constexpr double mostStreams = 16;
+constexpr double mostStreams = 32;
 
 /// A loop that has more than one iteration for a statement.
 struct Sweep {

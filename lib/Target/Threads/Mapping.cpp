@@ -10,7 +10,7 @@ constexpr std::int64_t innermostTile = 256, innermostStrip = 512, outerStrip = 1
 /// So many rows side by side hide the latency of a recurrence along each.
 constexpr std::int64_t jammedRows = 8;
 
-std::int64_t outerTile(std::size_t loops) { return loops <= 3 ? 32 : 12; }
+std::int64_t outerTile(std::size_t loops) { return loops <= 3 ? 32 : 8; }
 
 /// Cuts one or two of the chain's loops into strips, which become the innermost loops.
 Phase sunk(const Model &model, const Chain &chain, std::optional<std::size_t> outer,
@@ -72,7 +72,10 @@ std::vector<Phase> mapChain(const Model &model, const Chain &chain) {
 Phase tiled(Phase phase, const Band &band, const std::vector<std::size_t> &axes,
             std::size_t innermost, const Forest &points) {
   const auto sizeOf = [&](std::size_t index) {
-    return index == innermost ? innermostTile : outerTile(band.size());
+    return index != innermost ? outerTile(band.size())
+           : band.size() == 2 ? 4 * innermostTile
+           : band.size() == 3 ? 2 * innermostTile
+                              : innermostTile;
   };
   phase.body = points;
   for (std::size_t index = band.size(); index-- > 0;)
@@ -126,7 +129,7 @@ std::vector<Phase> mapBand(const Model &model, const std::vector<StatementId> &s
     Member diagonal{band[0].name + '+' + band[1].name, {}};
     for (const StatementId id : statements)
       diagonal.values.emplace(id, band[0].values.at(id).add(band[1].values.at(id)));
-    phase.axes = {{band[0], 2 * jammedRows}, {band[1], innermostStrip}};
+    phase.axes = {{band[0], 4 * jammedRows}, {band[1], innermostStrip}};
     phase.sharedAxes = 2;
     phase.body = nest(model, statements, depth, edges, {diagonal, band[0]});
     phase.transforms.push_back("tiled " + namesOf(band) +

@@ -50,6 +50,29 @@
   PARCC_C_LINKAGE float __builtin_sqrtf(float) __attribute__((__const__));
 #endif
 
+/* Under --fp=fast, GCC calls the vector forms that glibc has of these. */
+/* clang-format off */
+#if defined __x86_64__ && defined __gnu_linux__ && !defined __clang__ && !defined __CUDACC__
+#define PARCC_DEFINE_FAST(type_, name_, parameters_, arguments_) \
+  PARCC_C_LINKAGE type_ parcc_fast_##name_ parameters_ __asm__(#name_) \
+      __attribute__((__const__, __nothrow__, __simd__("notinbranch")));
+#else
+#define PARCC_DEFINE_FAST(type_, name_, parameters_, arguments_) \
+  PARCC_INLINE type_ parcc_fast_##name_ parameters_ { return __builtin_##name_ arguments_; }
+#endif
+PARCC_DEFINE_FAST(double, exp, (double x_), (x_))
+PARCC_DEFINE_FAST(double, log, (double x_), (x_))
+PARCC_DEFINE_FAST(double, sin, (double x_), (x_))
+PARCC_DEFINE_FAST(double, cos, (double x_), (x_))
+PARCC_DEFINE_FAST(double, pow, (double x_, double y_), (x_, y_))
+PARCC_DEFINE_FAST(float, expf, (float x_), (x_))
+PARCC_DEFINE_FAST(float, logf, (float x_), (x_))
+PARCC_DEFINE_FAST(float, sinf, (float x_), (x_))
+PARCC_DEFINE_FAST(float, cosf, (float x_), (x_))
+PARCC_DEFINE_FAST(float, powf, (float x_, float y_), (x_, y_))
+#undef PARCC_DEFINE_FAST
+/* clang-format on */
+
 /* parcc_vf64 is a vector, parcc_any_vf64 one at any address, parcc_splat_vf64(x) has x in every
  * lane, and parcc_less_vf64(a, b, x, y) is `a < b ? x : y` in each; parcc_at_most_vf64 likewise. */
 /* clang-format off */
