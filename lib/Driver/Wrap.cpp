@@ -16,7 +16,7 @@ enum class Outcome : std::uint8_t {
   Built,
   Failed,    ///< parcc did, and the log says why
   Unchanged, ///< there is no nest
-  Rejected,  ///< the user's code has errors, which have been printed
+  Rejected,  ///< a pragma cannot be honoured, which has been said
 };
 
 /// Sends the standard error to a file while it lives.
@@ -37,6 +37,15 @@ public:
 private:
   int original = dup(STDERR_FILENO);
 };
+
+/// Clang warns of them when it does not assemble.
+Words withoutAssemblerFlags(const Words &flags) {
+  Words kept;
+  for (const Flag &flag : groupFlags(flags))
+    if (!flag.name().starts_with("-Wa,") && flag.name() != "-Xassembler")
+      llvm::append_range(kept, flag.words);
+  return kept;
+}
 
 class Wrapper {
 public:
@@ -149,15 +158,20 @@ private:
     if (translated.file.nests.empty())
       return Outcome::Unchanged;
 
-    // Diagnostics and dependencies come from the original, so they name only the user's files.
-    if (execute(Words{command.compiler.back()} + flags + command.dependencyFlags() +
-                Words{"-fsyntax-only", source.path}) != 0)
-      return Outcome::Rejected;
+    // Diagnostics and dependencies come from the original, so they name only the user's files. If
+    // it has errors, the compile as written will give them.
+    const Words colors = llvm::errs().has_colors() ? Words{"-fdiagnostics-color=always"} : Words();
     log.emplace(logPath);
+    if (execute(Words{command.compiler.back()} + colors + withoutAssemblerFlags(flags) +
+                command.dependencyFlags() + Words{"-fsyntax-only", source.path}) != 0)
+      return Outcome::Failed;
+    const std::string diagnostics = readFile(logPath);
     translated.file.isTransient = true;
     // A path that is the same in every build lets ccache find its earlier result.
     const ScratchFolder copies(object == "/dev/null" ? "" : object + ".parcc");
     toolchain.compile(translated.file, command.compiler, flags + Words{"-w"}, copies, object);
+    log.reset();
+    llvm::errs() << diagnostics;
     return Outcome::Built;
   }
 };

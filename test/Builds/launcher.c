@@ -6,6 +6,10 @@
 // RUN:   --param max-unroll-times=2 -c %s 2>&1 | count 0
 // RUN: llvm-nm launcher.o | grep "U parcc_run"
 
+// RUN: %parcc --wrap %clang -Werror -Wa,--noexecstack -gsplit-dwarf -g -c %s -o split.o 2>&1 | count 0
+// RUN: llvm-nm split.o | grep "U parcc_run"
+// RUN: ls split.dwo
+
 // Debug information names the original.
 // RUN: %{gcc} -g -c %s -o debug.o
 // RUN: llvm-dwarfdump debug.o | FileCheck %s --check-prefix=DEBUG -DFILE=%s
