@@ -65,6 +65,8 @@ Finding findingOf(const LoopRemark &loop) {
         {loop.place, "its iterations could run in parallel" + needsOf(loop.judged)});
   for (const DependenceRemark &dependence : loop.judged.dependences)
     addDependence(finding, dependence);
+  if (const char *advice = obstacle && !loop.nest ? adviceOn(*obstacle) : nullptr)
+    finding.notes.push_back({loop.place, std::string("what would help: ") + advice});
   return finding;
 }
 

@@ -1,0 +1,51 @@
+// RUN: %parcc --fp=strict %s | FileCheck %s --implicit-check-not="would help"
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+#include <iostream>
+#include <vector>
+
+double elsewhere(double);
+
+int obstacles(int n, double *a, const int *places, std::vector<double> &v, std::atomic<int> &hits,
+              double **blocks) {
+  // CHECK: :[[@LINE+1]]:3: note: what would help: give the container its size
+  for (int i = 0; i < n; ++i)
+    v.push_back(i);
+  // CHECK: :[[@LINE+1]]:3: note: what would help: allocate before the loop
+  for (int i = 0; i < n; ++i)
+    blocks[i] = new double[n];
+  // CHECK: :[[@LINE+1]]:3: note: what would help: use a plain variable
+  for (int i = 0; i < n; ++i)
+    ++hits;
+  // CHECK: :[[@LINE+1]]:3: note: what would help: store the results
+  for (int i = 0; i < n; ++i)
+    std::printf("%g", a[i]);
+  // CHECK: :[[@LINE+1]]:3: note: what would help: store the results
+  for (int i = 0; i < n; ++i)
+    std::cout << a[i];
+  // CHECK: :[[@LINE+1]]:3: note: what would help: read the input
+  for (int i = 0; i < n; ++i)
+    std::cin >> a[i];
+  // CHECK: :[[@LINE+1]]:3: note: what would help: draw the numbers
+  for (int i = 0; i < n; ++i)
+    a[i] = std::rand();
+  // CHECK: :[[@LINE+1]]:3: note: what would help: if the function is yours
+  for (int i = 0; i < n; ++i)
+    a[i] = elsewhere(a[i]);
+  // CHECK: :[[@LINE+1]]:3: note: what would help: if no two iterations do
+  for (int i = 0; i < n; ++i)
+    a[places[i]] = a[places[i]] * a[places[i]];
+  // CHECK: :[[@LINE+1]]:3: note: what would help: if finishing the loop
+  for (int i = 0; i < n; ++i)
+    if ((a[i] *= 2) < 0)
+      return i;
+  double sum = 0;
+  // CHECK: :[[@LINE+1]]:3: note: what would help: --fp=reproducible
+  for (int i = 0; i < n; ++i)
+    sum += a[i];
+  // Nothing helps a true recurrence.
+  for (int i = 1; i < n; ++i)
+    a[i] = a[i - 1] * a[i - 1];
+  return sum;
+}
