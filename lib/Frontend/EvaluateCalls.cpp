@@ -1,3 +1,4 @@
+#include "Effects.h"
 #include "Evaluator.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -84,13 +85,14 @@ const FunctionDecl *Evaluator::calleeOf(const CallExpr *expr) {
 
 /// A scalar comes back as a value; a reference or an object as memory.
 std::vector<Location> Evaluator::evaluateArguments(const FunctionDecl *callee,
-                                                   ArrayRef<const Expr *> arguments,
-                                                   bool rightToLeft) {
+                                                   ArrayRef<const Expr *> arguments, Order order) {
   if (arguments.size() != callee->getNumParams())
     refuse(Reason::Call, nullptr, "the arguments of " + quoted(callee) + " do not match it");
   std::vector<Location> results(arguments.size());
+  Effects effects;
   for (std::size_t step = 0; step < arguments.size(); ++step) {
-    const std::size_t index = rightToLeft ? arguments.size() - 1 - step : step;
+    const std::size_t index = order == Order::RightToLeft ? arguments.size() - 1 - step : step;
+    const std::size_t firstStatement = out->size(), firstAllocation = allocations->size();
     const ParmVarDecl *parameter = callee->getParamDecl(index);
     const QualType type = parameter->getType();
     if (type->isReferenceType()) {
@@ -105,6 +107,13 @@ std::vector<Location> Evaluator::evaluateArguments(const FunctionDecl *callee,
       initialize(results[index], arguments[index]);
       keepAlive(results[index]);
     }
+    if (order == Order::Unspecified && arguments.size() > 1 &&
+        !effects.addIndependent(ArrayRef(*out).drop_front(firstStatement),
+                                ArrayRef(*allocations).drop_front(firstAllocation)))
+      refuse(Reason::SideEffect, arguments[index],
+             "the arguments of " + quoted(callee) +
+                 " change what one another use, in an order that "
+                 "differs between compilers; compute them in separate statements");
   }
   return results;
 }
@@ -166,7 +175,8 @@ ir::Expr Evaluator::call(const CallExpr *expr, const Location *target) {
   }
   const FunctionDecl *definition = definitionOf(callee, expr);
   Location object = assigns ? Location() : locateObject();
-  const std::vector<Location> values = evaluateArguments(definition, arguments, assigns);
+  const std::vector<Location> values =
+      evaluateArguments(definition, arguments, assigns ? Order::RightToLeft : Order::Unspecified);
   if (assigns)
     object = locateObject();
   return inlineCall(definition, expr, object.address ? addressOf(object) : ir::Expr(), values,

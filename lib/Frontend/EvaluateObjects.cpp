@@ -78,7 +78,8 @@ void Evaluator::initialize(const Location &target, const Expr *written) {
     return write(target, value(written));
   if (isa<ImplicitValueInitExpr, CXXScalarValueInitExpr>(expr))
     return clear(target);
-  if (const auto *callExpr = dyn_cast<CallExpr>(expr); callExpr && !expr->isGLValue() && !isComplexOfParts(expr))
+  if (const auto *callExpr = dyn_cast<CallExpr>(expr);
+      callExpr && !expr->isGLValue() && !isComplexOfParts(expr))
     return void(call(callExpr, &target));
   if (const auto *choice = dyn_cast<ConditionalOperator>(expr); choice && !expr->isGLValue()) {
     const auto arm = [&](const Expr *operand) {
@@ -240,7 +241,8 @@ void Evaluator::construct(const Location &target, const CXXConstructExpr *expr) 
     refuse(Reason::Construct, expr, "it constructs an object with virtual functions or bases");
   const FunctionDecl *definition = definitionOf(constructor, expr);
   const std::vector<Location> arguments =
-      evaluateArguments(definition, {expr->getArgs(), expr->getNumArgs()});
+      evaluateArguments(definition, {expr->getArgs(), expr->getNumArgs()},
+                        expr->isListInitialization() ? Order::LeftToRight : Order::Unspecified);
   inlineCall(definition, expr, addressOf(target), arguments);
 }
 

@@ -42,6 +42,8 @@ private:
     std::vector<ir::Expr> returned = {};
   };
 
+  enum class Order : std::uint8_t { Unspecified, LeftToRight, RightToLeft };
+
   struct Complex {
     ir::Expr real, imaginary;
   };
@@ -182,7 +184,7 @@ private:
   const clang::FunctionDecl *calleeOf(const clang::CallExpr *expr);
   std::vector<Location> evaluateArguments(const clang::FunctionDecl *callee,
                                           llvm::ArrayRef<const clang::Expr *> arguments,
-                                          bool rightToLeft = false);
+                                          Order order = Order::Unspecified);
   ir::Expr inlineCall(const clang::FunctionDecl *callee, const clang::Expr *site,
                       const ir::Expr &object, llvm::ArrayRef<Location> arguments,
                       const Location *target = nullptr);

@@ -65,7 +65,7 @@ def check(programs: list[Program], options: argparse.Namespace) -> Result:
         works, want = run(["./serial"], folder) if works else (works, want)
         if not works:
             return Result(dict.fromkeys(lines, f"the serial build fails: {want}"), is_valid=False)
-        works, why = run([options.parcc, name, "-o", "parcc", f"--target={options.target}",
+        works, why = run([str(options.parcc), name, "-o", "parcc", f"--target={options.target}",
                           "--report-file=report.json", "--", *FLAGS], folder)
         if not works:
             return Result(dict.fromkeys(lines, f"parcc fails: {why}"))
@@ -103,14 +103,16 @@ def shrink(program: Program, fault: str, options: argparse.Namespace) -> Program
     for body in reductions(program.body):
         smaller = replace(program, body=body)
         result = check([smaller], options)
-        if result.is_valid and result.faults.get(program.seed, "").split(":")[0] == fault.split(":")[0]:
+        kind = result.faults.get(program.seed, "").split(":")[0]
+        if result.is_valid and kind == fault.split(":")[0]:
             return shrink(smaller, fault, options)
     return program
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--parcc", default="build/bin/parcc", type=os.path.abspath)
+    parser.add_argument("--parcc", default="build/bin/parcc",
+                        type=lambda path: Path(path).resolve())
     parser.add_argument("--target", default="threads", choices=["threads", "cuda-emu"])
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=200, help="how many programs")

@@ -32,8 +32,8 @@ class Nests:
             low, high = self.pick([(other, high), (f"{other} + 1", high), (low, other),
                                    (low, f"{other} + 1"), (low, f"MIN({other} + 3, {high})")])
         if self.chance(0.1):
-            return block(f"for (long {name} = (long)({high}) - 1; {name} >= (long)({low}); {name}--)",
-                         *body)
+            return block(f"for (long {name} = (long)({high}) - 1; {name} >= (long)({low}); "
+                         f"{name}--)", *body)
         step = self.pick(["++"] * 9 + [" += 2"])
         return block(f"for ({self.counter} {name} = {low}; {name} < {high}; {name}{step})", *body)
 
@@ -93,7 +93,8 @@ class Nests:
             bodies += [[self.sweep("B", "A"), swaps[self.layout]]] * 2
         body = self.pick(bodies)
         if self.chance(0.25):
-            body.insert(1, self.loop("i", "", f"{self.at('A', 'i', '0')} = {self.at('A', 'i', '1')};"))
+            edge = f"{self.at('A', 'i', '0')} = {self.at('A', 'i', '1')};"
+            body.insert(1, self.loop("i", "", edge))
         if self.chance(0.2):
             body.append(f"total += {self.at('A', '2', '2')};")
         return self.program("stencil", INTEGERS, block("for (int t = 0; t < steps; t++)", *body),
@@ -129,8 +130,9 @@ class Nests:
 
     def subscript(self, names: str) -> str:
         x, y = self.pick(names), self.pick(names)
-        return self.pick([x] * 6 + [f"{x} + 1", f"{x} + 2", f"2 * {x}", f"2 * {x} + 1", f"{x} + {y}",
-                                    f"{x} / 2", f"70 - {x}", "3", "steps", f"({x} + 1) % (n + 1)"])
+        return self.pick([x] * 6 + [f"{x} + 1", f"{x} + 2", f"2 * {x}", f"2 * {x} + 1",
+                                    f"{x} + {y}", f"{x} / 2", f"70 - {x}", "3", "steps",
+                                    f"({x} + 1) % (n + 1)"])
 
     def affine_body(self, outer: str, depth: int) -> list[Node | str]:
         body: list[Node | str] = []

@@ -1,4 +1,4 @@
-"""A random program as a tree of statements, and the harness that turns some into one source file."""
+"""A random program as a tree of statements, and the harness that makes a source file of some."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace

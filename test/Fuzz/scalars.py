@@ -34,7 +34,8 @@ class Scalars:
     def loop(self, counters: list[str]) -> Node:
         self.loops += 1
         i, kind = f"i{self.loops}", self.pick(COUNTERS)
-        low, high = self.pick(["0", "1", "low", *counters]), self.pick(["n", "n", "m", "3", *counters])
+        low = self.pick(["0", "1", "low", *counters])
+        high = self.pick(["n", "n", "m", "3", *counters])
         step = self.pick("11123")
         body = [self.statement([*counters, i]) for _ in range(self.random.randint(1, 3))]
         upwards = block(f"for ({kind} {i} = {low}; {i} {self.pick(['<', '<='])} {high}; "
@@ -47,7 +48,8 @@ class Scalars:
             block(f"for (int {i} = 0, end = {high}; {i} < end; {i}++, end--)", *body),
             block(f"{{ {kind} {i} = {low}; for (; {i} + 1 < {high} && {i} < m; {i} += {step})",
                   *body, tail=f"}} s += {i}; }}"),
-            block(f"{{ {kind} {i} = {low}; do", *body, tail=f"}} while (++{i} < {high}); s ^= {i}; }}"),
+            block(f"{{ {kind} {i} = {low}; do", *body,
+                  tail=f"}} while (++{i} < {high}); s ^= {i}; }}"),
             Node(f"{{ {kind} {i} = {high}; while ({i} > {low}) {{ --{i};", tuple(body),
                  f"}} s += {i}; }}"),
             Node(f"for (const T *p{i} = b; p{i} {self.pick(['<', '!='])} b + {high}; p{i}++) "
@@ -61,7 +63,8 @@ class Scalars:
             return self.loop(counters)
         if shape < 0.27:
             return block(f"if ({self.test(names)})", self.statement(counters))
-        carried = self.random.sample(["k", "u", "w", "g", "last", "pair.x"], self.pick([0, 1, 1, 2]))
+        carried = self.random.sample(["k", "u", "w", "g", "last", "pair.x"],
+                                     self.pick([0, 1, 1, 2]))
         value, plain = self.value(names + carried), self.value(names)
         own = "a[" + " * SIDE + ".join(f"(long){name}" for name in counters[:2]) + "]"
         if shape < 0.33 and len(counters) < 3 and self.cursors < 3:
