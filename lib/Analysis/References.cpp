@@ -199,7 +199,8 @@ ArrayId ReferenceFinder::arrayAt(const Var &base, const AccessRef &info) {
       return id;
   if (!evaluator.intervals().isInvariant(base))
     refuse(Reason::Aliasing, info ? info->place : Place(),
-           "the pointer '" + base->name + "' changes inside the loop");
+           (base->name.empty() ? "a pointer" : "the pointer '" + base->name + "'") +
+               " changes inside the loop");
   model.arrays.push_back({Array::Kind::Memory, base->name, base});
   return model.arrays.size() - 1;
 }

@@ -17,7 +17,8 @@ struct Attempt {
   std::vector<LoopVerdict> verdicts;
   Refusable<Replacement> replacement;
   NestRemark remark = {};
-  std::set<LoopId> loops = {}; ///< with those of inlined functions
+  std::set<LoopId> loops = {};        ///< with those of inlined functions
+  std::set<LoopId> unknownLoops = {}; ///< not understood, and in no parallel loop
 };
 
 std::set<LoopId> loopsIn(const ir::Region &region) {
@@ -27,6 +28,21 @@ std::set<LoopId> loopsIn(const ir::Region &region) {
       loops.insert(*loop->source.id);
   });
   return loops;
+}
+
+void collectUnknownLoops(const ir::Block &block, const std::vector<LoopVerdict> &verdicts,
+                         std::set<LoopId> &loops) {
+  for (const ir::Stmt &stmt : block) {
+    if (const auto *loop = stmt.as<ir::Loop>(); loop && loop->source.id) {
+      const auto found = std::ranges::find(verdicts, *loop->source.id, &LoopVerdict::loop);
+      if (found == verdicts.end() || found->verdict == Verdict::Unsupported)
+        loops.insert(*loop->source.id);
+      else if (found->verdict == Verdict::Parallel)
+        continue;
+    }
+    for (const ir::Block *inner : ir::blocksOf(stmt))
+      collectUnknownLoops(*inner, verdicts, loops);
+  }
 }
 
 /// A loop that is inlined or unrolled more than once has several verdicts.
@@ -60,6 +76,7 @@ public:
   }
 
   Translation run() {
+    listCandidates(file.runs());
     for (const Run &run : file.runs())
       search(run);
     result.isCxx = file.isCxx();
@@ -85,6 +102,7 @@ private:
   Watchdog &watchdog;
   Translation result;
   std::vector<bool> isJudged;
+  std::map<LoopId, const Candidate *> candidateOf;
   /// For each loop, the largest nest that inlines it: that one runs in place of the others.
   std::map<LoopId, Caller> callers;
 
@@ -102,12 +120,39 @@ private:
         return {std::move(outcome.verdicts), outcome.nest.refusal()};
       if (!extraction->site)
         return {std::move(outcome.verdicts), extraction->site.refusal()};
+      std::set<LoopId> unknownLoops;
+      collectUnknownLoops(extraction->region.body, outcome.verdicts, unknownLoops);
       return {std::move(outcome.verdicts),
               Replacement{*extraction->site, std::move(outcome.nest->program)},
-              std::move(outcome.nest->remark), loopsIn(extraction->region)};
+              std::move(outcome.nest->remark), loopsIn(extraction->region), unknownLoops};
     } catch (const InternalError &error) {
       return {{}, Refusal{Reason::InternalError, {}, error.what()}};
     }
+  }
+
+  /// As `attempt`, but it refuses a nest that would run serially what is parallel on its own.
+  Attempt attemptWithoutLoss(const Candidate &first, const Candidate &last) const {
+    Attempt whole = attempt(first, last, trace);
+    for (const LoopId loop : whole.unknownLoops) {
+      const Candidate &inner = *candidateOf.at(loop);
+      if (&inner == &first && &inner == &last)
+        continue;
+      const Attempt alone = attempt(inner, inner, Tracer({}, llvm::nulls()));
+      const auto found = std::ranges::find(alone.verdicts, loop, &LoopVerdict::loop);
+      if (alone.replacement && found != alone.verdicts.end() && found->verdict == Verdict::Parallel)
+        return {whole.verdicts, Refusal{Reason::Unprofitable, file.loops()[loop].place,
+                                        "a loop in it is parallel only as a nest of its own"}};
+    }
+    return whole;
+  }
+
+  void listCandidates(const std::vector<Run> &runs) {
+    for (const Run &run : runs)
+      for (const Candidate &candidate : run) {
+        if (candidate.loop)
+          candidateOf[*candidate.loop] = &candidate;
+        listCandidates(candidate.inner);
+      }
   }
 
   static void collectLoops(llvm::ArrayRef<Candidate> candidates, std::set<LoopId> &loops) {
@@ -189,7 +234,7 @@ private:
   bool acceptTogether(llvm::ArrayRef<Candidate> candidates) {
     if (candidates.size() < 2 || candidates.size() > mostMergedLoops)
       return false;
-    Attempt merged = attempt(candidates.front(), candidates.back(), trace);
+    Attempt merged = attemptWithoutLoss(candidates.front(), candidates.back());
     if (!merged.replacement || crossesAnother(merged.replacement->site))
       return false;
     accept(candidates, merged);
@@ -209,7 +254,7 @@ private:
       waiting.clear();
     };
     for (const auto &[index, candidate] : llvm::enumerate(run)) {
-      Attempt alone = attempt(candidate, candidate, trace);
+      Attempt alone = attemptWithoutLoss(candidate, candidate);
       if (alone.replacement) {
         waiting.push_back(std::move(alone));
         continue;

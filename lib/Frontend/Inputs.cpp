@@ -19,6 +19,36 @@ bool isBlockScope(const ValueDecl *decl) {
 
 bool mayBeUninitialized(const VarDecl *var) { return !isa<ParmVarDecl>(var) && !var->hasInit(); }
 
+bool isFreshMemory(const Expr *expr) {
+  expr = expr->IgnoreParenCasts();
+  if (const auto *made = dyn_cast<CXXNewExpr>(expr))
+    return made->getOperatorNew()->isReplaceableGlobalAllocationFunction();
+  const auto *call = dyn_cast<CallExpr>(expr);
+  const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
+  return callee && callee->isExternC() && !callee->hasBody() &&
+         llvm::is_contained({"malloc", "calloc", "aligned_alloc"}, identifierOf(callee));
+}
+
+/// Whether a local pointer is only ever given memory straight from the allocator, which no other
+/// such pointer can then share.
+bool ownsItsMemory(const VarDecl *var, const FunctionDecl *function) {
+  if (isa<ParmVarDecl>(var) || (var->hasInit() && !isFreshMemory(var->getInit())))
+    return false;
+  return !anyNode(function->getBody(), [&](const Stmt *node) {
+    const auto *binary = dyn_cast<BinaryOperator>(node);
+    const auto *unary = dyn_cast<UnaryOperator>(node);
+    const Expr *target = binary && binary->isAssignmentOp()         ? binary->getLHS()
+                         : unary && unary->isIncrementDecrementOp() ? unary->getSubExpr()
+                                                                    : nullptr;
+    if (!target || !target->getType()->isPointerType() || !mentions(target, var))
+      return false;
+    target = target->IgnoreParens();
+    return isa<DeclRefExpr>(target)
+               ? !(binary && binary->getOpcode() == BO_Assign && isFreshMemory(binary->getRHS()))
+               : !isa<ArraySubscriptExpr, MemberExpr>(target);
+  });
+}
+
 /// As a literal that is valid in every standard, and free of trigraphs.
 std::string quote(StringRef bytes) {
   std::string text = "\"";
@@ -119,6 +149,9 @@ ir::Expr Inputs::passValue(const VarDecl *var, ir::Type type) {
   if (type == ir::Type::Ptr && isa<ParmVarDecl>(var) && inFunction.neverChanges(var))
     input.provenance =
         var->getType().isRestrictQualified() ? ir::Provenance::Restrict : ir::Provenance::Parameter;
+  else if (type == ir::Type::Ptr && !inFunction.escapes(var) &&
+           ownsItsMemory(var, stretch.start.function))
+    input.provenance = ir::Provenance::Object;
   if (var->getType()->isEnumeralType()) {
     const QualType underlying = var->getType()->getAsEnumDecl()->getIntegerType();
     const std::string name =

@@ -8,7 +8,7 @@ enum class Provenance : std::uint8_t {
   Unknown,
   Parameter, ///< a parameter of the function, never reassigned, as `this` and references are
   Restrict,  ///< such a parameter, declared `restrict`
-  Object,    ///< a named object, distinct from every other
+  Object,    ///< a named object or a fresh allocation, distinct from every other
   Unaliased, ///< a local scalar whose address the program never lets out
 };
 
