@@ -56,6 +56,8 @@ else:
 config.available_features.update(
     tool for tool in ("ccache", "chromium", "clang-14", "dpkg-deb", "mpirun") if shutil.which(tool))
 
+if os.uname().machine == "x86_64":
+    config.available_features.add("x86-64")
 if os.path.isdir("/usr/include/eigen3"):
     config.available_features.add("eigen")
     config.substitutions.append(("%eigen", "/usr/include/eigen3"))

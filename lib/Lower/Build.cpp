@@ -82,7 +82,7 @@ Expr floorDiv(const Expr &dividend, std::int64_t divisor) {
   return binary(Op::FloorDiv, dividend, i64(divisor));
 }
 
-Expr clamp(const Expr &value, const Expr &least, const Expr &greatest) {
+Expr limited(const Expr &value, const Expr &least, const Expr &greatest) {
   return min(max(value, least), greatest);
 }
 

@@ -34,7 +34,7 @@ Var allocate(Block &block, const std::string &name, Type element, std::int64_t c
 /// Of a dividend that is not negative.
 Expr ceilDiv(const Expr &dividend, const Expr &divisor);
 Expr floorDiv(const Expr &dividend, std::int64_t divisor);
-Expr clamp(const Expr &value, const Expr &least, const Expr &greatest);
+Expr limited(const Expr &value, const Expr &least, const Expr &greatest);
 /// Where a part begins, if `count` is cut into `parts` that are nearly equal.
 Expr cutAt(const Expr &count, const Expr &part, const Expr &parts);
 /// Sizes in bytes: an overflow gives one that no allocation satisfies.

@@ -73,7 +73,17 @@ Sizes::Sizes(const Model &model) {
         poly::valuesOf(bounds.last.sub(bounds.first), poly::universe(loop.id.ctx()))
             .project_out_all_params();
     const std::optional<std::int64_t> most = poly::integerOf(reach.dim_max_val(0));
-    trips.push_back(most && *most < INT32_MAX / 2 ? static_cast<double>(*most + 1) : typical);
+    const bool isTriangular =
+        !loop.statements.empty() &&
+        llvm::any_of(
+            llvm::ArrayRef(model.statements[loop.statements.front()].loops).take_front(loop.depth),
+            [&](LoopIndex outer) {
+              const isl::pw_aff count = bounds.last.sub(bounds.first);
+              return poly::slopeOf(count.gist(count.domain()), model.loops[outer].id).value_or(0) !=
+                     0;
+            });
+    trips.push_back((most && *most < INT32_MAX / 2 ? static_cast<double>(*most + 1) : typical) /
+                    (isTriangular ? 2 : 1));
   }
 }
 

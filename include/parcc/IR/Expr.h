@@ -147,6 +147,9 @@ inline Expr operator/(Expr a, Expr b) { return binary(Op::Div, std::move(a), std
 inline Expr operator%(Expr a, Expr b) { return binary(Op::Rem, std::move(a), std::move(b)); }
 inline Expr min(Expr a, Expr b) { return binary(Op::Min, std::move(a), std::move(b)); }
 inline Expr max(Expr a, Expr b) { return binary(Op::Max, std::move(a), std::move(b)); }
+/// Without these, `std::min` and `std::max` would be found, and compare the pointers.
+inline Expr min(const Var &a, const Var &b) { return min(Expr(a), Expr(b)); }
+inline Expr max(const Var &a, const Var &b) { return max(Expr(a), Expr(b)); }
 inline Expr less(Expr a, Expr b) { return binary(Op::Less, std::move(a), std::move(b)); }
 inline Expr atMost(Expr a, Expr b) { return binary(Op::LessEqual, std::move(a), std::move(b)); }
 inline Expr equal(Expr a, Expr b) { return binary(Op::Equal, std::move(a), std::move(b)); }

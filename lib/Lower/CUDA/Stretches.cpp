@@ -67,7 +67,7 @@ private:
     Expr most = i64(mostBlocks);
     for (const Copied &each : copied)
       most = let(session.host, "most_blocks",
-                 clamp(i64(copyBytes / threads) / each.stride, i64(1), most));
+                 limited(i64(copyBytes / threads) / each.stride, i64(1), most));
     for (const Copied &each : copied)
       copies.push_back(session.reserve(each.array.name + "_copies", std::nullopt,
                                        saturatingProduct(each.stride, most * i64(threads))));

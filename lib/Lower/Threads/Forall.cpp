@@ -92,19 +92,19 @@ private:
     const Expr isAlone = equal(team.size, i64(1));
     if (scans()) {
       mostChunks = i64(mostScanChunks);
-      chunks = clamp(work / i64(scanChunkCycles), isFixed ? i64(1) : Expr(team.size), mostChunks);
+      chunks = limited(work / i64(scanChunkCycles), isFixed ? i64(1) : Expr(team.size), mostChunks);
       chunks = isFixed ? chunks : select(isAlone, i64(1), chunks);
     } else if (isFixed) {
       mostChunks = i64(mostFixedChunks);
-      chunks = clamp(work / i64(leastRegroupedWork), i64(1), mostChunks);
+      chunks = limited(work / i64(leastRegroupedWork), i64(1), mostChunks);
     } else {
       mostChunks = i64(isDynamic() ? 2 * sharesPerThread : 1) * team.threads;
       const Expr many = i64(2 * sharesPerThread) * team.size;
       chunks = !isDynamic() ? Expr(team.size)
                             : select(isAlone, i64(1),
                                      thinnest() == 1 ? many
-                                                     : clamp(ranges[0].count / i64(thinnest()),
-                                                             i64(2) * team.size, many));
+                                                     : limited(ranges[0].count / i64(thinnest()),
+                                                               i64(2) * team.size, many));
     }
     for (const Copied &each : copied) {
       if (!each.relaxation.fold)

@@ -10,10 +10,12 @@ Block lowerPipeline(Team &team, const Phase &phase) {
   const std::vector<Range> ranges = rangesOf(lowering, phase, block);
   const Range &down = ranges[0], &across = ranges[1];
   // Tiles shrink until every thread has several.
-  const Expr height = let(
-      block, "height", clamp(down.count / (i64(2) * team.size), i64(1), i64(phase.axes[0].strip)));
-  const Expr width = let(
-      block, "width", clamp(across.count / (i64(4) * team.size), i64(1), i64(phase.axes[1].strip)));
+  const Expr height =
+      let(block, "height",
+          limited(down.count / (i64(2) * team.size), i64(1), i64(phase.axes[0].strip)));
+  const Expr width =
+      let(block, "width",
+          limited(across.count / (i64(4) * team.size), i64(1), i64(phase.axes[1].strip)));
   const Expr rows = let(block, "rows", ceilDiv(down.count, height));
   const Expr perRow = let(block, "tickets_per_row", ceilDiv(across.count, width) + i64(1));
 

@@ -117,8 +117,9 @@ private:
     // A loop finds in the cache what its last iteration used, if that fits.
     while (loops < sweeps.size() && footprint(loops) <= cacheBytes)
       instances *= sweeps[loops++].trips;
-    const bool staysCached =
-        loops == sweeps.size() && phase.depth > 0 && footprint(loops) <= cacheBytes;
+    // So does a loop of the plan, if all of the phase fits.
+    const double pieces = sizes.instancesOf(statement, phase.depth) / instances;
+    const bool staysCached = phase.depth > 0 && pieces * footprint(loops) <= cores * cacheBytes;
     const bool sharesStrips =
         llvm::any_of(phase.axes, [](const Axis &axis) { return axis.strip > 1; });
     if (loops + (sharesStrips ? 0 : 1) >= sweeps.size())
@@ -148,7 +149,7 @@ private:
         const std::optional<std::int64_t> stride = strideAlong(access, innermost->direction);
         // A walk down a column needs a line, and often a page, for each element.
         cycles += !stride                                            ? 0.75
-                  : *stride >= 512 && innermost->trips > mostStreams ? 2.5
+                  : *stride >= 512 && innermost->trips > mostStreams ? 4
                   : *stride > sizeOf(access.type)                    ? 0.5
                                                                      : 0;
       }

@@ -6,11 +6,13 @@ namespace parcc {
 namespace {
 
 /// The innermost loop of a tile is long, for vectors and prefetching; the others fill the cache.
-constexpr std::int64_t innermostTile = 256, innermostStrip = 512, outerStrip = 16;
+constexpr std::int64_t innermostStrip = 512, narrowStrip = 64, outerStrip = 16;
 /// So many rows side by side hide the latency of a recurrence along each.
 constexpr std::int64_t jammedRows = 8;
 
 std::int64_t outerTile(std::size_t loops) { return loops <= 3 ? 32 : 8; }
+
+std::int64_t innermostTile(std::size_t loops) { return loops <= 2 ? 1024 : loops == 3 ? 512 : 256; }
 
 /// Cuts one or two of the chain's loops into strips, which become the innermost loops.
 Phase sunk(const Model &model, const Chain &chain, std::optional<std::size_t> outer,
@@ -57,7 +59,7 @@ std::vector<Phase> mapChain(const Model &model, const Chain &chain) {
   if (!mayReorder || isOneLoop)
     return phases;
   const std::size_t first = count > 3 ? count - 3 : 0;
-  for (const std::int64_t strip : {innermostStrip, jammedRows})
+  for (const std::int64_t strip : {innermostStrip, narrowStrip, jammedRows})
     for (std::size_t inner = count; inner-- > first;)
       phases.push_back(sunk(model, chain, std::nullopt, inner, strip));
   for (std::size_t inner = count; inner-- > first;)
@@ -69,13 +71,15 @@ std::vector<Phase> mapChain(const Model &model, const Chain &chain) {
 }
 
 /// The band's members that are not axes become loops over tiles, around `points`.
-Phase tiled(Phase phase, const Band &band, const std::vector<std::size_t> &axes,
+Phase tiled(const Model &model, Phase phase, const Band &band, const std::vector<std::size_t> &axes,
             std::size_t innermost, const Forest &points) {
+  const bool hasDeeperLoops = llvm::any_of(phase.statements, [&](StatementId id) {
+    return model.statements[id].loops.size() > phase.depth + band.size();
+  });
   const auto sizeOf = [&](std::size_t index) {
     return index != innermost ? outerTile(band.size())
-           : band.size() == 2 ? 4 * innermostTile
-           : band.size() == 3 ? 2 * innermostTile
-                              : innermostTile;
+           : hasDeeperLoops   ? outerTile(band.size())
+                              : innermostTile(band.size());
   };
   phase.body = points;
   for (std::size_t index = band.size(); index-- > 0;)
@@ -109,13 +113,13 @@ std::vector<Phase> mapBand(const Model &model, const std::vector<StatementId> &s
 
   // Within a tile the source order is always legal, and so is any order of the band.
   std::vector<Phase> phases{
-      tiled(phase, band, axes, band.size() - 1, sourceForest(model, statements, depth))};
+      tiled(model, phase, band, axes, band.size() - 1, sourceForest(model, statements, depth))};
   for (std::size_t innermost = band.size(); innermost-- > 0;) {
     Band order = band;
     std::rotate(order.begin() + static_cast<std::ptrdiff_t>(innermost),
                 order.begin() + static_cast<std::ptrdiff_t>(innermost) + 1, order.end());
     phases.push_back(
-        tiled(phase, band, axes, innermost, nest(model, statements, depth, edges, order)));
+        tiled(model, phase, band, axes, innermost, nest(model, statements, depth, edges, order)));
   }
   std::vector<Forest> orders;
   for (const Phase &each : phases) {
