@@ -179,6 +179,9 @@ ir::Expr Evaluator::call(const CallExpr *expr, const Location *target) {
       evaluateArguments(definition, arguments, assigns ? Order::RightToLeft : Order::Unspecified);
   if (assigns)
     object = locateObject();
+  if (assigns && method && method->isCopyAssignmentOperator() &&
+      assignWorkVector(object, values.front()))
+    return object.address;
   return inlineCall(definition, expr, object.address ? addressOf(object) : ir::Expr(), values,
                     target);
 }

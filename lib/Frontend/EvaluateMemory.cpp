@@ -49,6 +49,7 @@ Location Evaluator::allocate(QualType type, const std::string &name) {
     allocations->push_back(allocation);
   else
     emit(allocation);
+  ownObjects.insert(pointer);
   Location location{type, pointer};
   location.access.name = namesOfAddresses[pointer] = name;
   return location;
@@ -254,10 +255,7 @@ ir::Expr Evaluator::asOffsetFromData(const Location &field, const ir::Expr &end)
   data.access.name = StringRef(field.access.name).rsplit("_end").first.str();
   const QualType element = field.type->getPointeeType();
   const ir::Expr begin = read(data);
-  return advance(
-      begin,
-      ir::binary(ir::Op::FloorDiv, ir::binary(ir::Op::Distance, end, begin), sizeOf(element)),
-      element);
+  return advance(begin, countBetween(begin, end, element), element);
 }
 
 void Evaluator::write(const Location &location, const ir::Expr &value) {

@@ -309,8 +309,7 @@ ir::Expr Evaluator::arithmetic(BinaryOperatorKind op, const ir::Expr &left, Qual
   if (BinaryOperator::isAdditiveOp(op) && leftType->isPointerType()) {
     const QualType element = leftType->getPointeeType();
     if (rightType->isPointerType())
-      return ir::binary(ir::Op::FloorDiv, ir::binary(ir::Op::Distance, left, right),
-                        sizeOf(element));
+      return countBetween(right, left, element);
     const ir::Expr index = ir::cast(ir::Type::I64, right);
     return advance(left, op == BO_Sub ? ir::unary(ir::Op::Neg, index) : index, element);
   }

@@ -16,7 +16,7 @@ QualType plainVectorElement(const Unit &unit, QualType type) {
   const QualType element = vector->getTemplateArgs()[0].getAsType();
   const QualType allocator = vector->getTemplateArgs()[1].getAsType();
   return isStandardClass(allocator->getAsCXXRecordDecl(), "allocator") &&
-                 !element->isBooleanType() && element.isTriviallyCopyableType(unit.context)
+                 !element->isBooleanType() && element.isTriviallyCopyConstructibleType(unit.context)
              ? element
              : QualType();
 }
@@ -188,19 +188,23 @@ bool Evaluator::declareWorkPointer(const VarDecl *var) {
   return true;
 }
 
+ir::Expr Evaluator::countBetween(const ir::Expr &first, const ir::Expr &last, QualType element) {
+  return ir::binary(ir::Op::FloorDiv, ir::binary(ir::Op::Distance, last, first), sizeOf(element));
+}
+
+/// The data of a vector, and its size.
+std::pair<ir::Expr, ir::Expr> Evaluator::elementsOf(const Location &vector, QualType element) {
+  Location data = pointerIn(vector, 0);
+  data.access.sizeField = ir::SizeField{ir::sizeOf(ir::Type::Ptr), 0};
+  const ir::Expr first = read(data);
+  return {first, countBetween(first, read(pointerIn(vector, 1)), element)};
+}
+
 /// Where the elements of a new vector are copied from, and how many they are. Null if they are not.
 std::pair<ir::Expr, ir::Expr> Evaluator::copiedRange(const CXXConstructExpr *made,
                                                      QualType element) {
-  const auto between = [&](const ir::Expr &first, const ir::Expr &last) {
-    return std::pair(first, ir::binary(ir::Op::FloorDiv, ir::binary(ir::Op::Distance, last, first),
-                                       sizeOf(element)));
-  };
-  if (made->getConstructor()->isCopyConstructor()) {
-    const Location other = locate(made->getArg(0));
-    Location data = pointerIn(other, 0);
-    data.access.sizeField = ir::SizeField{ir::sizeOf(ir::Type::Ptr), 0};
-    return between(read(data), read(pointerIn(other, 1)));
-  }
+  if (made->getConstructor()->isCopyConstructor())
+    return elementsOf(locate(made->getArg(0)), element);
   if (const auto *list = dyn_cast<CXXStdInitializerListExpr>(unwrap(made->getArg(0)))) {
     const Location array = locate(list->getSubExpr());
     return {array.address, lengthOf(unit.context.getAsArrayType(array.type))};
@@ -215,11 +219,26 @@ std::pair<ir::Expr, ir::Expr> Evaluator::copiedRange(const CXXConstructExpr *mad
       !unit.context.hasSameUnqualifiedType(iterator->getPointeeType(), element))
     return {};
   const ir::Expr first = read(pointerIn(locate(made->getArg(0)), 0));
-  return between(first, read(pointerIn(locate(made->getArg(1)), 0)));
+  return {first, countBetween(first, read(pointerIn(locate(made->getArg(1)), 0)), element)};
 }
 
 bool Evaluator::isWorkVector(QualType type) const {
   return !plainVectorElement(unit, type).isNull();
+}
+
+/// `a = b` for a local vector, which keeps its memory if the sizes agree.
+bool Evaluator::assignWorkVector(const Location &target, const Location &source) {
+  const QualType element = plainVectorElement(unit, target.type);
+  if (element.isNull() || !element.isTriviallyCopyableType(unit.context) ||
+      !ownObjects.contains(target.address.var()))
+    return false;
+  const auto [to, room] = elementsOf(target, element);
+  const auto [from, count] = elementsOf(source, element);
+  emit(ir::Require{ir::equal(room, count), placeOf(nullptr), "the two vectors have one size"});
+  repeat(room, [&, to = to, from = from](const ir::Expr &index) {
+    copy(at(advance(to, index, element), element), at(advance(from, index, element), element));
+  });
+  return true;
 }
 
 bool Evaluator::constructWorkVector(const Location &vector, const CXXConstructExpr *made) {

@@ -57,6 +57,7 @@ private:
   ir::Block constantTables;          ///< go to the start of the region
   std::vector<Location> liveObjects; ///< those with destructors, oldest first
   std::vector<Location> extendedTemporaries;
+  ir::VarSet ownObjects; ///< the addresses of those that the region declares
   std::vector<const clang::FunctionDecl *> inlined;
   llvm::DenseMap<const clang::Expr *, Location> opaqueValues;
   llvm::DenseMap<const clang::Expr *, ir::Expr> arrayLengths;
@@ -215,6 +216,9 @@ private:
   Location pointerIn(const Location &owner, std::int64_t index);
   std::pair<ir::Expr, ir::Expr> copiedRange(const clang::CXXConstructExpr *made,
                                             clang::QualType element);
+  ir::Expr countBetween(const ir::Expr &first, const ir::Expr &last, clang::QualType element);
+  std::pair<ir::Expr, ir::Expr> elementsOf(const Location &vector, clang::QualType element);
+  bool assignWorkVector(const Location &target, const Location &source);
   bool declareWorkPointer(const clang::VarDecl *var);
   bool isWorkVector(clang::QualType type) const;
   bool constructWorkVector(const Location &vector, const clang::CXXConstructExpr *made);

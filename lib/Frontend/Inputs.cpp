@@ -230,7 +230,9 @@ Location Inputs::classify(const ValueDecl *decl) {
                                          : isParameter ? ir::Provenance::Parameter
                                                        : ir::Provenance::Unknown);
   } else if (!inRegion.isAssigned(var)) {
-    if (canPassByValue(var) && (!mayBeUninitialized(var) || var->getStorageClass() == SC_Register))
+    const bool isAllocated = type->isPointerType() && ownsItsMemory(var, stretch.start.function);
+    if (canPassByValue(var) &&
+        (!mayBeUninitialized(var) || isAllocated || var->getStorageClass() == SC_Register))
       location.value = passValue(var, *scalar);
     else
       location.address = passAddress(var, ir::Provenance::Unaliased);

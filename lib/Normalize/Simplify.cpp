@@ -12,11 +12,22 @@ Expr plusConstant(const Expr &term, std::int64_t number) {
                                             : term + constant(type, number);
 }
 
+/// `p`, if the terms are `p / n * n` and `p % n`; else null.
+Expr rejoined(const Expr &a, const Expr &b) {
+  const Expr &rest = a.is(Op::Rem) ? a : b, &rows = a.is(Op::Rem) ? b : a;
+  if (!rest.is(Op::Rem))
+    return {};
+  const Expr quotient = rest[0] / rest[1];
+  return rows == quotient * rest[1] || rows == rest[1] * quotient ? rest[0] : Expr();
+}
+
 /// Cancels and gathers terms. What remains is one operation, so no new overflow can arise.
 Expr simplifySum(const Expr &expr) {
   const Type type = expr.type();
   const bool adds = expr.is(Op::Add);
   const Expr &left = expr[0], &right = expr[1];
+  if (const Expr whole = adds ? rejoined(left, right) : Expr())
+    return whole;
   if (!cannotOverflow(type)) {
     const bool isNested = left.is(Op::Add) || left.is(Op::Sub);
     if (isNested && right.asInteger() && left[1].asInteger()) {

@@ -20,7 +20,8 @@ void fromHeap(Row &out, int m) {
       std::abort();
     long *second = new long[m]();
     const auto third = std::make_unique<long[]>(m);
-    Row fourth(m, 2), fifth = {1, 2, long(i)};
+    Row fourth(m), fifth = {1, 2, long(i)}, sixth(m, 2);
+    fourth = sixth;
     out[i] += fold(first, m, i) + fold(second, m, 1) + fold(third.get(), m, 2) +
               fold(fourth.data(), m, 3) + fifth[i % 3];
     delete[] second;

@@ -57,6 +57,11 @@ long byChunks(int rows, int width) {
       a[k] += r;
   return 0;
 }
+long byPixels(int count, int width) {
+  for (int p = 0; p < count; p++) // expect: parallel
+    a[p / width * width + p % width] += p / width;
+  return 0;
+}
 long skippingAhead(int n) {
   int i;
   for (i = 0; i < n; i++) // expect: serial
@@ -80,7 +85,7 @@ int main(void) {
     printf("%ld ", atLeastOnce(lo, hi)), printf("%ld ", fromBothEnds(lo, hi));
     printf("%ld ", byPointer(a + lo, a + hi)), printf("%ld ", byStride(hi, lo + 1));
     printf("%ld ", byChunks(hi / 5, lo)), printf("%ld ", skippingAhead(hi));
-    printf("%ld ", wrappingOnPurpose(240));
+    printf("%ld ", wrappingOnPurpose(240)), printf("%ld ", byPixels(hi, lo + 1));
     SHOW(a);
   }
   return 0;
