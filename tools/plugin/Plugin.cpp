@@ -129,7 +129,10 @@ class Plugin : public PluginASTAction {
     SmallString<128> folder;
     if (const std::error_code error = llvm::sys::fs::createUniqueDirectory("parcc", folder))
       return "cannot create a temporary folder: " + error.message();
-    const llvm::scope_exit cleanUp([&] { (void)llvm::sys::fs::remove_directories(folder); });
+    const llvm::scope_exit cleanUp([&] {
+      std::error_code ignored;
+      std::filesystem::remove_all(folder.c_str(), ignored);
+    });
     const int status = runParcc(compiler, path, folder.str().str());
     auto answer = llvm::json::parse(contentOf(folder + "/answer.json"));
     if (!answer) {
