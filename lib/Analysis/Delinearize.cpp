@@ -70,7 +70,7 @@ private:
   /// What each variant atom is multiplied by.
   std::map<AtomId, Polynomial> stridesIn(const Polynomial &polynomial) const {
     std::map<AtomId, Polynomial> strides;
-    for (auto [monomial, coefficient] : polynomial.terms()) {
+    for (const auto &[monomial, coefficient] : polynomial.terms()) {
       Monomial variant, invariant;
       for (const AtomId id : monomial)
         (evaluator.isVariant(id) ? variant : invariant).push_back(id);

@@ -27,10 +27,10 @@ bool isFault(int signal) {
 
 void Watchdog::start(double secondsPerTry) {
   void *shared =
-      mmap(nullptr, sizeof(long), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+      mmap(nullptr, sizeof *current, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (shared == MAP_FAILED)
     return;
-  current = static_cast<long *>(shared);
+  current = new (shared) std::atomic<long>(0);
   std::signal(SIGCHLD, SIG_DFL);
   for (pid_t child = 0; (child = fork()) > 0; *current = 0) {
     int status = 0;
@@ -38,7 +38,7 @@ void Watchdog::start(double secondsPerTry) {
       if (errno != EINTR)
         _exit(1);
     if (!WIFSIGNALED(status) || !isFault(WTERMSIG(status)) || *current == 0 ||
-        !fatalSignals.emplace(long{*current}, WTERMSIG(status)).second)
+        !fatalSignals.emplace(current->load(), WTERMSIG(status)).second)
       endLike(status);
   }
   prctl(PR_SET_PDEATHSIG, SIGTERM);

@@ -1,6 +1,7 @@
 // Makes a crash or an endless analysis cost one nest, and not the file.
 #pragma once
 #include "parcc/Support/Refusal.h"
+#include <atomic>
 #include <map>
 #include <optional>
 
@@ -30,7 +31,7 @@ public:
 private:
   double limit = 0;
   long tries = 0;
-  volatile long *current = nullptr; ///< shared with the parent; 0 between tries
+  std::atomic<long> *current = nullptr; ///< shared with the parent; 0 between tries
   std::map<long, int> fatalSignals;
 };
 
