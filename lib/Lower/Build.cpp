@@ -74,6 +74,16 @@ Var allocate(Block &block, const std::string &name, Type element, std::int64_t c
   return pointer;
 }
 
+Block inElements(const Block &code, const std::unordered_map<Var, Var> &arrays, const Expr &index) {
+  Substitution elements;
+  for (const auto &[scalar, array] : arrays)
+    elements[scalar] = elementOf(array, index);
+  return rewriteStmts(substitute(code, elements), [&](const Stmt &stmt) -> Block {
+    const auto found = arrays.find(targetOf(stmt));
+    return {found == arrays.end() ? stmt : setElement(found->second, index, storedValueOf(stmt))};
+  });
+}
+
 Expr ceilDiv(const Expr &dividend, const Expr &divisor) {
   return (dividend + (divisor - i64(1))) / divisor;
 }

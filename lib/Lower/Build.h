@@ -31,6 +31,9 @@ Stmt assignTo(const Expr &target, const Expr &value);
 Var allocate(Block &block, const std::string &name, Type element, std::int64_t count,
              bool blockShared = false);
 
+/// The code with each of the scalars kept at `index` in its array.
+Block inElements(const Block &code, const std::unordered_map<Var, Var> &arrays, const Expr &index);
+
 /// Of a dividend that is not negative.
 Expr ceilDiv(const Expr &dividend, const Expr &divisor);
 Expr floorDiv(const Expr &dividend, std::int64_t divisor);

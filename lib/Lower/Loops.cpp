@@ -68,6 +68,22 @@ std::vector<Range> rangesOf(const Lowering &lowering, const Phase &phase, Block 
   return ranges;
 }
 
+std::vector<Expr> coordinatesOf(Expr point, const std::vector<Range> &box) {
+  std::vector<Expr> values(box.size());
+  for (std::size_t index = box.size(); index-- > 0;) {
+    values[index] = box[index].first + (index == 0 ? point : point % box[index].count);
+    point = point / box[index].count;
+  }
+  return values;
+}
+
+Expr pointsOf(const std::vector<Range> &box) {
+  Expr points = i64(1);
+  for (const Range &range : box)
+    points = points * range.count;
+  return points;
+}
+
 Window makeWindow(const Axis &axis, bool isOneValue) {
   const std::string name = identifierFor(axis.member.name);
   const Var first = makeVar(isOneValue ? name : name + "_first", Type::I64);

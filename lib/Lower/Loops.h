@@ -10,6 +10,10 @@ struct Range {
   Expr last() const { return first + count - i64(1); }
 };
 
+Expr pointsOf(const std::vector<Range> &box);
+/// The values of the loops of a box, outermost first, for one of its points in their order.
+std::vector<Expr> coordinatesOf(Expr point, const std::vector<Range> &box);
+
 /// Whether the phase has any instance in this iteration of the loops around it.
 Expr hasInstances(const Lowering &lowering, const Phase &phase);
 /// Right only if it has.

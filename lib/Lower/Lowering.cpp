@@ -50,6 +50,11 @@ Var Lowering::homeOf(ArrayId scalar) {
   return home;
 }
 
+void Lowering::noteTransform(const std::string &transform) {
+  if (!llvm::is_contained(nest.remark.transforms, transform))
+    nest.remark.transforms.push_back(transform);
+}
+
 void Lowering::noteRegrouped(const std::string &accumulator) {
   if (!llvm::is_contained(nest.remark.regrouped, accumulator))
     nest.remark.regrouped.push_back(accumulator);
@@ -62,8 +67,7 @@ Block lowerSteps(Lowering &lowering, const Steps &steps,
     if (step.phase) {
       append(block, lowerPhase(step));
       for (const std::string &transform : step.phase->transforms)
-        if (!llvm::is_contained(lowering.nest.remark.transforms, transform))
-          lowering.nest.remark.transforms.push_back(transform);
+        lowering.noteTransform(transform);
       continue;
     }
     const AffineLoop &loop = lowering.model.loops[step.loop];

@@ -20,7 +20,8 @@ struct Lowering {
   Block demand(const Expr &condition, const std::string &failure) const;
   /// One element that holds the scalar between phases. The entry allocates it.
   Var homeOf(ArrayId scalar);
-  void noteRegrouped(const std::string &accumulator);
+  void noteTransform(const std::string &transform);
+ void noteRegrouped(const std::string &accumulator);
 
   const Model &model;
   const Settings &settings;

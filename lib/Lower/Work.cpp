@@ -60,6 +60,16 @@ Expr countPhases(const Lowering &lowering, const Steps &steps,
   return count;
 }
 
+Expr isLarge(const Lowering &lowering, const Phase &phase) {
+  constexpr std::int64_t leastRows = 4, leastColumns = 8, leastDepth = 6;
+  const Contraction &contraction = phase.shortcut.value().contractions.front();
+  const auto trips = [&](unsigned loop) { return tripsOf(lowering, lowering.model.statements[contraction.statement].loops[loop], phase.depth); };
+  Expr depth = i64(1);
+  for (const unsigned loop : contraction.depth)
+    depth = depth * min(trips(loop), i64(leastDepth));
+  return both(both(atMost(i64(leastRows), trips(contraction.row)), atMost(i64(leastColumns), trips(contraction.column))), atMost(i64(leastDepth), depth));
+}
+
 Expr wholeCycles(const Expr &work) {
   constexpr double most = 1e15;
   if (work.is(Op::Constant))

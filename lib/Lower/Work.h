@@ -11,6 +11,8 @@ Expr workOf(const Lowering &lowering, const std::vector<StatementId> &statements
 /// How often, as an `F64`, a phase that passes the test starts.
 Expr countPhases(const Lowering &lowering, const Steps &steps,
                  llvm::function_ref<bool(const Step &)> test);
+/// Whether the shortcut pays, by the sizes of the whole phase, and so alike for all threads.
+Expr isLarge(const Lowering &lowering, const Phase &phase);
 /// As an `I64` that is safe to compute with.
 Expr wholeCycles(const Expr &work);
 

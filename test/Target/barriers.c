@@ -1,6 +1,6 @@
 // One fork for a region, and a barrier only where a dependence needs one.
 // RUN: %parcc %s --dump=plan -o %t.c | FileCheck %s
-// RUN: grep -c "parcc_run(" %t.c | FileCheck %s --check-prefix=FORKS
+// RUN: grep -c "[=] parcc_run(" %t.c | FileCheck %s --check-prefix=FORKS
 // RUN: %compare-with-serial %s
 // FORKS: {{^}}2{{$}}
 #include "../support/show.h"

@@ -13,7 +13,7 @@
 // RUN: env PARCC_FORCE=1 PARCC_NUM_THREADS=7 %t | diff %t.1 -
 // RUN: %t.strict | not diff %t.1 - > /dev/null
 // RUN: %parcc %s --target=cuda-emu -o %t.emu -lm
-// RUN: env PARCC_EMULATOR=seed=1 %t.emu > %t.2
+// RUN: env PARCC_EMULATOR=seed=1 PARCC_FORCE=1 %t.emu > %t.2
 // RUN: env PARCC_EMULATOR=seed=2 PARCC_FORCE=1 %t.emu | diff %t.2 -
 
 // Minima and maxima treat NaN and -0.0 as the serial loop does.
@@ -81,5 +81,5 @@ int main(void) {
   for (int i = 0; i < 60000; i++)
     x[i] = i % 5 == 0 ? NAN : i % 3 == 1 ? -0.0 : 0.0;
   for (int k = 0; k < 13; k++)
-    extremes(sizes[k], x, 1), extremes(sizes[k], x + 1, -1), extremes(sizes[k], x, NAN);
+    extremes(sizes[k], x, 1), extremes(sizes[k] - 1, x + 1, -1), extremes(sizes[k], x, NAN);
 }

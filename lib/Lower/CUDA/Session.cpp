@@ -54,7 +54,14 @@ Block launchPhase(Session &session, const Phase &phase) {
         session.lowering.model.arrays[relaxation.array].kind == Array::Kind::Scalar;
     return !isTemporary && relaxation.kind != Relaxation::Kind::Vouched;
   });
-  return hasPartials ? launchWithPartials(session, phase) : launchMap(session, phase);
+  if (hasPartials)
+    return launchWithPartials(session, phase);
+  if (phase.shortcut)
+    return launchProduct(session, phase);
+  for (const auto launch : {launchStaged, launchWarps})
+    if (const std::optional<Block> block = launch(session, phase))
+      return *block;
+  return launchMap(session, phase);
 }
 
 Block demandWork(const Lowering &lowering, const Plan &plan) {
@@ -64,12 +71,8 @@ Block demandWork(const Lowering &lowering, const Plan &plan) {
   Block block;
   const Var threads = makeVar("threads", Type::I64);
   block.push_back(Invoke{"parcc_threads_for", {lowering.work / forks}, threads});
-  Expr pays = unequal(threads, i64(0));
-  // Were the runtime to choose, the grouping of a sum would depend on it.
-  if (!lowering.nest.remark.regrouped.empty())
-    pays = either(pays, atMost(constant(Type::F64, leastRegroupedWork), lowering.work));
-  append(block, lowering.demand(pays, "too little work"));
-  return block;
+  append(block, lowering.demand(unequal(threads, i64(0)), "too little work"));
+return block;
 }
 
 } // namespace

@@ -34,6 +34,11 @@ Refusable<Block> mapArrays(Session &session);
 Block launchMap(Session &session, const Phase &phase);
 /// The same, where threads have partial results or arrays of their own.
 Block launchWithPartials(Session &session, const Phase &phase);
+Block launchProduct(Session &session, const Phase &phase);
+/// Nothing unless a load gains from a tile in shared memory.
+std::optional<Block> launchStaged(Session &session, const Phase &phase);
+/// Nothing unless a warp for each point coalesces better.
+std::optional<Block> launchWarps(Session &session, const Phase &phase);
 Block launchWavefront(Session &session, const Phase &phase);
 
 } // namespace parcc::lowering

@@ -26,7 +26,8 @@ public:
       windows.push_back(makeWindow(axis, true));
     for (const Copied &each : copiedArraysOf(lowering.model, phase, session.host))
       (addsAtomically(each, lowering.settings.floatMode) ? atomic : copied).push_back(each);
-    threads = copied.empty() ? wideBlock : warpSize;
+    
+ threads = copied.empty() ? wideBlock : warpSize;
   }
 
   Block run() {
@@ -73,11 +74,8 @@ private:
                                        saturatingProduct(each.stride, most * i64(threads))));
     for (const Var &var : llvm::concat<const Var>(partials.merged(), partials.scanned()))
       slots[var] = session.reserve(var->name + "_parts", var->type, most * i64(sizeOf(var->type)));
-    points = i64(1);
-    for (const Range &range : ranges)
-      points = points * range.count;
-    points = let(block, "points", points);
-    const bool isLight = llvm::all_of(phase.statements, [&](StatementId id) {
+    points = let(block, "points", pointsOf(ranges));
+const bool isLight = llvm::all_of(phase.statements, [&](StatementId id) {
       return lowering.model.statements[id].loops.size() == phase.depth + ranges.size();
     });
     const Expr rounds =
@@ -100,12 +98,8 @@ private:
 
   Block atPoint(Loops::BodyOf bodyOf) {
     Block code;
-    Expr rest = point;
-    for (const auto &[range, window] : llvm::zip(ranges, windows)) {
-      code.push_back(Assign{window.first,
-                            range.first + (&range == &ranges.back() ? rest : rest % range.count)});
-      rest = rest / range.count;
-    }
+    for (const auto &[window, value] : llvm::zip(llvm::reverse(windows), coordinatesOf(point, {ranges.rbegin(), ranges.rend()})))
+      code.push_back(Assign{window.first, value});
     Substitution pointers;
     for (const auto &[each, storage] : llvm::zip(copied, copies)) {
       // The last iteration leaves its work array behind.

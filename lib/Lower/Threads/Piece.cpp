@@ -8,8 +8,6 @@ namespace {
 /// Rows whose length is a power of two would compete for the same sets of the cache.
 constexpr std::int64_t rowPadding = 16;
 constexpr std::int64_t largestOnStack = 8192;
-/// A contraction with fewer rows, columns or steps than this is faster as it is written.
-constexpr std::int64_t leastRows = 4, leastColumns = 8, leastDepth = 6;
 
 /// Gives each expanded scalar an element for each point of the strips.
 class Expansion {
@@ -39,22 +37,16 @@ public:
                             : define(block, scalar->name,
                                      team.workspace("expanded" + std::to_string(number + 1), bytes),
                                      scalar->type);
-      elements[scalar] = elementOf(storage[scalar], index);
+      
     }
   }
 
-  Block apply(const Block &body) const {
-    return rewriteStmts(substitute(body, elements), [&](const Stmt &stmt) -> Block {
-      const auto found = storage.find(targetOf(stmt));
-      return {found == storage.end() ? stmt
-                                     : setElement(found->second, index, storedValueOf(stmt))};
-    });
-  }
+  Block apply(const Block &body) const { return inElements(body, storage, index); }
 
 private:
   Expr index = i64(0);
   std::unordered_map<Var, Var> storage;
-  Substitution elements;
+  
 };
 
 Expr withVectorMaths(const Expr &expr) {
@@ -78,7 +70,7 @@ public:
     if (!phase.shortcut)
       return write(phase.body, strips, true);
     if (phase.shortcut->hazards.empty())
-      return {If{isLarge(), takeShortcut(strips), write(phase.body, strips, false)}};
+      return {If{isLarge(lowering, phase), takeShortcut(strips), write(phase.body, strips, false)}};
     return aroundHazards();
   }
 
@@ -113,21 +105,6 @@ private:
         return *faster;
     }
     return tree.mayRegroup ? sumInLanes(team, loop) : Block{loop};
-  }
-
-  /// By the sizes of the whole phase, so that the choice does not depend on the threads.
-  Expr isLarge() const {
-    const Contraction &contraction = phase.shortcut->contractions.front();
-    const auto trips = [&](unsigned loop) {
-      return tripsOf(lowering, lowering.model.statements[contraction.statement].loops[loop],
-                     phase.depth);
-    };
-    Expr depth = i64(1);
-    for (const unsigned loop : contraction.depth)
-      depth = depth * min(trips(loop), i64(leastDepth));
-    return both(both(atMost(i64(leastRows), trips(contraction.row)),
-                     atMost(i64(leastColumns), trips(contraction.column))),
-                atMost(i64(leastDepth), depth));
   }
 
   Block takeShortcut(const std::vector<Window> &windows) {
@@ -186,7 +163,7 @@ private:
       Block each{Assign{parts.back().first, byPart(whole.first, from, to)},
                  Assign{parts.back().last, byPart(from, to, end) - i64(1)}};
       append(each, when(atMost(parts.back().first, parts.back().last),
-                        {If{both(unequal(part, i64(1)), isLarge()), takeShortcut(parts),
+                        {If{both(unequal(part, i64(1)), isLarge(lowering, phase)), takeShortcut(parts),
                             write(phase.body, parts, false)}}));
       return each;
     }));

@@ -1,3 +1,4 @@
+#include "../Domain.h"
 #include "RegisterTile.h"
 #include "Team.h"
 #include "llvm/ADT/STLExtras.h"
@@ -27,28 +28,15 @@ public:
       : team(team), lowering(team.lowering), model(lowering.model), phase(phase),
         contraction(contraction), statement(model.statements[contraction.statement]),
         windows(windows), place(place), type(contraction.target.name->type),
-        context(contextOf(lowering, phase, windows)) {
-    std::vector<isl::id> ids;
-    for (const LoopIndex loop : statement.loops)
-      ids.push_back(model.loops[loop].id);
-    const isl::set instances =
-        instancesWithin(lowering, phase, contraction.statement, limitsOf(phase, windows));
-    domain =
-        instances
-            .bind(isl::multi_id(instances.space(), poly::tuple(context.ctx(), "S", ids).list()))
-            .coalesce();
-    for (const unsigned loop : contraction.batch)
-      fixed.push_back(loop);
-  }
+        domain(lowering, phase, contraction, windows) {}
 
   Block run() {
-    Block block = when(holds(onto({}), context), writeBlocks());
-    for (; !fixed.empty();) {
-      const unsigned loop = fixed.back();
-      fixed.pop_back();
-      const auto [first, last] = rangeOf(loop, onto({loop}));
-      block =
-          when(holds(onto({}), context), {For{dimensionOf(loop), first, last + i64(1), 1, block}});
+    Block block = when(domain.isInhabited(), writeBlocks());
+    while (!domain.fixed.empty()) {
+      const unsigned loop = domain.fixed.back();
+      domain.fixed.pop_back();
+      const auto [first, last] = domain.boundsOf(loop, domain.onto({loop}));
+      block = when(domain.isInhabited(), {For{dimensionOf(loop), first, last + i64(1), 1, block}});
     }
     return block;
   }
@@ -63,58 +51,26 @@ private:
   const std::vector<Window> &windows;
   llvm::function_ref<Block(const Block &)> place;
   Type type;
-  isl::set context;
-  isl::set domain;             ///< with every loop as a parameter
-  std::vector<unsigned> fixed; ///< the loops of the batch that are around the code
+  Domain domain;
 
-  Side rows{contraction.row, tileRows()}, columns{contraction.column, tileColumns(type)};
+Side rows{contraction.row, tileRows()}, columns{contraction.column, tileColumns(type)};
   Var left, right, isUsed;
   Expr steps;                ///< in this block of the depth
   Expr firstStep;            ///< the value of a single depth loop
   std::vector<Var> counters; ///< of several, for each step
 
-  const Var &dimensionOf(unsigned loop) const {
-    return model.loops[statement.loops[loop]].dimension;
-  }
-  const isl::id &idOf(unsigned loop) const { return model.loops[statement.loops[loop]].id; }
-  Expr holds(const isl::set &condition, const isl::set &known) const {
-    return lowering.symbols.toExpr(condition, known);
-  }
-
-  /// The values of some loops for which the others have any.
-  isl::set onto(const std::vector<unsigned> &loops) const {
-    isl::set projection = domain;
-    for (unsigned loop = phase.depth; loop < statement.loops.size(); ++loop)
-      if (!llvm::is_contained(loops, loop) && !llvm::is_contained(fixed, loop))
-        projection = projection.project_out_param(idOf(loop));
-    return projection;
-  }
-
-  std::pair<Expr, Expr> rangeOf(unsigned loop, const isl::set &values) const {
-    const poly::Bounds bounds = poly::boundsOf(
-        values.intersect(context).unbind_params(poly::tuple(context.ctx(), "L", {idOf(loop)})));
-    return {lowering.symbols.toExpr(bounds.first), lowering.symbols.toExpr(bounds.last)};
-  }
-
-  /// Whether a pair of values, each within the range of its loop, has instances. Convex.
-  Expr pairExists(unsigned one, unsigned other) const {
-    return holds(onto({one, other}), onto({one}).intersect(onto({other})).intersect(context));
-  }
+  const Var &dimensionOf(unsigned loop) const { return domain.dimensionOf(loop); }
+  const isl::id &idOf(unsigned loop) const { return domain.idOf(loop); }
 
   Block writeBlocks() {
     Block block;
     left = define(block, "left", team.workspace("left", leftBytes), type);
     right = define(block, "right", team.workspace("right", rightBytes), type);
-    const auto hoist = [&](unsigned loop) {
-      const auto [first, last] = rangeOf(loop, onto({loop}));
-      const Expr from = let(block, dimensionOf(loop)->name + "_from", first);
-      return Range{from, let(block, dimensionOf(loop)->name + "_count", last - from + i64(1))};
-    };
-    const Range allRows = hoist(rows.loop), allColumns = hoist(columns.loop);
+    const Range allRows = domain.rangeOf(rows.loop, block), allColumns = domain.rangeOf(columns.loop, block);
     std::vector<Range> depths;
     Expr depth = i64(1);
     for (const unsigned loop : contraction.depth)
-      depth = depth * depths.emplace_back(hoist(loop)).count;
+      depth = depth * depths.emplace_back(domain.rangeOf(loop, block)).count;
     depth = let(block, "depth", depth);
     const Expr blocks = let(block, "blocks", ceilDiv(depth, i64(blockDepth)));
     if (depths.size() > 1)
@@ -162,22 +118,9 @@ private:
   Stmt listCounters(const std::vector<Range> &depths, const Expr &begin) const {
     return repeat("step", i64(0), steps, [&](const Var &step) {
       Block each;
-      Expr rest = begin + step;
-      for (std::size_t index = depths.size(); index-- > 0;) {
-        each.push_back(
-            setElement(counters[index], step,
-                       depths[index].first + (index == 0 ? rest : rest % depths[index].count)));
-        rest = rest / depths[index].count;
-      }
+      for (const auto &[array, value] : llvm::zip(counters, coordinatesOf(begin + step, depths)))
+        each.push_back(setElement(array, step, value));
       return each;
-    });
-  }
-
-  /// Whether the operands' neighbours in memory are those along the loop.
-  bool isContiguousAlong(const std::vector<Contraction::Operand> &operands, unsigned loop) const {
-    return llvm::any_of(statement.accesses, [&](const Access &access) {
-      return !access.isWrite && access.strides[loop] == sizeOf(access.type) &&
-             access.strides[&operands == &contraction.left ? columns.loop : rows.loop] == 0;
     });
   }
 
@@ -234,12 +177,12 @@ private:
       // What the guard keeps every row from reading may not exist.
       const Expr exists =
           both(contraction.guard && !isLeft ? elementOf(isUsed, step) : boolean(true),
-               pairExists(side.loop, contraction.depth.front()));
+               domain.pairExists(side.loop, contraction.depth.front()));
       append(block,
              eachLane(side, let(block, "start", side.startOf(panel)), exists, values, padding));
       return block;
     };
-    if (isContiguousAlong(operands, side.loop))
+    if (domain.isContiguousAlong(side.loop, isLeft ? columns.loop : rows.loop))
       return repeat("step", i64(0), steps, [&](const Var &step) -> Block {
         return {repeat("panel", i64(0), side.panels(),
                        [&](const Var &panel) { return packOne(panel, step); })};
@@ -296,14 +239,13 @@ private:
   /// The steps that every target of the tile takes run in registers; the others as plain loops.
   Block updateTile(const Window &tall, const Window &wide, const Expr &down, const Expr &across) {
     const unsigned along = contraction.depth.front();
-    const isl::set targets = onto({rows.loop, columns.loop});
+    const isl::set targets = domain.onto({rows.loop, columns.loop});
     const isl::set inTile = within(rows.loop, tall).intersect(within(columns.loop, wide));
     const auto withoutTargets = [&](const isl::set &set) {
       return poly::projectOut(set, {idOf(rows.loop), idOf(columns.loop)});
     };
-    const isl::set slanted = onto({rows.loop, columns.loop, along})
-                                 .gist(targets.intersect(onto({along})).intersect(context));
-    const auto inRegisters = [&](const Expr &skipped, const Expr &count) {
+    const isl::set slanted = domain.slant();
+const auto inRegisters = [&](const Expr &skipped, const Expr &count) {
       Block block;
       const Var tile = allocate(block, "tile", type, rowUnit * columnUnitBytes / sizeOf(type));
       append(block, moveTargets(tall, wide, tile, true));
@@ -317,9 +259,9 @@ private:
       append(block, moveTargets(tall, wide, tile, false));
       return block;
     };
-    const bool isBox = pairExists(rows.loop, columns.loop).asInteger() == 1;
+    const bool isBox = domain.pairExists(rows.loop, columns.loop).asInteger() == 1;
     const Expr hasTargets =
-        isBox ? boolean(true) : holds(withoutTargets(targets.intersect(inTile)), context);
+        isBox ? boolean(true) : lowering.symbols.toExpr(withoutTargets(targets.intersect(inTile)), domain.context);
     if (!poly::involves(slanted, idOf(along)))
       return when(hasTargets, inRegisters(i64(0), steps));
 
@@ -335,10 +277,10 @@ private:
                                .intersect(within(columns.loop, {column, column}))));
     const isl::set ordered =
         withoutTargets(inTile).intersect(parameterOf(first).le_set(parameterOf(last)));
-    const auto [from, to] = rangeOf(along, common.intersect(ordered));
+    const auto [from, to] = domain.boundsOf(along, common.intersect(ordered));
     const Var commonFirst = define(block, "common_first", Expr(last) + i64(1)),
               commonLast = define(block, "common_last", last);
-    append(block, when(holds(common.project_out_param(idOf(along)), context.intersect(ordered)),
+    append(block, when(lowering.symbols.toExpr(common.project_out_param(idOf(along)), domain.context.intersect(ordered)),
                        {Assign{commonFirst, from}, Assign{commonLast, to}}));
 
     const Window rest{makeVar("rest_first", Type::I64), makeVar("rest_last", Type::I64)};
@@ -407,7 +349,7 @@ private:
         return intoTile ? Block{Store{cell(lane), constant(type, 0)}} : Block();
       };
       const Expr exists =
-          both(atMost(dimensionOf(rows.loop), tall.last), pairExists(rows.loop, columns.loop));
+          both(atMost(dimensionOf(rows.loop), tall.last), domain.pairExists(rows.loop, columns.loop));
       Block block = eachLane(columns, wide.first, exists, move, padding);
       if (intoTile)
         append(block, when(substitute(exists, {{dimensionOf(columns.loop), wide.first}}),

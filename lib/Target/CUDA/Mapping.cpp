@@ -1,4 +1,4 @@
-#include "../Target.h"
+#include "../Shortcuts.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace parcc {
@@ -6,7 +6,7 @@ namespace {
 
 constexpr std::size_t gridDimensions = 3;
 /// In the cycles of one device thread, of which about so many run at once.
-constexpr double launchCycles = 1000, residentThreads = 50'000, uncoalescedCycles = 4;
+constexpr double launchCycles = 1000, residentThreads = 50'000, uncoalescedCycles = 4, stagedCycles = 0.25;
 /// One thread runs a tile of a wavefront.
 constexpr std::int64_t wavefrontTile = 4;
 
@@ -25,13 +25,47 @@ std::vector<Phase> withEachX(const Phase &phase, const Band &parallel) {
   return phases;
 }
 
-std::vector<Phase> mapChain(const Model &, const Chain &chain) {
+/// A contraction's axes are its columns, its rows, and then its batch.
+void addProduct(const Model &model, Phase phase, const Band &parallel, std::size_t row, std::size_t column, std::vector<Phase> &phases) {
+  phase.axes = {{parallel[column], 1}, {parallel[row], 1}};
+  for (std::size_t other = parallel.size(); other-- > 0;)
+    if (other != row && other != column)
+      phase.axes.push_back({parallel[other], 1});
+  phase.sharedAxes = phase.axes.size();
+  const auto fits = [&](const Contraction &contraction) {
+    return !contraction.guard && contraction.batch.size() + 2 == parallel.size() && llvm::all_of(parallel, [&](const Member &member) {
+      const isl::aff &value = member.values.at(contraction.statement);
+      const std::optional<unsigned> loop = loopOf(model, member, contraction.statement, phase.depth);
+      return loop && value.ne_set(poly::coordinate(value.space().domain(), *loop)).is_empty();
+    });
+  };
+  const Shortcut &shortcut = phase.shortcut.value();
+  if (shortcut.contractions.size() != 1 || !shortcut.hazards.empty() || !fits(shortcut.contractions.front()))
+    return;
+  phase.transforms.push_back(describe(model, shortcut.contractions.front(), "operands staged in shared memory"));
+  phases.push_back(phase);
+}
+
+void forEachPair(std::size_t count, llvm::function_ref<void(std::size_t row, std::size_t column)> visit) {
+  for (std::size_t column = count; column-- > 0;)
+    for (std::size_t row = count; row-- > 0;)
+      if (row != column)
+        visit(row, column);
+}
+
+std::vector<Phase> mapChain(const Model &model, const Chain &chain) {
   const auto dependsOnOrder = [&](const Relaxation &relaxation) {
     return relaxation.kind != Relaxation::Kind::Reduction &&
            (relaxation.kind != Relaxation::Kind::Private || relaxation.keepsLast);
   };
-  if (llvm::none_of(chain.relaxations, dependsOnOrder))
-    return withEachX(plainPhase(chain), chain.members);
+  if (llvm::none_of(chain.relaxations, dependsOnOrder)) {
+    std::vector<Phase> phases = withEachX(plainPhase(chain), chain.members);
+    forEachPair(chain.members.size(), [&](std::size_t row, std::size_t column) {
+      if (const std::optional<Phase> phase = contractionsOf(model, chain, row, column))
+        addProduct(model, *phase, chain.members, row, column, phases);
+    });
+    return phases;
+  }
   // The position in the grid must then be the position in the loop.
   Phase phase = plainPhase(chain);
   for (const Member &member :
@@ -47,8 +81,14 @@ std::vector<Phase> mapBand(const Model &model, const std::vector<StatementId> &s
   Band parallel;
   llvm::copy_if(band, std::back_inserter(parallel),
                 [&](const Member &member) { return isParallel(edges, member); });
-  if (!parallel.empty() || band.size() < 2)
-    return withEachX(phase, parallel);
+  if (!parallel.empty() || band.size() < 2) {
+    std::vector<Phase> phases = withEachX(phase, parallel);
+    forEachPair(parallel.size(), [&](std::size_t row, std::size_t column) {
+      phase.shortcut = contractionsOf(model, statements, depth, edges, parallel[row], parallel[column]);
+      addProduct(model, phase, parallel, row, column, phases);
+    });
+    return phases;
+  }
   phase.kind = Phase::Kind::Pipeline;
   phase.sharedAxes = 2;
   phase.axes = {{band[0], wavefrontTile}, {band[1], wavefrontTile}};
@@ -64,9 +104,12 @@ double uncoalescedIn(const Model &model, const Phase &phase, StatementId id) {
   for (const Axis &axis : llvm::drop_begin(phase.axes))
     freedom.fix(axis.member.values.at(id));
   const std::optional<Freedom::Direction> x = freedom.fix(phase.axes.front().member.values.at(id));
-  return static_cast<double>(llvm::count_if(statement.accesses, [&](const Access &access) {
-    return x && strideAlong(access, *x).value_or(INT64_MAX) > sizeOf(access.type);
-  }));
+  double gaps = 0;
+  // A load can be staged; a store cannot.
+  for (const Access &access : statement.accesses)
+    if (x && strideAlong(access, *x).value_or(INT64_MAX) > sizeOf(access.type))
+      gaps += access.isWrite ? 2 : 1;
+  return gaps;
 }
 
 double costOf(const Model &model, const Sizes &sizes, const Phase &phase) {
@@ -74,8 +117,8 @@ double costOf(const Model &model, const Sizes &sizes, const Phase &phase) {
   for (const StatementId id : phase.statements) {
     const Statement &statement = model.statements[id];
     const double gaps = phase.axes.empty() ? 0 : uncoalescedIn(model, phase, id);
-    cycles += sizes.instancesOf(statement, phase.depth) *
-              (cyclesOf(statement) + gaps * uncoalescedCycles);
+    const bool isStaged = phase.shortcut && phase.shortcut->contractions.front().statement == id;
+    cycles += sizes.instancesOf(statement, phase.depth) * (isStaged ? stagedCycles * (1 + gaps / 4) : cyclesOf(statement) + gaps * uncoalescedCycles);
   }
   if (phase.kind == Phase::Kind::Pipeline) {
     const double rows = sizes.extentOf(model, phase.axes[0].member, phase.depth) / wavefrontTile;

@@ -1,4 +1,5 @@
 #include "Products.h"
+#include "../Shortcuts.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace parcc {
@@ -9,62 +10,15 @@ constexpr std::int64_t accumulatorRows = 504, accumulatorColumns = 512;
 /// Where hazards lie along a diagonal, larger tiles leave more to the ordinary body.
 constexpr std::int64_t diagonalRows = 96, diagonalColumns = 96;
 
-std::string describe(const Model &model, const Contraction &contraction) {
-  const auto nameOf = [&](unsigned loop) {
-    return model.loops[model.statements[contraction.statement].loops[loop]].name;
-  };
-  std::string depth;
-  for (const unsigned loop : contraction.depth)
-    depth += (depth.empty() ? "" : ", ") + nameOf(loop);
-  return "contraction over " + depth + ", with packed panels and register tiles of " +
-         nameOf(contraction.row) + " by " + nameOf(contraction.column);
-}
-
-std::optional<Phase> productOf(const Model &model, const Chain &chain, unsigned row,
-                               unsigned column) {
-  const unsigned end = chain.depth + chain.members.size();
-  Shortcut shortcut{sinkInto(sourceForest(model, chain.statements, end),
-                             {chain.members[row], chain.members[column]}),
-                    {}};
-  for (const Tree &tree : shortcut.body)
-    if (const std::vector<StatementId> own = statementsOf({tree}); own.size() == 1)
-      if (const auto found = matchContraction(model, {chain.statements, chain.depth, end},
-                                              own.front(), chain.depth + row, chain.depth + column))
-        if (hazardsOf(model, *found, chain.edges).empty())
-          shortcut.contractions.push_back(*found);
-  if (shortcut.contractions.empty())
+std::optional<Phase> productOf(const Model &model, const Chain &chain, unsigned row, unsigned column) {
+  std::optional<Phase> phase = contractionsOf(model, chain, row, column);
+  if (!phase)
     return std::nullopt;
-
-  Phase phase = plainPhase(chain);
-  for (const Relaxation &relaxation : chain.relaxations) {
-    if (relaxation.kind != Relaxation::Kind::Private)
-      return std::nullopt;
-    phase.expanded.push_back(relaxation.array);
-    phase.transforms.push_back("expanded " + model.arrays[relaxation.array].name + " over a tile");
-  }
   for (const auto &[index, member] : llvm::enumerate(chain.members))
-    phase.axes.push_back({member, index != row && index != column ? 1
-                                  : phase.expanded.empty()        ? 0
-                                  : index == row                  ? accumulatorRows
-                                                                  : accumulatorColumns});
-  phase.sharedAxes = 2;
-  for (const auto &[index, member] : llvm::enumerate(chain.members))
-    if (index != row && index != column)
-      for (Tree &tree : shortcut.body)
-        tree = Tree{.member = member, .children = {tree}};
-  phase.transforms.push_back(describe(model, shortcut.contractions.front()));
-  phase.shortcut = shortcut;
+    phase->axes.push_back({member, index != row && index != column ? 1 : phase->expanded.empty() ? 0 : index == row ? accumulatorRows : accumulatorColumns});
+  phase->sharedAxes = 2;
+  phase->transforms.push_back(describe(model, phase->shortcut->contractions.front(), "packed panels"));
   return phase;
-}
-
-/// The one loop of the statement that the member follows, if there is just one.
-std::optional<unsigned> loopOf(const Model &model, const Member &member, StatementId id,
-                               unsigned depth) {
-  std::vector<unsigned> loops;
-  for (unsigned loop = depth; loop < model.statements[id].loops.size(); ++loop)
-    if (poly::coefficient(member.values.at(id), loop) != 0)
-      loops.push_back(loop);
-  return loops.size() == 1 ? std::optional(loops.front()) : std::nullopt;
 }
 
 class BandMapper {
@@ -75,7 +29,7 @@ public:
 
   /// Without a body.
   std::optional<Phase> map(std::size_t row, std::size_t column) const {
-    const Shortcut shortcut = shortcutFor(row, column);
+    const Shortcut shortcut = contractionsOf(model, statements, depth, edges, band[row], band[column]);
     if (shortcut.contractions.empty())
       return std::nullopt;
     Phase phase{.kind = Phase::Kind::Forall,
@@ -109,7 +63,7 @@ public:
         return std::nullopt;
       phase.axes.push_back({*along});
     }
-    phase.transforms.push_back(describe(model, first));
+    phase.transforms.push_back(describe(model, first, "packed panels"));
     return phase;
   }
 
@@ -120,28 +74,7 @@ private:
   const Edges &edges;
   const Band &band;
 
-  /// One statement after another.
-  Shortcut shortcutFor(std::size_t row, std::size_t column) const {
-    Shortcut shortcut;
-    std::vector<StatementId> order;
-    for (const std::vector<StatementId> &component : componentsOf(statements, edges))
-      llvm::append_range(order, component);
-    for (const StatementId id : order) {
-      llvm::append_range(shortcut.body, sourceForest(model, {id}, depth));
-      const std::optional<unsigned> rows = loopOf(model, band[row], id, depth),
-                                    columns = loopOf(model, band[column], id, depth);
-      if (rows && columns && rows != columns)
-        if (const auto found = matchContraction(model, {statements, depth, 0}, id, *rows, *columns))
-          shortcut.contractions.push_back(*found);
-    }
-    for (const Contraction &contraction : shortcut.contractions)
-      llvm::append_range(shortcut.hazards, hazardsOf(model, contraction, edges));
-    for (const Dependence &edge : edges)
-      if (llvm::find(order, edge.sink.statement) < llvm::find(order, edge.source.statement))
-        shortcut.hazards.push_back(edge);
-    return shortcut;
-  }
-};
+  };
 
 } // namespace
 
