@@ -160,7 +160,8 @@ unsigned Grid::shuffleDown(unsigned word, int lanes) {
     lanesAtShuffle[warp] = 0;
     // Going upwards, each lane reads a word that is not yet replaced.
     for (unsigned lane = 0; lane < warpLanes; ++lane) {
-      const unsigned source = lane + static_cast<unsigned>(threads[first + lane].lanes) % warpLanes;
+      const int above = threads[first + lane].lanes;
+ const unsigned source = above < 0 ? 0 : lane + static_cast<unsigned>(above) % warpLanes;
       if (source < warpLanes)
         threads[first + lane].word = threads[first + source].word;
       ready.push_back(first + lane);

@@ -2,8 +2,8 @@
 // RUN: %parcc %s --target=cuda --report=text 2>&1 | FileCheck %s
 // RUN: %compare-with-serial %s --marks --target=cuda-emu
 // RUN: %if nvcc %{ %parcc %s -o %t.cu && %parcc --target=cuda --cflags > %t.flags %}
-// RUN: %if nvcc %{ xargs -a %t.flags %nvcc -arch=sm_80 -Xptxas=-v -c %t.cu -o %t.o 2>&1 | FileCheck %s --check-prefix=PTXAS %}
-// RUN: %if nvcc %{ xargs -a %t.flags %nvcc -arch=sm_90 -Xptxas=-v -c %t.cu -o %t.o 2>&1 | FileCheck %s --check-prefix=PTXAS %}
+// RUN: %if nvcc %{ xargs -a %t.flags %nvcc -arch=sm_80 -Xptxas=-v -I%S -c %t.cu -o %t.o 2>&1 | FileCheck %s --check-prefix=PTXAS %}
+// RUN: %if nvcc %{ xargs -a %t.flags %nvcc -arch=sm_90 -Xptxas=-v -I%S -c %t.cu -o %t.o 2>&1 | FileCheck %s --check-prefix=PTXAS %}
 // PTXAS: 0 bytes spill stores
 // PTXAS-NOT: {{[1-9][0-9]*}} bytes {{spill|stack frame}}
 #include "../support/show.h"

@@ -6,7 +6,8 @@ namespace parcc::lowering {
 namespace {
 
 /// Where the shape of a sum matters, the chunks depend on the work alone, and not on the threads.
-constexpr std::int64_t mostFixedChunks = 256;
+/// The first few are small, for the sake of small sums.
+constexpr std::int64_t mostFixedChunks = 4096, smallChunks = 16, largeChunkCycles = 64'000;
 /// So many chunks or pieces for each thread even out the load.
 constexpr std::int64_t sharesPerThread = 8;
 /// A chunk of a scan is read twice, the second time from the cache.
@@ -96,7 +97,9 @@ private:
       chunks = isFixed ? chunks : select(isAlone, i64(1), chunks);
     } else if (isFixed) {
       mostChunks = i64(mostFixedChunks);
-      chunks = limited(work / i64(leastRegroupedWork), i64(1), mostChunks);
+      chunks = limited(
+          min(work / i64(leastRegroupedWork), i64(smallChunks) + work / i64(largeChunkCycles)),
+          i64(1), mostChunks);
     } else {
       mostChunks = i64(isDynamic() ? 2 * sharesPerThread : 1) * team.threads;
       const Expr many = i64(2 * sharesPerThread) * team.size;
@@ -126,6 +129,20 @@ private:
   void cutPieces() {
     if (phase.sharedAxes < 2)
       return;
+    if (phase.shortcut && phase.axes[0].strip != 1) {
+      // A contraction packs least if its pieces are nearly square.
+      const Var best = define(block, "rows", i64(1));
+      const Expr isTall = atMost(ranges[1].count, i64(2) * ranges[0].count);
+      block.push_back(repeat("divisor", i64(2), chunks + i64(1), [&](const Var &divisor) {
+        const Expr isThick =
+            either(both(isTall, atMost(divisor * i64(thinnest()), ranges[0].count)),
+                   atMost(divisor * divisor, i64(2) * chunks * ranges[0].count / ranges[1].count));
+        return when(both(equal(chunks % divisor, i64(0)), isThick), {Assign{best, divisor}});
+      }));
+      rows = best;
+      columns = let(block, "columns", chunks / rows);
+      return;
+    }
     const Expr enough = i64(isDynamic() ? 1 : sharesPerThread) * chunks;
     const Expr strips = ceilDiv(ranges[0].count, i64(thinnest()));
     rows = let(block, "rows",

@@ -52,6 +52,11 @@ template <class Type_> static __device__ Type_ parcc_shuffle_down(Type_ value_, 
   return value_;
 }
 
+// Likewise, the value of the first lane.
+template <class Type_> static __device__ Type_ parcc_shuffle_first(Type_ value_) {
+  return parcc_shuffle_down(value_, -1);
+}
+
 template <class Type_> static __device__ int parcc_parity(Type_ value_) {
   return parcc_popcount(value_) % 2;
 }

@@ -35,8 +35,12 @@ static const char *parcc_start_kernel(void (*kernel_)(Parameters_...), parcc_sha
                                          dim3(block_.x_, block_.y_, block_.z_), addresses_));
 }
 
+#define PARCC_DEVICE_UNROLL PARCC_PRAGMA(unroll)
+
+// From the lane that many above; if the number is negative, from the first lane.
 PARCC_INLINE __device__ unsigned parcc_shuffle_word(unsigned word_, int lanes_) {
-  return __shfl_down_sync(0xffffffffU, word_, static_cast<unsigned>(lanes_));
+  return lanes_ < 0 ? __shfl_sync(0xffffffffU, word_, 0)
+                    : __shfl_down_sync(0xffffffffU, word_, static_cast<unsigned>(lanes_));
 }
 
 // For integers and floats of 32 and 64 bits. Returns the old value.

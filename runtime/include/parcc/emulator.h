@@ -43,6 +43,8 @@ using parcc::emulator::threadIdx;
 #define __host__
 // The alignment leaves a gap after each variable, in which a stray access is caught.
 #define __shared__ static __attribute__((__section__("parcc_shared"), __aligned__(4096)))
+#define __syncwarp() static_cast<void>(::parcc::emulator::shuffleDown(0, 0))
+#define PARCC_DEVICE_UNROLL
 #define __syncthreads() ::parcc::emulator::synchronize(__LINE__)
 
 // The linker defines these, if there is such a section.
