@@ -1,4 +1,5 @@
 // Whether to run a nest, on how many threads, and the run itself.
+#include "Crowding.h"
 #include "Environment.h"
 #include "Pool.h"
 #include "Profile.h"
@@ -14,6 +15,8 @@ namespace {
 /// is several times the cost of a fork and join.
 constexpr long leastWork = 4000;
 constexpr double workPerThread = 10000;
+/// For a thread that has no core of its own: a few time slices.
+constexpr double workPerCrowdedThread = 2e7;
 
 } // namespace
 
@@ -29,7 +32,10 @@ long parcc_threads_for(double work) {
     __atomic_store_n(&parcc_least_work, leastWork, __ATOMIC_RELAXED);
   if (!(work >= leastWork))
     return 0;
-  return static_cast<long>(std::clamp(work / workPerThread, 1.0, double(limits.threads)));
+  const long freeCores = crowding.isCrowded(secondsNow) ? 1 : limits.cores;
+  const double threads =
+      std::max(std::min(work / workPerThread, double(freeCores)), work / workPerCrowdedThread);
+  return static_cast<long>(std::clamp(threads, 1.0, double(limits.threads)));
 }
 
 int parcc_decline(parcc_nest *nest, const char *reason) {

@@ -1,4 +1,5 @@
 #include "Signal.h"
+#include "Crowding.h"
 #include "Environment.h"
 #include <climits>
 #include <linux/futex.h>
@@ -31,16 +32,19 @@ bool Signal::spinUntil(long wanted, bool maySpin) const {
       sched_yield();
     return get() >= wanted;
   }
-  for (double deadline = 0;; sched_yield()) {
+  for (double deadline = 0;;) {
     for (int round = 0; round < pausesBetweenYields; ++round) {
       relax();
       if (get() >= wanted)
         return true;
     }
+    const double now = secondsNow();
     if (deadline == 0)
-      deadline = secondsNow() + spinSeconds;
-    else if (secondsNow() > deadline)
+      deadline = now + spinSeconds;
+    else if (now > deadline)
       return false;
+    sched_yield();
+    crowding.noteGap(now, secondsNow());
   }
 }
 

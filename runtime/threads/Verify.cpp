@@ -156,7 +156,8 @@ void parcc_expect(const char *name, const char *type, const void *home, const vo
 int parcc_rewind(const char *id, const char *key, int ran, int isExact) {
   const ErrnoKeeper keeper;
   const bool hasTrial = top && !top->key;
-  if (ran && isIncomplete && skipped++ < mostMessages)
+  static constinit std::atomic<const char *> lastSkipped = nullptr;
+  if (ran && isIncomplete && skipped++ < mostMessages && lastSkipped.exchange(id) != id)
     std::fprintf(
         stderr, "parcc: verify: nest %s is not compared: what it writes has no known bounds\n", id);
   if (std::exchange(isIncomplete, false) || !ran || !hasTrial) {

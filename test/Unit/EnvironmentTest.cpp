@@ -1,5 +1,6 @@
 #include "threads/Environment.h"
 #include "Fork.h"
+#include "threads/Crowding.h"
 #include <cmath>
 #include <filesystem>
 #include <fstream>
@@ -49,6 +50,23 @@ TEST(Environment, ForcesSmallWork) {
     setenv("PARCC_FORCE", "1", 1);
     return threadsWith("4") == 4 && parcc_threads_for(1) == 4 && !parcc_too_small(1);
   });
+}
+
+TEST(Environment, KeepsThreadsWithoutACoreForLargeWork) {
+  expectInNewProcess(
+      [] { return threadsWith("1024") == 1024 && parcc_threads_for(1e7) <= environment().cores; });
+}
+
+TEST(Crowding, TakesRepeatedLossesAndWearsOff) {
+  Crowding machine;
+  machine.noteGap(1.0, 1.02);
+  for (const double start : {2.0, 2.1, 2.2, 2.3})
+    machine.noteGap(start, start + 0.004);
+  EXPECT_FALSE(machine.isCrowded([] { return 2.31; }));
+  for (const double start : {3.0, 3.008, 3.016})
+    machine.noteGap(start, start + 0.004);
+  EXPECT_TRUE(machine.isCrowded([] { return 3.1; }));
+  EXPECT_FALSE(machine.isCrowded([] { return 3.3; }));
 }
 
 class Quota : public testing::Test {
