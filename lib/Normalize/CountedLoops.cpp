@@ -175,6 +175,18 @@ private:
     return std::nullopt;
   }
 
+  /// Whether the body plainly stores to what `expr` loads.
+  bool mayBeOverwritten(const Expr &expr) const {
+    return anyOf(expr, [&](const Expr &part) {
+      bool stores = false;
+      forEachStmt(part.is(Op::Load) ? loop.body : Block(), [&](const Stmt &stmt) {
+        const auto *store = stmt.as<Store>();
+        stores |= store && store->value.type() == part.type() && store->address == part[0];
+      });
+      return stores;
+    });
+  }
+
   /// `goesOn` is in terms of the values at the start of an iteration.
   std::optional<Counting> count(const Expr &goesOn) const {
     if (!goesOn || !isComparison(goesOn.op()) || goesOn.is(Op::Equal) || isFloat(goesOn[0].type()))
@@ -182,6 +194,8 @@ private:
     std::optional<Counting> counting = goesOn[0].type() == Type::Ptr
                                            ? countPointers(goesOn.op(), goesOn[0], goesOn[1])
                                            : countIntegers(goesOn.op(), goesOn[0], goesOn[1]);
+    if (counting && mayBeOverwritten(goesOn))
+      return std::nullopt;
     if (!counting || counting->noWrapping.asInteger() == 1)
       return counting;
     if (counting->noWrapping.asInteger() == 0)
@@ -200,7 +214,10 @@ private:
       return std::nullopt;
     // Either gives no trips for a negative gap. Analysis takes the first for the size of an array.
     const bool isOfPointers = anyOf(gap, [](const Expr &part) { return part.is(Op::Distance); });
-    return Counting{i64(0), simplify(binary(isOfPointers || gap.is(Op::Mul) ? Op::FloorDiv : Op::Div, gap + rounding, i64(speed))), 1};
+    return Counting{i64(0),
+                    simplify(binary(isOfPointers || gap.is(Op::Mul) ? Op::FloorDiv : Op::Div,
+                                    gap + rounding, i64(speed))),
+                    1};
   }
 
   std::optional<Counting> countPointers(Op op, const Expr &left, const Expr &right) const {

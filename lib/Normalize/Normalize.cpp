@@ -21,11 +21,28 @@ std::size_t fingerprintOf(const Block &block) {
   return hash;
 }
 
-/// A bound in memory is presumed unchanged. Once it is a variable, that can turn out to be false.
+/// Whether the loop stores to a local array that its bound is loaded from.
+bool mayStoreToLocalBound(const For &loop, const VarSet &allocations) {
+  return anyOf(loop.end, [&](const Expr &part) {
+    bool stores = false;
+    if (part.is(Op::Load) && allocations.contains(originOf(part)))
+      forEachStmt(loop.body, [&](const Stmt &stmt) {
+        stores |= stmt.is<Store>() && originOf(stmt.as<Store>()->address) == originOf(part);
+      });
+    return stores;
+  });
+}
+
+/// A bound in memory is presumed unchanged. Analysis checks that only for the program's arrays.
 std::optional<Refusal> findChangedBound(const Block &body) {
   std::optional<Refusal> refusal;
+  VarSet allocations;
   forEachStmt(body, [&](const Stmt &stmt) {
-    if (const auto *loop = stmt.as<For>(); loop && readsAny(loop->end, assignedVars(loop->body)))
+    if (stmt.is<Allocate>())
+      allocations.insert(targetOf(stmt));
+    const auto *loop = stmt.as<For>();
+    if (loop &&
+        (readsAny(loop->end, assignedVars(loop->body)) || mayStoreToLocalBound(*loop, allocations)))
       refusal = Refusal{Reason::ControlFlow, loop->source.place, "the loop changes its own bound"};
   });
   return refusal;
@@ -62,7 +79,7 @@ Region tidyCells(Region region) {
 
 Refusable<Region> simplifyFully(Region region, Inductions &inductions) {
   Block &body = region.body;
- VarSet withKeptIndex;
+  VarSet withKeptIndex;
   // A step runs only when those before it find nothing more, as it decides by what they show.
   const std::function<void()> steps[] = {[&] {
                                            body = simplifyBranches(body);
@@ -77,7 +94,7 @@ Refusable<Region> simplifyFully(Region region, Inductions &inductions) {
                                          [&] { body = rebaseLoops(body); },
                                          [&] { body = unrollRotations(region); },
                                          [&] { body = indexPointers(body); },
-[&] { body = keepIndices(body, withKeptIndex); },
+                                         [&] { body = keepIndices(body, withKeptIndex); },
                                          [&] { body = rememberBestValues(body); },
                                          [&] { body = sinkLoads(body); }};
   std::size_t next = 0;

@@ -32,7 +32,8 @@ Block unrollByPeriod(const For &loop, Copier &copier) {
   std::int64_t period = 1;
   for (const std::vector<Var> &cycle : cycles)
     period = std::lcm(period, std::ssize(cycle));
-  if (period > longestPeriod ||
+  // A bound in memory must stay in its loop, where Analysis checks that it does not change.
+  if (period > longestPeriod || hasLoad(loop.end) ||
       llvm::none_of(cycles, [](const auto &cycle) { return cycle.front()->type == Type::Ptr; }))
     return {loop};
 

@@ -1,5 +1,5 @@
 // Number theory and dynamic programming as in a contest: globals, macros and one-letter names.
-// RUN: %compare-with-serial %s --marks --missed=41
+// RUN: %compare-with-serial %s --marks
 #include <algorithm>
 #include <cstdio>
 #include <numeric>
