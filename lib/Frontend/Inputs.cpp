@@ -19,6 +19,33 @@ bool isBlockScope(const ValueDecl *decl) {
 
 bool mayBeUninitialized(const VarDecl *var) { return !isa<ParmVarDecl>(var) && !var->hasInit(); }
 
+/// What a local integer that never changes was initialized to, if that is plain to see.
+std::optional<std::int64_t> settledValueOf(const VarDecl *var, const Usage &usage);
+
+std::optional<std::int64_t> settledValueOf(const Expr *expr, const Usage &usage,
+                                           const ASTContext &context) {
+  if (Expr::EvalResult result; !expr->isValueDependent() && expr->EvaluateAsInt(result, context)) {
+    const std::optional<std::int64_t> known = result.Val.getInt().tryExtValue();
+    return known >= 0 && known < INT32_MAX ? known : std::nullopt;
+  }
+  expr = expr->IgnoreParenImpCasts();
+  if (const auto *sum = dyn_cast<BinaryOperator>(expr); sum && sum->getOpcode() == BO_Add) {
+    const std::optional<std::int64_t> left = settledValueOf(sum->getLHS(), usage, context);
+    const std::optional<std::int64_t> right = settledValueOf(sum->getRHS(), usage, context);
+    return left && right ? std::optional(*left + *right) : std::nullopt;
+  }
+  const auto *name = dyn_cast<DeclRefExpr>(expr);
+  return name ? settledValueOf(dyn_cast<VarDecl>(name->getDecl()), usage) : std::nullopt;
+}
+
+std::optional<std::int64_t> settledValueOf(const VarDecl *var, const Usage &usage) {
+  if (!var || !var->isLocalVarDecl() || !var->hasLocalStorage() || !var->hasInit() ||
+      !var->getType()->isBuiltinType() || !var->getType()->isIntegerType() ||
+      var->getType()->isBooleanType() || !usage.neverChanges(var) || mentions(var->getInit(), var))
+    return std::nullopt;
+  return settledValueOf(var->getInit(), usage, var->getASTContext());
+}
+
 bool isFreshMemory(const Expr *expr) {
   expr = expr->IgnoreParenCasts();
   if (const auto *made = dyn_cast<CXXNewExpr>(expr))
@@ -229,6 +256,11 @@ Location Inputs::classify(const ValueDecl *decl) {
     location.address = passAddress(decl, isObject      ? ir::Provenance::Object
                                          : isParameter ? ir::Provenance::Parameter
                                                        : ir::Provenance::Unknown);
+  } else if (const auto settled =
+                 canPassByValue(var) ? settledValueOf(var, inFunction) : std::nullopt;
+             settled && settled <= ir::greatestOf(*scalar)) {
+    location.value = ir::constant(*scalar, *settled);
+    layoutConditions.push_back(*spellingOf(var) + " == " + std::to_string(*settled));
   } else if (!inRegion.isAssigned(var)) {
     const bool isAllocated = type->isPointerType() && ownsItsMemory(var, stretch.start.function);
     if (canPassByValue(var) &&

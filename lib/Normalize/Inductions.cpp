@@ -90,9 +90,9 @@ bool isCursor(const Var &var, const Block &body) {
 
 class InductionSolver {
 public:
-  InductionSolver(const For &loop, bool isOutermost)
-      : loop(loop), isOutermost(isOutermost), changing(assignedVars({loop})), iteration(loop.body) {
-  }
+  InductionSolver(const For &loop, bool isOutermost, const VarSet &unsettled)
+      : loop(loop), unsettled(unsettled), isOutermost(isOutermost), changing(assignedVars({loop})),
+        iteration(loop.body) {}
 
   Block run(Inductions &inductions) {
     const VarSet exposed = flowOf(loop.body).exposed;
@@ -126,6 +126,7 @@ public:
 
 private:
   const For &loop;
+  const VarSet &unsettled; ///< assigned anywhere in the region
   bool isOutermost;
   VarSet changing;
   Summary iteration;
@@ -215,6 +216,8 @@ private:
 
   void solve(const Var &var) {
     const Expr next = iteration.valueOf(var);
+    if (!next && isOutermost)
+      return solveLag(var, Summary(loop.body, true).valueOf(var));
     if (!next || !isHarmless(next))
       return;
     if (const std::optional<Increment> increment = incrementOf(var, next))
@@ -222,10 +225,7 @@ private:
     const Expr ratio = isInteger(var->type) ? ratioOf(var, next) : Expr();
     if (ratio && !readsAny(ratio, changing))
       return solveProduct(var, ratio);
-    if (!anyOf(next, [&](const Expr &part) {
-          return part.var() != loop.counter && changing.contains(part.var());
-        }))
-      solveLag(var, next);
+    solveLag(var, next);
   }
 
   void solveSum(const Var &var, const Increment &increment) {
@@ -265,8 +265,26 @@ private:
     });
   }
 
+  /// Whether the loop stores only to other arrays, which are checked not to overlap this one.
+  bool isReadOnly(const Expr &access) const {
+    const Var array = originOf(access);
+    bool isApart = array && !unsettled.contains(array);
+    forEachStmt(loop.body, [&](const Stmt &stmt) {
+      if (const auto *store = stmt.as<Store>()) {
+        const Var written = originOf(store->address);
+        isApart &= written && written != array && !unsettled.contains(written);
+      }
+    });
+    return isApart;
+  }
+
   /// The variable holds what the previous iteration computed from its counter.
   void solveLag(const Var &var, const Expr &next) {
+    if (!next || anyOf(next, [&](const Expr &part) {
+          return (part.var() != loop.counter && changing.contains(part.var())) ||
+                 part.is(Op::Call) || (part.is(Op::Load) && !isReadOnly(part));
+        }))
+      return;
     const Expr first = firstValueOf(var);
     accept(var, [&](const Expr &trip) {
       const Type wide = trip.type();
@@ -278,15 +296,17 @@ private:
   }
 };
 
-Block solveIn(const Block &block, bool isOutermost, Inductions &inductions) {
+Block solveIn(const Block &block, bool isOutermost, const VarSet &unsettled,
+              Inductions &inductions) {
   Block result;
   for (const Stmt &written : block) {
     const bool isLoop = written.is<For>() || written.is<Loop>();
     const Stmt stmt = mapBlocks(written, [&](const Block &inner) {
-      return solveIn(inner, isOutermost && !isLoop, inductions);
+      return solveIn(inner, isOutermost && !isLoop, unsettled, inductions);
     });
     const auto *loop = stmt.as<For>();
-    append(result, loop ? InductionSolver(*loop, isOutermost).run(inductions) : Block{stmt});
+    append(result,
+           loop ? InductionSolver(*loop, isOutermost, unsettled).run(inductions) : Block{stmt});
   }
   return result;
 }
@@ -294,7 +314,7 @@ Block solveIn(const Block &block, bool isOutermost, Inductions &inductions) {
 } // namespace
 
 Block solveInductions(const Block &body, Inductions &inductions) {
-  return solveIn(body, true, inductions);
+  return solveIn(body, true, assignedVars(body), inductions);
 }
 
 bool excludeHalfSolvedCursors(const Block &body, Inductions &inductions) {

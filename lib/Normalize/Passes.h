@@ -72,8 +72,8 @@ bool excludeHalfSolvedCursors(const Block &body, Inductions &inductions);
 /// Turns a pointer that loops or branches move irregularly into a fixed base and an index.
 Block indexPointers(const Block &body);
 
-/// Gives the index in `p = base + k` a variable of its own, so that `p` can be spelled out even after
-/// `k` has changed. `done` keeps a pointer from being treated twice.
+/// Gives the index in `p = base + k` a variable of its own, so that `p` can be spelled out even
+/// after `k` has changed. `done` keeps a pointer from being treated twice.
 Block keepIndices(const Block &body, VarSet &done);
 
 } // namespace parcc::normal

@@ -49,6 +49,29 @@ int lagging(int n) {
   }
   return previous + beforeThat;
 }
+unsigned laggingLoad(int n) {
+  unsigned previous = 9;
+  for (int i = 0; i < n; i++) { // expect: parallel
+    b[i] = a[i] - previous;
+    previous = 2 * a[i];
+  }
+  return previous;
+}
+unsigned laggingOverwritten(int n) {
+  unsigned previous = 9;
+  for (int i = 0; i < n; i++) { // expect: serial
+    a[i] = a[i] * previous + 1;
+    previous = 2 * a[i];
+  }
+  return previous;
+}
+void settledOffset(void) {
+  int half = 1000, past = half + 0, near = 999;
+  for (int i = 0; i < 1000; i++) // expect: parallel
+    a[i + past] += a[i];
+  for (int i = 0; i < 1000; i++) // expect: serial
+    a[i + near] += a[i];
+}
 long bumped(unsigned *out, int rows, int width) {
   for (int r = 0; r < rows; r++) // expect: parallel
     for (int c = 0; c < width; c++)
@@ -83,6 +106,7 @@ int main(void) {
     printf("%u ", cubic(n)), printf("%u ", geometric(n, 6 + t)), printf("%u ", squaring(n));
     printf("%d ", lagging(n)), printf("%ld ", bumped(b, n / 7, 7 - t));
     printf("%d ", triangular(n % 70)), printf("%d ", leftEarly(n));
+    printf("%u ", laggingLoad(n)), printf("%u ", laggingOverwritten(n)), settledOffset();
     SHOW(a), SHOW(b);
   }
   return 0;
