@@ -1,8 +1,28 @@
 #include "Checks.h"
+#include "Work.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
 
 namespace parcc::lowering {
 namespace {
+
+/// `entry` is where the table keeps the row's pointer.
+Expr bytesOfRow(const RowTable &rows, const Expr &entry) {
+  const Expr field = offset(entry, i64(rows.endField.value()), 1);
+  if (rows.countedBytes)
+    return cast(Type::I64, load(Type::U64, field)) * i64(rows.countedBytes) + i64(rows.spareBytes);
+  return binary(Op::Distance, load(Type::Ptr, field), load(Type::Ptr, entry));
+}
+
+/// The numbers of the entries that lie within bytes `[low, high)` of the table.
+std::pair<Expr, Expr> entriesWithin(const RowTable &rows, const Expr &low, const Expr &high) {
+  return {floorDiv(low + i64(rows.entryBytes - 1 - rows.field), rows.entryBytes),
+          floorDiv(high + i64(rows.entryBytes - sizeOf(Type::Ptr) - rows.field), rows.entryBytes)};
+}
+
+Expr entryAt(const RowTable &rows, const Expr &table, const Expr &number) {
+  return offset(offset(table, number, rows.entryBytes), i64(rows.field), 1);
+}
 
 class CheckWriter {
 public:
@@ -56,7 +76,36 @@ private:
     return pieces[index];
   }
 
+  /// Listing a row costs as much as a short loop over it.
+  void demandWorkForRows(const Area &area) {
+    constexpr std::int64_t leastCyclesForRow = 200;
+    const Model &model = lowering.model;
+    const RowTable &rows = model.arrays[area.array.value()].rows.value();
+    const Array &table = model.arrays[rows.table];
+    if (table.rows)
+      return;
+    const Span &span = table.span.value();
+    const auto [first, end] = entriesWithin(rows, span.low, span.high);
+    const Expr count = let(block, "rows", end - first);
+    const Expr trips =
+        rows.endField ? cast(Type::F64,
+                             bytesOfRow(rows, entryAt(rows, table.source, first + count / i64(2))) /
+                                 i64(sizeOf(Type::F64)))
+                      : realConstant(Type::F64, tripsOfUnknownLoop);
+    const auto all = llvm::seq<StatementId>(model.statements.size());
+    const Expr forRow =
+        workOf(lowering, {all.begin(), all.end()}, 0, trips) / cast(Type::F64, count);
+    append(block, lowering.demand(either(atMost(count, i64(0)),
+                                         Lowering::paysFor(
+                                             forRow * constant(Type::F64, leastRegroupedWork /
+                                                                              leastCyclesForRow))),
+                                  "too little work for each row"));
+  }
+
   void sweep() {
+    const auto rows =
+        llvm::find_if(checks.swept, [&](unsigned index) { return !checks.areas[index].base; });
+    demandWorkForRows(checks.areas[*rows]);
     const Var ranges = makeVar("ranges", Type::Ptr), apart = makeVar("apart", Type::I32);
     block.push_back(Invoke{"parcc_ranges_begin", {}, ranges});
     std::string tables;
@@ -91,20 +140,14 @@ Block forEachPiece(const Model &model, ArrayId id, llvm::function_ref<Block(cons
     return code({array.source, array.span.value().low, array.span.value().high});
   const RowTable &rows = *array.rows;
   return forEachPiece(model, rows.table, [&](const Piece &table) -> Block {
-    const Expr first = floorDiv(table.low + i64(rows.entryBytes - 1 - rows.field), rows.entryBytes);
-    const Expr end = floorDiv(table.high + i64(rows.entryBytes - sizeOf(Type::Ptr) - rows.field),
-                              rows.entryBytes);
+    const auto [first, end] = entriesWithin(rows, table.low, table.high);
     return {repeat("entry", first, end, [&](const Var &index) {
       Block block;
-      const Expr entry = offset(offset(table.base, index, rows.entryBytes), i64(rows.field), 1);
+      const Expr entry = entryAt(rows, table.base, index);
       Piece row{let(block, "row", load(Type::Ptr, entry)), array.span ? array.span->low : i64(0),
                 array.span ? array.span->high : Expr(), entry};
       if (rows.endField) {
-        const Expr field = offset(entry, i64(*rows.endField), 1);
-        const Expr bytes = rows.countedBytes
-                               ? cast(Type::I64, load(Type::U64, field)) * i64(rows.countedBytes) +
-                                     i64(rows.spareBytes)
-                               : binary(Op::Distance, load(Type::Ptr, field), row.base);
+        const Expr bytes = bytesOfRow(rows, entry);
         row.low = max(row.low, i64(0));
         row.high = row.high ? min(row.high, bytes) : bytes;
       }

@@ -9,7 +9,7 @@ using namespace lowering;
 namespace {
 
 /// A nest that is known to do less than this is not worth the code.
-constexpr double leastCycles = 64;
+constexpr double leastCycles = 16;
 
 bool isPrivateToFunction(const Region &region, const Cell &cell) {
   const Expr base = peelConstants(cell.address).first;
@@ -84,7 +84,7 @@ Function writeEntry(Lowering &lowering, const Expr &work, Invoke run) {
 
 Refusable<Nest> lower(const Plan &plan, const AliasChecks &checks, const Settings &settings) {
   const Model &model = plan.model;
-  Lowering lowering(model, settings);
+  Lowering lowering(plan, settings);
   const auto all = llvm::seq<StatementId>(model.statements.size());
   const Expr work = workOf(lowering, {all.begin(), all.end()}, 0);
   if (work.is(Op::Constant) && work.real() < leastCycles)

@@ -3,8 +3,8 @@
 
 namespace parcc::lowering {
 
-Lowering::Lowering(const Model &model, const Settings &settings)
-    : model(model), settings(settings), symbols(model.symbols) {
+Lowering::Lowering(const Plan &plan, const Settings &settings)
+    : model(plan.model), efforts(plan.efforts), settings(settings), symbols(model.symbols) {
   nest.program.id = nest.remark.id = model.region.id;
   nest.program.nestVariable = model.region.name + "_nest";
   nest.remark.place = model.region.place;
@@ -40,6 +40,10 @@ Block Lowering::demand(const Expr &condition, const std::string &failure) const 
       call(Type::I32, "parcc_decline",
            {symbol(Type::Ptr, '&' + nest.program.nestVariable), stringLiteral(failure)});
   return when(negation(condition), {Return{declined}});
+}
+
+Expr Lowering::paysFor(const Expr &cycles) {
+  return unequal(call(Type::I64, "parcc_threads_for", {cycles}), i64(0));
 }
 
 Var Lowering::homeOf(ArrayId scalar) {

@@ -10,7 +10,7 @@ constexpr std::int64_t leastRegroupedWork = 4000;
 
 /// The program so far, and what its functions share.
 struct Lowering {
-  Lowering(const Model &model, const Settings &settings);
+  Lowering(const Plan &plan, const Settings &settings);
 
   /// Adds a function whose parameters are the variables that its body needs, and returns a call of
   /// it. Each argument is the variable itself, unless `arguments` has another value for it.
@@ -18,12 +18,15 @@ struct Lowering {
                  const Substitution &arguments = {});
   /// Counts a fallback and leaves the function, unless the condition holds.
   Block demand(const Expr &condition, const std::string &failure) const;
+  /// Whether the runtime runs generated code for so many cycles of work, as it does when forced.
+  static Expr paysFor(const Expr &cycles);
   /// One element that holds the scalar between phases. The entry allocates it.
   Var homeOf(ArrayId scalar);
   void noteTransform(const std::string &transform);
- void noteRegrouped(const std::string &accumulator);
+  void noteRegrouped(const std::string &accumulator);
 
   const Model &model;
+  const std::vector<Effort> &efforts;
   const Settings &settings;
   Symbols symbols;
   Nest nest;
@@ -32,6 +35,8 @@ struct Lowering {
   Var work = makeVar("work", Type::F64);
   /// A sum is regrouped however small the work is, so the original loop is never the same.
   bool alwaysRegroups = false;
+  /// An innermost loop is faster than the original, even on one thread.
+  bool hasFasterLoop = false;
 
 private:
   std::map<std::string, unsigned> roles;

@@ -20,13 +20,20 @@ Expr product(const Expr &trips, const Expr &right) {
   return right == real(0) ? right : right == real(1) ? left : left * right;
 }
 
-Expr workOf(const Lowering &lowering, const Forest &forest, unsigned depth, unsigned level) {
+/// In sixteenths, which print briefly.
+Expr rounded(double cycles) { return real(std::ceil(cycles * 16) / 16); }
+
+Expr workOf(const Lowering &lowering, const Forest &forest, unsigned depth, unsigned level,
+            const Expr &unknownTrips) {
   Expr work = real(0);
   for (const Tree &tree : forest) {
-    const Statement &first = lowering.model.statements[statementsOf({tree}).front()];
-    work = sum(work, tree.statement ? real(std::ceil(cyclesOf(first)))
-                                    : product(tripsOf(lowering, first.loops[level], depth),
-                                              workOf(lowering, tree.children, depth, level + 1)));
+    const StatementId first = statementsOf({tree}).front();
+    const auto [cycles, perTrip] = lowering.efforts[first];
+    work = sum(
+        work, tree.statement
+                  ? sum(rounded(cycles), product(unknownTrips, rounded(perTrip)))
+                  : product(tripsOf(lowering, lowering.model.statements[first].loops[level], depth),
+                            workOf(lowering, tree.children, depth, level + 1, unknownTrips)));
   }
   return work;
 }
@@ -46,28 +53,37 @@ Expr tripsOf(const Lowering &lowering, LoopIndex index, unsigned depth) {
   return max(most, i64(0));
 }
 
-Expr workOf(const Lowering &lowering, const std::vector<StatementId> &statements, unsigned depth) {
-  return workOf(lowering, sourceForest(lowering.model, statements, depth), depth, depth);
+Expr workOf(const Lowering &lowering, const std::vector<StatementId> &statements, unsigned depth,
+            const Expr &unknownTrips) {
+  return workOf(lowering, sourceForest(lowering.model, statements, depth), depth, depth,
+                unknownTrips);
 }
 
-Expr countPhases(const Lowering &lowering, const Steps &steps,
-                 llvm::function_ref<bool(const Step &)> test) {
-  Expr count = real(0);
+Expr sumOverPhases(const Lowering &lowering, const Steps &steps,
+                   llvm::function_ref<Expr(const Step &)> value) {
+  Expr total = real(0);
   for (const Step &step : steps)
-    count = sum(count, step.phase ? real(test(step) ? 1 : 0)
+    total = sum(total, step.phase ? value(step)
                                   : product(tripsOf(lowering, step.loop, 0),
-                                            countPhases(lowering, step.steps, test)));
-  return count;
+                                            sumOverPhases(lowering, step.steps, value)));
+  return total;
 }
 
 Expr isLarge(const Lowering &lowering, const Phase &phase) {
-  constexpr std::int64_t leastRows = 4, leastColumns = 8, leastDepth = 6;
+  constexpr std::int64_t leastRows = 4, leastColumns = 8, leastDepth = 6, leastUpdates = 4096;
   const Contraction &contraction = phase.shortcut.value().contractions.front();
-  const auto trips = [&](unsigned loop) { return tripsOf(lowering, lowering.model.statements[contraction.statement].loops[loop], phase.depth); };
-  Expr depth = i64(1);
-  for (const unsigned loop : contraction.depth)
-    depth = depth * min(trips(loop), i64(leastDepth));
-  return both(both(atMost(i64(leastRows), trips(contraction.row)), atMost(i64(leastColumns), trips(contraction.column))), atMost(i64(leastDepth), depth));
+  const auto trips = [&](unsigned loop) {
+    return min(tripsOf(lowering, lowering.model.statements[contraction.statement].loops[loop],
+                       phase.depth),
+               i64(leastUpdates));
+  };
+  Expr depth = trips(contraction.depth.front());
+  for (const unsigned loop : llvm::drop_begin(contraction.depth))
+    depth = min(depth * trips(loop), i64(leastUpdates));
+  const Expr rows = trips(contraction.row), columns = trips(contraction.column);
+  return both(
+      both(atMost(i64(leastRows), rows), atMost(i64(leastColumns), columns)),
+      both(atMost(i64(leastDepth), depth), atMost(i64(leastUpdates), rows * columns * depth)));
 }
 
 Expr wholeCycles(const Expr &work) {

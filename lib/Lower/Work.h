@@ -7,10 +7,11 @@ namespace parcc::lowering {
 /// The most trips that the loop makes in one iteration of the `depth` outermost loops.
 Expr tripsOf(const Lowering &lowering, LoopIndex index, unsigned depth);
 /// `F64` cycles of the statements in one iteration of their `depth` outer loops.
-Expr workOf(const Lowering &lowering, const std::vector<StatementId> &statements, unsigned depth);
-/// How often, as an `F64`, a phase that passes the test starts.
-Expr countPhases(const Lowering &lowering, const Steps &steps,
-                 llvm::function_ref<bool(const Step &)> test);
+Expr workOf(const Lowering &lowering, const std::vector<StatementId> &statements, unsigned depth,
+            const Expr &unknownTrips = realConstant(Type::F64, tripsOfUnknownLoop));
+/// The sum of an `F64` over all runs of all phases.
+Expr sumOverPhases(const Lowering &lowering, const Steps &steps,
+                   llvm::function_ref<Expr(const Step &)> value);
 /// Whether the shortcut pays, by the sizes of the whole phase, and so alike for all threads.
 Expr isLarge(const Lowering &lowering, const Phase &phase);
 /// As an `I64` that is safe to compute with.

@@ -5,7 +5,7 @@ namespace parcc {
 using namespace ir;
 namespace {
 
-constexpr double tripsOfUnknownLoop = 24;
+constexpr double vectorBytes = 32;
 
 double cyclesOf(const Expr &expr) {
   if (expr.is(Op::Load))
@@ -24,14 +24,14 @@ double cyclesOf(const Expr &expr) {
   return cycles;
 }
 
-double cyclesOf(const Block &block) {
+double cyclesOf(const Block &block, double unknownTrips) {
   double cycles = 0;
   for (const Stmt &stmt : block) {
     if (const auto *store = stmt.as<Store>()) {
       cycles += 0.5 + cyclesOf(store->value);
       continue;
     }
-    double trips = stmt.is<For>() || stmt.is<ir::Loop>() ? tripsOfUnknownLoop : 1;
+    double trips = stmt.is<For>() || stmt.is<ir::Loop>() ? unknownTrips : 1;
     if (const auto *loop = stmt.as<For>(); loop && loop->begin.asInteger() && loop->end.asInteger())
       trips = std::max(1.0, (static_cast<double>(*loop->end.asInteger()) -
                              static_cast<double>(*loop->begin.asInteger())) /
@@ -39,14 +39,16 @@ double cyclesOf(const Block &block) {
     for (const Expr &expr : exprsOf(stmt))
       cycles += cyclesOf(expr);
     for (const Block *inner : blocksOf(stmt))
-      cycles += trips * cyclesOf(*inner);
+      cycles += trips * cyclesOf(*inner, unknownTrips);
   }
   return cycles;
 }
 
 } // namespace
 
-double cyclesOf(const Statement &statement) { return std::max(cyclesOf(statement.body), 0.5); }
+double cyclesOf(const Statement &statement) {
+  return std::max(cyclesOf(statement.body, tripsOfUnknownLoop), 0.5);
+}
 
 bool isSingleInstruction(const Expr &call) {
   return call.name().starts_with("fabs") || call.name().starts_with("sqrt");
@@ -57,6 +59,44 @@ bool hasInnerLoop(const Statement &statement) {
   forEachStmt(statement.body,
               [&](const Stmt &stmt) { found = found || stmt.is<For>() || stmt.is<ir::Loop>(); });
   return found;
+}
+
+bool canVectorize(const Statement &statement) {
+  bool can = !hasInnerLoop(statement);
+  forEachExpr(statement.body, [&](const Expr &expr) {
+    const bool divides =
+        (expr.is(Op::Div) || expr.is(Op::Rem)) && isInteger(expr.type()) && !expr[1].asInteger();
+    can = can && !(expr.is(Op::Call) && !isSingleInstruction(expr)) && !divides;
+  });
+  return can;
+}
+
+std::vector<Effort> effortsOf(const Dependences &dependences) {
+  const Model &model = dependences.model;
+  std::vector<Effort> efforts;
+  for (const auto &[id, statement] : llvm::enumerate(model.statements)) {
+    const double fixed = std::max(cyclesOf(statement.body, 0), 0.5);
+    const bool isCarried = llvm::any_of(dependences.all, [&](const Dependence &each) {
+      const bool isExact = each.fold && !isFloat(accessAt(model, each.sink).type) &&
+                           model.arrays[each.array].kind == Array::Kind::Scalar;
+      return each.sink.statement == id && each.isCarried &&
+             each.level + 1 == statement.loops.size() && each.kind == DependenceKind::True &&
+             !isExact;
+    });
+    bool isVector = !statement.loops.empty() && !isCarried && canVectorize(statement);
+    std::int64_t widest = 1;
+    for (const Access &access : statement.accesses) {
+      isVector =
+          isVector && std::abs(access.strides.back().value_or(INT64_MAX)) <= sizeOf(access.type);
+      widest = std::max(widest, sizeOf(access.type));
+    }
+    forEachExpr(statement.body, [&](const Expr &expr) {
+      widest = std::max(widest, isFloat(expr.type()) ? sizeOf(expr.type()) : 1);
+    });
+    efforts.push_back({isVector ? fixed * static_cast<double>(widest) / vectorBytes : fixed,
+                       std::max(cyclesOf(statement) - fixed, 0.0) / tripsOfUnknownLoop});
+  }
+  return efforts;
 }
 
 Sizes::Sizes(const Model &model) {

@@ -389,7 +389,8 @@ std::string namesOf(const Band &members) {
 Refusable<Plan> makePlan(const poly::Context &context, const Dependences &dependences,
                          const Settings &settings, Precision precision) {
   const Candidate best = PARCC_TRY(Planner(context, dependences, settings, precision).run());
-  return Plan{dependences.model, placeBarriers(dependences, best.steps), best.cost};
+  return Plan{dependences.model, placeBarriers(dependences, best.steps), best.cost,
+              effortsOf(dependences)};
 }
 
 } // namespace parcc

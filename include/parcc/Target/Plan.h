@@ -49,6 +49,14 @@ struct Phase {
   std::vector<std::string> transforms = {}; ///< in words, for the report
 };
 
+/// What one instance of a statement takes, as it is written.
+struct Effort {
+  double cycles;
+  double perTrip; ///< more, for each trip of its own loops where only the data tells their number
+};
+/// For want of better knowledge.
+constexpr double tripsOfUnknownLoop = 24;
+
 /// A phase, or a loop of the source that all workers step through together.
 struct Step {
   std::optional<Phase> phase = {};
@@ -61,7 +69,8 @@ using Steps = std::vector<Step>;
 struct Plan {
   const Model &model;
   Steps steps;
-  double cost; ///< in cycles, for typical sizes
+  double cost;                 ///< in cycles, for typical sizes
+  std::vector<Effort> efforts; ///< of each statement
 };
 
 /// In the order of the plan.
@@ -78,9 +87,6 @@ Refusable<Plan> makePlan(const poly::Context &context, const Dependences &depend
 /// Shows, from the dependences alone, that each is ordered within one worker, crosses a barrier or
 /// a wait, or is removed by a relaxation. Throws `InternalError` if not.
 void verifyPlan(const Dependences &dependences, const Plan &plan);
-
-/// Cycles for one instance of the statement, if nothing is vectorized and no load misses.
-double cyclesOf(const Statement &statement);
 
 /// Whether processors compute the library function inline, in vectors too.
 bool isSingleInstruction(const ir::Expr &call);

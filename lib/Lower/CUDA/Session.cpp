@@ -65,14 +65,11 @@ Block launchPhase(Session &session, const Phase &phase) {
 }
 
 Block demandWork(const Lowering &lowering, const Plan &plan) {
-  const Expr launches = countPhases(lowering, plan.steps, [](const Step &) { return true; });
+  const Expr launches =
+      sumOverPhases(lowering, plan.steps, [](const Step &) { return constant(Type::F64, 1); });
   const Expr forks =
       constant(Type::F64, forksPerSession) + launches * constant(Type::F64, forksPerLaunch);
-  Block block;
-  const Var threads = makeVar("threads", Type::I64);
-  block.push_back(Invoke{"parcc_threads_for", {lowering.work / forks}, threads});
-  append(block, lowering.demand(unequal(threads, i64(0)), "too little work"));
-return block;
+  return lowering.demand(Lowering::paysFor(lowering.work / forks), "too little work");
 }
 
 } // namespace

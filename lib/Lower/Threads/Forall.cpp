@@ -15,7 +15,7 @@ constexpr std::int64_t scanChunkCycles = 32'000, mostScanChunks = 8192;
 /// The bytes of all copies of an array that do not depend on the threads; a few are always allowed.
 constexpr std::int64_t fixedCopyBytes = std::int64_t{1} << 22, leastFixedCopies = 8;
 
-constexpr std::int64_t thinnestProduct = 96, thinnestStrip = 16;
+constexpr std::int64_t thinnestProduct = 96, thinnestStrip = 16, leastSharedRun = 64;
 
 Expr powerOfTwoWithin(const Expr &value) {
   return binary(Op::Shl, i64(1),
@@ -109,6 +109,9 @@ private:
                                                      : limited(ranges[0].count / i64(thinnest()),
                                                                i64(2) * team.size, many));
     }
+    // Threads that come back to neighbouring elements would fight over their cache lines.
+    if (!isFixed && phase.sharedAxes == 1 && phase.axes[0].strip >= leastSharedRun)
+      chunks = min(chunks, ceilDiv(ranges[0].count, i64(leastSharedRun)));
     for (const Copied &each : copied) {
       if (!each.relaxation.fold)
         continue;

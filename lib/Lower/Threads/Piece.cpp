@@ -37,7 +37,6 @@ public:
                             : define(block, scalar->name,
                                      team.workspace("expanded" + std::to_string(number + 1), bytes),
                                      scalar->type);
-      
     }
   }
 
@@ -46,7 +45,6 @@ public:
 private:
   Expr index = i64(0);
   std::unordered_map<Var, Var> storage;
-  
 };
 
 Expr withVectorMaths(const Expr &expr) {
@@ -101,6 +99,7 @@ private:
           : relaxation.kind == Relaxation::Kind::Compaction
               ? compactWithoutBranch(lowering.model, relaxation, loop)
               : std::nullopt;
+      lowering.hasFasterLoop |= faster.has_value();
       if (faster)
         return *faster;
     }
@@ -163,8 +162,8 @@ private:
       Block each{Assign{parts.back().first, byPart(whole.first, from, to)},
                  Assign{parts.back().last, byPart(from, to, end) - i64(1)}};
       append(each, when(atMost(parts.back().first, parts.back().last),
-                        {If{both(unequal(part, i64(1)), isLarge(lowering, phase)), takeShortcut(parts),
-                            write(phase.body, parts, false)}}));
+                        {If{both(unequal(part, i64(1)), isLarge(lowering, phase)),
+                            takeShortcut(parts), write(phase.body, parts, false)}}));
       return each;
     }));
     return block;

@@ -1,4 +1,6 @@
+#include "../Work.h"
 #include "Team.h"
+#include "llvm/ADT/STLExtras.h"
 
 namespace parcc::lowering {
 
@@ -13,9 +15,15 @@ Block lowerPipeline(Team &team, const Phase &phase) {
   const Expr height =
       let(block, "height",
           limited(down.count / (i64(2) * team.size), i64(1), i64(phase.axes[0].strip)));
-  const Expr width =
-      let(block, "width",
-          limited(across.count / (i64(4) * team.size), i64(1), i64(phase.axes[1].strip)));
+  // A skewed axis is longer than any one row.
+  Expr rowLength = i64(0);
+  for (const StatementId id : phase.statements)
+    for (const auto &[depth, loop] : llvm::enumerate(lowering.model.statements[id].loops))
+      if (depth > phase.depth && poly::coefficient(phase.axes[1].member.values.at(id), depth) != 0)
+        rowLength = max(rowLength, tripsOf(lowering, loop, phase.depth));
+  rowLength = rowLength.asInteger() == 0 ? across.count : min(rowLength, across.count);
+  const Expr width = let(
+      block, "width", limited(rowLength / (i64(4) * team.size), i64(1), i64(phase.axes[1].strip)));
   const Expr rows = let(block, "rows", ceilDiv(down.count, height));
   const Expr perRow = let(block, "tickets_per_row", ceilDiv(across.count, width) + i64(1));
 

@@ -8,6 +8,8 @@ namespace {
 constexpr std::int64_t cacheLine = 64, leastLaneTrips = 32;
 /// A fork costs about as much as this many barriers.
 constexpr std::int64_t barriersPerFork = 4;
+/// A pipeline waits about as long as at one barrier for so many iterations of its outer loop.
+constexpr std::int64_t rowsPerWait = 4;
 
 Block lowerSingle(Team &team, const Phase &phase) {
   const Model &model = team.lowering.model;
@@ -44,8 +46,17 @@ Block withNeeded(const Block &assignments, Block code) {
 /// Sets `threads`, or leaves for the original loop.
 Block chooseThreads(const Team &team, const Plan &plan) {
   const Lowering &lowering = team.lowering;
-  const Expr barriers =
-      countPhases(lowering, plan.steps, [](const Step &step) { return step.barrierBefore; });
+  const Expr barriers = sumOverPhases(lowering, plan.steps, [&](const Step &step) {
+    const Phase &phase = step.phase.value();
+    if (phase.kind != Phase::Kind::Pipeline)
+      return constant(Type::F64, step.barrierBefore);
+    return cast(Type::F64,
+                i64(1) +
+                    tripsOf(lowering,
+                            lowering.model.statements[phase.statements.front()].loops[phase.depth],
+                            0) /
+                        i64(rowsPerWait));
+  });
   const Expr perFork = constant(Type::F64, barriersPerFork);
   const Expr share = barriers == constant(Type::F64, 0)
                          ? Expr(lowering.work)
@@ -56,7 +67,13 @@ Block chooseThreads(const Team &team, const Plan &plan) {
     append(block, when(lowering.alwaysRegroups ? boolean(true) : regroups,
                        {Assign{team.threads, max(team.threads, i64(1))}}));
   }
-  append(block, lowering.demand(unequal(team.threads, i64(0)), "too little work"));
+  Expr pays = unequal(team.threads, i64(0));
+  // The same loops on one thread would only add the checks. Work of none tells whether it is
+  // forced.
+  const NestRemark &remark = lowering.nest.remark;
+  if (remark.regrouped.empty() && remark.transforms.empty() && !lowering.hasFasterLoop)
+    pays = either(less(i64(1), team.threads), lowering.paysFor(constant(Type::F64, 0)));
+  append(block, lowering.demand(pays, "too little work"));
   return block;
 }
 

@@ -21,16 +21,6 @@ struct Sweep {
   const Tree *tree;
 };
 
-bool canVectorize(const Statement &statement) {
-  bool can = !hasInnerLoop(statement);
-  forEachExpr(statement.body, [&](const Expr &expr) {
-    const bool divides =
-        (expr.is(Op::Div) || expr.is(Op::Rem)) && isInteger(expr.type()) && !expr[1].asInteger();
-    can = can && !(expr.is(Op::Call) && !isSingleInstruction(expr)) && !divides;
-  });
-  return can;
-}
-
 class Estimator {
 public:
   Estimator(const Model &model, const Sizes &sizes, const Phase &phase)

@@ -56,7 +56,9 @@ std::vector<Phase> mapChain(const Model &model, const Chain &chain) {
   const bool isOneLoop = count == 1 && llvm::all_of(chain.statements, [&](StatementId id) {
                            return model.statements[id].loops.size() == chain.depth + 1;
                          });
-  if (!mayReorder || isOneLoop)
+  if (!mayReorder || isOneLoop || llvm::any_of(chain.statements, [&](StatementId id) {
+        return hasInnerLoop(model.statements[id]);
+      }))
     return phases;
   const std::size_t first = count > 3 ? count - 3 : 0;
   for (const std::int64_t strip : {innermostStrip, narrowStrip, jammedRows})
