@@ -11,7 +11,7 @@ namespace parcc {
 namespace {
 
 /// A rewritten region must be cheaper by this factor.
-constexpr double worthwhile = 0.8;
+constexpr double worthwhile = 0.9;
 
 /// Yields the value of a step, or refuses if that runs out of isl operations.
 #define PARCC_WITHIN_BUDGET(...)                                                                   \

@@ -1,6 +1,7 @@
 #include "parcc/Transform/Rewrites.h"
 #include "parcc/Transform/Schedule.h"
 #include "llvm/ADT/STLExtras.h"
+#include <set>
 
 namespace parcc {
 using namespace ir;
@@ -8,6 +9,7 @@ namespace {
 
 /// Each split triples the statements inside.
 constexpr std::size_t mostSplitStatements = 3, mostSplits = 2;
+constexpr std::size_t mostFusedStatements = 12;
 
 /// Children first.
 Block rewriteLoop(const Block &body, const AffineLoop &loop,
@@ -226,6 +228,68 @@ void accumulateInPlace(const Dependences &dependences, const AffineLoop &loop, R
     result.transforms.push_back(words);
 }
 
+/// Whether they share an array, and each iteration of one depends only on the same of the other.
+bool gainFromFusion(const Dependences &dependences, const std::vector<LoopIndex> &fused,
+                    LoopIndex next) {
+  const Model &model = dependences.model;
+  const AffineLoop &second = model.loops[next];
+  Member both = memberOf(model, next, second.statements);
+  std::set<ArrayId> arrays;
+  for (const LoopIndex loop : fused)
+    for (const auto &[id, value] : memberOf(model, loop, model.loops[loop].statements).values) {
+      both.values.emplace(id, value);
+      for (const Access &access : model.statements[id].accesses)
+        if (access.strides[second.depth] != 0)
+          arrays.insert(access.array);
+    }
+  const bool sharesArray = llvm::any_of(second.statements, [&](StatementId id) {
+    return llvm::any_of(model.statements[id].accesses, [&](const Access &access) {
+      return access.strides[second.depth] != 0 && arrays.contains(access.array);
+    });
+  });
+  std::vector<StatementId> statements;
+  llvm::append_range(statements, llvm::make_first_range(both.values));
+  Edges across = edgesAmong(dependences.all, statements, second.depth);
+  std::erase_if(across, [](const Dependence &edge) { return edge.isCarried; });
+  return sharesArray && statements.size() <= mostFusedStatements && isParallel(across, both);
+}
+
+/// Joins neighbouring loops over one range.
+Block fuse(const Dependences &dependences, const Block &block,
+           std::vector<std::string> &transforms) {
+  const Model &model = dependences.model;
+  Block result;
+  std::vector<LoopIndex> fused; // into the last statement of the result
+  for (const Stmt &stmt : block) {
+    const auto *loop = stmt.as<For>();
+    const auto own = llvm::find_if(
+        model.loops, [&](const AffineLoop &each) { return loop && each.counter == loop->counter; });
+    if (own == model.loops.end() || own->statements.empty() || own->source.vouchedFor ||
+        !findLoop(model.region.body, *own)) {
+      result.push_back(stmt);
+      fused.clear();
+      continue;
+    }
+    For current = *loop;
+    current.body = fuse(dependences, loop->body, transforms);
+    const For *last = fused.empty() ? nullptr : result.back().as<For>();
+    const LoopIndex index = own - model.loops.begin();
+    if (last && last->begin == loop->begin && last->end == loop->end && last->step == loop->step &&
+        gainFromFusion(dependences, fused, index)) {
+      For joined = *last;
+      append(joined.body, substitute(current.body, {{loop->counter, last->counter}}));
+      result.back() = joined;
+      transforms.push_back("fused the loop at line " + std::to_string(loop->source.place.line) +
+                           " into the one before it");
+    } else {
+      result.push_back(current);
+      fused.clear();
+    }
+    fused.push_back(index);
+  }
+  return result;
+}
+
 bool carriesMemory(const Dependences &dependences, const AffineLoop &loop) {
   return llvm::any_of(edgesAmong(dependences.all, loop.statements), [&](const Dependence &edge) {
     return edge.isCarried && edge.level == loop.depth &&
@@ -268,6 +332,8 @@ std::optional<Rewritten> restructure(const Dependences &dependences) {
     if (!loop.statements.empty() && loop.statements.size() <= mostSplitStatements &&
         splits < mostSplits)
       splits += split(dependences, loop, result);
+  if (result.transforms.empty())
+    result.region.body = fuse(dependences, model.region.body, result.transforms);
   return result.transforms.empty() ? std::nullopt : std::optional(result);
 }
 

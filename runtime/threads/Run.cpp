@@ -6,6 +6,8 @@
 #include "Scratch.h"
 #include "Verify.h"
 #include <algorithm>
+#include <atomic>
+#include <unistd.h>
 
 using namespace parcc::runtime;
 
@@ -36,6 +38,21 @@ long parcc_threads_for(double work) {
   const double threads =
       std::max(std::min(work / workPerThread, double(freeCores)), work / workPerCrowdedThread);
   return static_cast<long>(std::clamp(threads, 1.0, double(limits.threads)));
+}
+
+long parcc_cache_bytes() {
+  constexpr long usual = 512 * 1024;
+  static constinit std::atomic<long> known = 0;
+  if (known.load(std::memory_order_relaxed) == 0) {
+    const ErrnoKeeper keeper;
+#ifdef _SC_LEVEL2_CACHE_SIZE
+    const long bytes = sysconf(_SC_LEVEL2_CACHE_SIZE);
+#else
+    const long bytes = 0;
+#endif
+    known.store(bytes > 0 ? bytes : usual, std::memory_order_relaxed);
+  }
+  return known.load(std::memory_order_relaxed);
 }
 
 int parcc_decline(parcc_nest *nest, const char *reason) {

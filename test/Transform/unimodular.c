@@ -37,6 +37,17 @@ void distributed(int n) {
     c[i] += b[i - 1];
   }
 }
+void fused(int n) {
+  // RAN: :[[@LINE+2]]:3: runs=4
+  // CHECK: :[[@LINE+1]]:3: note: fused the loop at line [[@LINE+3]] into the one before it
+  for (int i = 0; i < n; i++)
+    b[i] += c[i];
+  for (int i = 0; i < n; i++)
+    c[i] ^= b[i];
+  // CHECK-NOT: fused the loop at line [[@LINE+1]]
+  for (int i = 0; i < n; i++)
+    b[i] = c[i + 1];
+}
 void timeSteps(int steps, int n) {
   // RAN: :[[@LINE+3]]:3: runs=4
   // CHECK: note: fused the tiles of neighbouring loops, after shifting them
@@ -65,7 +76,7 @@ int main(void) {
   const int sizes[] = {0, 2, 33, 131};
   for (int k = 0; k < 4; k++) {
     const int n = sizes[k];
-    wavefront(n), byColumns(n), againstTheGrain(n), distributed(n), timeSteps(n / 2, 3 * n), shortestPaths(n / 2);
+    wavefront(n), byColumns(n), againstTheGrain(n), distributed(n), fused(n), timeSteps(n / 2, 3 * n), shortestPaths(n / 2);
     showBytes(a, 150 * sizeof *a), SHOW(b), SHOW(c);
   }
 }

@@ -15,7 +15,8 @@ struct Rewritten {
 std::optional<Rewritten> exposeScans(const Dependences &dependences, FloatMode mode);
 
 /// Splits a loop in three if all that it carries starts or ends in one iteration, and lets a scalar
-/// accumulate in the element that it ends up in. Either may or may not pay.
+/// accumulate in the element that it ends up in. Failing both, fuses loops. Each may or may not
+/// pay.
 std::optional<Rewritten> restructure(const Dependences &dependences);
 
 } // namespace parcc

@@ -7,7 +7,7 @@ namespace parcc::lowering {
 namespace {
 
 /// A left panel of this depth stays in the first cache, and all right panels in the second.
-constexpr std::int64_t blockDepth = 256, rightBytes = 384 * 1024, leftBytes = 1080 * 1024;
+constexpr std::int64_t blockDepth = 256, mostRightBytes = 768 * 1024, leftBytes = 1080 * 1024;
 /// Multiples of every machine's register tile.
 constexpr std::int64_t rowUnit = 12, columnUnitBytes = 128;
 
@@ -53,7 +53,7 @@ private:
   Type type;
   Domain domain;
 
-Side rows{contraction.row, tileRows()}, columns{contraction.column, tileColumns(type)};
+  Side rows{contraction.row, tileRows()}, columns{contraction.column, tileColumns(type)};
   Var left, right, isUsed;
   Expr steps;                ///< in this block of the depth
   Expr firstStep;            ///< the value of a single depth loop
@@ -65,8 +65,9 @@ Side rows{contraction.row, tileRows()}, columns{contraction.column, tileColumns(
   Block writeBlocks() {
     Block block;
     left = define(block, "left", team.workspace("left", leftBytes), type);
-    right = define(block, "right", team.workspace("right", rightBytes), type);
-    const Range allRows = domain.rangeOf(rows.loop, block), allColumns = domain.rangeOf(columns.loop, block);
+    right = define(block, "right", team.workspace("right", mostRightBytes), type);
+    const Range allRows = domain.rangeOf(rows.loop, block),
+                allColumns = domain.rangeOf(columns.loop, block);
     std::vector<Range> depths;
     Expr depth = i64(1);
     for (const unsigned loop : contraction.depth)
@@ -82,20 +83,22 @@ Side rows{contraction.row, tileRows()}, columns{contraction.column, tileColumns(
     const std::int64_t stepBytes = blockDepth * sizeOf(type);
     const std::int64_t mostRows =
         leftBytes / (stepBytes * leftSlotsOf(contraction)) / rowUnit * rowUnit;
-    const std::int64_t mostColumns = rightBytes / (blockDepth * std::ssize(contraction.right)) /
-                                     columnUnitBytes * columnUnitBytes / sizeOf(type);
-    const auto inStretches = [&](Side &side, const Range &all, std::int64_t most,
+    const Expr rightBytes = limited(call(Type::I64, "parcc_cache_bytes", {}) * i64(3) / i64(8),
+                                    i64(mostRightBytes / 8), i64(mostRightBytes));
+    const Expr mostColumns =
+        let(block, "most_columns",
+            rightBytes / i64(blockDepth * std::ssize(contraction.right) * columnUnitBytes) *
+                i64(columnUnitBytes / sizeOf(type)));
+    const auto inStretches = [&](Side &side, const Range &all, const Expr &most,
                                  llvm::function_ref<Block()> code) {
-      return repeat(
-          dimensionOf(side.loop)->name + "_block", all.first, all.first + all.count,
-          [&](const Var &first) {
-            Block each;
-            side.first = first;
-            side.last = let(each, first->name + "_last", min(first + i64(most - 1), all.last()));
-            append(each, code());
-            return each;
-          },
-          most);
+      const std::string &name = dimensionOf(side.loop)->name;
+      return repeat(name + "_stretch", i64(0), ceilDiv(all.count, most), [&](const Var &number) {
+        Block each;
+        side.first = let(each, name + "_block", all.first + number * most);
+        side.last = let(each, name + "_block_last", min(side.first + most - i64(1), all.last()));
+        append(each, code());
+        return each;
+      });
     };
     block.push_back(repeat("block", i64(0), blocks, [&](const Var &number) {
       Block each;
@@ -104,7 +107,7 @@ Side rows{contraction.row, tileRows()}, columns{contraction.column, tileColumns(
       firstStep = depths.front().first + begin;
       if (!counters.empty())
         each.push_back(listCounters(depths, begin));
-      each.push_back(inStretches(rows, allRows, mostRows, [&] {
+      each.push_back(inStretches(rows, allRows, i64(mostRows), [&] {
         Block code = packLeft();
         code.push_back(inStretches(columns, allColumns, mostColumns,
                                    [&]() -> Block { return {packRight(), updateTiles()}; }));
@@ -245,7 +248,7 @@ Side rows{contraction.row, tileRows()}, columns{contraction.column, tileColumns(
       return poly::projectOut(set, {idOf(rows.loop), idOf(columns.loop)});
     };
     const isl::set slanted = domain.slant();
-const auto inRegisters = [&](const Expr &skipped, const Expr &count) {
+    const auto inRegisters = [&](const Expr &skipped, const Expr &count) {
       Block block;
       const Var tile = allocate(block, "tile", type, rowUnit * columnUnitBytes / sizeOf(type));
       append(block, moveTargets(tall, wide, tile, true));
@@ -261,7 +264,8 @@ const auto inRegisters = [&](const Expr &skipped, const Expr &count) {
     };
     const bool isBox = domain.pairExists(rows.loop, columns.loop).asInteger() == 1;
     const Expr hasTargets =
-        isBox ? boolean(true) : lowering.symbols.toExpr(withoutTargets(targets.intersect(inTile)), domain.context);
+        isBox ? boolean(true)
+              : lowering.symbols.toExpr(withoutTargets(targets.intersect(inTile)), domain.context);
     if (!poly::involves(slanted, idOf(along)))
       return when(hasTargets, inRegisters(i64(0), steps));
 
@@ -280,7 +284,8 @@ const auto inRegisters = [&](const Expr &skipped, const Expr &count) {
     const auto [from, to] = domain.boundsOf(along, common.intersect(ordered));
     const Var commonFirst = define(block, "common_first", Expr(last) + i64(1)),
               commonLast = define(block, "common_last", last);
-    append(block, when(lowering.symbols.toExpr(common.project_out_param(idOf(along)), domain.context.intersect(ordered)),
+    append(block, when(lowering.symbols.toExpr(common.project_out_param(idOf(along)),
+                                               domain.context.intersect(ordered)),
                        {Assign{commonFirst, from}, Assign{commonLast, to}}));
 
     const Window rest{makeVar("rest_first", Type::I64), makeVar("rest_last", Type::I64)};
@@ -348,8 +353,8 @@ const auto inRegisters = [&](const Expr &skipped, const Expr &count) {
       const auto padding = [&](const Expr &lane) {
         return intoTile ? Block{Store{cell(lane), constant(type, 0)}} : Block();
       };
-      const Expr exists =
-          both(atMost(dimensionOf(rows.loop), tall.last), domain.pairExists(rows.loop, columns.loop));
+      const Expr exists = both(atMost(dimensionOf(rows.loop), tall.last),
+                               domain.pairExists(rows.loop, columns.loop));
       Block block = eachLane(columns, wide.first, exists, move, padding);
       if (intoTile)
         append(block, when(substitute(exists, {{dimensionOf(columns.loop), wide.first}}),

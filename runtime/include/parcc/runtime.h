@@ -30,6 +30,8 @@ PARCC_INLINE int parcc_too_small(double work_) {
 
 /* How many threads this much work pays for; 0 if the original loop is the better choice. */
 long parcc_threads_for(double);
+/* The size of a core's second-level cache. */
+long parcc_cache_bytes(void);
 /* Counts a fallback to the original loop, with the check that failed. Returns 0. */
 int parcc_decline(parcc_nest *, const char *);
 /* (nest, worker, argument, threads, scratch bytes): calls the worker on at most that many threads,
