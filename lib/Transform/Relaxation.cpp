@@ -75,7 +75,8 @@ std::vector<DependenceRemark> dependencesIn(const Dependences &dependences, cons
   for (const auto &[index, dependence] : llvm::enumerate(dependences.all)) {
     const Array &array = model.arrays[dependence.array];
     const bool isTemporary =
-        array.scope || (array.kind == Array::Kind::Scalar && !loop.exposed.contains(array.source));
+        array.scope || (array.kind == Array::Kind::Scalar && !loop.exposed.contains(array.source) &&
+                        !loop.liveAfter.contains(array.source));
     if (dependence.level < loop.depth || !isInside(dependence, loop.statements) || isTemporary ||
         remarks.size() == mostListedDependences)
       continue;
