@@ -147,9 +147,10 @@ Words frontendFlags(const Words &flags) {
       "-fopt-info"};
   Words kept;
   for (const Flag &flag : groupFlags(compileFlags(flags)))
-    if (flag.name().starts_with("-Wp,") || llvm::none_of(irrelevant, [&](StringRef prefix) {
-          return flag.name().starts_with(prefix);
-        }))
+    // Some of Clang's warnings are errors unless they are turned off.
+    if (flag.name().starts_with("-Wp,") || flag.name().starts_with("-Wno-") ||
+        llvm::none_of(irrelevant,
+                      [&](StringRef prefix) { return flag.name().starts_with(prefix); }))
       llvm::append_range(kept, flag.words);
   return kept;
 }
