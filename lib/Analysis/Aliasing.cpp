@@ -42,9 +42,15 @@ public:
           continue;
         if (!isMeasurable(a) || !isMeasurable(b) ||
             ((!a.base || !b.base) && first != second && differInType(first, second))) {
-          if (!isVouchedFor() &&
-              (first == second || !(differInType(first, second) || areRestricted(first, second))))
+          if (isVouchedFor() ||
+              (first != second && (differInType(first, second) || areRestricted(first, second))))
+            continue;
+          const auto [read, written] =
+              a.isWritten ? std::pair(second, first) : std::pair(first, second);
+          if (!a.base || !b.base || checks.areas[read].isWritten ||
+              !isMeasurable(checks.areas[written]) || isEstimate(checks.areas[written]))
             return cannotCheck(first, second);
+          checks.watched.emplace_back(read, written);
         } else if ((isEstimate(a) || isEstimate(b)) && first != second &&
                    (differInType(first, second) || areRestricted(first, second))) {
           continue; // the test could fail for no reason, and the language's rules suffice

@@ -96,7 +96,7 @@ Refusable<Nest> lower(const Plan &plan, const AliasChecks &checks, const Setting
   if (settings.target == TargetKind::Cuda)
     body = PARCC_TRY(runOnCuda(lowering, plan, checking));
   else
-    body = runOnThreads(lowering, plan, checking);
+    body = PARCC_TRY(runOnThreads(lowering, plan, checks, checking));
   const Invoke run = lowering.outline(FunctionKind::Host, "run",
                                       "Checks what could not be proved, and runs the nest.", body);
   lowering.nest.program.functions.push_back(writeEntry(lowering, work, run));

@@ -50,7 +50,8 @@ Block lowerSteps(Lowering &lowering, const Steps &steps,
 std::string describe(const Model &model, const Phase &phase);
 
 /// The body of the function that runs the nest after the checks; it returns whether it did.
-Block runOnThreads(Lowering &lowering, const Plan &plan, const Block &checks);
+Refusable<Block> runOnThreads(Lowering &lowering, const Plan &plan, const AliasChecks &aliasing,
+                              const Block &checks);
 Refusable<Block> runOnCuda(Lowering &lowering, const Plan &plan, const Block &checks);
 
 } // namespace parcc::lowering

@@ -18,6 +18,8 @@ struct AliasChecks {
   std::vector<std::pair<unsigned, unsigned>> pairs; ///< of areas that must not overlap
   /// If there are rows: the areas that are to be sorted by address and compared in one sweep.
   std::vector<unsigned> swept;
+  /// An array of unknown footprint that is only read, and a written area that no read may hit.
+  std::vector<std::pair<unsigned, unsigned>> watched;
 };
 
 /// Refuses where an overlap can be neither ruled out nor tested.

@@ -254,9 +254,10 @@ private:
     llvm::append_range(state, partials.scanned());
     std::unordered_map<Var, Var> places = running;
     places.insert(slots.begin(), slots.end());
-    append(code,
-           runPieces("piece", "A piece of " + describe(lowering.model, phase) + '.', state, places,
-                     chunk, [&](StatementId id) { return partials.bodyOf(id, i64(0)); }));
+    append(code, runPieces("piece", "A piece of " + describe(lowering.model, phase) + '.', state,
+                           places, chunk, [&](StatementId id) {
+                             return team.lookout->guard(partials.bodyOf(id, i64(0)));
+                           }));
     return code;
   }
 

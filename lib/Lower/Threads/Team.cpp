@@ -38,7 +38,7 @@ Block lowerPhase(Team &team, const Step &step) {
 /// Only the assignments whose variables the code needs, and then the code.
 Block withNeeded(const Block &assignments, Block code) {
   for (const Stmt &assignment : llvm::reverse(assignments))
-    if (flowOf(code).exposed.contains(targetOf(assignment)))
+    if (!targetOf(assignment) || flowOf(code).exposed.contains(targetOf(assignment)))
       code.insert(code.begin(), assignment);
   return code;
 }
@@ -99,7 +99,10 @@ Expr Team::workspace(const std::string &name, std::int64_t bytes) {
   return own;
 }
 
-Block runOnThreads(Lowering &lowering, const Plan &plan, const Block &checks) {
+Refusable<Block> runOnThreads(Lowering &lowering, const Plan &plan, const AliasChecks &aliasing,
+                              const Block &checks) {
+  if (std::optional<Refusal> refusal = Lookout::findObstacle(plan, aliasing))
+    return *refusal;
   Team team(lowering);
   team.prologue = {Assign{team.rank, call(Type::I64, "parcc_rank", {team.handle})},
                    Assign{team.size, call(Type::I64, "parcc_size", {team.handle})},
@@ -116,8 +119,9 @@ Block runOnThreads(Lowering &lowering, const Plan &plan, const Block &checks) {
       team.prologue.push_back(Assign{array.pointer, storage});
     }
   }
-  const Block steps =
-      lowerSteps(lowering, plan.steps, [&](const Step &step) { return lowerPhase(team, step); });
+  Lookout &lookout = team.lookout.emplace(team, aliasing);
+  const Block steps = lookout.around(
+      lowerSteps(lowering, plan.steps, [&](const Step &step) { return lowerPhase(team, step); }));
   Invoke worker =
       lowering.outline(FunctionKind::Worker, "worker", "Every thread of the team runs this.",
                        withNeeded(team.prologue, steps));
@@ -131,9 +135,10 @@ Block runOnThreads(Lowering &lowering, const Plan &plan, const Block &checks) {
   Block block = chooseThreads(team, plan);
   append(block, checks);
   const Var ran = makeVar("ran", Type::I32);
-  append(block, withNeeded(team.host, {Fork{worker.function, worker.arguments, team.threads,
-                                            team.scratchBytes, ran},
-                                       Return{ran}}));
+  Block run{Fork{worker.function, worker.arguments, team.threads, team.scratchBytes, ran}};
+  append(run, lookout.conclude());
+  run.push_back(Return{ran});
+  append(block, withNeeded(team.host, run));
   return block;
 }
 

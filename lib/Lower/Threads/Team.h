@@ -2,6 +2,7 @@
 #pragma once
 #include "../Loops.h"
 #include "../Partials.h"
+#include "Lookout.h"
 
 namespace parcc::lowering {
 
@@ -24,6 +25,7 @@ struct Team {
   Lowering &lowering;
   Block host;     ///< before the fork
   Block prologue; ///< of the worker
+  std::optional<Lookout> lookout;
   Expr scratchBytes = i64(0);
   std::map<std::pair<std::string, std::int64_t>, Var> workspaces;
 

@@ -1,0 +1,142 @@
+#include "Lookout.h"
+#include "Team.h"
+#include "llvm/ADT/STLExtras.h"
+
+namespace parcc::lowering {
+namespace {
+
+bool canStopEarly(const Model &model, const Phase &phase) {
+  if (phase.kind == Phase::Kind::Single)
+    return llvm::all_of(phase.statements, [&](StatementId id) {
+      return llvm::all_of(model.statements[id].accesses, [&](const Access &access) {
+        return model.arrays[access.array].kind == Array::Kind::Scalar;
+      });
+    });
+  return phase.kind == Phase::Kind::Forall && phase.depth == 0 && phase.relaxedLoops > 0 &&
+         !phase.shortcut && llvm::none_of(phase.relaxations, [](const Relaxation &each) {
+           return each.kind == Relaxation::Kind::Scan;
+         });
+}
+
+} // namespace
+
+std::optional<Refusal> Lookout::findObstacle(const Plan &plan, const AliasChecks &checks) {
+  if (checks.watched.empty())
+    return std::nullopt;
+  const std::vector<const Phase *> phases = phasesOf(plan.steps);
+  const auto isSingle = [](const Phase *phase) { return phase->kind == Phase::Kind::Single; };
+  // A statement after the loop could divide by a sum that is not complete.
+  const bool endsWithLoop =
+      llvm::all_of(llvm::drop_end(phases), isSingle) ||
+      (phases.size() == 2 && phases[0]->relaxations.empty() && isSingle(phases[1]));
+  if (endsWithLoop &&
+      llvm::all_of(phases, [&](const Phase *phase) { return canStopEarly(plan.model, *phase); }) &&
+      llvm::all_of(checks.areas, [](const Area &area) {
+        return !area.isWritten || !area.array ||
+               (area.base && area.span && area.span->isWithinObject);
+      }))
+    return std::nullopt;
+  const auto [read, written] = checks.watched.front();
+  return Refusal{Reason::Aliasing, plan.model.region.place,
+                 "which elements of '" + checks.areas[read].name +
+                     "' the loop touches is not known before it runs, so they may overlap '" +
+                     checks.areas[written].name + "'"};
+}
+
+Lookout::Lookout(Team &team, const AliasChecks &checks) : team(team), checks(checks) {
+  if (checks.watched.empty())
+    return;
+  alarm = allocate(team.host, "alarm", Type::I32, 1);
+  for (const auto &[read, written] : checks.watched) {
+    const Area &area = checks.areas[written];
+    const ArrayId array = checks.areas[read].array.value();
+    std::int64_t widest = 1;
+    for (const Statement &statement : team.lowering.model.statements)
+      for (const Access &access : statement.accesses)
+        widest = std::max(widest, access.array == array ? sizeOf(access.type) : 1);
+    const Expr low = area.span.value().low, high = area.span.value().high;
+    const Expr first =
+        let(team.host, area.name + "_first",
+            cast(Type::U64, area.base) + cast(Type::U64, low) - constant(Type::U64, widest - 1));
+    const Expr bytes =
+        select(less(low, high),
+               cast(Type::U64, high) - cast(Type::U64, low) + constant(Type::U64, widest - 1),
+               constant(Type::U64, 0));
+    watched.push_back({array, first, let(team.host, area.name + "_bytes", bytes)});
+    team.lowering.nest.remark.checks.push_back("no read of '" + checks.areas[read].name +
+                                               "' falls within '" + area.name + "'");
+  }
+}
+
+/// Evaluates only what the expression would.
+Expr Lookout::hits(const Expr &expr) const {
+  Expr any = boolean(false);
+  if (expr.is(Op::Select) || expr.is(Op::And) || expr.is(Op::Or)) {
+    const Expr then = hits(expr[1]), otherwise = expr.is(Op::Select) ? hits(expr[2]) : any;
+    return either(hits(expr[0]),
+                  select(expr.is(Op::Or) ? negation(expr[0]) : expr[0], then, otherwise));
+  }
+  for (const Expr &operand : expr.operands())
+    any = either(any, hits(operand));
+  for (const Watched &each : watched)
+    if (expr.is(Op::Load) && arrayOf(team.lowering.model, expr[0]) == each.array)
+      any = either(any, less(cast(Type::U64, expr[0]) - each.first, each.bytes));
+  return any;
+}
+
+Block Lookout::guard(const Block &body) const {
+  if (watched.empty())
+    return body;
+  return rewriteStmts(body, [&](const Stmt &stmt) {
+    Expr any = boolean(false);
+    for (const Expr &expr : exprsOf(stmt))
+      any = either(any, hits(expr));
+    Block block =
+        when(any, {Invoke{"__atomic_store_n",
+                          {alarm, constant(Type::I32, 1), symbol(Type::I32, "__ATOMIC_RELAXED")}},
+                   Return{}});
+    block.push_back(stmt);
+    return block;
+  });
+}
+
+Block Lookout::around(const Block &work) {
+  if (watched.empty())
+    return work;
+  Block block, restoring;
+  for (const Area &area : checks.areas) {
+    if (!area.isWritten || !area.array)
+      continue;
+    const Expr low = let(team.host, area.name + "_from", area.span.value().low);
+    const Expr bytes =
+        let(team.host, area.name + "_size",
+            max(saturatingSum(area.span.value().high, saturatingProduct(low, i64(-1))), i64(0)));
+    const Var saved = team.reserve(area.name + "_saved", Type::U8, bytes),
+              original = define(block, area.name + "_bytes", offset(area.base, low, 1), Type::U8);
+    const Expr begin = let(block, "begin", cutAt(bytes, team.rank, team.size)),
+               end = let(block, "end", cutAt(bytes, team.rank + i64(1), team.size));
+    append(block,
+           when(less(begin, end), {Invoke{"__builtin_memcpy",
+                                          {addressOf(saved, begin), addressOf(original, begin),
+                                           cast(Type::U64, end - begin)}}}));
+    // Bytes that the nest did not change may be another thread's.
+    restoring.push_back(repeat("byte", begin, end, [&](const Var &byte) {
+      return when(unequal(elementOf(original, byte), elementOf(saved, byte)),
+                  {setElement(original, byte, elementOf(saved, byte))});
+    }));
+  }
+  block.push_back(team.barrier());
+  append(block, work);
+  block.push_back(team.barrier());
+  append(block, when(unequal(elementOf(alarm), constant(Type::I32, 0)), restoring));
+  team.host.push_back(setElement(alarm, i64(0), constant(Type::I32, 0)));
+  return block;
+}
+
+Block Lookout::conclude() const {
+  return watched.empty() ? Block()
+                         : team.lowering.demand(equal(elementOf(alarm), constant(Type::I32, 0)),
+                                                "an indirect read overlaps what the loop writes");
+}
+
+} // namespace parcc::lowering
