@@ -6,10 +6,15 @@ namespace parcc::lowering {
 /// Which instances of a contraction exist, as conditions on its loops' dimensions.
 class Domain {
 public:
-  Domain(Lowering &lowering, const Phase &phase, const Contraction &contraction, const std::vector<Window> &windows);
+  Domain(Lowering &lowering, const Phase &phase, const Contraction &contraction,
+         const std::vector<Window> &windows);
 
-  const Var &dimensionOf(unsigned loop) const { return lowering.model.loops[statement.loops[loop]].dimension; }
-  const isl::id &idOf(unsigned loop) const { return lowering.model.loops[statement.loops[loop]].id; }
+  const Var &dimensionOf(unsigned loop) const {
+    return lowering.model.loops[statement.loops[loop]].dimension;
+  }
+  const isl::id &idOf(unsigned loop) const {
+    return lowering.model.loops[statement.loops[loop]].id;
+  }
 
   /// In parameters: the values of some loops, and the `fixed` ones, for which the others have any.
   isl::set onto(const std::vector<unsigned> &loops) const;

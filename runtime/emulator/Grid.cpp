@@ -161,7 +161,7 @@ unsigned Grid::shuffleDown(unsigned word, int lanes) {
     // Going upwards, each lane reads a word that is not yet replaced.
     for (unsigned lane = 0; lane < warpLanes; ++lane) {
       const int above = threads[first + lane].lanes;
- const unsigned source = above < 0 ? 0 : lane + static_cast<unsigned>(above) % warpLanes;
+      const unsigned source = above < 0 ? 0 : lane + static_cast<unsigned>(above) % warpLanes;
       if (source < warpLanes)
         threads[first + lane].word = threads[first + source].word;
       ready.push_back(first + lane);

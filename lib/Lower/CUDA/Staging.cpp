@@ -31,17 +31,23 @@ Expr loadOf(const Statement &statement, const Access &access) {
       loads.push_back(expr);
   });
   const auto sharesInfo = [&](const Access &other) { return other.info == access.info; };
-  return access.info && loads.size() == 1 && llvm::count_if(statement.accesses, sharesInfo) == 1 ? loads.front() : Expr();
+  return access.info && loads.size() == 1 && llvm::count_if(statement.accesses, sharesInfo) == 1
+             ? loads.front()
+             : Expr();
 }
 
-std::optional<Shift> shiftBetween(const isl::multi_aff &from, const isl::multi_aff &to, unsigned x, unsigned y) {
+std::optional<Shift> shiftBetween(const isl::multi_aff &from, const isl::multi_aff &to, unsigned x,
+                                  unsigned y) {
   const isl::multi_aff difference = to.sub(from);
   for (std::int64_t reach = 0; reach <= widestHalo; ++reach)
-    for (Shift shift{-reach, -reach}; shift.y <= reach; shift = shift.x < reach ? Shift{shift.x + 1, shift.y} : Shift{-reach, shift.y + 1}) {
+    for (Shift shift{-reach, -reach}; shift.y <= reach;
+         shift = shift.x < reach ? Shift{shift.x + 1, shift.y} : Shift{-reach, shift.y + 1}) {
       bool matches = true;
       for (int index = 0; matches && index < static_cast<int>(from.size()); ++index)
-        matches = difference.at(index).is_cst() &&
-                  difference.at(index).constant_val().eq(shift.x * poly::coefficient(from.at(index), x) + shift.y * poly::coefficient(from.at(index), y));
+        matches =
+            difference.at(index).is_cst() &&
+            difference.at(index).constant_val().eq(shift.x * poly::coefficient(from.at(index), x) +
+                                                   shift.y * poly::coefficient(from.at(index), y));
       if (matches)
         return shift;
     }
@@ -50,11 +56,13 @@ std::optional<Shift> shiftBetween(const isl::multi_aff &from, const isl::multi_a
 
 class Stager {
 public:
-  Stager(Session &session, const Phase &phase) : session(session), lowering(session.lowering), model(lowering.model), phase(phase),
+  Stager(Session &session, const Phase &phase)
+      : session(session), lowering(session.lowering), model(lowering.model), phase(phase),
         statement(model.statements[phase.statements.front()]) {}
 
   std::optional<Block> run() {
-    if (phase.statements.size() != 1 || phase.axes.size() < 2 || phase.relaxedLoops == 0 || statement.loops.size() != phase.depth + phase.axes.size())
+    if (phase.statements.size() != 1 || phase.axes.size() < 2 || phase.relaxedLoops == 0 ||
+        statement.loops.size() != phase.depth + phase.axes.size())
       return std::nullopt;
     for (const Axis &axis : phase.axes) {
       unsigned loop = phase.depth;
@@ -65,10 +73,17 @@ public:
     }
     for (const Access &access : statement.accesses)
       add(access);
-    std::erase_if(groups, [](const Group &group) { return !group.isTransposed && group.loads.size() < leastReuse; });
-    width = llvm::any_of(groups, [](const Group &group) { return group.isTransposed; }) ? warpSize : 2 * warpSize;
+    std::erase_if(groups, [](const Group &group) {
+      return !group.isTransposed && group.loads.size() < leastReuse;
+    });
+    width = llvm::any_of(groups, [](const Group &group) { return group.isTransposed; })
+                ? warpSize
+                : 2 * warpSize;
     std::int64_t bytes = 0;
-    std::erase_if(groups, [&](const Group &group) { return (bytes += pitchOf(group) * heightOf(group) * sizeOf(group.access->type)) > mostSharedBytes; });
+    std::erase_if(groups, [&](const Group &group) {
+      return (bytes += pitchOf(group) * heightOf(group) * sizeOf(group.access->type)) >
+             mostSharedBytes;
+    });
     return groups.empty() ? std::nullopt : std::optional(launch());
   }
 
@@ -83,23 +98,39 @@ private:
   std::vector<Group> groups;
   std::int64_t width = 0;
 
-  std::int64_t widthOf(const Group &group) const { return width + group.greatest.x - group.least.x; }
-  static std::int64_t heightOf(const Group &group) { return tileHeight + group.greatest.y - group.least.y; }
+  std::int64_t widthOf(const Group &group) const {
+    return width + group.greatest.x - group.least.x;
+  }
+  static std::int64_t heightOf(const Group &group) {
+    return tileHeight + group.greatest.y - group.least.y;
+  }
   /// Odd, so that a column lies in different banks.
   std::int64_t pitchOf(const Group &group) const { return widthOf(group) | 1; }
-  const Var &dimensionOf(unsigned axis) const { return model.loops[statement.loops[loops[axis]]].dimension; }
+  const Var &dimensionOf(unsigned axis) const {
+    return model.loops[statement.loops[loops[axis]]].dimension;
+  }
 
   void add(const Access &access) {
     const Array &array = model.arrays[access.array];
-    const bool isWritten = llvm::any_of(statement.accesses, [&](const Access &other) { return other.array == access.array && other.isWrite; });
-    const Expr load = array.kind == Array::Kind::Memory && array.span && !isWritten && access.isAffine && !access.flat ? loadOf(statement, access) : Expr();
-    if (!load || !load[0].is(Op::Offset) || hasLoad(load[0]) || access.type != array.pointer->pointee || !access.elements.is_single_valued())
+    const bool isWritten = llvm::any_of(statement.accesses, [&](const Access &other) {
+      return other.array == access.array && other.isWrite;
+    });
+    const Expr load = array.kind == Array::Kind::Memory && array.span && !isWritten &&
+                              access.isAffine && !access.flat
+                          ? loadOf(statement, access)
+                          : Expr();
+    if (!load || !load[0].is(Op::Offset) || hasLoad(load[0]) ||
+        access.type != array.pointer->pointee || !access.elements.is_single_valued())
       return;
     const VarSet own = assignedVars(statement.body);
     const isl::pw_multi_aff function = access.elements.as_pw_multi_aff();
-    const std::int64_t alongX = std::abs(access.strides[loops[0]].value_or(0)), alongY = std::abs(access.strides[loops[1]].value_or(0));
-    if (function.n_piece() != 1 || alongX == 0 || alongY == 0 || std::min(alongX, alongY) != sizeOf(access.type) ||
-        anyOf(load, [&](const Expr &part) { return own.contains(part.var()) || part.is(Op::Div) || part.is(Op::Rem) || part.is(Op::Select); }))
+    const std::int64_t alongX = std::abs(access.strides[loops[0]].value_or(0)),
+                       alongY = std::abs(access.strides[loops[1]].value_or(0));
+    if (function.n_piece() != 1 || alongX == 0 || alongY == 0 ||
+        std::min(alongX, alongY) != sizeOf(access.type) || anyOf(load, [&](const Expr &part) {
+          return own.contains(part.var()) || part.is(Op::Div) || part.is(Op::Rem) ||
+                 part.is(Op::Select);
+        }))
       return;
     isl::multi_aff subscripts;
     function.foreach_piece([&](const isl::set &where, const isl::multi_aff &piece) {
@@ -109,69 +140,105 @@ private:
     if (subscripts.is_null() || subscripts.involves_locals())
       return;
     for (Group &group : groups)
-      if (const auto shift = group.access->array == access.array && group.access->strides == access.strides
-                                 ? shiftBetween(group.subscripts, subscripts, loops[0], loops[1]) : std::nullopt) {
+      if (const auto shift =
+              group.access->array == access.array && group.access->strides == access.strides
+                  ? shiftBetween(group.subscripts, subscripts, loops[0], loops[1])
+                  : std::nullopt) {
         group.loads.emplace_back(load, *shift);
         group.least = {std::min(group.least.x, shift->x), std::min(group.least.y, shift->y)};
-        group.greatest = {std::max(group.greatest.x, shift->x), std::max(group.greatest.y, shift->y)};
+        group.greatest = {std::max(group.greatest.x, shift->x),
+                          std::max(group.greatest.y, shift->y)};
         return;
       }
     groups.push_back({&access, subscripts, load, alongX > alongY, {{load, Shift()}}});
   }
 
   /// A corner of the halo may lie outside the array, and is then never used.
-  Stmt fill(const Group &group, const std::array<Expr, 2> &corner, const std::vector<Range> &ranges) {
+  Stmt fill(const Group &group, const std::array<Expr, 2> &corner,
+            const std::vector<Range> &ranges) {
     const Array &array = model.arrays[group.access->array];
-    const Expr low = let(session.host, array.name + "_from", array.span.value().low), high = let(session.host, array.name + "_to", array.span.value().high);
+    const Expr low = let(session.host, array.name + "_from", array.span.value().low),
+               high = let(session.host, array.name + "_to", array.span.value().high);
     const std::int64_t run = group.isTransposed ? heightOf(group) : widthOf(group);
-    return repeat("number", builtIn("threadIdx", 1) * i64(warpSize) + builtIn("threadIdx"), i64(widthOf(group) * heightOf(group)), [&](const Var &number) {
-      Block block;
-      const Expr column = let(block, "column", group.isTransposed ? number / i64(run) : number % i64(run));
-      const Expr row = let(block, "row", group.isTransposed ? number % i64(run) : number / i64(run));
-      Substitution values{{dimensionOf(0), corner[0] + column + i64(group.least.x)}, {dimensionOf(1), corner[1] + row + i64(group.least.y)}};
-      if (loops.size() > 2)
-        values[dimensionOf(2)] = windows[2].first;
-      const Expr index = let(block, "index", substitute(group.reference[0][1], values)), bytes = index * i64(sizeOf(group.access->type));
-      const Expr isNear = both(atMost(values[dimensionOf(0)], ranges[0].last() + i64(group.greatest.x)), atMost(values[dimensionOf(1)], ranges[1].last() + i64(group.greatest.y)));
-      append(block, when(both(isNear, both(atMost(low, bytes), less(bytes, high))), {setElement(group.tile, row * i64(pitchOf(group)) + column, elementOf(array.pointer, index))}));
-      return block;
-    }, warpSize * blockRows);
+    return repeat(
+        "number", builtIn("threadIdx", 1) * i64(warpSize) + builtIn("threadIdx"),
+        i64(widthOf(group) * heightOf(group)),
+        [&](const Var &number) {
+          Block block;
+          const Expr column =
+              let(block, "column", group.isTransposed ? number / i64(run) : number % i64(run));
+          const Expr row =
+              let(block, "row", group.isTransposed ? number % i64(run) : number / i64(run));
+          Substitution values{{dimensionOf(0), corner[0] + column + i64(group.least.x)},
+                              {dimensionOf(1), corner[1] + row + i64(group.least.y)}};
+          if (loops.size() > 2)
+            values[dimensionOf(2)] = windows[2].first;
+          const Expr index = let(block, "index", substitute(group.reference[0][1], values)),
+                     bytes = index * i64(sizeOf(group.access->type));
+          const Expr isNear =
+              both(atMost(values[dimensionOf(0)], ranges[0].last() + i64(group.greatest.x)),
+                   atMost(values[dimensionOf(1)], ranges[1].last() + i64(group.greatest.y)));
+          append(block, when(both(isNear, both(atMost(low, bytes), less(bytes, high))),
+                             {setElement(group.tile, row * i64(pitchOf(group)) + column,
+                                         elementOf(array.pointer, index))}));
+          return block;
+        },
+        warpSize * blockRows);
   }
 
   Block launch() {
     Block block, body;
     const std::vector<Range> ranges = rangesOf(lowering, phase, block);
-    std::vector<Range> tiles{{i64(0), let(block, "down", ceilDiv(ranges[1].count, i64(tileHeight)))}, {i64(0), let(block, "across", ceilDiv(ranges[0].count, i64(width)))}};
+    std::vector<Range> tiles{
+        {i64(0), let(block, "down", ceilDiv(ranges[1].count, i64(tileHeight)))},
+        {i64(0), let(block, "across", ceilDiv(ranges[0].count, i64(width)))}};
     if (loops.size() > 2)
       tiles.insert(tiles.begin(), ranges[2]);
     const std::vector<Expr> numbers = coordinatesOf(builtIn("blockIdx"), tiles);
-    const std::array corner{let(body, windows[0].first->name + "_tile", ranges[0].first + numbers.back() * i64(width)),
-                            let(body, windows[1].first->name + "_tile", ranges[1].first + numbers[numbers.size() - 2] * i64(tileHeight))};
+    const std::array corner{
+        let(body, windows[0].first->name + "_tile", ranges[0].first + numbers.back() * i64(width)),
+        let(body, windows[1].first->name + "_tile",
+            ranges[1].first + numbers[numbers.size() - 2] * i64(tileHeight))};
     if (loops.size() > 2)
       body.push_back(Assign{windows[2].first, numbers.front()});
     std::unordered_map<Expr, Expr> staged;
     for (Group &group : groups) {
       const Array &array = model.arrays[group.access->array];
-      group.tile = allocate(body, array.name + "_tile", group.access->type, pitchOf(group) * heightOf(group), true);
+      group.tile = allocate(body, array.name + "_tile", group.access->type,
+                            pitchOf(group) * heightOf(group), true);
       body.push_back(fill(group, corner, ranges));
       for (const auto &[load, shift] : group.loads)
-        staged[load] = elementOf(group.tile, (dimensionOf(1) - corner[1] + i64(shift.y - group.least.y)) * i64(pitchOf(group)) + (dimensionOf(0) - corner[0] + i64(shift.x - group.least.x)));
-      lowering.noteTransform("staged " + array.name + " in shared memory" + (group.isTransposed ? ", to read it by rows" : ", with a halo"));
+        staged[load] =
+            elementOf(group.tile, (dimensionOf(1) - corner[1] + i64(shift.y - group.least.y)) *
+                                          i64(pitchOf(group)) +
+                                      (dimensionOf(0) - corner[0] + i64(shift.x - group.least.x)));
+      lowering.noteTransform("staged " + array.name + " in shared memory" +
+                             (group.isTransposed ? ", to read it by rows" : ", with a halo"));
     }
     body.push_back(syncThreads());
     Block code = Loops(lowering, phase, windows).write([&](StatementId) {
-      return rewriteExprs(statement.body, [&](const Expr &expr) { return staged.contains(expr) ? staged[expr] : expr; });
+      return rewriteExprs(statement.body, [&](const Expr &expr) {
+        return staged.contains(expr) ? staged[expr] : expr;
+      });
     });
-    for (const auto &[axis, size, step] : {std::tuple(0U, width, warpSize), std::tuple(1U, tileHeight, blockRows)})
-      code = {For{windows[axis].first, corner[axis] + builtIn("threadIdx", axis), min(corner[axis] + i64(size), ranges[axis].first + ranges[axis].count), step, code}};
+    for (const auto &[axis, size, step] :
+         {std::tuple(0U, width, warpSize), std::tuple(1U, tileHeight, blockRows)})
+      code = {For{windows[axis].first, corner[axis] + builtIn("threadIdx", axis),
+                  min(corner[axis] + i64(size), ranges[axis].first + ranges[axis].count), step,
+                  code}};
     append(body, code);
-    block.push_back(session.launch("tiles", "A block for each tile of " + describe(model, phase) + '.', Partials(lowering, phase, false).withScalars(body), {pointsOf(tiles)}, {i64(warpSize), i64(blockRows)}));
+    block.push_back(session.launch("tiles",
+                                   "A block for each tile of " + describe(model, phase) + '.',
+                                   Partials(lowering, phase, false).withScalars(body),
+                                   {pointsOf(tiles)}, {i64(warpSize), i64(blockRows)}));
     return block;
   }
 };
 
 } // namespace
 
-std::optional<Block> launchStaged(Session &session, const Phase &phase) { return Stager(session, phase).run(); }
+std::optional<Block> launchStaged(Session &session, const Phase &phase) {
+  return Stager(session, phase).run();
+}
 
 } // namespace parcc::lowering

@@ -26,8 +26,8 @@ public:
       windows.push_back(makeWindow(axis, true));
     for (const Copied &each : copiedArraysOf(lowering.model, phase, session.host))
       (addsAtomically(each, lowering.settings.floatMode) ? atomic : copied).push_back(each);
-    
- threads = copied.empty() ? wideBlock : warpSize;
+
+    threads = copied.empty() ? wideBlock : warpSize;
   }
 
   Block run() {
@@ -75,7 +75,7 @@ private:
     for (const Var &var : llvm::concat<const Var>(partials.merged(), partials.scanned()))
       slots[var] = session.reserve(var->name + "_parts", var->type, most * i64(sizeOf(var->type)));
     points = let(block, "points", pointsOf(ranges));
-const bool isLight = llvm::all_of(phase.statements, [&](StatementId id) {
+    const bool isLight = llvm::all_of(phase.statements, [&](StatementId id) {
       return lowering.model.statements[id].loops.size() == phase.depth + ranges.size();
     });
     const Expr rounds =
@@ -98,7 +98,8 @@ const bool isLight = llvm::all_of(phase.statements, [&](StatementId id) {
 
   Block atPoint(Loops::BodyOf bodyOf) {
     Block code;
-    for (const auto &[window, value] : llvm::zip(llvm::reverse(windows), coordinatesOf(point, {ranges.rbegin(), ranges.rend()})))
+    for (const auto &[window, value] :
+         llvm::zip(llvm::reverse(windows), coordinatesOf(point, {ranges.rbegin(), ranges.rend()})))
       code.push_back(Assign{window.first, value});
     Substitution pointers;
     for (const auto &[each, storage] : llvm::zip(copied, copies)) {

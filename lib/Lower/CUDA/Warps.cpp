@@ -11,7 +11,8 @@ constexpr std::int64_t warpsPerBlock = 8, leastTrips = 16;
 
 bool hasLoop(const Block &block) {
   bool found = false;
-  forEachStmt(block, [&](const Stmt &stmt) { found = found || stmt.is<For>() || stmt.is<ir::Loop>(); });
+  forEachStmt(block,
+              [&](const Stmt &stmt) { found = found || stmt.is<For>() || stmt.is<ir::Loop>(); });
   return found;
 }
 
@@ -21,13 +22,17 @@ bool coalescesBetter(const Lowering &lowering, const Phase &phase) {
   for (const StatementId id : phase.statements) {
     const Statement &statement = lowering.model.statements[id];
     const bool isDeep = statement.loops.size() > phase.depth + phase.axes.size();
-    if (isDeep && tripsOf(lowering, statement.loops.back(), 0).asInteger().value_or(leastTrips) < leastTrips)
+    if (isDeep &&
+        tripsOf(lowering, statement.loops.back(), 0).asInteger().value_or(leastTrips) < leastTrips)
       return false;
     for (const Access &access : statement.accesses) {
       std::int64_t alongX = 0;
       for (unsigned loop = phase.depth; loop < statement.loops.size(); ++loop)
-        alongX += poly::coefficient(phase.axes.front().member.values.at(id), loop) * access.strides[loop].value_or(INT32_MAX);
-      const auto hasGaps = [&](std::int64_t stride) { return std::abs(stride) > sizeOf(access.type) ? 1 : 0; };
+        alongX += poly::coefficient(phase.axes.front().member.values.at(id), loop) *
+                  access.strides[loop].value_or(INT32_MAX);
+      const auto hasGaps = [&](std::int64_t stride) {
+        return std::abs(stride) > sizeOf(access.type) ? 1 : 0;
+      };
       if (isDeep)
         gain += hasGaps(alongX) - hasGaps(access.strides.back().value_or(INT32_MAX));
       else if (hasLoop(statement.body) && !access.isAffine)
@@ -39,7 +44,8 @@ bool coalescesBetter(const Lowering &lowering, const Phase &phase) {
 
 class WarpWriter {
 public:
-  WarpWriter(Lowering &lowering, const VarSet &independent, const VarSet &accumulating, const Block &whole)
+  WarpWriter(Lowering &lowering, const VarSet &independent, const VarSet &accumulating,
+             const Block &whole)
       : lowering(lowering), independent(independent), accumulating(accumulating), whole(whole) {}
 
   std::optional<Block> write(const Block &block) {
@@ -52,11 +58,13 @@ public:
       else if (stmt.is<Store>())
         append(result, once(stmt));
       else
-        result.push_back(mapParts(stmt, [](const Expr &expr) { return expr; }, [&](const Block &inner) {
-          const std::optional<Block> written = write(inner);
-          isPossible = isPossible && written;
-          return written.value_or(Block());
-        }));
+        result.push_back(mapParts(
+            stmt, [](const Expr &expr) { return expr; },
+            [&](const Block &inner) {
+              const std::optional<Block> written = write(inner);
+              isPossible = isPossible && written;
+              return written.value_or(Block());
+            }));
       if (!isPossible)
         return std::nullopt;
     }
@@ -72,7 +80,9 @@ private:
   const Expr lane = builtIn("threadIdx");
 
   static Stmt meet() { return Invoke{"__syncwarp", {}}; }
-  Block once(const Stmt &stmt) const { return stmt.is<Store>() ? Block{meet(), If{equal(lane, i64(0)), {stmt}}, meet()} : Block{stmt}; }
+  Block once(const Stmt &stmt) const {
+    return stmt.is<Store>() ? Block{meet(), If{equal(lane, i64(0)), {stmt}}, meet()} : Block{stmt};
+  }
 
   static unsigned countReads(const Block &block, const Var &var) {
     unsigned count = 0;
@@ -82,41 +92,56 @@ private:
 
   /// `best = best < x ? x : best` as the only use of `best`; the comparison.
   static Expr selectionOf(const Block &body, const Var &best) {
-    const auto update = llvm::find_if(body, [&](const Stmt &stmt) { return targetOf(stmt) == best; });
-    if (update == body.end() || !update->is<Assign>() || countReads(body, best) != 2 || assignedVars({update + 1, body.end()}).contains(best))
+    const auto update =
+        llvm::find_if(body, [&](const Stmt &stmt) { return targetOf(stmt) == best; });
+    if (update == body.end() || !update->is<Assign>() || countReads(body, best) != 2 ||
+        assignedVars({update + 1, body.end()}).contains(best))
       return {};
     const Expr value = storedValueOf(*update);
-    const bool matches = value.is(Op::Select) && value[0].is(Op::Less) && value[2] == Expr(best) && std::ranges::is_permutation(value[0].operands(), value.operands().drop_front());
+    const bool matches =
+        value.is(Op::Select) && value[0].is(Op::Less) && value[2] == Expr(best) &&
+        std::ranges::is_permutation(value[0].operands(), value.operands().drop_front());
     return matches ? value[0] : Expr();
   }
 
   /// Leaves in every lane what `merge` makes of the values of all.
-  static Block acrossLanes(const std::vector<Var> &vars, llvm::function_ref<Block(const std::vector<Var> &others)> merge) {
+  static Block acrossLanes(const std::vector<Var> &vars,
+                           llvm::function_ref<Block(const std::vector<Var> &others)> merge) {
     Block block, round;
     const Var apart = define(block, "apart", constant(Type::I32, warpSize / 2));
     std::vector<Var> others;
     for (const Var &var : vars)
-      round.push_back(Invoke{"parcc_shuffle_down", {var, apart}, others.emplace_back(makeVar(var->name + "_other", var->type))});
+      round.push_back(Invoke{"parcc_shuffle_down",
+                             {var, apart},
+                             others.emplace_back(makeVar(var->name + "_other", var->type))});
     append(round, merge(others));
     round.push_back(Assign{apart, apart / constant(Type::I32, 2)});
-    append(block, {repeatWhile(less(constant(Type::I32, 0), apart), round), Invoke{"parcc_shuffle_first", {vars.front()}, vars.front()}});
+    append(block, {repeatWhile(less(constant(Type::I32, 0), apart), round),
+                   Invoke{"parcc_shuffle_first", {vars.front()}, vars.front()}});
     return block;
   }
 
   bool shareOut(const For &loop, Block &block) {
     const std::vector<Accumulator> accumulators = accumulatorsOf(loop);
-    const auto isAccumulator = [&](const Expr &target) { return llvm::any_of(accumulators, [&](const Accumulator &each) { return each.target == target; }); };
+    const auto isAccumulator = [&](const Expr &target) {
+      return llvm::any_of(accumulators,
+                          [&](const Accumulator &each) { return each.target == target; });
+    };
     bool isPossible = loop.step == 1 && loop.end.type() == loop.counter->type;
     forEachStmt(loop.body, [&](const Stmt &stmt) {
-      const bool isSafeStore = independent.contains(loop.counter) || (accumulating.contains(loop.counter) && stmt.is<Store>() && isAccumulator(targetValueOf(stmt)));
-      isPossible = isPossible && !stmt.is<Exit>() && !stmt.is<Allocate>() && (!stmt.is<Store>() || isSafeStore);
+      const bool isSafeStore = independent.contains(loop.counter) ||
+                               (accumulating.contains(loop.counter) && stmt.is<Store>() &&
+                                isAccumulator(targetValueOf(stmt)));
+      isPossible = isPossible && !stmt.is<Exit>() && !stmt.is<Allocate>() &&
+                   (!stmt.is<Store>() || isSafeStore);
     });
     // In `I64`, a step past the end cannot wrap.
     const Var counter = makeVar(loop.counter->name, Type::I64);
     Block body = substitute(loop.body, {{loop.counter, cast(loop.counter->type, counter)}}), after;
     const VarFlow flow = flowOf(loop.body);
     for (const Var &var : assignedVars(loop.body)) {
-      if (isAccumulator(var) || (!flow.exposed.contains(var) && countReads(whole, var) == countReads(loop.body, var)))
+      if (isAccumulator(var) ||
+          (!flow.exposed.contains(var) && countReads(whole, var) == countReads(loop.body, var)))
         continue;
       const Expr test = selectionOf(body, var);
       isPossible = isPossible && test;
@@ -124,23 +149,36 @@ private:
         return false;
       // Of equal values, such as 0.0 and -0.0, the first counts.
       const Var position = define(block, var->name + "_position", i64(INT64_MIN));
-      body = rewriteStmts(body, [&](const Stmt &stmt) { return targetOf(stmt) == var ? when(test, {Assign{var, storedValueOf(stmt)[1]}, Assign{position, counter}}) : Block{stmt}; });
+      body = rewriteStmts(body, [&](const Stmt &stmt) {
+        return targetOf(stmt) == var
+                   ? when(test, {Assign{var, storedValueOf(stmt)[1]}, Assign{position, counter}})
+                   : Block{stmt};
+      });
       append(after, acrossLanes({var, position}, [&](const std::vector<Var> &others) {
-        const Expr isBetter = test[0] == Expr(var) ? less(var, others[0]) : less(others[0], var);
-        return when(either(isBetter, both(equal(var, others[0]), less(others[1], position))), {Assign{var, others[0]}, Assign{position, others[1]}});
-      }));
+               const Expr isBetter =
+                   test[0] == Expr(var) ? less(var, others[0]) : less(others[0], var);
+               return when(either(isBetter, both(equal(var, others[0]), less(others[1], position))),
+                           {Assign{var, others[0]}, Assign{position, others[1]}});
+             }));
     }
     for (const Accumulator &each : accumulators) {
       const Type type = each.target.type();
-      isPossible = isPossible && each.fold != Fold::All && each.fold != Fold::Any && !(rounds(each.fold, type) && lowering.settings.floatMode == FloatMode::Strict);
+      isPossible = isPossible && each.fold != Fold::All && each.fold != Fold::Any &&
+                   !(rounds(each.fold, type) && lowering.settings.floatMode == FloatMode::Strict);
       if (rounds(each.fold, type))
         regrouped.push_back(nameOf(each));
       const Var part = define(block, "part", identityOf(each.fold, type));
       body = redirect(body, each.target, part);
-      append(after, acrossLanes({part}, [&](const std::vector<Var> &others) -> Block { return {Assign{part, applyFold(each.fold, part, others[0])}}; }));
-      append(after, when(less(loop.begin, cast(loop.begin.type(), loop.end)), once(assignTo(each.target, applyFold(each.fold, each.target, part)))));
+      append(after, acrossLanes({part}, [&](const std::vector<Var> &others) -> Block {
+               return {Assign{part, applyFold(each.fold, part, others[0])}};
+             }));
+      append(after, when(less(loop.begin, cast(loop.begin.type(), loop.end)),
+                         once(assignTo(each.target, applyFold(each.fold, each.target, part)))));
     }
-    append(block, {meet(), For{counter, cast(Type::I64, loop.begin) + lane, cast(Type::I64, loop.end), warpSize, body}, meet()});
+    append(block, {meet(),
+                   For{counter, cast(Type::I64, loop.begin) + lane, cast(Type::I64, loop.end),
+                       warpSize, body},
+                   meet()});
     append(block, after);
     return isPossible;
   }
@@ -156,31 +194,38 @@ std::optional<Block> launchWarps(Session &session, const Phase &phase) {
   for (const Axis &axis : phase.axes)
     windows.push_back(makeWindow(axis, true));
   VarSet independent, accumulating;
-  const Block code = Loops(lowering, phase, windows).write([&](StatementId id) { return lowering.model.statements[id].body; }, [&](const For &loop, const Tree &tree) {
-    if (!tree.carriesMemory || tree.mayRegroup)
-      (tree.carriesMemory ? accumulating : independent).insert(loop.counter);
-    return Block{loop};
-  });
+  const Block code =
+      Loops(lowering, phase, windows)
+          .write([&](StatementId id) { return lowering.model.statements[id].body; },
+                 [&](const For &loop, const Tree &tree) {
+                   if (!tree.carriesMemory || tree.mayRegroup)
+                     (tree.carriesMemory ? accumulating : independent).insert(loop.counter);
+                   return Block{loop};
+                 });
   WarpWriter writer(lowering, independent, accumulating, code);
   const std::optional<Block> shared = writer.write(code);
   if (!shared)
     return std::nullopt;
   for (const std::string &name : writer.regrouped)
     lowering.noteRegrouped(name);
-  
+
   lowering.noteTransform("a warp for each iteration, whose lanes share its innermost loops");
 
   Block block, body, each;
   std::vector<Range> ranges = rangesOf(lowering, phase, block);
   std::ranges::reverse(ranges);
   const Expr points = let(block, "points", pointsOf(ranges));
-  const Expr point = let(body, "point", builtIn("blockIdx") * i64(warpsPerBlock) + builtIn("threadIdx", 1));
-  for (const auto &[window, value] : llvm::zip(llvm::reverse(windows), coordinatesOf(point, ranges)))
+  const Expr point =
+      let(body, "point", builtIn("blockIdx") * i64(warpsPerBlock) + builtIn("threadIdx", 1));
+  for (const auto &[window, value] :
+       llvm::zip(llvm::reverse(windows), coordinatesOf(point, ranges)))
     each.push_back(Assign{window.first, value});
   append(each, *shared);
   append(body, when(less(point, points), each));
-  block.push_back(session.launch("rows", "A warp for each iteration of " + describe(lowering.model, phase) + '.', Partials(lowering, phase, false).withScalars(body),
-                                 {ceilDiv(points, i64(warpsPerBlock))}, {i64(warpSize), i64(warpsPerBlock)}));
+  block.push_back(session.launch(
+      "rows", "A warp for each iteration of " + describe(lowering.model, phase) + '.',
+      Partials(lowering, phase, false).withScalars(body), {ceilDiv(points, i64(warpsPerBlock))},
+      {i64(warpSize), i64(warpsPerBlock)}));
   return block;
 }
 

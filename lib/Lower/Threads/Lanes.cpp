@@ -26,8 +26,10 @@ bool isHeavy(const Block &body) {
 
 Block sumInLanes(Team &team, const For &loop) {
   std::vector<Accumulator> accumulators = accumulatorsOf(loop);
-  std::erase_if(accumulators, [](const Accumulator &each) { return !rounds(each.fold, each.target.type()) || each.target.type() == Type::LongDouble; });
- const bool isShort = (loop.end - loop.begin).asInteger().value_or(INT64_MAX) < laneBytes / 4;
+  std::erase_if(accumulators, [](const Accumulator &each) {
+    return !rounds(each.fold, each.target.type()) || each.target.type() == Type::LongDouble;
+  });
+  const bool isShort = (loop.end - loop.begin).asInteger().value_or(INT64_MAX) < laneBytes / 4;
   if (accumulators.empty() || loop.step != 1 || isShort || isHeavy(loop.body))
     return {loop};
   const std::int64_t count =
@@ -39,7 +41,9 @@ Block sumInLanes(Team &team, const For &loop) {
   std::vector<Var> arrays;
   for (const Accumulator &each : accumulators) {
     team.lowering.noteRegrouped(nameOf(each));
-    const Var &lanes = arrays.emplace_back(allocate(wide, each.target.is(Op::Read) ? nameOf(each) + "_lanes" : "lanes", each.target.type(), count));
+    const Var &lanes = arrays.emplace_back(
+        allocate(wide, each.target.is(Op::Read) ? nameOf(each) + "_lanes" : "lanes",
+                 each.target.type(), count));
     wide.push_back(repeat("lane", i64(0), i64(count), [&](const Var &lane) -> Block {
       return {setElement(lanes, lane, identityOf(each.fold, each.target.type()))};
     }));
@@ -50,10 +54,9 @@ Block sumInLanes(Team &team, const For &loop) {
       [&](const Var &base) -> Block {
         return {repeat("lane", i64(0), i64(count), [&](const Var &lane) {
           Block body = loop.body;
- for (const auto &[each, lanes] : llvm::zip(accumulators, arrays))
- body = redirect(body, each.target, elementOf(lanes, lane));
- return substitute(body,
-                            {{loop.counter, Expr(base) + lane}});
+          for (const auto &[each, lanes] : llvm::zip(accumulators, arrays))
+            body = redirect(body, each.target, elementOf(lanes, lane));
+          return substitute(body, {{loop.counter, Expr(base) + lane}});
         })};
       },
       count));

@@ -6,7 +6,8 @@ namespace {
 
 constexpr std::size_t gridDimensions = 3;
 /// In the cycles of one device thread, of which about so many run at once.
-constexpr double launchCycles = 1000, residentThreads = 50'000, uncoalescedCycles = 4, stagedCycles = 0.25;
+constexpr double launchCycles = 1000, residentThreads = 50'000, uncoalescedCycles = 4,
+                 stagedCycles = 0.25;
 /// One thread runs a tile of a wavefront.
 constexpr std::int64_t wavefrontTile = 4;
 
@@ -26,27 +27,34 @@ std::vector<Phase> withEachX(const Phase &phase, const Band &parallel) {
 }
 
 /// A contraction's axes are its columns, its rows, and then its batch.
-void addProduct(const Model &model, Phase phase, const Band &parallel, std::size_t row, std::size_t column, std::vector<Phase> &phases) {
+void addProduct(const Model &model, Phase phase, const Band &parallel, std::size_t row,
+                std::size_t column, std::vector<Phase> &phases) {
   phase.axes = {{parallel[column], 1}, {parallel[row], 1}};
   for (std::size_t other = parallel.size(); other-- > 0;)
     if (other != row && other != column)
       phase.axes.push_back({parallel[other], 1});
   phase.sharedAxes = phase.axes.size();
   const auto fits = [&](const Contraction &contraction) {
-    return !contraction.guard && contraction.batch.size() + 2 == parallel.size() && llvm::all_of(parallel, [&](const Member &member) {
-      const isl::aff &value = member.values.at(contraction.statement);
-      const std::optional<unsigned> loop = loopOf(model, member, contraction.statement, phase.depth);
-      return loop && value.ne_set(poly::coordinate(value.space().domain(), *loop)).is_empty();
-    });
+    return !contraction.guard && contraction.batch.size() + 2 == parallel.size() &&
+           llvm::all_of(parallel, [&](const Member &member) {
+             const isl::aff &value = member.values.at(contraction.statement);
+             const std::optional<unsigned> loop =
+                 loopOf(model, member, contraction.statement, phase.depth);
+             return loop &&
+                    value.ne_set(poly::coordinate(value.space().domain(), *loop)).is_empty();
+           });
   };
   const Shortcut &shortcut = phase.shortcut.value();
-  if (shortcut.contractions.size() != 1 || !shortcut.hazards.empty() || !fits(shortcut.contractions.front()))
+  if (shortcut.contractions.size() != 1 || !shortcut.hazards.empty() ||
+      !fits(shortcut.contractions.front()))
     return;
-  phase.transforms.push_back(describe(model, shortcut.contractions.front(), "operands staged in shared memory"));
+  phase.transforms.push_back(
+      describe(model, shortcut.contractions.front(), "operands staged in shared memory"));
   phases.push_back(phase);
 }
 
-void forEachPair(std::size_t count, llvm::function_ref<void(std::size_t row, std::size_t column)> visit) {
+void forEachPair(std::size_t count,
+                 llvm::function_ref<void(std::size_t row, std::size_t column)> visit) {
   for (std::size_t column = count; column-- > 0;)
     for (std::size_t row = count; row-- > 0;)
       if (row != column)
@@ -84,7 +92,8 @@ std::vector<Phase> mapBand(const Model &model, const std::vector<StatementId> &s
   if (!parallel.empty() || band.size() < 2) {
     std::vector<Phase> phases = withEachX(phase, parallel);
     forEachPair(parallel.size(), [&](std::size_t row, std::size_t column) {
-      phase.shortcut = contractionsOf(model, statements, depth, edges, parallel[row], parallel[column]);
+      phase.shortcut =
+          contractionsOf(model, statements, depth, edges, parallel[row], parallel[column]);
       addProduct(model, phase, parallel, row, column, phases);
     });
     return phases;
@@ -118,7 +127,9 @@ double costOf(const Model &model, const Sizes &sizes, const Phase &phase) {
     const Statement &statement = model.statements[id];
     const double gaps = phase.axes.empty() ? 0 : uncoalescedIn(model, phase, id);
     const bool isStaged = phase.shortcut && phase.shortcut->contractions.front().statement == id;
-    cycles += sizes.instancesOf(statement, phase.depth) * (isStaged ? stagedCycles * (1 + gaps / 4) : cyclesOf(statement) + gaps * uncoalescedCycles);
+    cycles +=
+        sizes.instancesOf(statement, phase.depth) *
+        (isStaged ? stagedCycles * (1 + gaps / 4) : cyclesOf(statement) + gaps * uncoalescedCycles);
   }
   if (phase.kind == Phase::Kind::Pipeline) {
     const double rows = sizes.extentOf(model, phase.axes[0].member, phase.depth) / wavefrontTile;

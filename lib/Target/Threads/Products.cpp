@@ -10,14 +10,19 @@ constexpr std::int64_t accumulatorRows = 504, accumulatorColumns = 512;
 /// Where hazards lie along a diagonal, larger tiles leave more to the ordinary body.
 constexpr std::int64_t diagonalRows = 96, diagonalColumns = 96;
 
-std::optional<Phase> productOf(const Model &model, const Chain &chain, unsigned row, unsigned column) {
+std::optional<Phase> productOf(const Model &model, const Chain &chain, unsigned row,
+                               unsigned column) {
   std::optional<Phase> phase = contractionsOf(model, chain, row, column);
   if (!phase)
     return std::nullopt;
   for (const auto &[index, member] : llvm::enumerate(chain.members))
-    phase->axes.push_back({member, index != row && index != column ? 1 : phase->expanded.empty() ? 0 : index == row ? accumulatorRows : accumulatorColumns});
+    phase->axes.push_back({member, index != row && index != column ? 1
+                                   : phase->expanded.empty()       ? 0
+                                   : index == row                  ? accumulatorRows
+                                                                   : accumulatorColumns});
   phase->sharedAxes = 2;
-  phase->transforms.push_back(describe(model, phase->shortcut->contractions.front(), "packed panels"));
+  phase->transforms.push_back(
+      describe(model, phase->shortcut->contractions.front(), "packed panels"));
   return phase;
 }
 
@@ -29,7 +34,8 @@ public:
 
   /// Without a body.
   std::optional<Phase> map(std::size_t row, std::size_t column) const {
-    const Shortcut shortcut = contractionsOf(model, statements, depth, edges, band[row], band[column]);
+    const Shortcut shortcut =
+        contractionsOf(model, statements, depth, edges, band[row], band[column]);
     if (shortcut.contractions.empty())
       return std::nullopt;
     Phase phase{.kind = Phase::Kind::Forall,
@@ -73,8 +79,7 @@ private:
   unsigned depth;
   const Edges &edges;
   const Band &band;
-
-  };
+};
 
 } // namespace
 
