@@ -8,8 +8,8 @@ namespace {
 constexpr std::int64_t cacheLine = 64, leastLaneTrips = 32;
 /// A fork costs about as much as this many barriers.
 constexpr std::int64_t barriersPerFork = 4;
-/// A pipeline waits about as long as at one barrier for so many iterations of its outer loop.
-constexpr std::int64_t rowsPerWait = 4;
+/// One thread runs reordered loops only for so many times the least work.
+constexpr std::int64_t reorderedFactor = 4;
 
 Block lowerSingle(Team &team, const Phase &phase) {
   const Model &model = team.lowering.model;
@@ -50,18 +50,18 @@ Block chooseThreads(const Team &team, const Plan &plan) {
     const Phase &phase = step.phase.value();
     if (phase.kind != Phase::Kind::Pipeline)
       return constant(Type::F64, step.barrierBefore);
+    // Each iteration of its outer loop passes cache lines from one thread to the next.
     return cast(Type::F64,
-                i64(1) +
-                    tripsOf(lowering,
-                            lowering.model.statements[phase.statements.front()].loops[phase.depth],
-                            0) /
-                        i64(rowsPerWait));
+                tripsOf(lowering,
+                        lowering.model.statements[phase.statements.front()].loops[phase.depth], 0));
   });
   const Expr perFork = constant(Type::F64, barriersPerFork);
-  const Expr share = barriers == constant(Type::F64, 0)
-                         ? Expr(lowering.work)
-                         : lowering.work * perFork / (perFork + barriers);
-  Block block{Invoke{"parcc_threads_for", {share}, team.threads}};
+  Block block;
+  const Expr share =
+      let(block, "share",
+          barriers == constant(Type::F64, 0) ? Expr(lowering.work)
+                                             : lowering.work * perFork / (perFork + barriers));
+  block.push_back(Invoke{"parcc_threads_for", {share}, team.threads});
   if (!lowering.nest.remark.regrouped.empty()) {
     const Expr regroups = atMost(constant(Type::F64, leastRegroupedWork), lowering.work);
     append(block, when(lowering.alwaysRegroups ? boolean(true) : regroups,
@@ -71,8 +71,11 @@ Block chooseThreads(const Team &team, const Plan &plan) {
   // The same loops on one thread would only add the checks. Work of none tells whether it is
   // forced.
   const NestRemark &remark = lowering.nest.remark;
-  if (remark.regrouped.empty() && remark.transforms.empty() && !lowering.hasFasterLoop)
-    pays = either(less(i64(1), team.threads), lowering.paysFor(constant(Type::F64, 0)));
+  if (remark.regrouped.empty() && !lowering.hasFasterLoop)
+    pays = either(less(i64(1), team.threads),
+                  Lowering::paysFor(remark.transforms.empty()
+                                        ? constant(Type::F64, 0)
+                                        : share / constant(Type::F64, reorderedFactor)));
   append(block, lowering.demand(pays, "too little work"));
   return block;
 }

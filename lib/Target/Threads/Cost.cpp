@@ -132,7 +132,12 @@ private:
       const bool isInnermost = innermost->tree == path[path.size() - 2];
       const bool waits = isInnermost && innermost->tree->carriesValue;
       if (waits)
-        cycles = std::max(cycles * 1.5, recurrenceCycles);
+        cycles = std::max(
+            cycles * (llvm::any_of(statement.accesses,
+                                   [](const Access &access) { return isFloat(access.type); })
+                          ? 2.5
+                          : 1.5),
+            recurrenceCycles);
       else if (canVectorize(statement))
         cycles /= vectorGain;
       for (const Access &access : statement.accesses) {
