@@ -206,8 +206,12 @@ private:
     if (isMeasurable(checks.areas[first]))
       std::swap(first, second);
     const std::string &name = checks.areas[first].name;
-    const std::string other =
-        first == second ? "one another" : "'" + checks.areas[second].name + "'";
+    if (first == second)
+      return {
+          Reason::Aliasing, identities[first].place,
+          "the loop writes through pointers that are kept in '" + name +
+              "', and it cannot be checked beforehand that no two of them lead to the same memory"};
+    const std::string other = "'" + checks.areas[second].name + "'";
     return {Reason::Aliasing, identities[first].place,
             "which elements of '" + name +
                 "' the loop touches is not known before it runs, so they may overlap " + other};

@@ -386,6 +386,7 @@ private:
                 counting.step,
                 {},
                 loop.source};
+    counted.source.hasOwnCounter = own.has_value();
     if (own)
       counted.body.push_back(*solveFor(counting.value, counted.counter));
     append(counted.body, statements);

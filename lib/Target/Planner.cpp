@@ -73,10 +73,12 @@ public:
       return !node.isLoop && hasInnerLoop(model.statements[node.index]);
     });
     if (isSerial(plan.steps) || hasSerialLoop)
-      return Refusal{
-          model.statements.empty() ? Reason::Unprofitable : Reason::ControlFlow, model.region.place,
-          model.statements.empty() ? "the loop has no effect"
-                                   : "the number of iterations is not known when the loop starts"};
+      return Refusal{model.statements.empty() ? Reason::Unprofitable : Reason::ControlFlow,
+                     model.region.place,
+                     model.statements.empty()
+                         ? "the loop has no effect"
+                         : "the number of iterations is not known when the loop starts: it can be "
+                           "left early, or its test or its step depends on what it computes"};
     explain(plan.steps);
     return plan;
   }

@@ -28,17 +28,18 @@ Refusal obstacleAmong(const Model &model, const AffineLoop &loop, const Carried 
   const Note &source = accessAt(model, dependence.source).where,
              &sink = accessAt(model, dependence.sink).where;
   const std::string first = "'" + source.message + "' at line " + std::to_string(source.place.line);
+  const std::string name = loop.source.hasOwnCounter ? loop.name : "the loop";
   if (!isAffine(model, dependence)) {
     const Note &vague = accessAt(model, dependence.source).isAffine ? sink : source;
     return {Reason::Aliasing, vague.place,
             "which element '" + vague.message +
-                "' is cannot be told before the loop runs, so two iterations of " + loop.name +
+                "' is cannot be told before the loop runs, so two iterations of " + name +
                 " may use the same element of '" + model.arrays[dependence.array].name + "'"};
   }
   const Distance distance = distancesOf(model, dependence)[loop.depth];
   const std::string later =
       (distance == Distance{Distance::Sign::Constant, 1} ? "the next" : "a later") +
-      (" iteration of " + loop.name);
+      (" iteration of " + name);
   const std::string as = source.message == sink.message ? "" : ", as '" + sink.message + "'";
   const std::string message =
       dependence.kind == DependenceKind::True   ? first + " is read by " + later + as

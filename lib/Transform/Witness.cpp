@@ -9,8 +9,10 @@ std::string spellIteration(const Model &model, const Statement &statement,
   std::string text;
   for (const auto &[index, value] : llvm::zip(statement.loops, values)) {
     const AffineLoop &loop = model.loops[index];
-    text += (text.empty() ? "" : ", ") + loop.name + (loop.countsTrips ? " step " : "=") +
-            std::to_string(loop.isReversed && !loop.countsTrips ? -value : value);
+    text +=
+        (text.empty() ? "" : ", ") +
+        (loop.source.hasOwnCounter ? loop.name + (loop.countsTrips ? " step " : "=") : "number ") +
+        std::to_string(loop.isReversed && !loop.countsTrips ? -value : value);
   }
   return text;
 }

@@ -3,6 +3,7 @@
 import itertools
 import json
 import random
+import re
 import subprocess
 import sys
 from collections import defaultdict
@@ -12,6 +13,7 @@ from pathlib import Path
 COUNTERS = "ijk"
 NESTS = 150
 SIDE, MIDDLE = 200, 100
+WITNESS = re.compile(r"note: iteration (.*) (reads|writes) (.*); iteration (.*) (reads|writes) it")
 
 Point = tuple[int, ...]
 Vector = tuple[int | str, ...]
@@ -35,11 +37,14 @@ class Access:
         return self.array + "".join(f"[{subscript}]" for subscript in self.subscripts)
 
 
+Nest = tuple[list[Loop], list[Access]]
+
+
 def value(text: str, point: Point) -> int:
     return int(eval(text, {}, dict(zip(COUNTERS, point))))
 
 
-def generate(dice: random.Random) -> tuple[list[Loop], list[Access]]:
+def generate(dice: random.Random) -> Nest:
     depth = dice.randint(1, 3)
     loops = [Loop(dice.choice(["0", "1", *COUNTERS[:level]]), str(dice.randint(5, 7)),
                   dice.random() < 0.2) for level in range(depth)]
@@ -104,6 +109,35 @@ def enumerate_pairs(loops: list[Loop], accesses: list[Access]) -> tuple[set[Vect
             for group in distances.values()}, flows
 
 
+def replay(witness: re.Match[str], loops: list[Loop], accesses: list[Access]) -> bool:
+    """Whether the two iterations come in that order, and do to one element what it says."""
+    first, second = (tuple(map(int, re.findall(r"=(-?\d+)", witness[n]))) for n in (1, 4))
+
+    def touched(point: Point, verb: str) -> set[tuple[str, Point, str]]:
+        return {(access.array, tuple(value(each, point) for each in access.subscripts), str(access))
+                for access in accesses if access.writes == (verb == "writes")}
+
+    later = {(array, element) for array, element, _ in touched(second, witness[5])}
+    order = points(loops)
+    return order.index(first) < order.index(second) and any(
+        (array, element) in later and
+        witness[3] in (f"'{spelling}'", array + "".join(f"[{n}]" for n in element))
+        for array, element, spelling in touched(first, witness[2]))
+
+
+def replay_all(parcc: str, scratch: Path, nest_at: dict[int, Nest]) -> int:
+    text = subprocess.run([parcc, scratch, "--report=text", "--brief"], check=True, text=True,
+                          capture_output=True).stdout
+    count = 0
+    for line in text.splitlines():
+        if witness := WITNESS.search(line):
+            count += 1
+            place = int(line.removeprefix(f"{scratch}:").split(":")[0])
+            if not replay(witness, *nest_at[max(first for first in nest_at if first <= place)]):
+                sys.exit(f"{line}: the loop does no such thing")
+    return count
+
+
 def main(parcc: str, scratch: Path) -> None:
     nests = [generate(random.Random(seed)) for seed in range(NESTS)]
     lines, first_lines = [f"int A[{SIDE}][{SIDE}], B[{SIDE}][{SIDE}];"], []
@@ -130,6 +164,7 @@ def main(parcc: str, scratch: Path) -> None:
             verdicts[loop["verdict"]] += 1
     print(f"{NESTS} nests agree; {verdicts['parallel']} loops are parallel "
           f"and {verdicts['carried']} carried")
+    print(f"{replay_all(parcc, scratch, dict(zip(first_lines, nests)))} witnesses are true")
 
 
 if __name__ == "__main__":

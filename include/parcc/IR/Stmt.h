@@ -27,7 +27,8 @@ using Block = std::vector<Stmt>;
 struct LoopSource {
   std::optional<LoopId> id = {};
   Place place = {};
-  bool vouchedFor = false; ///< `#pragma parcc independent`
+  bool vouchedFor = false;   ///< `#pragma parcc independent`
+  bool hasOwnCounter = true; ///< if not, the user knows no name for it
 };
 
 /// Identifies a `Scope`; only the pointer matters.
