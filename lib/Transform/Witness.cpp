@@ -17,19 +17,16 @@ std::string spellIteration(const Model &model, const Statement &statement,
   return text;
 }
 
-/// With numbers for subscripts, where the user's have the same shape.
+/// With a number for a single subscript. Recovered rows need not be those that the user declared.
 std::string spellElement(const Model &model, const Access &access,
                          llvm::ArrayRef<std::int64_t> subscripts) {
   const Array &array = model.arrays[access.array];
   const std::string &spelling = access.where.message;
   const bool isPlain = array.pointer && array.pointer->pointee &&
                        spelling.starts_with(array.name + '[') && spelling.ends_with(']');
-  if (!isPlain || llvm::count(spelling, '[') != std::ssize(subscripts))
+  if (!isPlain || llvm::count(spelling, '[') != 1 || subscripts.size() != 1)
     return '\'' + spelling + '\'';
-  std::string text = array.name;
-  for (const std::int64_t subscript : subscripts)
-    text += '[' + std::to_string(subscript) + ']';
-  return text;
+  return array.name + '[' + std::to_string(subscripts.front()) + ']';
 }
 
 } // namespace
