@@ -90,10 +90,6 @@ private:
     return isUniform ? std::optional(type) : std::nullopt;
   }
 
-  static Expr rootOf(const Expr &address) {
-    return address.is(Op::Offset) || address.is(Op::Load) ? rootOf(address[0]) : address;
-  }
-
   void describeTable(RowTable &rows, const std::vector<Reference> &references) const {
     const auto fieldOf = [](const Polynomial &entry) {
       const auto constant = entry.terms().find({});

@@ -10,7 +10,7 @@ Expr checkedValueOf(const Evaluator &evaluator, const Polynomial &invariant) {
   for (const auto &[monomial, coefficient] : invariant.terms()) {
     Expr product = i64(coefficient);
     for (const AtomId id : monomial)
-      product = productOf(product, speculate(evaluator.atom(id).expr));
+      product = saturatingProduct(product, speculate(evaluator.atom(id).expr));
     sum = sum.asInteger() == 0 ? product : call(Type::I64, "parcc_plus", {sum, product});
   }
   return sum;
@@ -48,9 +48,9 @@ Span boxOf(Evaluator &evaluator, Symbols &symbols, const Layout &layout,
     const Expr first = symbols.toExpr(bounds.first), last = symbols.toExpr(bounds.last);
     low = lowestOf(low, first, last, stride);
     high = highestOf(high, first, last, stride);
-    bytes = productOf(bytes, last - first + i64(1));
+    bytes = saturatingProduct(bytes, last - first + i64(1));
     if (dimension < layout.sizes.size())
-      stride = productOf(stride, checkedValueOf(evaluator, layout.sizes[dimension]));
+      stride = saturatingProduct(stride, checkedValueOf(evaluator, layout.sizes[dimension]));
     const isl::pw_aff any = poly::parameter(ids[dimension]);
     box = box.intersect(
         bounds.first.le_set(any).intersect(any.le_set(bounds.last)).unbind_params(element));

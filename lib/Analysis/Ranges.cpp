@@ -8,10 +8,6 @@ namespace {
 
 constexpr unsigned safeBits = 62;
 
-bool isSmall(const Expr &value) {
-  return value.asInteger() > INT32_MIN && value.asInteger() < INT32_MAX;
-}
-
 Range between(std::int64_t low, std::int64_t high) {
   const auto magnitude = [](std::int64_t x) { return x < 0 ? -static_cast<std::uint64_t>(x) : x; };
   return {i64(low), i64(high),
@@ -51,7 +47,7 @@ Range product(const Range &a, const Range &b) {
     return {lowestOf(i64(0), low, low, b.low), highestOf(i64(0), high, high, b.low), bits};
   }
   if (isSmall(a.low) && isSmall(b.low) && a.low.asInteger() >= 0 && b.low.asInteger() >= 0)
-    return {a.low * b.low, productOf(a.high, b.high), bits};
+    return {a.low * b.low, saturatingProduct(a.high, b.high), bits};
   return {min(lowestOf(i64(0), a.low, a.high, b.low), lowestOf(i64(0), a.low, a.high, b.high)),
           max(highestOf(i64(0), a.low, a.high, b.low), highestOf(i64(0), a.low, a.high, b.high)),
           bits};
@@ -114,24 +110,6 @@ Expr stepOf(const Assign &assign) {
 }
 
 } // namespace
-
-Expr lowestOf(const Expr &sum, const Expr &first, const Expr &last, const Expr &stride) {
-  if (isSmall(sum) && isSmall(first) && isSmall(last) && isSmall(stride))
-    return sum + min(first * stride, last * stride);
-  return call(Type::I64, "parcc_low", {sum, first, last, stride});
-}
-
-Expr highestOf(const Expr &sum, const Expr &first, const Expr &last, const Expr &stride) {
-  if (isSmall(sum) && isSmall(first) && isSmall(last) && isSmall(stride))
-    return sum + max(first * stride, last * stride);
-  return call(Type::I64, "parcc_high", {sum, first, last, stride});
-}
-
-Expr productOf(const Expr &a, const Expr &b) {
-  if ((isSmall(a) && isSmall(b)) || a.asInteger() == 1 || b.asInteger() == 1)
-    return a * b;
-  return call(Type::I64, "parcc_times", {a, b});
-}
 
 Ranges::Ranges(const Region &region) : readAtEntry(flowOf(region.body).exposed) {
   std::vector<For> loops;

@@ -1,5 +1,6 @@
 #pragma once
 #include "parcc/IR/Region.h"
+#include "parcc/IR/Saturating.h"
 #include "parcc/IR/Walk.h"
 
 namespace parcc {
@@ -37,13 +38,5 @@ private:
   std::unordered_map<ir::Var, Range> known;
   ir::VarSet readAtEntry;
 };
-
-/// Bounds of `sum + x * stride` for `x` from `first` to `last`, and a product, that cannot
-/// overflow.
-ir::Expr lowestOf(const ir::Expr &sum, const ir::Expr &first, const ir::Expr &last,
-                  const ir::Expr &stride);
-ir::Expr highestOf(const ir::Expr &sum, const ir::Expr &first, const ir::Expr &last,
-                   const ir::Expr &stride);
-ir::Expr productOf(const ir::Expr &a, const ir::Expr &b);
 
 } // namespace parcc

@@ -6,10 +6,6 @@ namespace parcc {
 using namespace ir;
 namespace {
 
-bool contains(const Expr &expr, const Expr &target) {
-  return anyOf(expr, [&](const Expr &part) { return part == target; });
-}
-
 std::string minMaxName(Fold fold, Type type) {
   return std::string(fold == Fold::Min ? "fmin" : "fmax") + (type == Type::F32   ? "f"
                                                              : type == Type::F64 ? ""

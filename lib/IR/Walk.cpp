@@ -1,4 +1,5 @@
 #include "parcc/IR/Walk.h"
+#include "parcc/IR/Exits.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace parcc::ir {
@@ -7,8 +8,8 @@ namespace {
 /// Follows which variables are certainly assigned at each point of a block.
 class FlowTracker {
 public:
-  /// Nothing where no path arrives.
-  using Assigned = std::optional<std::unordered_set<Var>>;
+  using Vars = std::unordered_set<Var>;
+  using Assigned = Exits<Vars>::State;
   VarSet exposed;
 
   void run(const Block &block, Assigned &state) {
@@ -18,16 +19,13 @@ public:
   }
 
 private:
-  std::unordered_map<Label, Assigned> atExit;
-
-  static void join(Assigned &into, const Assigned &other) {
-    if (!into)
-      into = other;
-    else if (other)
-      std::erase_if(*into, [&](const Var &var) { return !other->contains(var); });
-  }
+  Exits<Vars> exits{[](Vars &into, const Vars &other) {
+    std::erase_if(into, [&](const Var &var) { return !other.contains(var); });
+  }};
 
   void run(const Stmt &stmt, Assigned &state) {
+    if (exits.step(stmt, state, [&](const Block &body) { run(body, state); }))
+      return;
     for (const Expr &expr : exprsOf(stmt))
       forEachExpr(expr, [&](const Expr &part) {
         if (part.is(Op::Read) && !state->contains(part.var()))
@@ -37,20 +35,13 @@ private:
       Assigned otherwise = state;
       run(branch->then, state);
       run(branch->otherwise, otherwise);
-      join(state, otherwise);
+      exits.join(state, otherwise);
     } else if (const auto *counted = stmt.as<For>()) {
       Assigned inside = state;
       inside->insert(counted->counter);
       run(counted->body, inside);
     } else if (const auto *loop = stmt.as<Loop>()) {
       run(loop->body, state);
-      state.reset();
-    } else if (const auto *scope = stmt.as<Scope>()) {
-      atExit[scope->label].reset();
-      run(scope->body, state);
-      join(state, atExit[scope->label]);
-    } else if (const auto *exit = stmt.as<Exit>()) {
-      join(atExit[exit->label], state);
       state.reset();
     } else if (const Var target = targetOf(stmt)) {
       state->insert(target);
@@ -203,8 +194,16 @@ bool reads(const Expr &expr, const Var &var) {
   return anyOf(expr, [&](const Expr &part) { return part.var() == var; });
 }
 
+bool contains(const Expr &expr, const Expr &part) {
+  return anyOf(expr, [&](const Expr &each) { return each == part; });
+}
+
 bool hasLoad(const Expr &expr) {
   return anyOf(expr, [](const Expr &part) { return part.is(Op::Load); });
+}
+
+Expr rootOf(const Expr &address) {
+  return address.is(Op::Offset) || address.is(Op::Load) ? rootOf(address[0]) : address;
 }
 
 VarSet readVars(const Block &block) {

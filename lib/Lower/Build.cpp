@@ -2,13 +2,6 @@
 #include "llvm/Support/FormatVariadic.h"
 
 namespace parcc::lowering {
-namespace {
-
-bool isSmall(const Expr &value) {
-  return value.asInteger() > INT32_MIN && value.asInteger() < INT32_MAX;
-}
-
-} // namespace
 
 Var define(Block &block, const std::string &name, const Expr &value, std::optional<Type> pointee) {
   Var var = makeVar(name, value.type(), pointee);
@@ -97,18 +90,6 @@ Expr limited(const Expr &value, const Expr &least, const Expr &greatest) {
 }
 
 Expr cutAt(const Expr &count, const Expr &part, const Expr &parts) { return count * part / parts; }
-
-Expr saturatingSum(const Expr &left, const Expr &right) {
-  const bool isSafe =
-      (isSmall(left) && isSmall(right)) || left.asInteger() == 0 || right.asInteger() == 0;
-  return isSafe ? left + right : call(Type::I64, "parcc_plus", {left, right});
-}
-
-Expr saturatingProduct(const Expr &left, const Expr &right) {
-  const bool isSafe =
-      (isSmall(left) && isSmall(right)) || left.asInteger() == 1 || right.asInteger() == 1;
-  return isSafe ? left * right : call(Type::I64, "parcc_times", {left, right});
-}
 
 Expr differs(const Expr &left, const Expr &right) {
   const Type type = left.type();

@@ -1,5 +1,6 @@
 // Shorthands for writing generated code.
 #pragma once
+#include "parcc/IR/Saturating.h"
 #include "parcc/IR/Walk.h"
 
 namespace parcc::lowering {
@@ -40,9 +41,6 @@ Expr floorDiv(const Expr &dividend, std::int64_t divisor);
 Expr limited(const Expr &value, const Expr &least, const Expr &greatest);
 /// Where a part begins, if `count` is cut into `parts` that are nearly equal.
 Expr cutAt(const Expr &count, const Expr &part, const Expr &parts);
-/// Sizes in bytes: an overflow gives one that no allocation satisfies.
-Expr saturatingSum(const Expr &left, const Expr &right);
-Expr saturatingProduct(const Expr &left, const Expr &right);
 /// Whether two values differ in any bit.
 Expr differs(const Expr &left, const Expr &right);
 Expr stringLiteral(const std::string &text);

@@ -32,9 +32,22 @@ Expr difference(const Var &var, const Expr &next, bool &cannotWrap) {
   return rest ? binary(next.op(), cast(Type::U64, rest), cast(Type::U64, term)) : Expr();
 }
 
+/// `condition`, unless null, tells whether control came by way of `into`.
+void merge(Substitution &into, const Substitution &other, const Expr &condition) {
+  for (const auto &[var, value] : other)
+    into.try_emplace(var, var);
+  for (auto &[var, value] : into) {
+    const Expr theirs = other.contains(var) ? other.at(var) : Expr(var);
+    if (value != theirs)
+      value = condition && value && theirs ? select(condition, value, theirs) : Expr();
+  }
+}
+
 } // namespace
 
-Summary::Summary(const Block &block, bool keepLoads) : atEnd(std::in_place), keepLoads(keepLoads) {
+Summary::Summary(const Block &block, bool keepLoads)
+    : atEnd(std::in_place), keepLoads(keepLoads),
+      exits([](Substitution &into, const Substitution &other) { merge(into, other, {}); }) {
   run(block, atEnd);
 }
 
@@ -50,25 +63,12 @@ Expr Summary::evaluate(const Expr &expr, const Substitution &values) const {
   return isLargerThan(value, largestValue) ? Expr() : simplify(value);
 }
 
-/// `condition` tells whether control came by way of `into`.
-void Summary::join(State &into, const State &other, const Expr &condition) {
-  if (!into || !other) {
-    into = into ? into : other;
-    return;
-  }
-  for (const auto &[var, value] : *other)
-    into->try_emplace(var, var);
-  for (auto &[var, value] : *into) {
-    const Expr theirs = other->contains(var) ? other->at(var) : Expr(var);
-    if (value != theirs)
-      value = condition && value && theirs ? select(condition, value, theirs) : Expr();
-  }
-}
-
 void Summary::run(const Block &block, State &state) {
   for (const Stmt &stmt : block) {
     if (!state)
       return;
+    if (exits.step(stmt, state, [&](const Block &body) { run(body, state); }))
+      continue;
     if (const auto *assign = stmt.as<Assign>()) {
       const Expr value = evaluate(assign->value, *state);
       (*state)[assign->var] = value;
@@ -77,20 +77,16 @@ void Summary::run(const Block &block, State &state) {
       State otherwise = state;
       run(branch->then, state);
       run(branch->otherwise, otherwise);
-      join(state, otherwise, condition);
-    } else if (const auto *scope = stmt.as<Scope>()) {
-      atExit[scope->label].reset();
-      run(scope->body, state);
-      join(state, atExit[scope->label]);
-    } else if (const auto *exit = stmt.as<Exit>()) {
-      join(atExit[exit->label], state);
-      state.reset();
+      if (state && otherwise)
+        merge(*state, *otherwise, condition);
+      else
+        exits.join(state, otherwise);
     } else if (!stmt.is<Store>()) {
       for (const Var &var : assignedVars({stmt}))
         (*state)[var] = {};
       forEachStmt({stmt}, [&](const Stmt &inner) {
         if (const auto *leave = inner.as<Exit>())
-          join(atExit[leave->label], state);
+          exits.take(*leave, state);
       });
     }
   }

@@ -1,6 +1,7 @@
 // What one iteration of a loop does to its variables.
 #pragma once
 #include "Algebra.h"
+#include "parcc/IR/Exits.h"
 
 namespace parcc::normal {
 
@@ -15,14 +16,13 @@ public:
   Expr valueOf(const Expr &expr) const;
 
 private:
-  using State = std::optional<Substitution>; ///< nothing where no path arrives
+  using State = Exits<Substitution>::State;
   State atEnd;
   bool keepLoads;
-  std::unordered_map<Label, State> atExit;
+  Exits<Substitution> exits;
 
   Expr evaluate(const Expr &expr, const Substitution &values) const;
   void run(const Block &block, State &state);
-  static void join(State &into, const State &other, const Expr &condition = {});
 };
 
 /// What an iteration adds to a variable.

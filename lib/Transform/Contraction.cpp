@@ -35,10 +35,6 @@ std::optional<Update> flatten(const Block &block, Substitution temporaries, cons
                 substitute(storedValueOf(block.back()), temporaries), guard};
 }
 
-bool contains(const Expr &expr, const Expr &part) {
-  return anyOf(expr, [&](const Expr &each) { return each == part; });
-}
-
 class Matcher {
 public:
   Matcher(const Model &model, Contraction &result)

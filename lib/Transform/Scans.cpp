@@ -25,10 +25,6 @@ Block keepAssignments(const Block &block, const VarSet &needed) {
   });
 }
 
-Expr rootOf(const Expr &address) {
-  return address.is(Op::Offset) || address.is(Op::Load) ? rootOf(address[0]) : address;
-}
-
 /// Whether each load of the slice sees what it sees when the stores are left out.
 bool isIndependentOfStores(const Model &model, const LoopPart &part, const Block &body,
                            const Block &slice) {

@@ -53,7 +53,10 @@ Expr substitute(const Expr &expr, const Substitution &values);
 Block substitute(const Block &block, const Substitution &values);
 
 bool reads(const Expr &expr, const Var &var);
+bool contains(const Expr &expr, const Expr &part);
 bool hasLoad(const Expr &expr);
+/// The pointer from which offsets and loads lead to an address.
+Expr rootOf(const Expr &address);
 VarSet readVars(const Block &block);
 /// With loop counters and allocated pointers.
 VarSet assignedVars(const Block &block);
