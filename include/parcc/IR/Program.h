@@ -24,6 +24,9 @@ struct Function {
   std::string comment;
   std::vector<Parameter> parameters;
   Block body;
+  /// Of a kernel, if not 0: so many blocks of so many threads must fit a multiprocessor's
+  /// registers.
+  std::int64_t residentBlocks = 0, blockThreads = 0;
 };
 
 /// A variable of the user's function that the nest sets: bytes at an offset from an input.

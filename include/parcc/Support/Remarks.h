@@ -43,6 +43,31 @@ struct LoopVerdict {
   std::optional<Refusal> obstacle = {}; ///< why it is not `Parallel`
 };
 
+/// A kernel's load or store of global memory.
+struct AccessRemark {
+  Note where; ///< without a place, the message is the name of a buffer
+  bool isWrite;
+  std::optional<bool> coalesces; ///< nothing if data decides
+
+  bool operator==(const AccessRemark &other) const {
+    return where.place == other.where.place && where.message == other.where.message &&
+           isWrite == other.isWrite;
+  }
+};
+
+/// How a CUDA kernel is launched, and how well it fills a multiprocessor.
+struct KernelRemark {
+  std::string name;
+  std::vector<std::optional<std::int64_t>> grid = {}; ///< x first; nothing where sizes decide
+  std::vector<std::int64_t> block = {};
+  std::int64_t sharedBytes = 0;
+  std::int64_t registers = 0; ///< of a thread; an estimate
+  unsigned arch = 0;          ///< 80 for sm_80
+  std::int64_t occupancy = 0; ///< in percent
+  std::string limitedBy = {};
+  std::vector<AccessRemark> accesses = {};
+};
+
 /// What generated code does in place of some loops.
 struct NestRemark {
   std::string id;
@@ -51,6 +76,7 @@ struct NestRemark {
   std::vector<std::string> checks;     ///< as in "'a' does not overlap 'b'"
   std::vector<std::string> regrouped;  ///< floating-point accumulators whose order changed
   std::vector<Sketch> sketches = {};
+  std::vector<KernelRemark> kernels = {};
 };
 
 struct LoopRemark {
