@@ -98,11 +98,7 @@ Words commandOf(const llvm::json::Object &entry) {
       words.push_back(argument.getAsString().value_or("").str());
     return words;
   }
-  llvm::BumpPtrAllocator allocator;
-  llvm::StringSaver saver(allocator);
-  llvm::SmallVector<const char *> split;
-  llvm::cl::TokenizeGNUCommandLine(entry.getString("command").value_or(""), saver, split);
-  return {split.begin(), split.end()};
+  return splitCommandLine(entry.getString("command").value_or(""));
 }
 
 } // namespace
@@ -202,6 +198,14 @@ StringRef languageOfName(StringRef path) {
     return "c";
   return llvm::is_contained({".cpp", ".cc", ".cxx", ".C", ".c++", ".cp", ".CPP"}, extension) ? "c++"
                                                                                              : "";
+}
+
+Words splitCommandLine(llvm::StringRef line) {
+  llvm::BumpPtrAllocator allocator;
+  llvm::StringSaver saver(allocator);
+  llvm::SmallVector<const char *> words;
+  llvm::cl::TokenizeGNUCommandLine(line, saver, words);
+  return {words.begin(), words.end()};
 }
 
 Words expandResponseFiles(const Words &words) {

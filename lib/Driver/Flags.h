@@ -46,5 +46,7 @@ Words filesOfDatabase(const std::string &folder);
 llvm::StringRef languageOfName(llvm::StringRef path);
 /// With each `@file` replaced by the words in the file.
 Words expandResponseFiles(const Words &words);
+/// At spaces that are not in quotes.
+Words splitCommandLine(llvm::StringRef line);
 
 } // namespace parcc::driver

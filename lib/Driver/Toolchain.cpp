@@ -31,20 +31,25 @@ Words nvcc() {
   return commandFrom("CUDACXX", isHidden ? usualPlace : "nvcc");
 }
 
-/// What nvcc would add if it did the linking, where it would reject the user's flags.
+/// What the command writes to its standard error, or nothing if it fails.
+std::string diagnosticsOf(const Words &command) {
+  const ScratchFolder folder;
+  const std::string log = folder / "log";
+  const auto program = llvm::sys::findProgramByName(command.front());
+  const std::vector<llvm::StringRef> arguments(command.begin(), command.end());
+  return program && llvm::sys::ExecuteAndWait(*program, arguments, {}, {{""}, {""}, {log}}) == 0
+             ? readFile(log)
+             : "";
+}
+
+/// What nvcc would add if it did the linking, where it would reject the user's flags. Only nvcc
+/// knows its folders: the one on the path may be a script that lies elsewhere.
 Words cudaLibraries() {
   Words words;
-  for (const std::string &word : nvcc()) {
-    llvm::SmallString<128> real;
-    const auto found = llvm::sys::findProgramByName(word);
-    if (!found || llvm::sys::fs::real_path(*found, real))
-      continue;
-    for (const char *folder : {"/lib64", "/lib"}) {
-      const std::string candidate = path::parent_path(path::parent_path(real)).str() + folder;
-      if (llvm::sys::fs::exists(candidate + "/libcudart_static.a"))
-        words.push_back("-L" + candidate);
-    }
-  }
+  for (const std::string steps = diagnosticsOf(nvcc() + Words{"--dryrun", "any.o"});
+       llvm::StringRef line : llvm::split(steps, '\n'))
+    if (line.consume_front("#$ LIBRARIES="))
+      llvm::append_range(words, splitCommandLine(line));
   return words + Words{"-lcudart_static", "-lstdc++", "-lrt"};
 }
 
@@ -78,15 +83,10 @@ std::string withIncludes(const std::string &folder, const std::string &name,
 } // namespace
 
 Words hiddenIncludeFlags(const std::string &compiler, const std::string &language) {
-  const ScratchFolder folder;
-  const std::string log = folder / "log";
-  const auto program = llvm::sys::findProgramByName(compiler);
-  if (!program || llvm::sys::ExecuteAndWait(*program, {compiler, "-E", "-v", "-x", language, "-"},
-                                            {}, {{""}, {""}, {log}}) != 0)
-    return {};
   Words flags;
   // The list of folders is indented. That of the compiler's built-in headers suits no other.
-  for (const std::string text = readFile(log); llvm::StringRef line : llvm::split(text, '\n'))
+  for (const std::string text = diagnosticsOf({compiler, "-E", "-v", "-x", language, "-"});
+       llvm::StringRef line : llvm::split(text, '\n'))
     if (line.consume_front(" ") && llvm::sys::fs::is_directory(line) &&
         !llvm::sys::fs::exists(line + "/stdarg.h"))
       flags.insert(flags.end(), {"-idirafter", line.str()});
