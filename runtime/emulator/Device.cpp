@@ -15,6 +15,7 @@ struct Configuration {
   unsigned long gpus = 1;
   unsigned long memory = 4UL << 30;
   unsigned long fail = 0; ///< the call that reports an error, counted from 1
+  unsigned long counts = 0;
 };
 
 Configuration readConfiguration() {
@@ -22,7 +23,8 @@ Configuration readConfiguration() {
   const std::map<std::string, unsigned long *> settings = {{"seed", &configuration.seed},
                                                            {"gpus", &configuration.gpus},
                                                            {"memory", &configuration.memory},
-                                                           {"fail", &configuration.fail}};
+                                                           {"fail", &configuration.fail},
+                                                           {"counts", &configuration.counts}};
   const char *value = getenv("PARCC_EMULATOR");
   std::istringstream text(value ? value : "");
   for (std::string name, number; getline(text, name, '='); number.clear()) {
@@ -30,7 +32,8 @@ Configuration readConfiguration() {
     const char *end = number.data() + number.size();
     if (!settings.contains(name) || number.empty() ||
         std::from_chars(number.data(), end, *settings.at(name)).ptr != end)
-      fault("PARCC_EMULATOR takes seed=N, gpus=N, memory=BYTES and fail=N, separated by commas");
+      fault("PARCC_EMULATOR takes seed=N, gpus=N, memory=BYTES, fail=N and counts=1, separated by "
+            "commas");
   }
   return configuration;
 }
@@ -38,14 +41,20 @@ Configuration readConfiguration() {
 struct Device {
   Configuration configuration = readConfiguration();
   GlobalMemory memory;
-  Grid grid{memory, configuration.seed};
+  Counters counters;
+  Grid grid{memory, configuration.seed, configuration.counts ? &counters : nullptr};
   unsigned long calls = 0;
   std::mutex mutex;
 };
 
 /// Never destroyed, as static destructors may run nests.
 Device &theDevice() {
-  static Device &device = *new Device;
+  static Device &device = []() -> Device & {
+    auto *made = new Device;
+    if (made->configuration.counts)
+      std::atexit([] { theDevice().counters.print(); });
+    return *made;
+  }();
   return device;
 }
 
@@ -86,6 +95,7 @@ template <AccessKind OnDevice> const char *copy(void *to, const void *from, unsi
     device.memory.check(
         {reinterpret_cast<Address>(OnDevice == AccessKind::Write ? to : from), bytes, OnDevice});
     std::memcpy(to, from, bytes);
+    device.counters.noteCopy(OnDevice, bytes);
     return nullptr;
   });
 }

@@ -12,7 +12,6 @@ namespace {
 
 namespace context = boost::context;
 
-constexpr unsigned warpLanes = 32;
 /// CUDA allows a thread half as much.
 constexpr std::size_t stackBytes = 1 << 20;
 
@@ -68,12 +67,18 @@ void Grid::run(const Kernel &launched, parcc_shape grid, parcc_shape block) {
   std::uint64_t stride = random() % blocks, number = random() % blocks;
   while (std::gcd(stride, blocks) != 1)
     ++stride;
+  if (counters)
+    counters->beginKernel(kernel->entry_, threads.size());
   running = true;
   for (std::uint64_t done = 0; done < blocks; ++done, number = (number + stride) % blocks) {
     blockIdx = indexIn(gridDim, number);
     runBlock();
+    if (counters)
+      counters->meet();
   }
   running = false;
+  if (counters)
+    counters->endKernel();
 }
 
 void Grid::runBlock() {
@@ -145,6 +150,8 @@ void Grid::synchronize(int line) {
   atBarrier.push_back(current);
   if (atBarrier.size() == threads.size()) {
     shared->passBarrier();
+    if (counters)
+      counters->meet();
     std::swap(ready, atBarrier);
   }
   suspend();
@@ -158,6 +165,8 @@ unsigned Grid::shuffleDown(unsigned word, int lanes) {
     fault("a shuffle in a warp of fewer than 32 threads");
   if (++lanesAtShuffle[warp] == warpLanes) {
     lanesAtShuffle[warp] = 0;
+    if (counters)
+      counters->meet(warp);
     // Going upwards, each lane reads a word that is not yet replaced.
     for (unsigned lane = 0; lane < warpLanes; ++lane) {
       const int above = threads[first + lane].lanes;
@@ -171,7 +180,7 @@ unsigned Grid::shuffleDown(unsigned word, int lanes) {
   return threads[current].word;
 }
 
-void Grid::check(const Access &access, bool isAligned) {
+void Grid::check(const Access &access, bool isAligned, const void *site) {
   const Fiber &fiber = *threads[current].fiber;
   if (access.isWithin(fiber.stackBegin, fiber.stackBytes))
     return;
@@ -179,12 +188,15 @@ void Grid::check(const Access &access, bool isAligned) {
       (isBuiltIn(access) ||
        access.isWithin(reinterpret_cast<Address>(kernel->closure_), kernel->closure_bytes_)))
     return;
-  if (shared->holds(access.address))
+  const bool isShared = shared->holds(access.address);
+  if (isShared)
     shared->check(access, current);
   else
     global.check(access);
   if (isAligned && access.address % access.bytes != 0)
     fault("misaligned " + access.str());
+  if (counters)
+    counters->note(current, site, access, isShared);
 }
 
 } // namespace parcc::emulator

@@ -1,5 +1,5 @@
 #pragma once
-#include "Memory.h"
+#include "Counters.h"
 #include "parcc/cuda.h"
 #include <boost/context/fiber.hpp>
 #include <memory>
@@ -13,7 +13,9 @@ namespace parcc::emulator {
 /// start, so a kernel without barriers and shuffles pays for no switch.
 class Grid {
 public:
-  Grid(GlobalMemory &global, unsigned long seed) : global(global), random(seed) {}
+  /// `counters` may be null.
+  Grid(GlobalMemory &global, unsigned long seed, Counters *counters)
+      : global(global), counters(counters), random(seed) {}
 
   void run(const Kernel &launched, parcc_shape grid, parcc_shape block);
 
@@ -29,7 +31,7 @@ public:
   static bool isRunning() { return running; }
 
   // What the running thread does.
-  void check(const Access &access, bool isAligned);
+  void check(const Access &access, bool isAligned, const void *site);
   void synchronize(int line);
   unsigned shuffleDown(unsigned word, int lanes);
 
@@ -50,6 +52,7 @@ private:
   static inline constinit thread_local bool running = false;
 
   GlobalMemory &global;
+  Counters *counters;
   std::mt19937_64 random;
   std::map<Address, SharedMemory> sharedSections;
   std::vector<std::unique_ptr<Fiber>> fibers;

@@ -15,10 +15,12 @@ Grid &callingGrid() {
   return *grid;
 }
 
-void check(const void *address, std::size_t bytes, AccessKind kind, bool isAligned) {
+/// The default `site` is where the calling hook returns to.
+void check(const void *address, std::size_t bytes, AccessKind kind, bool isAligned,
+           const void *site = __builtin_return_address(0)) {
   if (Grid *grid = Grid::leaveKernel()) {
     if (bytes != 0)
-      grid->check({reinterpret_cast<Address>(address), bytes, kind}, isAligned);
+      grid->check({reinterpret_cast<Address>(address), bytes, kind}, isAligned, site);
     grid->enterKernel();
   }
 }
@@ -38,8 +40,15 @@ unsigned shuffleDown(unsigned word, int lanes) {
   return word;
 }
 
-void checkAtomic(const void *address, unsigned long bytes) {
-  check(address, bytes, AccessKind::Atomic, true);
+void checkAtomic(const void *address, unsigned long bytes, const void *site) {
+  check(address, bytes, AccessKind::Atomic, true, site);
+}
+
+void copyVector(void *to, const void *from) {
+  constexpr std::size_t bytes = 16;
+  check(from, bytes, AccessKind::Read, true);
+  check(to, bytes, AccessKind::Write, true);
+  std::memcpy(to, from, bytes);
 }
 
 // NOLINTBEGIN(readability-identifier-naming, bugprone-macro-parentheses): the compilers' names
@@ -58,12 +67,12 @@ void __tsan_write_range(const void *address, std::size_t bytes) {
   check(address, bytes, AccessKind::Write, false);
 }
 void *__tsan_memset(void *to, int value, std::size_t bytes) {
-  __tsan_write_range(to, bytes);
+  check(to, bytes, AccessKind::Write, false);
   return std::memset(to, value, bytes);
 }
 void *__tsan_memmove(void *to, const void *from, std::size_t bytes) {
-  __tsan_read_range(from, bytes);
-  __tsan_write_range(to, bytes);
+  check(from, bytes, AccessKind::Read, false);
+  check(to, bytes, AccessKind::Write, false);
   return std::memmove(to, from, bytes);
 }
 void *__tsan_memcpy(void *to, const void *from, std::size_t bytes) {
@@ -74,8 +83,8 @@ void *__tsan_memcpy(void *to, const void *from, std::size_t bytes) {
 #define PARCC_ACCESS_HOOKS(bytes)                                                                  \
   void __tsan_read##bytes(const void *at) { check(at, bytes, AccessKind::Read, bytes < 16); }      \
   void __tsan_write##bytes(const void *at) { check(at, bytes, AccessKind::Write, bytes < 16); }    \
-  void __tsan_unaligned_read##bytes(const void *at) { __tsan_read_range(at, bytes); }              \
-  void __tsan_unaligned_write##bytes(const void *at) { __tsan_write_range(at, bytes); }
+  void __tsan_unaligned_read##bytes(const void *at) { check(at, bytes, AccessKind::Read, false); } \
+  void __tsan_unaligned_write##bytes(const void *at) { check(at, bytes, AccessKind::Write, false); }
 PARCC_ACCESS_HOOKS(1)
 PARCC_ACCESS_HOOKS(2)
 PARCC_ACCESS_HOOKS(4)

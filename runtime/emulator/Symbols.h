@@ -1,5 +1,5 @@
 #pragma once
-#include <string_view>
+#include <string>
 #include <vector>
 
 namespace parcc::emulator {
@@ -11,5 +11,7 @@ struct Extent {
 /// Where the variables lie in a section of the running executable, which has `bytes` bytes. If its
 /// symbol table does not say, the whole section counts as one variable.
 std::vector<Extent> variablesOfSection(std::string_view name, std::size_t bytes);
+/// Without its parameters; "?" if the symbol table does not say.
+std::string nameOfFunction(const void *entry);
 
 } // namespace parcc::emulator

@@ -43,6 +43,14 @@ PARCC_INLINE __device__ unsigned parcc_shuffle_word(unsigned word_, int lanes_) 
                     : __shfl_down_sync(0xffffffffU, word_, static_cast<unsigned>(lanes_));
 }
 
+// Moves 16 bytes, aligned at both ends, in one load and one store.
+template <class Type_> static __device__ void parcc_copy_vector(Type_ *to_, const Type_ *from_) {
+  struct alignas(16) Vector_ {
+    Type_ lanes_[16 / sizeof(Type_)];
+  };
+  *reinterpret_cast<Vector_ *>(to_) = *reinterpret_cast<const Vector_ *>(from_);
+}
+
 // For integers and floats of 32 and 64 bits. Returns the old value.
 template <class Type_> static __device__ Type_ parcc_atomic_add(Type_ *target_, Type_ value_) {
   return atomicAdd(target_, value_);

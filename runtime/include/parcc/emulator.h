@@ -20,6 +20,7 @@ struct Kernel {
   const void *closure_;
   unsigned long closure_bytes_;
   const char *shared_begin_, *shared_end_; // all `__shared__` variables, of every kernel
+  const void *entry_;
 };
 
 const parcc_cuda_driver *driver();
@@ -27,8 +28,9 @@ const char *launch(const Kernel &, parcc_shape, parcc_shape);
 // (line): threads that wait at different lines have diverged.
 void synchronize(int);
 unsigned shuffleDown(unsigned, int);
-// (address, bytes): checks an atomic update, which the caller then makes unseen.
-void checkAtomic(const void *, unsigned long);
+// (address, bytes, instruction): checks an atomic update, which the caller then makes unseen.
+void checkAtomic(const void *, unsigned long, const void *);
+void copyVector(void *, const void *);
 
 } // namespace emulator
 } // namespace parcc
@@ -41,10 +43,12 @@ using parcc::emulator::threadIdx;
 #define __global__
 #define __device__
 #define __host__
+#define __launch_bounds__(...)
 // The alignment leaves a gap after each variable, in which a stray access is caught.
 #define __shared__ static __attribute__((__section__("parcc_shared"), __aligned__(4096)))
 #define __syncwarp() static_cast<void>(::parcc::emulator::shuffleDown(0, 0))
 #define PARCC_DEVICE_UNROLL
+#define parcc_copy_vector ::parcc::emulator::copyVector
 #define __syncthreads() ::parcc::emulator::synchronize(__LINE__)
 
 // The linker defines these, if there is such a section.
@@ -61,7 +65,8 @@ static const char *parcc_start_kernel(void (*kernel_)(Parameters_...), parcc_sha
                                       parcc_shape block_, Parameters_... arguments_) {
   const auto closure_ = [=] { kernel_(arguments_...); };
   return parcc::emulator::launch({parcc_call_closure<decltype(closure_)>, &closure_,
-                                  sizeof closure_, __start_parcc_shared, __stop_parcc_shared},
+                                  sizeof closure_, __start_parcc_shared, __stop_parcc_shared,
+                                  reinterpret_cast<const void *>(kernel_)},
                                  grid_, block_);
 }
 
@@ -72,7 +77,7 @@ PARCC_INLINE unsigned parcc_shuffle_word(unsigned word_, int lanes_) {
 template <class Type_>
 static __attribute__((__no_sanitize__("thread"), __noinline__)) Type_
 parcc_atomic_add(Type_ *target_, Type_ value_) {
-  parcc::emulator::checkAtomic(target_, sizeof value_);
+  parcc::emulator::checkAtomic(target_, sizeof value_, __builtin_return_address(0));
   const Type_ old_ = *target_;
   *target_ = old_ + value_;
   return old_;
