@@ -1,5 +1,6 @@
 #include "Options.h"
 #include "Failure.h"
+#include "parcc/Target/Occupancy.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Path.h"
@@ -147,6 +148,8 @@ private:
                                                      {{"strict", FloatMode::Strict},
                                                       {"reproducible", FloatMode::Reproducible},
                                                       {"fast", FloatMode::Fast}});
+    else if (option == "--cuda-arch")
+      setCudaArch(valueOf(option, argument));
     else if (option == "--report")
       options.report = choose<ReportFormat>(option, valueOf(option, argument),
                                             {{"text", ReportFormat::Text},
@@ -178,6 +181,17 @@ private:
                          stage.str() + "'");
       options.dumps.insert(stage.str());
     }
+  }
+
+  void setCudaArch(StringRef value) {
+    std::vector<std::string> names;
+    for (const Multiprocessor &each : knownMultiprocessors())
+      if (names.emplace_back("sm_" + std::to_string(each.arch)) == value) {
+        options.settings.cudaArch = each.arch;
+        return;
+      }
+    throw UsageError("--cuda-arch takes one of " + llvm::join(names, ", ") + "; not '" +
+                     value.str() + "'");
   }
 
   void setBudget(StringRef value) {
@@ -217,6 +231,7 @@ OUTPUT is source for threads (*.c, *.cpp, -), CUDA source (*.cu), an object file
 (*.o) or an executable. Without it, parcc only reports, and takes many INPUTs.
 
   --target=threads|cuda|cuda-emu   default: from OUTPUT, else threads
+  --cuda-arch=sm_NN                the GPU to size kernels and to build for
   --fp=strict|reproducible|fast    how far floating point may be regrouped
   --report=text|json|sarif|html    the verdict on every loop
   --report-file=FILE               write the report there

@@ -122,10 +122,14 @@ Words Toolchain::cflags() const {
   switch (options.target) {
   case Target::Threads:
     return hostFlags();
-  case Target::Cuda:
+  case Target::Cuda: {
+    Words flags = {includeFlag()};
     if (options.settings.floatMode == FloatMode::Strict)
-      return {includeFlag(), "--fmad=false", "-Xcompiler=-ffp-contract=off"};
-    return hostFlags();
+      flags = flags + Words{"--fmad=false", "-Xcompiler=-ffp-contract=off"};
+    if (options.settings.cudaArch != 0)
+      flags.push_back("-arch=sm_" + std::to_string(options.settings.cudaArch));
+    return flags;
+  }
   case Target::CudaEmulator:
     break;
   }
@@ -155,7 +159,8 @@ std::string Toolchain::runtimeHeader() const {
 Words Toolchain::deviceCompiler() const {
   if (options.target == Target::Cuda)
     return nvcc() + Words{"-O3", "-Xcompiler=-fPIC"} + cflags();
-  return hostCompiler(true) + Words{"-O1", "-g", "-fPIC"} + cflags();
+  return hostCompiler(true) + Words{"-O1", "-g", "-fPIC", "-fsanitize-coverage=trace-pc"} +
+         cflags();
 }
 
 void Toolchain::compile(const emit::File &file, const Words &compiler, const Words &flags,

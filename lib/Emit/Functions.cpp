@@ -45,7 +45,14 @@ std::string head(const Setting &setting, const Names &names, const Linkage &link
   const char *specifiers = function.kind == FunctionKind::Host   ? "PARCC_NOINLINE int "
                            : function.kind == FunctionKind::Task ? "PARCC_NOINLINE void "
                                                                  : "static __global__ void ";
-  return specifiers + signature(setting, functionName(function.name), names);
+  const std::string bounds =
+      function.residentBlocks == 0
+          ? ""
+          : callOf("__launch_bounds__",
+                   {std::to_string(function.blockThreads), std::to_string(function.residentBlocks)})
+                    .text +
+                ' ';
+  return specifiers + bounds + signature(setting, functionName(function.name), names);
 }
 
 /// Adds the struct of a worker's arguments to `lines`, and the code that unpacks it to `body`.

@@ -1,5 +1,6 @@
 #include "Wording.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
 #include <set>
 
 namespace parcc::report {
@@ -40,6 +41,35 @@ void addDependence(Finding &finding, const DependenceRemark &dependence) {
   finding.notes.push_back({sink.place ? sink.place : finding.place, text});
 }
 
+std::string launchOf(const KernelRemark &kernel) {
+  const auto shapeOf = [](const auto &sizes) {
+    return llvm::join(llvm::map_range(sizes,
+                                      [](std::optional<std::int64_t> size) {
+                                        return size ? std::to_string(*size) : "?";
+                                      }),
+                      " x ");
+  };
+  return llvm::formatv("kernel {0}: grid {1}, block {2}, {3} bytes of shared memory, about {4} "
+                       "registers; occupancy {5}% on sm_{6}, limited by {7}",
+                       kernel.name, shapeOf(kernel.grid), shapeOf(kernel.block), kernel.sharedBytes,
+                       kernel.registers, kernel.occupancy, kernel.arch, kernel.limitedBy);
+}
+
+void addKernel(Finding &finding, const Place &place, const KernelRemark &kernel) {
+  finding.notes.push_back({place, launchOf(kernel)});
+  using Class = std::pair<std::optional<bool>, const char *>;
+  for (const auto &[coalesces, words] :
+       {Class(true, "coalesced: "), Class(false, "not coalesced: "),
+        Class(std::nullopt, "scattered by data: ")}) {
+    std::vector<std::string> accesses;
+    for (const AccessRemark &access : kernel.accesses)
+      if (access.coalesces == coalesces && !llvm::is_contained(accesses, access.where.message))
+        accesses.push_back(access.where.message);
+    if (!accesses.empty())
+      finding.notes.push_back({place, words + llvm::join(accesses, ", ")});
+  }
+}
+
 void addNest(Finding &finding, const NestRemark &nest) {
   for (const std::string &transform : nest.transforms)
     finding.notes.push_back({nest.place, transform});
@@ -49,6 +79,8 @@ void addNest(Finding &finding, const NestRemark &nest) {
     finding.notes.push_back({nest.place, "regrouped floating-point arithmetic on " +
                                              llvm::join(nest.regrouped, ", ") +
                                              "; --fp=strict keeps its order"});
+  for (const KernelRemark &kernel : nest.kernels)
+    addKernel(finding, nest.place, kernel);
 }
 
 Finding findingOf(const LoopRemark &loop) {

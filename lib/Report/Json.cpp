@@ -69,12 +69,39 @@ void writeLoop(OStream &json, const LoopRemark &loop) {
   });
 }
 
+void writeAccess(OStream &json, const AccessRemark &access) {
+  if (access.where.place)
+    writePlace(json, access.where.place);
+  json.attribute("text", text(access.where.message));
+  json.attribute("kind", access.isWrite ? "write" : "read");
+  json.attribute("coalesces", access.coalesces);
+}
+
+void writeKernel(OStream &json, const KernelRemark &kernel) {
+  json.attribute("name", text(kernel.name));
+  json.attribute("grid", Array(kernel.grid));
+  json.attribute("block", Array(kernel.block));
+  json.attribute("shared_bytes", kernel.sharedBytes);
+  json.attribute("registers", kernel.registers);
+  json.attribute("arch", "sm_" + std::to_string(kernel.arch));
+  json.attribute("occupancy", kernel.occupancy);
+  json.attribute("limited_by", text(kernel.limitedBy));
+  json.attributeArray("accesses", [&] {
+    for (const AccessRemark &access : kernel.accesses)
+      json.object([&] { writeAccess(json, access); });
+  });
+}
+
 void writeNest(OStream &json, const NestRemark &nest) {
   json.attribute("id", text(nest.id));
   writePlace(json, nest.place);
   writeTexts(json, "transforms", nest.transforms);
   writeTexts(json, "checks", nest.checks);
   writeTexts(json, "regrouped", nest.regrouped);
+  json.attributeArray("kernels", [&] {
+    for (const KernelRemark &kernel : nest.kernels)
+      json.object([&] { writeKernel(json, kernel); });
+  });
 }
 
 } // namespace

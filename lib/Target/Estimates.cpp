@@ -54,15 +54,15 @@ bool isSingleInstruction(const Expr &call) {
   return call.name().starts_with("fabs") || call.name().starts_with("sqrt");
 }
 
-bool hasInnerLoop(const Statement &statement) {
+bool hasLoop(const Block &block) {
   bool found = false;
-  forEachStmt(statement.body,
+  forEachStmt(block,
               [&](const Stmt &stmt) { found = found || stmt.is<For>() || stmt.is<ir::Loop>(); });
   return found;
 }
 
 bool canVectorize(const Statement &statement) {
-  bool can = !hasInnerLoop(statement);
+  bool can = !hasLoop(statement.body);
   forEachExpr(statement.body, [&](const Expr &expr) {
     const bool divides =
         (expr.is(Op::Div) || expr.is(Op::Rem)) && isInteger(expr.type()) && !expr[1].asInteger();

@@ -70,7 +70,7 @@ public:
                          "which element '" + access.where.message +
                              "' is cannot be told before the loops run"};
     const bool hasSerialLoop = llvm::any_of(model.top, [&](Node node) {
-      return !node.isLoop && hasInnerLoop(model.statements[node.index]);
+      return !node.isLoop && hasLoop(model.statements[node.index].body);
     });
     if (isSerial(plan.steps) || hasSerialLoop)
       return Refusal{model.statements.empty() ? Reason::Unprofitable : Reason::ControlFlow,
@@ -191,7 +191,7 @@ private:
     Phase::Load load = Phase::Load::Even;
     for (const StatementId id : phase.statements) {
       const Statement &statement = model.statements[id];
-      if (hasInnerLoop(statement))
+      if (hasLoop(statement.body))
         return Phase::Load::Uneven;
       const auto loops = llvm::drop_begin(statement.loops, phase.depth);
       for (const LoopIndex inner : loops) {

@@ -46,7 +46,6 @@ Phase plainPhase(const Chain &chain);
 std::string namesOf(const Band &members);
 /// The bytes that the access moves in one step in a direction; nothing for a gather.
 std::optional<std::int64_t> strideAlong(const Access &access, const Freedom::Direction &direction);
-bool hasInnerLoop(const Statement &statement);
 bool canVectorize(const Statement &statement);
 /// For one instance, if nothing is vectorized and no load misses.
 double cyclesOf(const Statement &statement);

@@ -2,8 +2,8 @@
 #include "Symbols.h"
 #include <algorithm>
 #include <iostream>
+#include <set>
 #include <span>
-#include <utility>
 
 namespace parcc::emulator {
 namespace {
@@ -29,10 +29,12 @@ void Counters::beginKernel(const void *entry, std::size_t threads) {
   const auto known = std::ranges::find(kernels, entry, &Totals::entry);
   running = known == kernels.end() ? &kernels.emplace_back(Totals{entry}) : &*known;
   ++running->launches;
-  traces.resize(threads);
+  traces.assign(threads, {Event()});
 }
 
-void Counters::note(unsigned thread, const void *site, const Access &access, bool isShared) {
+void Counters::note(unsigned thread, Site site) { traces[thread].push_back({site}); }
+
+void Counters::note(unsigned thread, Site site, const Access &access, bool isShared) {
   traces[thread].push_back({site, access, isShared});
   if (!isShared)
     ++(access.kind == AccessKind::Read    ? running->loads
@@ -43,34 +45,32 @@ void Counters::note(unsigned thread, const void *site, const Access &access, boo
 void Counters::meet(unsigned warp) {
   const std::size_t first = std::size_t{warp} * warpLanes;
   const std::span lanes(&traces[first], std::min<std::size_t>(warpLanes, traces.size() - first));
-  using Pass = std::pair<const void *, unsigned>; // an instruction, and how often it came before
-  std::map<Pass, Request> requests;
-  // Lanes have diverged if they go on from one request to different ones. `Pass()` is a meeting.
-  std::map<Pass, std::pair<Pass, bool>> successors;
-  const auto step = [&](const Pass &from, const Pass &to) {
-    auto &[usual, hasDiverged] = successors.try_emplace(from, to, false).first->second;
-    if (to != usual && !std::exchange(hasDiverged, true))
-      ++running->divergentBranches;
+  std::vector<std::vector<Site>> paths(lanes.size());
+  for (std::size_t lane = 0; lane < lanes.size(); ++lane)
+    std::ranges::transform(lanes[lane], std::back_inserter(paths[lane]), &Event::site);
+  struct Pass {
+    Request request = {};
+    std::set<Site> successors; ///< several, if the lanes diverge there
   };
-  for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
-    std::map<const void *, unsigned> passes;
-    Pass last;
-    for (const Event &event : lanes[lane]) {
-      const Pass pass(event.site, passes[event.site]++);
-      requests[pass].at(lane) = &event;
-      step(std::exchange(last, pass), pass);
+  std::vector<Pass> passes;
+  const std::vector<std::vector<std::size_t>> numbers = passesOf(paths);
+  for (std::size_t lane = 0; lane < lanes.size(); ++lane)
+    for (std::size_t step = 0; step < lanes[lane].size(); ++step) {
+      passes.resize(std::max(passes.size(), numbers[lane][step] + 1));
+      Pass &pass = passes[numbers[lane][step]];
+      pass.request.at(lane) = &lanes[lane][step];
+      pass.successors.insert(step + 1 < paths[lane].size() ? paths[lane][step + 1] : nullptr);
     }
-    step(last, Pass());
-  }
-  for (const auto &[pass, request] : requests) {
-    const Event &any = **std::ranges::find_if(request, std::identity());
+  for (const Pass &pass : passes) {
+    running->divergentBranches += pass.successors.size() > 1 ? 1 : 0;
+    const Event &any = **std::ranges::find_if(pass.request, std::identity());
     if (any.isShared)
-      countShared(request, any.access.bytes);
-    else
-      countGlobal(request, any.access.kind);
+      countShared(pass.request, any.access.bytes);
+    else if (any.access.bytes != 0)
+      countGlobal(pass.request, any.access.kind);
   }
   for (std::vector<Event> &trace : lanes)
-    trace.clear();
+    trace.resize(1);
 }
 
 void Counters::meet() {

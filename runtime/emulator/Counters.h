@@ -1,5 +1,6 @@
 // What a profiler would count on a GPU.
 #pragma once
+#include "Lockstep.h"
 #include "Memory.h"
 #include <array>
 #include <unordered_set>
@@ -8,13 +9,13 @@ namespace parcc::emulator {
 
 constexpr unsigned warpLanes = 32;
 
-/// Threads run one at a time, so their accesses are noted, and put together afterwards: the nth
-/// time that the lanes of a warp pass one instruction since they last met is one request.
+/// Notes what each thread does, and puts that together into the requests of warps where they meet.
 class Counters {
 public:
   void beginKernel(const void *entry, std::size_t threads);
-  /// `site` is the instruction.
-  void note(unsigned thread, const void *site, const Access &access, bool isShared);
+  void note(unsigned thread, Site site, const Access &access, bool isShared);
+  /// The thread enters a basic block.
+  void note(unsigned thread, Site site);
   /// All lanes of the warp, or all threads of the block, are at one place.
   void meet(unsigned warp);
   void meet();
@@ -25,9 +26,9 @@ public:
 
 private:
   struct Event {
-    const void *site;
-    Access access;
-    bool isShared;
+    Site site = nullptr;
+    Access access = {}; ///< of no bytes, at the start of a basic block
+    bool isShared = false;
   };
   struct Totals {
     const void *entry;
@@ -40,7 +41,7 @@ private:
 
   std::vector<Totals> kernels;
   Totals *running = nullptr;
-  std::vector<std::vector<Event>> traces; ///< of each thread
+  std::vector<std::vector<Event>> traces; ///< of each thread, from an event for the last meeting
   std::unordered_set<Address> sectorsRead, sectorsWritten;
   std::uint64_t bytesIn = 0, bytesOut = 0;
 

@@ -70,6 +70,7 @@ void Grid::run(const Kernel &launched, parcc_shape grid, parcc_shape block) {
   if (counters)
     counters->beginKernel(kernel->entry_, threads.size());
   running = true;
+  counting = counters != nullptr;
   for (std::uint64_t done = 0; done < blocks; ++done, number = (number + stride) % blocks) {
     blockIdx = indexIn(gridDim, number);
     runBlock();
@@ -180,7 +181,7 @@ unsigned Grid::shuffleDown(unsigned word, int lanes) {
   return threads[current].word;
 }
 
-void Grid::check(const Access &access, bool isAligned, const void *site) {
+void Grid::check(const Access &access, bool isAligned, Site site) {
   const Fiber &fiber = *threads[current].fiber;
   if (access.isWithin(fiber.stackBegin, fiber.stackBytes))
     return;

@@ -30,8 +30,11 @@ public:
   /// Whether this thread of the host is running a grid.
   static bool isRunning() { return running; }
 
+  static bool isCounting() { return counting; }
+
   // What the running thread does.
-  void check(const Access &access, bool isAligned, const void *site);
+  void check(const Access &access, bool isAligned, Site site);
+  void enterBasicBlock(Site site) { counters->note(current, site); }
   void synchronize(int line);
   unsigned shuffleDown(unsigned word, int lanes);
 
@@ -49,7 +52,7 @@ private:
   };
 
   static inline constinit thread_local Grid *inKernel = nullptr;
-  static inline constinit thread_local bool running = false;
+  static inline constinit thread_local bool running = false, counting = false;
 
   GlobalMemory &global;
   Counters *counters;

@@ -17,7 +17,7 @@ Grid &callingGrid() {
 
 /// The default `site` is where the calling hook returns to.
 void check(const void *address, std::size_t bytes, AccessKind kind, bool isAligned,
-           const void *site = __builtin_return_address(0)) {
+           Site site = __builtin_return_address(0)) {
   if (Grid *grid = Grid::leaveKernel()) {
     if (bytes != 0)
       grid->check({reinterpret_cast<Address>(address), bytes, kind}, isAligned, site);
@@ -53,6 +53,14 @@ void copyVector(void *to, const void *from) {
 
 // NOLINTBEGIN(readability-identifier-naming, bugprone-macro-parentheses): the compilers' names
 extern "C" {
+
+// Under -fsanitize-coverage=trace-pc, which lets the counters see branches that skip no access.
+void __sanitizer_cov_trace_pc() {
+  if (Grid *grid = Grid::isCounting() ? Grid::leaveKernel() : nullptr) {
+    grid->enterBasicBlock(__builtin_return_address(0));
+    grid->enterKernel();
+  }
+}
 
 void __tsan_init() {}
 void __tsan_func_entry(void *) {}

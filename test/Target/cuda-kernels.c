@@ -22,6 +22,14 @@ void product(int n, int m, int depth) {
       c[i * m + j] = sum;
     }
 }
+// Both operands are fetched along the depth: in vectors where those are aligned and whole.
+void gram(int n, int depth, int shift) {
+  // CHECK: :[[@LINE+1]]:3: note: contraction over k
+  for (int i = 0; i < n; i++) // expect: parallel
+    for (int j = 0; j <= i; j++)
+      for (int k = 0; k < depth; k++)
+        v[i * n + j] += u[i * depth + k + shift] * u[j * depth + k];
+}
 void transpose(int n, int m) {
   // CHECK: :[[@LINE+1]]:3: note: staged a in shared memory, to read it by rows
   for (int i = 0; i < n; i++) // expect: parallel
@@ -72,7 +80,7 @@ int main(void) {
   const int shapes[][2] = {{1, 1}, {5, 9}, {32, 64}, {33, 67}, {131, 130}};
   for (int k = 0; k < 5; k++) {
     const int n = shapes[k][0], m = shapes[k][1];
-    product(n, m, 17), SHOW(c), transpose(n, m), SHOW(c), rowsTimesVector(n, m), SHOW(c), sparse(n), SHOW(c);
-    stencil(n, m), SHOW(v), normalizeRows(n, m), SHOW(v);
+    product(n, m, 16 + k), SHOW(c), transpose(n, m), SHOW(c), rowsTimesVector(n, m), SHOW(c), sparse(n), SHOW(c);
+    gram(n, 18 + k, k % 2), SHOW(v), stencil(n, m), SHOW(v), normalizeRows(n, m), SHOW(v);
   }
 }

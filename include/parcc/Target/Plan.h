@@ -90,6 +90,7 @@ void verifyPlan(const Dependences &dependences, const Plan &plan);
 
 /// Whether processors compute the library function inline, in vectors too.
 bool isSingleInstruction(const ir::Expr &call);
+bool hasLoop(const ir::Block &block);
 
 void print(llvm::raw_ostream &out, const Plan &plan);
 

@@ -4,7 +4,7 @@
 namespace parcc::lowering {
 namespace {
 
-constexpr std::int64_t blockThreads = 256, mostBlocksInYZ = 65535;
+constexpr std::int64_t mostBlocksInYZ = 65535;
 
 Expr threadAlong(unsigned dimension) {
   return builtIn("blockIdx", dimension) * builtIn("blockDim", dimension) +
@@ -27,6 +27,7 @@ Block launchMap(Session &session, const Phase &phase) {
   for (const Axis &axis : phase.axes)
     windows.push_back(makeWindow(axis, true));
   Block body = instancesOf(lowering, phase, windows);
+  const std::int64_t blockThreads = blockSizeFor(lowering, body);
   std::vector<Expr> grid, threads;
   for (const auto &[dimension, range, window] : llvm::enumerate(ranges, windows)) {
     threads.push_back(i64(ranges.size() == 1 ? blockThreads

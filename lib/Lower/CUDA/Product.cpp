@@ -9,23 +9,79 @@ namespace {
 /// A block is a square of threads, and each thread takes every sixteenth row and column of a tile.
 constexpr std::int64_t side = 16, threads = side * side;
 
+constexpr std::int64_t vectorBytes = 16;
+/// With fewer on a multiprocessor, no block computes while another waits at its barrier.
+constexpr std::int64_t wantedBlocks = 2;
+
+/// How a tile's operands lie in shared memory: in two buffers, used in turn, each of `steps` rows
+/// of `pitch` elements. The lines of one thread are neighbours there, and it reads them in vectors.
+struct Tiling {
+  Type type;
+  std::int64_t operands;
+  std::int64_t each; ///< rows, and columns, for a thread
+
+  std::int64_t tile() const { return side * each; }
+  /// Of a vector.
+  std::int64_t width() const { return std::min<std::int64_t>(4, vectorBytes / sizeOf(type)); }
+  bool hasVectors() const { return width() * sizeOf(type) == vectorBytes; }
+  std::int64_t steps() const { return std::max<std::int64_t>(8, threads * width() / tile()); }
+  /// The padding keeps a warp's stores in different banks, whichever way it reads its operand.
+  std::int64_t pitch() const { return tile() + 4; }
+  std::int64_t bufferSize() const { return steps() * pitch(); }
+  /// The elements of an operand that each thread fetches in a round.
+  std::int64_t fetches() const { return tile() * steps() / threads; }
+
+  /// The row or column that is kept at `element` of the vector with this number.
+  Expr lineAt(const Expr &vector, const Expr &element) const {
+    return vector % i64(side) + (vector / i64(side) * i64(width()) + element) * i64(side);
+  }
+
+  /// `results` is the number of values that a thread holds for each of its points.
+  Resources resources(std::int64_t results) const {
+    constexpr std::int64_t forAddresses = 40;
+    const std::int64_t values = (results * each * each) + (operands * (each + fetches()));
+    return {threads, forAddresses + (values * ((sizeOf(type) + 3) / 4)),
+            2 * operands * bufferSize() * sizeOf(type)};
+  }
+};
+
+/// Whether the index is `step` plus something that does not depend on it.
+bool risesByOne(const Expr &index, const Var &step) {
+  if (index.is(Op::Add) && !reads(index[0], step))
+    return risesByOne(index[1], step);
+  if ((index.is(Op::Add) || index.is(Op::Sub)) && !reads(index[1], step))
+    return risesByOne(index[0], step);
+  return index.var() == step;
+}
+
+/// Whether the value is a load, and that of the next step is its neighbour in memory.
+bool isConsecutive(const Expr &value, const Var &step) {
+  if (!value.is(Op::Load) || !value[0].is(Op::Offset))
+    return false;
+  const Expr &address = value[0];
+  return address.scale() == sizeOf(value.type()) && !reads(address[0], step) &&
+         risesByOne(address[1], step);
+}
+
+Stmt copyVector(const Expr &to, const Expr &from) {
+  return Invoke{"parcc_copy_vector", {to, from}};
+}
+
 /// The operands of the rows or of the columns.
 struct Side {
   unsigned loop, other;
   const std::vector<Contraction::Operand> &operands;
   Expr first, own; ///< of the tile, and this thread's place in it
   Range range = {};
+  bool isContiguous = false; ///< in memory, along `loop`
   std::vector<Var> shared = {}, next = {};
 };
 
 class TileKernel {
 public:
-  TileKernel(Lowering &lowering, const Phase &phase, const std::vector<Range> &ranges)
-      : lowering(lowering), phase(phase), ranges(ranges) {
-    const bool isNarrow = llvm::all_of(phase.shortcut->contractions, [](const Contraction &each) {
-      return sizeOf(each.target.name->type) == 4 && each.left.size() + each.right.size() == 2;
-    });
-    each = isNarrow && phase.expanded.size() <= 1 ? 8 : 4;
+  TileKernel(Lowering &lowering, const Phase &phase, const std::vector<Range> &ranges,
+             const Tiling &tiling)
+      : lowering(lowering), phase(phase), ranges(ranges), tiling(tiling), each(tiling.each) {
     // The axes are the columns, the rows, and then the batch.
     for (const auto &[index, axis] : llvm::enumerate(phase.axes)) {
       windows.push_back(makeWindow(axis, true));
@@ -73,14 +129,76 @@ private:
   Lowering &lowering;
   const Phase &phase;
   const std::vector<Range> &ranges;
-  std::int64_t each; ///< rows, and columns, for a thread
+  Tiling tiling;
+  std::int64_t each;
   std::vector<Window> windows;
   std::vector<Range> tiles;
   std::array<Expr, 2> corner, place;
   std::unordered_map<Var, Var> scalars;
   const Expr thread = builtIn("threadIdx");
 
-  std::int64_t tile() const { return side * each; }
+  std::int64_t tile() const { return tiling.tile(); }
+
+  Stmt forElements(llvm::function_ref<Stmt(const Expr &element)> code) const {
+    return unrolled("element", i64(tiling.width()),
+                    [&](const Var &element) { return Block{code(element)}; });
+  }
+
+  /// Between registers and shared memory.
+  Stmt moveVector(const Var &to, const Expr &toIndex, const Var &from,
+                  const Expr &fromIndex) const {
+    if (tiling.hasVectors())
+      return copyVector(addressOf(to, toIndex), addressOf(from, fromIndex));
+    return forElements([&](const Expr &element) {
+      return setElement(to, toIndex + element, elementOf(from, fromIndex + element));
+    });
+  }
+
+  /// Visits each vector that this thread fetches in a round: where it is held in the operand's
+  /// `next`, and its number among those of the block.
+  using Fetch = llvm::function_ref<Block(const Side &, std::size_t slot, const Expr &held,
+                                         const Expr &number)>;
+  Block forFetches(const std::array<Side, 2> &sides, Fetch code) const {
+    const std::int64_t vectors = tiling.fetches() / tiling.width();
+    Block all;
+    for (const Side &one : sides)
+      for (std::size_t slot = 0; slot < one.operands.size(); ++slot)
+        for (std::int64_t vector = 0; vector < vectors; ++vector)
+          append(all,
+                 code(one, slot, i64(vector * tiling.width()), thread + i64(vector * threads)));
+    return all;
+  }
+
+  /// Where a fetched vector goes in a buffer. Neighbouring threads fetch neighbours in memory: a
+  /// vector holds lines at one step, or else steps of one line, two of which make a sector.
+  struct Cell {
+    Expr step, vector, element; ///< of its first value, with the place of that within a row
+  };
+  Cell cellOf(const Side &one, const Expr &number) const {
+    const Expr width = i64(tiling.width()), place = number / i64(2) % i64(tile()),
+               perRow = i64(tile() / tiling.width());
+    if (one.isContiguous)
+      return {number / perRow, number % perRow, i64(0)};
+    return {(number / i64(2 * tile()) * i64(2) + number % i64(2)) * width, place / width,
+            place % width};
+  }
+
+  Block share(const std::array<Side, 2> &sides, const Expr &buffer) const {
+    return forFetches(
+        sides,
+        [&](const Side &one, std::size_t slot, const Expr &held, const Expr &number) -> Block {
+          const Cell cell = cellOf(one, number);
+          const Expr pitch = i64(tiling.pitch()),
+                     first = buffer + cell.step * pitch +
+                             (cell.vector * i64(tiling.width()) + cell.element);
+          if (one.isContiguous)
+            return {moveVector(one.shared[slot], first, one.next[slot], held)};
+          return {forElements([&](const Expr &element) {
+            return setElement(one.shared[slot], first + element * pitch,
+                              elementOf(one.next[slot], held + element));
+          })};
+        });
+  }
 
   Stmt forOwnPoints(const Var &row, const Var &column,
                     llvm::function_ref<Block(const Expr &index)> code) const {
@@ -96,20 +214,18 @@ private:
   Block contract(const Contraction &contraction) {
     const Domain domain(lowering, phase, contraction, {});
     const Type type = contraction.target.name->type;
-    // The padding keeps a warp's stores in different banks, whichever way it reads its operand.
-    const std::int64_t steps = sizeOf(type) == 4 ? 8 : 16,
-                       pitch = tile() + (sizeOf(type) == 4 ? 4 : 1),
-                       fetches = tile() * steps / threads;
+    const std::int64_t steps = tiling.steps();
     Block block;
     std::array sides{
         Side{contraction.row, contraction.column, contraction.left, corner[1], place[1]},
         Side{contraction.column, contraction.row, contraction.right, corner[0], place[0]}};
     for (Side &one : sides) {
       one.range = domain.rangeOf(one.loop, block);
+      one.isContiguous = domain.isContiguousAlong(one.loop, one.other);
       for (const Contraction::Operand &operand : one.operands) {
         one.shared.push_back(
-            allocate(block, operand.name->name + "_tile", type, steps * pitch, true));
-        one.next.push_back(allocate(block, operand.name->name + "_next", type, fetches));
+            allocate(block, operand.name->name + "_tile", type, 2 * tiling.bufferSize(), true));
+        one.next.push_back(allocate(block, operand.name->name + "_next", type, tiling.fetches()));
       }
     }
     std::vector<Range> depths;
@@ -127,34 +243,49 @@ private:
         values[domain.dimensionOf(loop)] = value;
       return values;
     };
-    // Neighbouring threads fetch neighbours in memory.
-    const auto forFetches =
-        [&](llvm::function_ref<Stmt(const Side &, std::size_t slot, const Var &fetch,
-                                    const Expr &line, const Expr &step)>
-                code) {
-          Block all;
-          for (const Side &one : sides)
-            for (std::size_t slot = 0; slot < one.operands.size(); ++slot)
-              all.push_back(unrolled("fetch", i64(fetches), [&](const Var &fetch) -> Block {
-                const Expr number = thread + fetch * i64(threads);
-                return {domain.isContiguousAlong(one.loop, one.other)
-                            ? code(one, slot, fetch, number % i64(tile()), number / i64(tile()))
-                            : code(one, slot, fetch, number / i64(steps), number % i64(steps))};
-              }));
-          return all;
-        };
     const auto fetchFrom = [&](const Expr &begin) {
-      return forFetches([&](const Side &one, std::size_t slot, const Var &fetch, const Expr &line,
-                            const Expr &step) {
-        Substitution values = atStep(begin + step);
-        values[domain.dimensionOf(one.loop)] = one.first + line;
-        const Expr exists =
-            both(less(begin + step, depth),
-                 both(isWithin(one), domain.pairExists(one.loop, contraction.depth.front())));
-        return setElement(
-            one.next[slot], fetch,
-            substitute(select(exists, one.operands[slot].value, constant(type, 0)), values));
-      });
+      return forFetches(
+          sides, [&](const Side &one, std::size_t slot, const Expr &held, const Expr &number) {
+            const Cell cell = cellOf(one, number);
+            const Expr &value = one.operands[slot].value, last = i64(tiling.width() - 1);
+            Block code;
+            const Expr step = let(code, "step", begin + cell.step);
+            const Expr line = let(code, domain.dimensionOf(one.loop)->name,
+                                  one.first + tiling.lineAt(cell.vector, cell.element));
+            const auto stepOf = [&](const Expr &element) {
+              return one.isContiguous ? step : step + element;
+            };
+            const auto at = [&](const Expr &expr, const Expr &element) {
+              Substitution values = atStep(stepOf(element));
+              values[domain.dimensionOf(one.loop)] =
+                  one.isContiguous ? line + element * i64(side) : line;
+              return substitute(expr, values);
+            };
+            const Expr isPair =
+                both(isWithin(one), domain.pairExists(one.loop, contraction.depth.front()));
+            const auto exists = [&](const Expr &element) {
+              return both(less(stepOf(element), depth), at(isPair, element));
+            };
+            const Stmt singly = forElements([&](const Expr &element) {
+              return setElement(one.next[slot], held + element,
+                                select(exists(element), at(value, element), constant(type, 0)));
+            });
+            if (one.isContiguous || !tiling.hasVectors() || depths.size() > 1 ||
+                !isConsecutive(value, domain.dimensionOf(contraction.depth.front()))) {
+              code.push_back(singly);
+              return code;
+            }
+            const Expr address = at(value[0], i64(0));
+            const Expr isAligned =
+                equal(binary(Op::BitAnd, cast(Type::I64, address), i64(vectorBytes - 1)), i64(0));
+            const Expr isWhole = at(isPair, i64(0)) == at(isPair, last)
+                                     ? exists(last)
+                                     : both(at(isPair, i64(0)), exists(last));
+            code.push_back(If{both(isWhole, isAligned),
+                              {copyVector(addressOf(one.next[slot], held), address)},
+                              {singly}});
+            return code;
+          });
     };
 
     const Expr &target = contraction.target.value;
@@ -171,22 +302,22 @@ private:
     block.push_back(repeat(
         "begin", i64(0), depth,
         [&](const Var &begin) {
-          Block round = forFetches([&](const Side &one, std::size_t slot, const Var &fetch,
-                                       const Expr &line, const Expr &step) {
-            return setElement(one.shared[slot], step * i64(pitch) + line,
-                              elementOf(one.next[slot], fetch));
-          });
+          Block round;
+          const Expr buffer =
+              let(round, "buffer", begin / i64(steps) % i64(2) * i64(tiling.bufferSize()));
+          append(round, share(sides, buffer));
           round.push_back(syncThreads());
           round.push_back(Comment{"The next operands travel while these are used."});
           append(round, fetchFrom(begin + i64(steps)));
-          round.push_back(unrolled("step", i64(steps), [&](const Var &step) {
+          const auto oneStep = [&](const Var &step) {
             const Expr isInstance =
                 substitute(lowering.symbols.toExpr(domain.slant()), atStep(Expr(begin) + step));
-            return when(
-                less(Expr(begin) + step, depth),
-                update(contraction, sides, step * i64(pitch), totals, row, column, isInstance));
-          }));
-          round.push_back(syncThreads());
+            return update(contraction, sides, buffer + step * i64(tiling.pitch()), totals, row,
+                          column, isInstance);
+          };
+          round.push_back(If{atMost(begin + i64(steps), depth),
+                             {unrolled("step", i64(steps), oneStep)},
+                             {repeat("step", i64(0), depth - begin, oneStep)}});
           return round;
         },
         steps));
@@ -210,10 +341,12 @@ private:
     for (const auto &[one, registers] : llvm::zip(sides, held))
       for (const auto &[operand, shared] : llvm::zip(one.operands, one.shared)) {
         registers.push_back(allocate(block, operand.name->name, operand.name->type, each));
-        block.push_back(unrolled("index", i64(each), [&](const Var &index) -> Block {
-          return {setElement(registers.back(), index,
-                             elementOf(shared, line + one.own + index * i64(side)))};
-        }));
+        const Expr width = i64(tiling.width());
+        block.push_back(
+            unrolled("vector", i64(each / tiling.width()), [&](const Var &vector) -> Block {
+              return {moveVector(registers.back(), vector * width, shared,
+                                 line + (one.own + vector * i64(side)) * width)};
+            }));
       }
     block.push_back(forOwnPoints(row, column, [&](const Expr &index) {
       Substitution values{{contraction.target.name, elementOf(totals, index)}};
@@ -235,15 +368,31 @@ private:
 
 Block launchProduct(Session &session, const Phase &phase) {
   Lowering &lowering = session.lowering;
+  Phase plain = phase;
+  plain.axes.resize(std::min<std::size_t>(plain.axes.size(), 3));
+
+  const Contraction &contraction = phase.shortcut.value().contractions.front();
+  Tiling tiling{contraction.target.name->type,
+                std::ssize(contraction.left) + std::ssize(contraction.right), 8};
+  const auto residentBlocks = [&] {
+    return occupancyOf(multiprocessorOf(lowering),
+                       tiling.resources(std::max<std::int64_t>(std::ssize(phase.expanded), 1)))
+        .blocks;
+  };
+  if (residentBlocks() < wantedBlocks)
+    tiling.each = 4;
+  if (residentBlocks() == 0) {
+    lowering.noteTransform("a thread for each result, as the operands do not fit shared memory");
+    return launchMap(session, plain);
+  }
+
   Block block;
   const std::vector<Range> ranges = rangesOf(lowering, phase, block);
-  TileKernel kernel(lowering, phase, ranges);
+  TileKernel kernel(lowering, phase, ranges, tiling);
   block.push_back(
       session.launch("product", "A block for each tile of " + describe(lowering.model, phase) + '.',
                      Partials(lowering, phase, false).withScalars(kernel.body()), {kernel.blocks()},
-                     {i64(threads)}));
-  Phase plain = phase;
-  plain.axes.resize(std::min<std::size_t>(plain.axes.size(), 3));
+                     {i64(threads)}, std::min(residentBlocks(), wantedBlocks)));
   return {If{isLarge(lowering, phase), block, launchMap(session, plain)}};
 }
 

@@ -87,7 +87,7 @@ Var Session::reserve(const std::string &name, std::optional<Type> element, const
 }
 
 Stmt Session::launch(const std::string &role, const std::string &comment, const Block &body,
-                     std::vector<Expr> grid, std::vector<Expr> block) {
+                     std::vector<Expr> grid, std::vector<Expr> block, std::int64_t residentBlocks) {
   Substitution onDevice;
   const VarSet used = readVars(body);
   for (const auto &[id, home] : lowering.homes) {
@@ -98,7 +98,12 @@ Stmt Session::launch(const std::string &role, const std::string &comment, const 
     onDevice[home] = mirrors[id];
   }
   const Invoke kernel = lowering.outline(FunctionKind::Kernel, role, comment, body, onDevice);
-  return Launch{handle, kernel.function, std::move(grid), std::move(block), kernel.arguments};
+  const Launch launch{handle, kernel.function, std::move(grid), std::move(block), kernel.arguments};
+  Function &function = lowering.nest.program.functions.back();
+  function.residentBlocks = residentBlocks;
+  function.blockThreads = launch.block.front().asInteger().value_or(0);
+  lowering.nest.remark.kernels.push_back(describeKernel(lowering, function, launch));
+  return launch;
 }
 
 Refusable<Block> runOnCuda(Lowering &lowering, const Plan &plan, const Block &checks) {

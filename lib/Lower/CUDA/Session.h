@@ -2,10 +2,9 @@
 #pragma once
 #include "../Loops.h"
 #include "../Partials.h"
+#include "Resources.h"
 
 namespace parcc::lowering {
-
-constexpr std::int64_t warpSize = 32;
 
 /// `threadIdx.x` and the like, as an `I64`.
 Expr builtIn(const std::string &name, unsigned dimension = 0);
@@ -16,9 +15,10 @@ struct Session {
 
   /// Device memory that lasts as long as the session. The host computes `bytes`.
   Var reserve(const std::string &name, std::optional<Type> element, const Expr &bytes);
-  /// Outlines the body as a kernel.
+  /// Outlines the body as a kernel. If `residentBlocks` is set, its registers must suffice for
+  /// them.
   Stmt launch(const std::string &role, const std::string &comment, const Block &body,
-              std::vector<Expr> grid, std::vector<Expr> block);
+              std::vector<Expr> grid, std::vector<Expr> block, std::int64_t residentBlocks = 0);
 
   Lowering &lowering;
   Block host; ///< before the first launch

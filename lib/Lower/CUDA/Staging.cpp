@@ -4,7 +4,9 @@
 namespace parcc::lowering {
 namespace {
 
-constexpr std::int64_t blockRows = 8, tileHeight = 32, widestHalo = 4, mostSharedBytes = 40 * 1024;
+constexpr std::int64_t blockRows = 8, tileHeight = 32, widestHalo = 4, sectorBytes = 32;
+/// A wider tile has less halo for its area, and is worth some occupancy.
+constexpr std::int64_t widestTile = 128, leastOccupancy = 75;
 /// With fewer loads of one tile, the cache does as well.
 constexpr std::size_t leastReuse = 3;
 
@@ -78,13 +80,14 @@ public:
     });
     width = llvm::any_of(groups, [](const Group &group) { return group.isTransposed; })
                 ? warpSize
-                : 2 * warpSize;
-    std::int64_t bytes = 0;
-    std::erase_if(groups, [&](const Group &group) {
-      return (bytes += pitchOf(group) * heightOf(group) * sizeOf(group.access->type)) >
-             mostSharedBytes;
-    });
-    return groups.empty() ? std::nullopt : std::optional(launch());
+                : widestTile;
+    const std::vector<Range> ranges = rangesOf(lowering, phase, host);
+    while (width > warpSize && (occupancy().percent < leastOccupancy ||
+                                ranges[0].count.asInteger().value_or(width) <= width / 2))
+      width /= 2;
+    while (occupancy().blocks == 0)
+      groups.pop_back();
+    return groups.empty() ? std::nullopt : std::optional(launch(ranges));
   }
 
 private:
@@ -97,6 +100,15 @@ private:
   std::vector<Window> windows;
   std::vector<Group> groups;
   std::int64_t width = 0;
+  Block host;
+
+  Occupancy occupancy() const {
+    std::int64_t bytes = 0;
+    for (const Group &group : groups)
+      bytes += pitchOf(group) * heightOf(group) * sizeOf(group.access->type);
+    return occupancyOf(multiprocessorOf(lowering),
+                       {warpSize * blockRows, registersOf(statement.body), bytes});
+  }
 
   std::int64_t widthOf(const Group &group) const {
     return width + group.greatest.x - group.least.x;
@@ -153,50 +165,93 @@ private:
     groups.push_back({&access, subscripts, load, alongX > alongY, {{load, Shift()}}});
   }
 
-  /// A corner of the halo may lie outside the array, and is then never used.
+  /// Each warp takes a line of the tile that is contiguous in memory. All its loads come before its
+  /// stores, so that they travel together. A corner of the halo may lie outside the array, and is
+  /// then never used.
   Stmt fill(const Group &group, const std::array<Expr, 2> &corner,
             const std::vector<Range> &ranges) {
     const Array &array = model.arrays[group.access->array];
+    const Type type = group.access->type;
     const Expr low = let(session.host, array.name + "_from", array.span.value().low),
                high = let(session.host, array.name + "_to", array.span.value().high);
-    const std::int64_t run = group.isTransposed ? heightOf(group) : widthOf(group);
-    return repeat(
-        "number", builtIn("threadIdx", 1) * i64(warpSize) + builtIn("threadIdx"),
-        i64(widthOf(group) * heightOf(group)),
-        [&](const Var &number) {
-          Block block;
-          const Expr column =
-              let(block, "column", group.isTransposed ? number / i64(run) : number % i64(run));
-          const Expr row =
-              let(block, "row", group.isTransposed ? number % i64(run) : number / i64(run));
-          Substitution values{{dimensionOf(0), corner[0] + column + i64(group.least.x)},
-                              {dimensionOf(1), corner[1] + row + i64(group.least.y)}};
-          if (loops.size() > 2)
-            values[dimensionOf(2)] = windows[2].first;
-          const Expr index = let(block, "index", substitute(group.reference[0][1], values)),
-                     bytes = index * i64(sizeOf(group.access->type));
-          const Expr isNear =
-              both(atMost(values[dimensionOf(0)], ranges[0].last() + i64(group.greatest.x)),
-                   atMost(values[dimensionOf(1)], ranges[1].last() + i64(group.greatest.y)));
-          append(block, when(both(isNear, both(atMost(low, bytes), less(bytes, high))),
-                             {setElement(group.tile, row * i64(pitchOf(group)) + column,
-                                         elementOf(array.pointer, index))}));
-          return block;
-        },
-        warpSize * blockRows);
+    const std::int64_t length = group.isTransposed ? heightOf(group) : widthOf(group),
+                       lines = group.isTransposed ? widthOf(group) : heightOf(group),
+                       loads = (length + warpSize - 1) / warpSize,
+                       perSector = sectorBytes / sizeOf(type);
+    const auto forLine = [&](const Expr &line) {
+      const auto cellAt = [&](const Expr &along) {
+        return group.isTransposed ? std::pair(line, along) : std::pair(along, line);
+      };
+      const auto pointAt = [&](const Expr &along) {
+        Substitution values{
+            {dimensionOf(0), corner[0] + cellAt(along).first + i64(group.least.x)},
+            {dimensionOf(1), corner[1] + cellAt(along).second + i64(group.least.y)}};
+        if (loops.size() > 2)
+          values[dimensionOf(2)] = windows[2].first;
+        return values;
+      };
+      const Expr &subscript = group.reference[0][1];
+      Block block;
+      // Spare lanes go before the line, so that each load starts with a sector.
+      const Expr own = let(
+          block, "own",
+          builtIn("threadIdx") -
+              (length + perSector - 1 <= loads * warpSize
+                   ? binary(Op::BitAnd, substitute(subscript, pointAt(i64(0))), i64(perSector - 1))
+                   : i64(0)));
+      const Var values = allocate(block, "values", type, loads);
+      const auto forLoads = [&](llvm::function_ref<Block(const Var &, const Expr &)> code) {
+        block.push_back(unrolled("load", i64(loads), [&](const Var &number) {
+          Block each;
+          const Expr along = let(each, "along", own + number * i64(warpSize));
+          append(each,
+                 when(both(atMost(i64(0), along), less(along, i64(length))), code(number, along)));
+          return each;
+        }));
+      };
+      forLoads([&](const Var &number, const Expr &along) {
+        Block each;
+        Substitution point = pointAt(along);
+        const Expr index = let(each, "index", substitute(subscript, point)),
+                   bytes = index * i64(sizeOf(type)), &x = point[dimensionOf(0)];
+        const Expr isNear =
+            both(both(atMost(ranges[0].first + i64(group.least.x), x),
+                      atMost(x, ranges[0].last() + i64(group.greatest.x))),
+                 atMost(point[dimensionOf(1)], ranges[1].last() + i64(group.greatest.y)));
+        each.push_back(
+            setElement(values, number,
+                       select(both(isNear, both(atMost(low, bytes), less(bytes, high))),
+                              load(type, addressOf(array.pointer, index), group.reference.access()),
+                              constant(type, 0))));
+        return each;
+      });
+      forLoads([&](const Var &number, const Expr &along) -> Block {
+        const auto [column, row] = cellAt(along);
+        return {
+            setElement(group.tile, row * i64(pitchOf(group)) + column, elementOf(values, number))};
+      });
+      return block;
+    };
+    const Expr warp = builtIn("threadIdx", 1);
+    if (loads > 1 || lines % blockRows != 0)
+      return repeat("line", warp, i64(lines), forLine, blockRows);
+    return unrolled("round", i64(lines / blockRows),
+                    [&](const Var &round) { return forLine(warp + round * i64(blockRows)); });
   }
 
-  Block launch() {
-    Block block, body;
-    const std::vector<Range> ranges = rangesOf(lowering, phase, block);
+  Block launch(const std::vector<Range> &ranges) {
+    Block body;
+    // Tiles start where sectors are likely to, so that no store fills only a part of one.
+    const Expr origin = let(host, "origin", binary(Op::BitAnd, ranges[0].first, i64(-warpSize)));
     std::vector<Range> tiles{
-        {i64(0), let(block, "down", ceilDiv(ranges[1].count, i64(tileHeight)))},
-        {i64(0), let(block, "across", ceilDiv(ranges[0].count, i64(width)))}};
+        {i64(0), let(host, "down", ceilDiv(ranges[1].count, i64(tileHeight)))},
+        {i64(0),
+         let(host, "across", ceilDiv(ranges[0].count + (ranges[0].first - origin), i64(width)))}};
     if (loops.size() > 2)
       tiles.insert(tiles.begin(), ranges[2]);
     const std::vector<Expr> numbers = coordinatesOf(builtIn("blockIdx"), tiles);
     const std::array corner{
-        let(body, windows[0].first->name + "_tile", ranges[0].first + numbers.back() * i64(width)),
+        let(body, windows[0].first->name + "_tile", origin + numbers.back() * i64(width)),
         let(body, windows[1].first->name + "_tile",
             ranges[1].first + numbers[numbers.size() - 2] * i64(tileHeight))};
     if (loops.size() > 2)
@@ -221,17 +276,19 @@ private:
         return staged.contains(expr) ? staged[expr] : expr;
       });
     });
+    if (origin != ranges[0].first)
+      code = when(atMost(ranges[0].first, windows[0].first), code);
     for (const auto &[axis, size, step] :
          {std::tuple(0U, width, warpSize), std::tuple(1U, tileHeight, blockRows)})
       code = {For{windows[axis].first, corner[axis] + builtIn("threadIdx", axis),
                   min(corner[axis] + i64(size), ranges[axis].first + ranges[axis].count), step,
                   code}};
     append(body, code);
-    block.push_back(session.launch("tiles",
-                                   "A block for each tile of " + describe(model, phase) + '.',
-                                   Partials(lowering, phase, false).withScalars(body),
-                                   {pointsOf(tiles)}, {i64(warpSize), i64(blockRows)}));
-    return block;
+    host.push_back(session.launch("tiles",
+                                  "A block for each tile of " + describe(model, phase) + '.',
+                                  Partials(lowering, phase, false).withScalars(body),
+                                  {pointsOf(tiles)}, {i64(warpSize), i64(blockRows)}));
+    return host;
   }
 };
 

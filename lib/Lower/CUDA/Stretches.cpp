@@ -1,3 +1,4 @@
+#include "Bins.h"
 #include "Collectives.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -9,12 +10,6 @@ constexpr std::int64_t wideBlock = 256, mostBlocks = 1024, roundsPerBlock = 8;
 /// What the threads' copies of one array may take, unless one block needs more.
 constexpr std::int64_t copyBytes = std::int64_t{1} << 26;
 
-bool addsAtomically(const Copied &each, FloatMode mode) {
-  const Type type = each.element();
-  return each.relaxation.fold == Fold::Sum && sizeOf(type) >= 4 &&
-         (isInteger(type) || mode == FloatMode::Fast);
-}
-
 /// The points of the axes are numbered in their order. Each block takes a stretch of them, a round
 /// of one for each thread at a time.
 class PartialsLauncher {
@@ -24,10 +19,13 @@ public:
         partials(lowering, phase, false), ranges(rangesOf(lowering, phase, block)) {
     for (const Axis &axis : phase.axes)
       windows.push_back(makeWindow(axis, true));
+    std::vector<Copied> atomic;
     for (const Copied &each : copiedArraysOf(lowering.model, phase, session.host))
-      (addsAtomically(each, lowering.settings.floatMode) ? atomic : copied).push_back(each);
-
+      (Bins::suit(each, lowering.settings.floatMode) ? atomic : copied).push_back(each);
     threads = copied.empty() ? wideBlock : warpSize;
+    std::int64_t freeBytes = freeSharedBytes(multiprocessorOf(lowering), threads);
+    for (const Copied &each : atomic)
+      bins.emplace_back(lowering, each, threads, freeBytes);
   }
 
   Block run() {
@@ -54,7 +52,8 @@ private:
   Partials partials;
   std::vector<Range> ranges;
   std::vector<Window> windows;
-  std::vector<Copied> copied, atomic;
+  std::vector<Copied> copied;
+  std::vector<Bins> bins;
   std::vector<Var> copies;
   std::unordered_map<Var, Var> slots; ///< a value for each block
   std::int64_t threads = 0;
@@ -115,19 +114,10 @@ private:
     return when(less(point, points), code);
   }
 
-  Block withAtomics(const Block &body) const {
-    return rewriteStmts(body, [&](const Stmt &stmt) -> Block {
-      const auto *store = stmt.as<Store>();
-      const std::optional<ArrayId> array =
-          store ? arrayOf(lowering.model, store->address) : std::nullopt;
-      if (llvm::none_of(atomic, [&](const Copied &each) { return each.relaxation.array == array; }))
-        return {stmt};
-      const Expr target = targetValueOf(stmt), nothing = identityOf(Fold::Sum, target.type());
-      return {
-          Invoke{"parcc_atomic_add", {store->address, rewrite(store->value, [&](const Expr &part) {
-                                        return part == target ? nothing : part;
-                                      })}}};
-    });
+  Block withAtomics(Block body) const {
+    for (const Bins &each : bins)
+      body = each.redirect(body);
+    return body;
   }
 
   void forEachElement(const Copied &each, const std::string &role, const std::string &comment,
@@ -197,6 +187,8 @@ private:
 
   void runPoints() {
     Block body, round, results, stores;
+    for (const Bins &each : bins)
+      append(body, each.open());
     for (const Var &var : partials.merged()) {
       body.push_back(Assign{var, partials.startOf(var, equal(gridThread(threads), i64(0)))});
       stores.push_back(setElement(slots[var], ownBlock, var));
@@ -222,6 +214,8 @@ private:
     append(round, atPoint([&](StatementId id) { return withAtomics(partials.bodyOf(id, point)); }));
     append(round, when(equal(point, points - i64(1)), results));
     body.push_back(eachRound(round));
+    for (const Bins &each : bins)
+      append(body, each.close());
     if (!stores.empty()) {
       append(body, mergeBlock(partials, threads));
       append(body, when(equal(thread, i64(0)), stores));

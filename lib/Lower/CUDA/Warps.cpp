@@ -7,14 +7,7 @@
 namespace parcc::lowering {
 namespace {
 
-constexpr std::int64_t warpsPerBlock = 8, leastTrips = 16;
-
-bool hasLoop(const Block &block) {
-  bool found = false;
-  forEachStmt(block,
-              [&](const Stmt &stmt) { found = found || stmt.is<For>() || stmt.is<ir::Loop>(); });
-  return found;
-}
+constexpr std::int64_t leastTrips = 16;
 
 /// Whether more loads follow the unit stride across an innermost loop than across the grid's x.
 bool coalescesBetter(const Lowering &lowering, const Phase &phase) {
@@ -211,6 +204,7 @@ std::optional<Block> launchWarps(Session &session, const Phase &phase) {
 
   lowering.noteTransform("a warp for each iteration, whose lanes share its innermost loops");
 
+  const std::int64_t warpsPerBlock = blockSizeFor(lowering, *shared) / warpSize;
   Block block, body, each;
   std::vector<Range> ranges = rangesOf(lowering, phase, block);
   std::ranges::reverse(ranges);

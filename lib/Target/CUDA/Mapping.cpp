@@ -122,7 +122,7 @@ double uncoalescedIn(const Model &model, const Phase &phase, StatementId id) {
 }
 
 double costOf(const Model &model, const Sizes &sizes, const Phase &phase) {
-  double cycles = 0, threads = 1, launches = 1;
+  double cycles = 0, threads = 1, launches = 1, folding = 0;
   for (const StatementId id : phase.statements) {
     const Statement &statement = model.statements[id];
     const double gaps = phase.axes.empty() ? 0 : uncoalescedIn(model, phase, id);
@@ -144,9 +144,15 @@ double costOf(const Model &model, const Sizes &sizes, const Phase &phase) {
     if (relaxation.kind != Relaxation::Kind::Private ||
         model.arrays[relaxation.array].kind != Array::Kind::Scalar) {
       launches += 1;
-      cycles *= model.arrays[relaxation.array].kind == Array::Kind::Memory ? 8 : 1;
+      if (model.arrays[relaxation.array].kind != Array::Kind::Memory)
+        continue;
+      cycles *= 8;
+      // Unless updates are atomic, one thread prepares and folds an element of all the copies.
+      if (relaxation.fold &&
+          (relaxation.fold != Fold::Sum || !isInteger(elementTypeOf(model, relaxation.array))))
+        folding += 2 * std::min(threads, residentThreads);
     }
-  return (cycles / std::min(threads, residentThreads)) + (launches * launchCycles);
+  return (cycles / std::min(threads, residentThreads)) + folding + (launches * launchCycles);
 }
 
 } // namespace

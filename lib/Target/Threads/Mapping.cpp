@@ -57,7 +57,7 @@ std::vector<Phase> mapChain(const Model &model, const Chain &chain) {
                            return model.statements[id].loops.size() == chain.depth + 1;
                          });
   if (!mayReorder || isOneLoop || llvm::any_of(chain.statements, [&](StatementId id) {
-        return hasInnerLoop(model.statements[id]);
+        return hasLoop(model.statements[id].body);
       }))
     return phases;
   const std::size_t first = count > 3 ? count - 3 : 0;
