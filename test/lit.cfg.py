@@ -34,6 +34,7 @@ config.substitutions += [
     ("%parcc-path", parcc),
     ("%parcc", f"{parcc} --brief"),  # a quoted line could match the CHECK that it holds
     ("%compare-with-serial", f"{script('compare_with_serial.py')} --parcc {parcc}"),
+    ("%replay-witnesses", f"{script('replay_witnesses.py')} {parcc} %clang"),
     ("%status", script("status.py")),
     ("%python", shlex.quote(sys.executable)),
     ("%clangxx", shlex.quote(os.path.join(config.llvm_tools, "clang++"))),

@@ -1,4 +1,5 @@
 #include "parcc/Analysis/Aliasing.h"
+#include "parcc/Analysis/Uncounted.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace parcc {
@@ -203,18 +204,22 @@ private:
   }
 
   Refusal cannotCheck(unsigned first, unsigned second) const {
+    // That is why its footprint is unknown, and no promise about pointers would help.
+    if (std::optional<Refusal> refusal = findUncountedLoop(model))
+      return *refusal;
     if (isMeasurable(checks.areas[first]))
       std::swap(first, second);
-    const std::string &name = checks.areas[first].name;
-    if (first == second)
-      return {
-          Reason::Aliasing, identities[first].place,
-          "the loop writes through pointers that are kept in '" + name +
-              "', and it cannot be checked beforehand that no two of them lead to the same memory"};
-    const std::string other = "'" + checks.areas[second].name + "'";
+    const std::string name = "'" + checks.areas[first].name + "'",
+                      other = "'" + checks.areas[second].name + "'";
+    const std::string owned = "the arrays that the elements of " + name + " own or point to";
     return {Reason::Aliasing, identities[first].place,
-            "which elements of '" + name +
-                "' the loop touches is not known before it runs, so they may overlap " + other};
+            first == second ? "the loop writes to " + owned +
+                                  ", and parcc cannot check beforehand that they are all apart"
+            : checks.areas[first].base
+                ? "which elements of " + name +
+                      " the loop touches is not known before it runs, so they may overlap " + other
+                : "the loop uses " + owned +
+                      ", and parcc cannot check beforehand that they are apart from " + other};
   }
 };
 

@@ -1,4 +1,5 @@
 #include "References.h"
+#include "parcc/IR/Exits.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -16,19 +17,6 @@ std::unordered_map<Var, unsigned> countReads(const Block &block) {
       ++counts[expr.var()];
   });
   return counts;
-}
-
-/// Whether control may skip what follows the statement.
-bool mayExit(const Stmt &stmt) {
-  std::unordered_set<Label> inside;
-  bool exits = false;
-  forEachStmt({stmt}, [&](const Stmt &part) {
-    if (const auto *scope = part.as<Scope>())
-      inside.insert(scope->label);
-    else if (const auto *exit = part.as<Exit>())
-      exits = exits || !inside.contains(exit->label);
-  });
-  return exits;
 }
 
 } // namespace
@@ -127,7 +115,7 @@ Block ReferenceFinder::scan(const Block &block, Position position) {
       if (!branch->then.empty() && branch->then.back().is<Exit>())
         position.where = skipped.where;
     } else if (const auto *loop = stmt.as<For>()) {
-      result.push_back(scan(*loop, {position.where, position.isCertain && !mayExit(stmt)}));
+      result.push_back(scan(*loop, {position.where, position.isCertain && !mayLeave({stmt})}));
     } else {
       result.push_back(mapParts(
           stmt, [&](const Expr &expr) { return scan(expr, position); },
@@ -135,7 +123,7 @@ Block ReferenceFinder::scan(const Block &block, Position position) {
             return scan(inner, {position.where, position.isCertain && !stmt.is<ir::Loop>()});
           }));
     }
-    position.isCertain = position.isCertain && !mayExit(stmt);
+    position.isCertain = position.isCertain && !mayLeave({stmt});
   }
   return result;
 }
@@ -199,9 +187,12 @@ ArrayId ReferenceFinder::arrayAt(const Var &base, const AccessRef &info) {
       return id;
   if (!evaluator.intervals().isInvariant(base))
     refuse(Reason::Aliasing, info ? info->place : Place(),
-           (base->name.empty() ? "a pointer" : "the pointer '" + base->name + "'") +
-               " changes inside the loop");
-  model.arrays.push_back({Array::Kind::Memory, base->name, base});
+           (base->name.empty() ? "an iterator or pointer" : "the pointer '" + base->name + "'") +
+               " changes inside the loop, and by no fixed step");
+  const auto cell =
+      llvm::find_if(model.region.cells, [&](const Cell &each) { return each.first == base; });
+  model.arrays.push_back(
+      {Array::Kind::Memory, (cell == model.region.cells.end() ? base : cell->var)->name, base});
   return model.arrays.size() - 1;
 }
 

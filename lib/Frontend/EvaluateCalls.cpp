@@ -47,6 +47,26 @@ std::string quoted(const FunctionDecl *function) {
   return "'" + function->getQualifiedNameAsString() + "'";
 }
 
+/// What is wrong with a function that has no body.
+const char *describeOpaque(const Unit &unit, const FunctionDecl *function) {
+  if (unit.isUsers(function->getLocation()))
+    return ", whose effects are unknown";
+  const std::string name = function->getQualifiedNameAsString();
+  const auto holds = [&](StringRef part) { return StringRef(name).contains(part); };
+  const auto isAmong = [&](std::initializer_list<StringRef> parts) {
+    return llvm::any_of(parts, holds);
+  };
+  if (isAmong({"ostream", "putc", "puts", "fwrite"}) || name == "printf" || name == "fprintf")
+    return ", whose output must keep its order";
+  if (isAmong({"istream", "getc", "fgets", "fread"}) || name == "scanf" || name == "fscanf")
+    return ", which reads its input in order";
+  if (name == "rand" || name == "random" || holds("rand48"))
+    return ", whose every result depends on the call before";
+  if (isAmong({"_Rb_tree_", "_List_node_base"}))
+    return ", which follows the links of a map, a set or a list";
+  return ", whose effects are unknown";
+}
+
 } // namespace
 
 const FunctionDecl *Evaluator::definitionOf(const FunctionDecl *callee, const Expr *site) {
@@ -61,7 +81,7 @@ const FunctionDecl *Evaluator::definitionOf(const FunctionDecl *callee, const Ex
     refuse(Reason::SideEffect, site, "it uses an atomic operation");
   const FunctionDecl *definition = nullptr;
   if (!callee->getBody(definition) || definition->isWeak())
-    refuse(Reason::Call, site, "it calls " + quoted(callee) + ", whose effects are unknown");
+    refuse(Reason::Call, site, "it calls " + quoted(callee) + describeOpaque(unit, callee));
   if (definition->isVariadic())
     refuse(Reason::Call, site, "it calls " + quoted(callee) + ", which is variadic");
   if (llvm::any_of(llvm::drop_begin(frames),
@@ -121,7 +141,7 @@ std::vector<Location> Evaluator::evaluateArguments(const FunctionDecl *callee,
 /// The value of a scalar, or the address of a reference's referent. Objects are built in `target`.
 ir::Expr Evaluator::call(const CallExpr *expr, const Location *target) {
   const llvm::SaveAndRestore<const Stmt *> place(current,
-                                                 unit.isUsers(expr->getExprLoc()) ? expr : current);
+                                                 isWritten(expr->getExprLoc()) ? expr : current);
   if (isa<CXXPseudoDestructorExpr>(expr->getCallee()->IgnoreParens()))
     return {};
   if (failsIfReached(expr))

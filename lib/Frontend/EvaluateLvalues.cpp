@@ -53,6 +53,16 @@ std::optional<std::pair<std::int64_t, std::int64_t>> valuesOf(const Expr *elemen
   return std::nullopt;
 }
 
+std::string whyOutOfReach(const ValueDecl *decl) {
+  const std::string name = "'" + decl->getNameAsString() + "'";
+  const auto *var = dyn_cast<VarDecl>(decl);
+  const auto *owner = dyn_cast<FunctionDecl>(decl->getDeclContext());
+  if (!var || !var->isStaticLocal() || !owner)
+    return "a callee uses " + name + ", which is private, hidden or not yet declared at the loop";
+  return "all iterations share " + name + ", a static variable that only '" +
+         owner->getNameAsString() + "' can reach";
+}
+
 } // namespace
 
 const ir::AccessInfo &Evaluator::spellingOf(const Expr *expr) {
@@ -65,7 +75,7 @@ const ir::AccessInfo &Evaluator::spellingOf(const Expr *expr) {
 Location Evaluator::locate(const Expr *expr) {
   Location location = locateUnspelled(unwrap(expr));
   const auto *name = dyn_cast<DeclRefExpr>(expr->IgnoreParenImpCasts());
-  if (unit.isUsers(expr->getExprLoc()) && !(name && name->getDecl()->isImplicit())) {
+  if (isWritten(expr->getExprLoc()) && !(name && name->getDecl()->isImplicit())) {
     const ir::AccessInfo &written = spellingOf(expr);
     location.access.place = written.place;
     location.access.spelling = written.spelling;
@@ -284,9 +294,7 @@ Location Evaluator::locateOuter(const ValueDecl *decl, const Expr *at) {
     return Location{.type = type, .value = value(constant->getInit())};
   if (!constant || type->isReferenceType() || unit.bytesOf(type) > mostTableBytes)
     refuse(var && var->isStaticLocal() && !constant ? Reason::SideEffect : Reason::Site, at,
-           var && var->isStaticLocal()
-               ? "it uses the static variable " + name + ", which cannot be named at the loop"
-               : name + " cannot be named at the loop");
+           whyOutOfReach(decl));
   // A small constant that the site cannot name is built again.
   if (!tables.contains(constant)) {
     const ir::Block code = collectLoopBody([&] {

@@ -216,6 +216,10 @@ ir::AccessRef Evaluator::accessTo(const Location &location) {
   if (!access.place) {
     access.place = placeOf(nullptr);
     const auto *expr = dyn_cast<Expr>(current);
+    // What is assigned through a proxy, as `v[i]` of a `vector<bool>`, is spelled as the proxy.
+    if (const auto *call = dyn_cast<CXXOperatorCallExpr>(current);
+        call && call->isAssignmentOp() && call->getArg(0)->IgnoreImplicit()->isPRValue())
+      expr = call->getArg(0);
     access.spelling = expr ? spellingOf(expr).spelling : access.name;
   }
   if (location.type.isVolatileQualified())

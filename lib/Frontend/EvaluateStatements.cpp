@@ -100,7 +100,7 @@ ir::Expr Evaluator::condition(const Expr *expr) {
 void Evaluator::statement(const Stmt *stmt) {
   if (!stmt || !isReachable() || isa<NullStmt>(stmt) || releases.contains(stmt))
     return;
-  const llvm::SaveAndRestore place(current, unit.isUsers(stmt->getBeginLoc()) ? stmt : current);
+  const llvm::SaveAndRestore place(current, isWritten(stmt->getBeginLoc()) ? stmt : current);
   if (unit.pragmas.before(stmt->getBeginLoc(), PragmaKind::Threaded))
     refuse(Reason::Disabled, stmt, "a statement in it is under an OpenMP pragma");
   if (failsIfReached(stmt))
@@ -130,6 +130,11 @@ void Evaluator::statement(const Stmt *stmt) {
     const Target target = frame().labels.lookup(go->getLabel()->getStmt());
     if (target.label && target.liveObjects != liveObjects.size())
       refuse(Reason::ControlFlow, stmt, "a 'goto' passes an object with a destructor");
+    const auto holdsLabel = [&](const Stmt *part) {
+      return anyNode(part, [&](const Stmt *node) { return node == go->getLabel()->getStmt(); });
+    };
+    if (!target.label && (frames.size() > 1 || llvm::any_of(stretch.statements, holdsLabel)))
+      refuse(Reason::ControlFlow, stmt, "a 'goto' jumps backwards or into a block");
     jump(target, stmt, "goto");
   } else if (const auto *attributed = dyn_cast<AttributedStmt>(stmt)) {
     statement(attributed->getSubStmt());
@@ -144,9 +149,7 @@ void Evaluator::statement(const Stmt *stmt) {
 
 void Evaluator::jump(const Target &target, const Stmt *stmt, const char *keyword) {
   if (!target.label)
-    refuse(Reason::ControlFlow, stmt,
-           isa<GotoStmt>(stmt) ? "a 'goto' leaves the loop, or jumps backwards or into a block"
-                               : std::string("a '") + keyword + "' leaves the loop");
+    refuse(Reason::ControlFlow, stmt, std::string("a '") + keyword + "' leaves the loop");
   destroyDownTo(target.liveObjects);
   emit(ir::Exit{target.label});
 }

@@ -101,8 +101,12 @@ void Evaluator::unsupported(const Stmt *at) const {
   refuse(Reason::Construct, at, describe(at) + " is not supported");
 }
 
+bool Evaluator::isWritten(SourceLocation location) const {
+  return unit.isUsers(location) && !frames.back().function->isDefaulted();
+}
+
 Place Evaluator::placeOf(const Stmt *stmt) const {
-  return unit.placeOf((stmt && unit.isUsers(stmt->getBeginLoc()) ? stmt : current)->getBeginLoc());
+  return unit.placeOf((stmt && isWritten(stmt->getBeginLoc()) ? stmt : current)->getBeginLoc());
 }
 
 ir::Type Evaluator::typeOf(QualType type) const {

@@ -76,6 +76,8 @@ private:
   Frame &frame() { return frames.back(); }
   [[noreturn]] void refuse(Reason reason, const clang::Stmt *at, const std::string &message) const;
   [[noreturn]] void unsupported(const clang::Stmt *at) const;
+  /// Whether the user wrote this, and not a library or the compiler, as for a default `operator=`.
+  bool isWritten(clang::SourceLocation location) const;
   Place placeOf(const clang::Stmt *stmt) const;
   ir::Type typeOf(clang::QualType type) const;
   void emit(ir::Stmt stmt);

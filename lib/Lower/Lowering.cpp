@@ -60,8 +60,9 @@ void Lowering::noteTransform(const std::string &transform) {
 }
 
 void Lowering::noteRegrouped(const std::string &accumulator) {
-  if (!llvm::is_contained(nest.remark.regrouped, accumulator))
-    nest.remark.regrouped.push_back(accumulator);
+  const std::string name = accumulator.empty() ? "the result of a call" : accumulator;
+  if (!llvm::is_contained(nest.remark.regrouped, name))
+    nest.remark.regrouped.push_back(name);
 }
 
 Block lowerSteps(Lowering &lowering, const Steps &steps,

@@ -127,18 +127,6 @@ bool endsInExit(const Block &block) {
                 : block.back().is<Exit>();
 }
 
-bool mayLeave(const Block &block) {
-  std::unordered_set<Label> inside;
-  bool leaves = false;
-  forEachStmt(block, [&](const Stmt &stmt) {
-    if (const auto *scope = stmt.as<Scope>())
-      inside.insert(scope->label);
-    else if (const auto *exit = stmt.as<Exit>())
-      leaves = leaves || !inside.contains(exit->label);
-  });
-  return leaves;
-}
-
 Stmt mapBlocks(const Stmt &stmt, llvm::function_ref<Block(const Block &)> change) {
   return blocksOf(stmt).empty() ? stmt
                                 : mapParts(stmt, [](const Expr &expr) { return expr; }, change);

@@ -1,5 +1,6 @@
 // Small questions about expressions and statements, and the rules that simplify expressions.
 #pragma once
+#include "parcc/IR/Exits.h"
 #include "parcc/IR/Region.h"
 #include "parcc/IR/Walk.h"
 #include "llvm/ADT/STLExtras.h"
@@ -51,8 +52,6 @@ bool readsAny(const Expr &expr, const VarSet &vars);
 /// Whether the loop runs at least once.
 Expr isEntered(const For &loop);
 bool endsInExit(const Block &block);
-/// Whether an `Exit` in the block goes to a scope around it.
-bool mayLeave(const Block &block);
 template <class... Kinds> bool containsAny(const Block &block) {
   bool found = false;
   forEachStmt(block, [&](const Stmt &stmt) { found = found || (stmt.is<Kinds>() || ...); });

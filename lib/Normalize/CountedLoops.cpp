@@ -89,7 +89,7 @@ public:
     if (goesOn.asInteger() != 1)
       body.push_back(If{negation(goesOn), test.then});
     append(body, rest);
-    Block result = assemble(*counting, body);
+    Block result = assemble(*counting, body, prefix);
     append(result, prefix);
     append(result, test.then);
     return result;
@@ -363,7 +363,17 @@ private:
       counting = {value[0], size, counting.step, value[0]};
   }
 
-  Block assemble(Counting counting, const Block &statements) const {
+  /// From the counter to the user's variable in the body: 1 less in `i-- > 0` and in `i + 1 < n`.
+  static std::int64_t offsetOf(const Expr &value, const Block &prefix) {
+    const Assign atZero = *solveFor(value, constant(value.type(), 0));
+    const std::optional<Increment> early =
+        incrementOf(atZero.var, Summary(prefix).valueOf(atZero.var));
+    const std::uint64_t moved = early ? simplify(early->amount).asInteger().value_or(0) : 0;
+    return wrapTo(integerType(sizeOf(atZero.var->type), true),
+                  static_cast<std::int64_t>(moved + atZero.value.asInteger().value_or(0)));
+  }
+
+  Block assemble(Counting counting, const Block &statements, const Block &prefix = {}) const {
     preferSignedCounter(counting, before);
     const Type type = counting.begin.type();
     Block result;
@@ -387,8 +397,10 @@ private:
                 {},
                 loop.source};
     counted.source.hasOwnCounter = own.has_value();
-    if (own)
+    if (own) {
+      counted.source.counterOffset = offsetOf(counting.value, prefix);
       counted.body.push_back(*solveFor(counting.value, counted.counter));
+    }
     append(counted.body, statements);
     result.push_back(counted);
     if (own)

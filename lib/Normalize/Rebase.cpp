@@ -28,9 +28,10 @@ Block rebaseLoops(const Block &body) {
     Block result;
     if (!isSigned(type))
       result.push_back(Require{atMost(begin, end), loop->source.place, "no bound wraps around"});
+    LoopSource source = loop->source;
+    source.countsFromZero = true;
     result.push_back(For{counter, constant(type, 0), end - begin, loop->step,
-                         substitute(loop->body, {{loop->counter, loop->begin + counter}}),
-                         loop->source});
+                         substitute(loop->body, {{loop->counter, loop->begin + counter}}), source});
     return result;
   });
 }

@@ -50,6 +50,7 @@ Block unrollByPeriod(const For &loop, Copier &copier) {
   const Expr trips = kept("trips", cast(Type::I64, tripCountOf(loop)));
   const Var round = makeVar(loop.counter->name, Type::I64);
   For rounds{round, i64(0), (trips + i64(period - 1)) / i64(period), 1, {}, loop.source};
+  rounds.source.countsFromZero = true, rounds.source.period = period;
   for (std::int64_t turn = 0; turn < period; ++turn) {
     const Expr trip = Expr(round) * i64(period) + i64(turn);
     Block body;

@@ -1,7 +1,6 @@
 // What one iteration of a loop does to its variables.
 #pragma once
 #include "Algebra.h"
-#include "parcc/IR/Exits.h"
 
 namespace parcc::normal {
 

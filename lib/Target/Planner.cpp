@@ -1,5 +1,6 @@
 #include "Barriers.h"
 #include "Target.h"
+#include "parcc/Analysis/Uncounted.h"
 #include "parcc/Transform/Unimodular.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -67,18 +68,14 @@ public:
         if (!access.isAffine && !isSerial(plan.steps) &&
             llvm::count_if(model.top, [](Node each) { return each.isLoop; }) > 1)
           return Refusal{Reason::Aliasing, access.where.place,
-                         "which element '" + access.where.message +
-                             "' is cannot be told before the loops run"};
-    const bool hasSerialLoop = llvm::any_of(model.top, [&](Node node) {
-      return !node.isLoop && hasLoop(model.statements[node.index].body);
-    });
-    if (isSerial(plan.steps) || hasSerialLoop)
-      return Refusal{model.statements.empty() ? Reason::Unprofitable : Reason::ControlFlow,
-                     model.region.place,
+                         "parcc cannot tell which element '" + access.where.message + "' is"};
+    if (std::optional<Refusal> refusal = findUncountedLoop(model))
+      return *refusal;
+    if (isSerial(plan.steps))
+      return Refusal{Reason::Unprofitable, model.region.place,
                      model.statements.empty()
                          ? "the loop has no effect"
-                         : "the number of iterations is not known when the loop starts: it can be "
-                           "left early, or its test or its step depends on what it computes"};
+                         : "the loop comes down to a few statements that run once"};
     explain(plan.steps);
     return plan;
   }

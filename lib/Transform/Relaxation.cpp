@@ -8,51 +8,9 @@ namespace {
 /// Distances cost isl time, and nobody reads more than this.
 constexpr std::size_t mostListedDependences = 64;
 
-using Carried = std::vector<const Dependence *>;
-
 bool isInside(const Dependence &dependence, const std::vector<StatementId> &statements) {
   return std::ranges::binary_search(statements, dependence.source.statement) &&
          std::ranges::binary_search(statements, dependence.sink.statement);
-}
-
-bool isAffine(const Model &model, const Dependence &dependence) {
-  return accessAt(model, dependence.source).isAffine && accessAt(model, dependence.sink).isAffine;
-}
-
-Refusal obstacleAmong(const Model &model, const AffineLoop &loop, const Carried &carried,
-                      bool explains) {
-  const Dependence &dependence =
-      **std::ranges::min_element(carried, {}, [&](const Dependence *each) {
-        return std::pair(!isAffine(model, *each), each->kind);
-      });
-  const Note &source = accessAt(model, dependence.source).where,
-             &sink = accessAt(model, dependence.sink).where;
-  const std::string first = "'" + source.message + "' at line " + std::to_string(source.place.line);
-  const std::string name = loop.source.hasOwnCounter ? loop.name : "the loop";
-  if (!isAffine(model, dependence)) {
-    const Note &vague = accessAt(model, dependence.source).isAffine ? sink : source;
-    return {Reason::Aliasing, vague.place,
-            "which element '" + vague.message +
-                "' is cannot be told before the loop runs, so two iterations of " + name +
-                " may use the same element of '" + model.arrays[dependence.array].name + "'"};
-  }
-  const Distance distance = distancesOf(model, dependence)[loop.depth];
-  const std::string later =
-      (distance == Distance{Distance::Sign::Constant, 1} ? "the next" : "a later") +
-      (" iteration of " + name);
-  const std::string as = source.message == sink.message ? "" : ", as '" + sink.message + "'";
-  const std::string message =
-      dependence.kind == DependenceKind::True   ? first + " is read by " + later + as
-      : dependence.kind == DependenceKind::Anti ? first + " is overwritten by " + later + as
-                                                : first + " is written again by " + later + as;
-  Refusal refusal{
-      Reason::Dependence,
-      source.place,
-      message,
-      {{sink.place, dependence.kind == DependenceKind::True ? "read here" : "written here"}}};
-  if (const std::optional<Note> witness = explains ? witnessOf(model, dependence) : std::nullopt)
-    refusal.notes.push_back(*witness);
-  return refusal;
 }
 
 std::optional<Relaxation> relaxOne(const Model &model, const LoopPart &part, ArrayId array,
@@ -90,12 +48,15 @@ std::vector<DependenceRemark> dependencesIn(const Dependences &dependences, cons
         }))
       continue;
     if (!knownDistances.contains(index))
-      knownDistances[index] = distancesOf(model, dependence);
+      knownDistances[index] = distancesAsWritten(model, dependence);
     const DistanceVector &all = knownDistances[index];
+    // What passes between the turns of one iteration is carried by the loop as written.
+    const bool isCarried = dependence.isCarried || (!all.empty() && all.back() != Distance());
+    const unsigned level = dependence.isCarried ? dependence.level : all.size() - 1;
     remarks.push_back({dependence.kind, array.name, accessAt(model, dependence.source).where,
                        accessAt(model, dependence.sink).where,
                        DistanceVector(all.begin() + loop.depth, all.end()),
-                       dependence.isCarried ? dependence.level - loop.depth + 1 : 0});
+                       isCarried ? level - loop.depth + 1 : 0});
   }
   return remarks;
 }

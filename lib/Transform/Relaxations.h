@@ -19,7 +19,19 @@ std::optional<Relaxation> findCompaction(const Model &model, const LoopPart &par
 /// The bodies of the statements, one after another, without the loops between them.
 ir::Block bodiesOf(const Model &model, const LoopPart &part);
 
-/// Two iterations, with small numbers, that show the dependence.
-std::optional<Note> witnessOf(const Model &model, const Dependence &dependence);
+using Carried = std::vector<const Dependence *>;
+/// Whether no subscript of either access had to be left open.
+bool isAffine(const Model &model, const Dependence &dependence);
+/// The clearest of the dependences in words, with a witness if it `explains`.
+Refusal obstacleAmong(const Model &model, const AffineLoop &loop, const Carried &carried,
+                      bool explains);
+/// Two iterations, with small numbers, that show the dependence. `isOfBits`: its source stands for
+/// a bit, but rewrites a word.
+std::optional<Note> witnessOf(const Model &model, const Dependence &dependence, bool isOfBits);
+
+/// Where an iteration of the loop holds several of the user's: in which of them the access is.
+std::int64_t turnOf(const Model &model, const AffineLoop &loop, const AccessId &access);
+/// In the iterations that the user wrote.
+DistanceVector distancesAsWritten(const Model &model, const Dependence &dependence);
 
 } // namespace parcc

@@ -121,7 +121,7 @@ def replay(witness: re.Match[str], loops: list[Loop], accesses: list[Access]) ->
     order = points(loops)
     return order.index(first) < order.index(second) and any(
         (array, element) in later and
-        witness[3] == f"'{spelling}'"
+        witness[3] in (f"'{spelling}'", array + "".join(f"[{each}]" for each in element))
         for array, element, spelling in touched(first, witness[2]))
 
 

@@ -10,7 +10,7 @@ void honoured(int *restrict a, const int *restrict to, int n) {
 #pragma omp parallel for
   for (int i = 0; i < n; i++)
     a[i] += i;
-  // CHECK: :[[@LINE+1]]:3: remark: left serial: which element 'a[to[i]]' is cannot be told
+  // CHECK: :[[@LINE+1]]:3: remark: left serial: parcc cannot tell which element 'a[to[i]]' is
   for (int i = 0; i < n; i++)
     a[to[i]] = i;
   // CHECK: :[[@LINE+3]]:3: remark: parallelized

@@ -10,26 +10,27 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 from pathlib import Path
 from random import Random
 
 from nests import Nests
-from program import Program, reductions, source_of
+from program import Program, is_cxx, is_strict, reductions, source_of
 from scalars import Scalars
+from vectors import Vectors
 
 BATCH = 25
 FLAGS = ["-O1", "-w", "-ffp-contract=off"]
 
 
-def is_cxx(seed: int) -> bool:
-    return seed // 100 % 2 == 1
-
-
 def generate(seed: int) -> Program:
-    nests = Nests(seed, is_cxx(seed))
-    families = [nests.contraction, nests.stencil, nests.pivot, nests.fold, nests.fold, nests.affine,
-                nests.affine, Scalars(seed).program, Scalars(seed).program]
+    nests, vectors = Nests(seed, is_cxx(seed)), Vectors(seed)
+    families = [nests.contraction, nests.stencil, nests.pivot, nests.fold, nests.affine,
+                nests.affine, Scalars(seed).program, Scalars(seed).program, vectors.limits,
+                vectors.operators, vectors.sweeps, vectors.memory,
+                *[vectors.objects] * 3 * is_cxx(seed)]
     return Random(f"family {seed}").choice(families)()
 
 
@@ -51,9 +52,9 @@ def run(command: list[str], folder: str, **environment: str) -> tuple[bool, str]
 
 def check(programs: list[Program], options: argparse.Namespace) -> Result:
     """A crash is blamed on every program, as nothing tells which of them caused it."""
-    cxx = is_cxx(programs[0].seed)
+    cxx, mode = is_cxx(programs[0].seed), ["--fp=strict"] * is_strict(programs[0].seed)
     name = "random.cpp" if cxx else "random.c"
-    text, lines = source_of(programs, cxx)
+    text, lines = source_of(programs)
 
     def owners(line: int) -> list[int]:
         return [seed for seed, own in lines.items() if line in own]
@@ -66,24 +67,25 @@ def check(programs: list[Program], options: argparse.Namespace) -> Result:
         if not works:
             return Result(dict.fromkeys(lines, f"the serial build fails: {want}"), is_valid=False)
         works, why = run([str(options.parcc), name, "-o", "parcc", f"--target={options.target}",
-                          "--report-file=report.json", "--", *FLAGS], folder)
+                          "--report-file=report.json", *mode, "--", *FLAGS], folder)
         if not works:
             return Result(dict.fromkeys(lines, f"parcc fails: {why}"))
         result = Result()
         for loop in json.loads(Path(folder, "report.json").read_text(encoding="utf-8"))["loops"]:
-            if "a bug in parcc" in (loop["reason"] or ""):
+            if loop["code"] == "internal-error":
                 result.faults.update(dict.fromkeys(owners(loop["line"]), loop["reason"]))
         for threads in ["1", "2", "3", "7"] if options.target == "threads" else ["1"]:
             works, got = run(["./parcc"], folder, PARCC_FORCE="1", PARCC_NUM_THREADS=threads,
                              PARCC_PROFILE="profile.json")
             if not works:
                 return Result(dict.fromkeys(lines, f"the program fails: {got}"))
-            for line in set(want.splitlines()) - set(got.splitlines()):
+            for line, _ in filter(lambda pair: pair[0] != pair[1],
+                                  zip_longest(want.splitlines(), got.splitlines())):
                 seed, call, _ = line.split()
                 result.faults[int(seed)] = f"the output differs: call {call}, {threads} threads"
         profile = Path(folder, "profile.json")
         for nest in json.loads(profile.read_bytes())["nests"] if profile.exists() else []:
-            if nest["parallel_runs"]:
+            if nest.get("parallel_runs" if options.target == "threads" else "gpu_runs", nest["parallel_runs"]):
                 result.parallel.update(owners(int(nest["id"].split(":")[-2])))
         return result
 
@@ -116,6 +118,7 @@ def main() -> int:
     parser.add_argument("--target", default="threads", choices=["threads", "cuda-emu"])
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=200, help="how many programs")
+    parser.add_argument("--jobs", type=int, default=1, help="how many batches to run at once")
     parser.add_argument("--keep", type=Path, default=Path(), help="the folder for failing programs")
     parser.add_argument("--no-shrink", action="store_true")
     options = parser.parse_args()
@@ -124,15 +127,16 @@ def main() -> int:
     for seed in range(options.first, options.first + options.count):
         batches.setdefault(seed // BATCH, []).append(generate(seed))
     tried, parallel, failed = Counter[str](), Counter[str](), 0
-    for batch in batches.values():
-        result = check_each(batch, options)
+    results = ThreadPoolExecutor(options.jobs).map(lambda batch: check_each(batch, options),
+                                                   batches.values())
+    for batch, result in zip(batches.values(), results):
         tried.update(program.family for program in batch)
         parallel.update(program.family for program in batch if program.seed in result.parallel)
         for program in (program for program in batch if program.seed in result.faults):
             seed, fault = program.seed, result.faults[program.seed]
             path = options.keep / f"seed{seed}{'.cpp' if is_cxx(seed) else '.c'}"
             kept = program if options.no_shrink else shrink(program, fault, options)
-            path.write_text(source_of([kept], is_cxx(seed))[0], encoding="utf-8")
+            path.write_text(source_of([kept])[0], encoding="utf-8")
             print(f"{path} ({program.family}): {fault}", flush=True)
             failed += 1
     print(", ".join(f"{family} {parallel[family]}/{tried[family]}" for family in sorted(tried)))

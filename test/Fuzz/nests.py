@@ -4,8 +4,8 @@ from random import Random
 
 from program import LAYOUTS, Node, Program, block
 
-INTEGERS = ["unsigned", "unsigned", "unsigned long", "unsigned char"]
-NUMBERS = [*INTEGERS, "double", "double", "double", "float"]
+INTEGERS = ["unsigned", "unsigned", "unsigned long", "unsigned char", "short"]
+NUMBERS = [*INTEGERS, "int", "long", "double", "double", "double", "float"]
 
 
 class Nests:

@@ -45,13 +45,18 @@ LAYOUTS = {
     "array": ("T (*{X})[SIDE] = (T (*)[SIDE]){x};", "{X}[{i}][{j}]"),
     "rows": ("T *{X}[SIDE];\n#pragma parcc off\n"
              "  for (int r = 0; r < SIDE; r++) {X}[r] = {x} + r * pitch;", "{X}[{i}][{j}]"),
-    "vla": ("T (*{X})[pitch] = (T (*)[pitch]){x};", "{X}[{i}][{j}]"),
+    "vla": ("int side{X} = SIDE - pitch % 4; T (*{X})[side{X}] = (T (*)[side{X}]){x};",
+            "{X}[{i}][{j}]"),
     "class": ("Matrix<T> {X}({x}, pitch);", "{X}({i}, {j})"),
     "vectors": ("Rows<T> {X}({x});", "{X}.rows[{i}][{j}]"),
 }
 
-PRELUDE = f"""#include <stddef.h>
+PRELUDE = f"""#include <assert.h>
+#include <limits.h>
+#include <stddef.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #define SIDE {SIDE}
 #define LENGTH (3 * SIDE * SIDE)
 typedef struct {{ unsigned x, y; }} Pair;
@@ -60,6 +65,13 @@ static unsigned mix(unsigned x, unsigned y) {{
   for (int round = 0; round < 2; round++) {{ if (y & 4) return y; y += x; }}
   return 2 * x;
 }}
+static unsigned long bits(double x) {{
+  unsigned long all;
+  x += 0.0; /* a zero has no sign */
+  memcpy(&all, &x, sizeof all);
+  return all ^ all >> 32;
+}}
+#define HASH(x) ((__typeof__((x) + 0))0.5 ? bits(x) : (unsigned long)(x))
 """
 
 C_PRELUDE = """#define MIN(x, y) ((y) < (x) ? (y) : (x))
@@ -68,6 +80,8 @@ C_PRELUDE = """#define MIN(x, y) ((y) < (x) ? (y) : (x))
 """
 
 CXX_PRELUDE = """#include <algorithm>
+#include <array>
+#include <numeric>
 #include <vector>
 #define MIN(x, y) std::min<decltype((x) + (y))>(x, y)
 #define MAX(x, y) std::max<decltype((x) + (y))>(x, y)
@@ -80,6 +94,22 @@ private:
   T *data;
   int pitch;
 };
+template <class T> struct View {
+  T *first;
+  long count;
+  T *begin() const { return first; }
+  T *end() const { return first + count; }
+  T &operator[](long i) const { assert(i >= 0 && i < count); return first[i]; }
+};
+template <class T, int N> struct Shifted : View<T> {
+  Shifted(T *first, long count) : View<T>{first, count + N} {}
+  T &operator()(long i) const { return (*this)[i + N]; }
+};
+template <class T> struct Tally {
+  T &total, own;
+  ~Tally() { total += own; }
+};
+template <class F> void each(long count, F action) { for (long i = 0; i < count; i++) action(i); }
 template <class T> struct Rows {
   T *home;
   std::vector<std::vector<T>> rows;
@@ -94,29 +124,43 @@ template <class T> struct Rows {
 };
 """
 
-# The last two calls overlap the arguments, and the rows of a flat matrix.
+# After the plain calls, the rows of a flat matrix overlap, then `b` and `a`, then `c` and each of
+# them. Those last two can make values explode, which only unsigned types bear.
 DRIVER = """#pragma parcc off
-static void drive{seed}(void) {{
-  typedef {element} T;
-  static T pool[3][LENGTH];
-  static const int sizes[][3] = {{{sizes}, {{9, 8, 3}}, {{9, 8, 3}}}};
-  for (int call = 0; call < {calls}; call++) {{
-    T *all = pool[0];
-    unsigned long hash = 0;
-    for (int e = 0; e < 3 * LENGTH; e++) pool[e / LENGTH][e % LENGTH] = (T)(e * 37u % 101 % 8);
-    hash = run{seed}(all, call == {calls} - 1 ? all + {shift} : pool[1], pool[2], sizes[call][0],
-                     sizes[call][1], sizes[call][2], call == {calls} - 2 ? 6 : SIDE);
-    for (int e = 0; e < 3 * LENGTH; e++) hash = hash * 31 + (long)pool[e / LENGTH][e % LENGTH];
-    printf("{seed} %d %lu\\n", call, hash);
+static void drive_{name}(int seed, unsigned long (*run)({T} *, {T} *, {T} *, int, int, int, int)) {{
+  static {T} fresh[3 * LENGTH], pool[3 * LENGTH];
+  static const int sizes[][3] = {{{sizes}}}, small[] = {{9, 8, 3}}, shifts[] = {{0, 1, SIDE}};
+  const int plain = sizeof sizes / sizeof *sizes, shift = shifts[seed % 3];
+  if (!fresh[1])
+    for (int e = 0; e < 3 * LENGTH; e++) fresh[e] = ({T})(e * 37u % 101 % 8 * {unit});
+  for (int call = 0; call < plain + (({T})-1 > 0 ? 4 : 2); call++) {{
+    const int *size = call < plain ? sizes[call] : small, odd = call - plain;
+    {T} *b = odd == 1 ? pool + shift : pool + LENGTH;
+    {T} *c = odd == 2 ? pool + shift : odd == 3 ? b + shift : pool + 2 * LENGTH;
+    memcpy(pool, fresh, sizeof pool);
+    unsigned long hash = run(pool, b, c, size[0], size[1], size[2], odd == 0 ? 6 : SIDE);
+    for (int e = 0; e < 3 * LENGTH; e++)
+      if (pool[e] != fresh[e]) hash = (hash * 31 + e) * 31 + HASH(pool[e]);
+    printf("%d %d %lu\\n", seed, call, hash);
   }}
 }}
 """
 
 
+def is_cxx(seed: int) -> bool:
+    return seed // 100 % 2 == 1
+
+
+def is_strict(seed: int) -> bool:
+    """Whether it gets `--fp=strict`, and fractions that round.
+
+    The others hold only small whole numbers, so that no grouping changes a result.
+    """
+    return seed // 200 % 4 == 3
+
+
 @dataclass(frozen=True)
 class Program:
-    """Floating-point programs hold only small whole numbers, so no grouping changes a result."""
-
     seed: int
     family: str
     element: str
@@ -124,29 +168,37 @@ class Program:
     body: tuple[Node, ...]
     locals: str = ""
     results: tuple[str, ...] = ()
+    is_template: bool = False
 
     def text(self) -> str:
         element = self.element
-        lines = [f"// {self.family}",
+        lines = [f"// {self.family}", *["template <int K>"] * self.is_template,
                  f"static unsigned long run{self.seed}({element} *a, {element} *b, {element} *c, "
                  "int n, int m, int steps, int pitch) {", f"  typedef {element} T;"]
         if self.layout:
             lines += ["  " + LAYOUTS[self.layout][0].format(X=x.upper(), x=x) for x in "abc"]
         lines += ["  " + self.locals, *(line for node in self.body for line in node.lines(1))]
-        total = "".join(f" + {2 * k + 1}ul * (long)({r})" for k, r in enumerate(self.results))
-        sizes = ", ".join("{%d, %d, %d}" % size for size in SIZES)
-        return "\n".join(lines) + f"\n  return 0{total};\n}}\n" + DRIVER.format(
-            seed=self.seed, element=element, sizes=sizes, calls=len(SIZES) + 2,
-            shift=[0, 1, SIDE][self.seed % 3])
+        total = "".join(f" + {2 * k + 1}ul * HASH({r})" for k, r in enumerate(self.results))
+        return "\n".join(lines) + f"\n  return 0{total};\n}}\n"
+
+    def calls(self) -> str:
+        return "".join(f"  drive_{self.element.replace(' ', '_')}({self.seed}, run{self.seed}{k});\n"
+                       for k in (["<1>", "<3>"] if self.is_template else [""]))
 
 
-def source_of(programs: list[Program], is_cxx: bool) -> tuple[str, dict[int, range]]:
+def source_of(programs: list[Program]) -> tuple[str, dict[int, range]]:
     """One file that runs them all, and the lines of each program in it."""
-    text = PRELUDE + (CXX_PRELUDE if is_cxx else C_PRELUDE)
+    seed = programs[0].seed
+    text = "// Needs --fp=strict.\n" * is_strict(seed)
+    text += PRELUDE + (CXX_PRELUDE if is_cxx(seed) else C_PRELUDE)
+    for element in sorted({program.element for program in programs}):
+        text += DRIVER.format(name=element.replace(" ", "_"), T=element,
+                              sizes=", ".join("{%d, %d, %d}" % size for size in SIZES),
+                              unit=1.1 if is_strict(seed) else 1)
     lines = {}
     for program in programs:
         first = text.count("\n") + 1
         text += program.text()
         lines[program.seed] = range(first, text.count("\n") + 1)
-    calls = "".join(f"  drive{program.seed}();\n" for program in programs)
+    calls = "".join(program.calls() for program in programs)
     return text + f"int main(void) {{\n{calls}  return 0;\n}}\n", lines

@@ -4,6 +4,9 @@
 
 namespace parcc::ir {
 
+/// Whether the block holds an `Exit` from a scope around it.
+bool mayLeave(const Block &block);
+
 /// Carries the state of a forward analysis from each `Exit` to the end of its `Scope`.
 template <class Facts> class Exits {
 public:

@@ -29,6 +29,10 @@ struct LoopSource {
   Place place = {};
   bool vouchedFor = false;   ///< `#pragma parcc independent`
   bool hasOwnCounter = true; ///< if not, the user knows no name for it
+  // How its iterations map to those that the user wrote, for reports.
+  std::int64_t counterOffset = 0; ///< the body sees the user's counter as this much larger
+  bool countsFromZero = false;    ///< wherever the user's counter starts
+  std::int64_t period = 1;        ///< each iteration holds that many of the user's
 };
 
 /// Identifies a `Scope`; only the pointer matters.

@@ -1,0 +1,86 @@
+// Puts the dependences that keep a loop serial into words.
+#include "Relaxations.h"
+#include "llvm/ADT/STLExtras.h"
+
+namespace parcc {
+using namespace ir;
+namespace {
+
+/// Whether it stores some bits of a word that a division picks, as for a `vector<bool>`.
+bool setsBits(const Model &model, const AccessId &id) {
+  const Access &access = accessAt(model, id);
+  bool found = false;
+  forEachStmt(model.statements[id.statement].body, [&](const Stmt &stmt) {
+    const auto *store = stmt.as<Store>();
+    if (!access.isWrite || !store || store->access != access.info)
+      return;
+    const auto masks = [&](const Expr &part) {
+      return (part.is(Op::BitOr) || part.is(Op::BitAnd) || part.is(Op::BitXor)) &&
+             contains(part, targetValueOf(stmt));
+    };
+    const auto divides = [](const Expr &part) {
+      return part.is(Op::Div) || part.is(Op::FloorDiv) || part.is(Op::Shr);
+    };
+    found |= anyOf(store->value, masks) && anyOf(store->address, divides);
+  });
+  return found;
+}
+
+Refusal unknownElement(const Model &model, const Dependence &dependence, const std::string &loop) {
+  const Access &source = accessAt(model, dependence.source);
+  const Access &vague = source.isAffine ? accessAt(model, dependence.sink) : source;
+  const Array &array = model.arrays[dependence.array];
+  Refusal refusal{Reason::Aliasing, vague.where.place,
+                  "parcc cannot tell which element '" + vague.where.message +
+                      "' is, so two iterations of " + loop + " may use the same element of '" +
+                      array.name + "'"};
+  if (vague.update && !array.span && !array.rows)
+    refusal.notes.push_back({vague.where.place, "each thread could update a copy of '" +
+                                                    array.name + "', if its size were known"});
+  return refusal;
+}
+
+} // namespace
+
+bool isAffine(const Model &model, const Dependence &dependence) {
+  return accessAt(model, dependence.source).isAffine && accessAt(model, dependence.sink).isAffine;
+}
+
+Refusal obstacleAmong(const Model &model, const AffineLoop &loop, const Carried &carried,
+                      bool explains) {
+  const Dependence &dependence =
+      **std::ranges::min_element(carried, {}, [&](const Dependence *each) {
+        return std::pair(!isAffine(model, *each), each->kind);
+      });
+  const Note &source = accessAt(model, dependence.source).where,
+             &sink = accessAt(model, dependence.sink).where;
+  const std::string first = "'" + source.message + "' at line " + std::to_string(source.place.line);
+  const std::string name = loop.source.hasOwnCounter ? loop.name : "the loop";
+  const std::string bits = first +
+                           " sets a bit, and so rewrites a whole word that other iterations of " +
+                           name + " may be using";
+  const bool isOfBits = setsBits(model, dependence.source);
+  if (!isAffine(model, dependence))
+    return isOfBits ? Refusal{Reason::Aliasing, source.place, bits}
+                    : unknownElement(model, dependence, name);
+  const Distance distance = distancesAsWritten(model, dependence)[loop.depth];
+  const std::string later =
+      (distance == Distance{Distance::Sign::Constant, 1} ? "the next" : "a later") +
+      (" iteration of " + name);
+  const std::string as = source.message == sink.message ? "" : ", as '" + sink.message + "'";
+  const std::string message =
+      dependence.kind == DependenceKind::True   ? first + " is read by " + later + as
+      : dependence.kind == DependenceKind::Anti ? first + " is overwritten by " + later + as
+                                                : first + " is written again by " + later + as;
+  Refusal refusal{
+      Reason::Dependence,
+      source.place,
+      isOfBits ? bits : message,
+      {{sink.place, dependence.kind == DependenceKind::True ? "read here" : "written here"}}};
+  if (const std::optional<Note> witness =
+          explains ? witnessOf(model, dependence, isOfBits) : std::nullopt)
+    refusal.notes.push_back(*witness);
+  return refusal;
+}
+
+} // namespace parcc
