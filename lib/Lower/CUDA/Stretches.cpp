@@ -6,7 +6,7 @@ namespace parcc::lowering {
 namespace {
 
 /// The grid depends on the sizes alone, and so does the shape of every sum.
-constexpr std::int64_t wideBlock = 256, mostBlocks = 1024, roundsPerBlock = 8;
+constexpr std::int64_t wideBlock = 256, mostBlocks = 1024, lightRounds = 8;
 /// What the threads' copies of one array may take, unless one block needs more.
 constexpr std::int64_t copyBytes = std::int64_t{1} << 26;
 
@@ -63,6 +63,15 @@ private:
 
   Expr gridThread(std::int64_t size) const { return ownBlock * i64(size) + thread; }
 
+  /// Light points come in several rounds at a time, so that their loads travel together.
+  std::int64_t roundsAtOnce() const {
+    const bool isLight = llvm::all_of(phase.statements, [&](StatementId id) {
+      const Statement &statement = lowering.model.statements[id];
+      return statement.loops.size() == phase.depth + ranges.size() && !hasLoop(statement.body);
+    });
+    return isLight ? lightRounds : 1;
+  }
+
   void shapeGrid() {
     Expr most = i64(mostBlocks);
     for (const Copied &each : copied)
@@ -74,25 +83,35 @@ private:
     for (const Var &var : llvm::concat<const Var>(partials.merged(), partials.scanned()))
       slots[var] = session.reserve(var->name + "_parts", var->type, most * i64(sizeOf(var->type)));
     points = let(block, "points", pointsOf(ranges));
-    const bool isLight = llvm::all_of(phase.statements, [&](StatementId id) {
-      return lowering.model.statements[id].loops.size() == phase.depth + ranges.size();
-    });
-    const Expr rounds =
-        max(ceilDiv(points, most * i64(threads)), i64(isLight ? roundsPerBlock : 1));
+    const Expr atOnce = i64(roundsAtOnce());
+    const Expr rounds = max(ceilDiv(points, most * i64(threads) * atOnce), i64(1)) * atOnce;
     perBlock = let(block, "per_block", rounds * i64(threads));
     blocks = let(block, "blocks", ceilDiv(points, perBlock));
   }
 
-  Stmt eachRound(const Block &code) const {
-    const Expr begin = ownBlock * perBlock;
-    return repeat(
-        "round", begin, min(begin + perBlock, points),
-        [&](const Var &round) {
-          Block each{Assign{point, round + thread}};
-          append(each, code);
-          return each;
-        },
-        threads);
+  Stmt eachRound(const Expr &begin, const Expr &end, const Block &code) const {
+    return repeat("round", begin, end, [&](const Var &round) { return at(round, code); }, threads);
+  }
+  Stmt eachRound(const Block &code) const { return eachRound(ownBegin(), ownEnd(), code); }
+  Expr ownBegin() const { return ownBlock * perBlock; }
+  Expr ownEnd() const { return min(ownBegin() + perBlock, points); }
+
+  Block at(const Expr &round, const Block &code) const {
+    Block each{Assign{point, round + thread}};
+    append(each, code);
+    return each;
+  }
+  Block ifAny(const Block &code) const { return when(less(point, points), code); }
+
+  /// For code without barriers. Only the rounds at the very end need a guard.
+  Stmt eachPoint(const Block &code) const {
+    const std::int64_t count = roundsAtOnce();
+    if (count == 1)
+      return eachRound(ifAny(code));
+    return repeat("rounds", ownBegin(), ownEnd(), [&](const Var &first) -> Block {
+      const Stmt whole = unrolled("round", i64(count), [&](const Var &round) { return at(first + round * i64(threads), code); });
+      return {If{atMost(first + i64(count * threads), points), {whole}, {eachRound(first, points, ifAny(code))}}};
+    }, count * threads);
   }
 
   Block atPoint(Loops::BodyOf bodyOf) {
@@ -111,7 +130,7 @@ private:
                  each.array.pointer->pointee);
     }
     append(code, substitute(Loops(lowering, phase, windows).write(bodyOf), pointers));
-    return when(less(point, points), code);
+    return code;
   }
 
   Block withAtomics(Block body) const {
@@ -164,7 +183,7 @@ private:
   /// Leaves in each block's slots the running values before its first point.
   void scanBlocks() {
     Block totals = restartScans(), code, stores;
-    totals.push_back(eachRound(atPoint([&](StatementId id) { return partials.sliceOf(id); })));
+    totals.push_back(eachPoint(atPoint([&](StatementId id) { return partials.sliceOf(id); })));
     Block prefixes, steps, results;
     const Var other = makeVar("block", Type::I64);
     for (const Var &var : partials.scanned()) {
@@ -195,7 +214,7 @@ private:
     }
     if (!partials.scanned().empty()) {
       // The slice must leave the merged variables alone.
-      Block slice = atPoint([&](StatementId id) { return partials.sliceOf(id); });
+      Block slice = ifAny(atPoint([&](StatementId id) { return partials.sliceOf(id); }));
       Block restore;
       for (const Var &var : partials.merged())
         if (assignedVars(slice).contains(var))
@@ -211,9 +230,10 @@ private:
                      Assign{carry, partials.fold(var, carry, scan.total)}});
       results.push_back(setElement(finalOf(var), i64(0), var));
     }
-    append(round, atPoint([&](StatementId id) { return withAtomics(partials.bodyOf(id, point)); }));
+    const Block code = atPoint([&](StatementId id) { return withAtomics(partials.bodyOf(id, point)); });
+    append(round, ifAny(code));
     append(round, when(equal(point, points - i64(1)), results));
-    body.push_back(eachRound(round));
+    body.push_back(partials.scanned().empty() ? eachPoint(code) : eachRound(round));
     for (const Bins &each : bins)
       append(body, each.close());
     if (!stores.empty()) {
