@@ -30,6 +30,13 @@ void gram(int n, int depth, int shift) {
       for (int k = 0; k < depth; k++)
         v[i * n + j] += u[i * depth + k + shift] * u[j * depth + k];
 }
+void update(int n) {
+  // CHECK: :[[@LINE+1]]:3: note: contraction over k
+  for (int i = 0; i < n; i++) // expect: parallel
+    for (int j = 0; j < n; j++)
+      for (int k = 0; k < 9; k++)
+        c[i * n + j] += a[k * n + i] * b[k * n + j];
+}
 void transpose(int n, int m) {
   // CHECK: :[[@LINE+1]]:3: note: staged a in shared memory, to read it by rows
   for (int i = 0; i < n; i++) // expect: parallel
@@ -71,6 +78,39 @@ void sparse(int n) {
     c[i] = sum;
   }
 }
+void inPlace(int n) {
+  // CHECK: :[[@LINE+1]]:3: note: a warp for each iteration
+  for (int i = 0; i < n; i++) { // expect: parallel
+    double top = -100;
+    for (int k = starts[i]; k < starts[i + 1]; k++)
+      if (u[k] > top)
+        top = u[k];
+    for (int k = starts[i]; k < starts[i + 1]; k++)
+      v[i] += (u[k] - top) * b[columns[k]];
+  }
+}
+// The sum is read while it grows, so lanes cannot share the row.
+void growing(int n) {
+  // CHECK-NOT: a warp for each iteration
+  for (int i = 0; i < n; i++) // expect: parallel
+    for (int k = starts[i]; k < starts[i + 1]; k++) {
+      v[i] += u[k];
+      if (v[i] > 50)
+        v[i] = b[columns[k]];
+    }
+}
+// Nor can they if the greatest so far may be forgotten.
+void forgetting(int n, int m) {
+  for (int i = 0; i < n; i++) { // expect: parallel
+    double top = -100;
+    for (int j = 0; j < m; j++) {
+      if (a[i * m + j] == 3)
+        top = -100;
+      top = u[i * m + j] > top ? u[i * m + j] : top;
+    }
+    v[i] = top;
+  }
+}
 
 int main(void) {
   for (int i = 0; i < 30000; i++)
@@ -81,6 +121,6 @@ int main(void) {
   for (int k = 0; k < 5; k++) {
     const int n = shapes[k][0], m = shapes[k][1];
     product(n, m, 16 + k), SHOW(c), transpose(n, m), SHOW(c), rowsTimesVector(n, m), SHOW(c), sparse(n), SHOW(c);
-    gram(n, 18 + k, k % 2), SHOW(v), stencil(n, m), SHOW(v), normalizeRows(n, m), SHOW(v);
+    update(n), SHOW(c), gram(n, 18 + k, k % 2), SHOW(v), stencil(n, m), SHOW(v), normalizeRows(n, m), SHOW(v), inPlace(n), SHOW(v), growing(n), SHOW(v), forgetting(n, m), SHOW(v);
   }
 }

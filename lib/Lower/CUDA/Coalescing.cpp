@@ -28,7 +28,6 @@ struct Lane {
   std::array<std::int64_t, 3> thread;
   std::unordered_map<Var, Value> values = {};
 };
-using Lanes = std::vector<Lane *>;
 
 struct Footprint {
   AccessRemark access;
@@ -46,10 +45,7 @@ public:
       if (isInteger(parameter.var->type))
         for (Lane &lane : lanes)
           lane.values[parameter.var] = {typicalSize};
-    Lanes all;
-    for (Lane &lane : lanes)
-      all.push_back(&lane);
-    run(kernel.body, all);
+    run(kernel.body);
   }
 
   std::vector<Footprint> footprints;
@@ -99,14 +95,14 @@ private:
     return expr.is(Op::Cast) && isInteger(expr.type()) ? parts[0] : unknownValue(code);
   }
 
-  void touch(const Expr &address, Type type, const AccessRemark &access, const Lanes &active) {
+  void touch(const Expr &address, Type type, const AccessRemark &access) {
     if (onChip.contains(rootOf(address).var()))
       return;
     auto own = std::ranges::find(footprints, access, &Footprint::access);
     if (own == footprints.end())
       own = footprints.insert(own, {access});
-    for (const Lane *lane : active) {
-      const Value at = evaluate(address, *lane);
+    for (const Lane &lane : lanes) {
+      const Value at = evaluate(address, lane);
       own->bases.insert(at.unknown);
       for (std::int64_t byte = 0; byte < sizeOf(type); ++byte) {
         own->bytes.insert(at.known + byte);
@@ -115,57 +111,44 @@ private:
     }
   }
 
-  void touchAll(const Stmt &stmt, const Lanes &active) {
+  void touchAll(const Stmt &stmt) {
     const auto remarkOf = [](const AccessInfo &info, bool isWrite) {
       return AccessRemark{{info.place, info.spelling}, isWrite, std::nullopt};
     };
     for (const Expr &expr : exprsOf(stmt))
       forEachExpr(expr, [&](const Expr &part) {
         if (part.is(Op::Load) && part.access())
-          touch(part[0], part.type(), remarkOf(*part.access(), false), active);
+          touch(part[0], part.type(), remarkOf(*part.access(), false));
       });
     if (const auto *store = stmt.as<Store>(); store && store->access)
-      touch(store->address, store->value.type(), remarkOf(*store->access, true), active);
+      touch(store->address, store->value.type(), remarkOf(*store->access, true));
     if (const auto *call = stmt.as<Invoke>(); call && call->function == "parcc_atomic_add")
       if (const Var array = rootOf(call->arguments[0]).var())
         touch(call->arguments[0], call->arguments[1].type(),
-              {{{}, array->name}, true, std::nullopt}, active);
+              {{{}, array->name}, true, std::nullopt});
   }
 
-  /// All of them, if none would take the branch: another warp will.
-  Lanes taking(const Expr &condition, const Lanes &active) const {
-    Lanes some;
-    llvm::copy_if(active, std::back_inserter(some), [&](const Lane *lane) {
-      const Value value = evaluate(condition, *lane);
-      return value.known != 0 || value.unknown != 0;
-    });
-    return some.empty() ? active : some;
+  void assign(const Var &var, const Expr &value) {
+    for (Lane &lane : lanes)
+      lane.values[var] = evaluate(value, lane);
   }
 
-  void assign(const Var &var, const Expr &value, const Lanes &active) const {
-    for (Lane *lane : active)
-      lane->values[var] = evaluate(value, *lane);
-  }
-
-  void run(const Block &block, const Lanes &active) {
+  void run(const Block &block) {
     for (const Stmt &stmt : block) {
-      touchAll(stmt, active);
+      touchAll(stmt);
       if (const auto *assignment = stmt.as<Assign>()) {
-        assign(assignment->var, assignment->value, active);
+        assign(assignment->var, assignment->value);
       } else if (const auto *array = stmt.as<Allocate>()) {
         onChip.insert(array->pointer);
-      } else if (const auto *branch = stmt.as<If>()) {
-        run(branch->then, taking(branch->condition, active));
-        run(branch->otherwise, taking(negation(branch->condition), active));
       } else if (const auto *loop = stmt.as<For>()) {
         const std::int64_t trips = loop->isUnrolled ? loop->end.asInteger().value_or(1) : 1;
         for (std::int64_t trip = 0; trip < (trips <= vectorTrips ? trips : 1); ++trip) {
-          assign(loop->counter, loop->begin + constant(loop->begin.type(), trip), active);
-          run(loop->body, active);
+          assign(loop->counter, loop->begin + constant(loop->begin.type(), trip));
+          run(loop->body);
         }
       } else {
         for (const Block *inner : blocksOf(stmt))
-          run(*inner, active);
+          run(*inner);
       }
     }
   }

@@ -38,7 +38,7 @@ struct Tiling {
 
   /// `results` is the number of values that a thread holds for each of its points.
   Resources resources(std::int64_t results) const {
-    constexpr std::int64_t forAddresses = 40;
+    const std::int64_t forAddresses = 24 + (8 * operands);
     const std::int64_t values = (results * each * each) + (operands * (each + fetches()));
     return {threads, forAddresses + (values * ((sizeOf(type) + 3) / 4)),
             2 * operands * bufferSize() * sizeOf(type)};
@@ -321,6 +321,9 @@ private:
           return round;
         },
         steps));
+    block.push_back(Comment{"Addresses are computed again, so that no register has to keep them."});
+    for (const Expr &own : place)
+      block.push_back(Invoke{"parcc_afresh", {own}, own.var()});
     block.push_back(forOwnPoints(row, column, [&](const Expr &index) {
       return when(isTarget,
                   inElements({assignTo(target, elementOf(totals, index))}, scalars, index));

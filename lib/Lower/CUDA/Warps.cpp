@@ -88,6 +88,7 @@ private:
     const auto update =
         llvm::find_if(body, [&](const Stmt &stmt) { return targetOf(stmt) == best; });
     if (update == body.end() || !update->is<Assign>() || countReads(body, best) != 2 ||
+        assignedVars({body.begin(), update}).contains(best) ||
         assignedVars({update + 1, body.end()}).contains(best))
       return {};
     const Expr value = storedValueOf(*update);
@@ -95,6 +96,30 @@ private:
         value.is(Op::Select) && value[0].is(Op::Less) && value[2] == Expr(best) &&
         std::ranges::is_permutation(value[0].operands(), value.operands().drop_front());
     return matches ? value[0] : Expr();
+  }
+
+  /// `if (c) v = x;` as `v = c ? x : v`.
+  static Block withSelections(Block body) {
+    for (Stmt &stmt : body)
+      if (const auto *branch = stmt.as<If>();
+          branch && branch->otherwise.empty() && branch->then.size() == 1)
+        if (const auto *choice = branch->then.front().as<Assign>();
+            choice && reads(branch->condition, choice->var))
+          stmt = Assign{choice->var, select(branch->condition, choice->value, choice->var)};
+    return body;
+  }
+
+  /// Whether the loop touches the array of this element nowhere else.
+  bool isOnlyAccess(const For &loop, const Expr &element) const {
+    const std::optional<ArrayId> array = arrayOf(lowering.model, element[0]);
+    unsigned accesses = 0;
+    forEachExpr(Block{loop}, [&](const Expr &expr) {
+      accesses += expr.is(Op::Load) && arrayOf(lowering.model, expr[0]) == array;
+    });
+    forEachStmt(loop.body, [&](const Stmt &stmt) {
+      accesses += stmt.is<Store>() && arrayOf(lowering.model, stmt.as<Store>()->address) == array;
+    });
+    return array && accesses == 2;
   }
 
   /// Leaves in every lane what `merge` makes of the values of all.
@@ -122,15 +147,18 @@ private:
     };
     bool isPossible = loop.step == 1 && loop.end.type() == loop.counter->type;
     forEachStmt(loop.body, [&](const Stmt &stmt) {
-      const bool isSafeStore = independent.contains(loop.counter) ||
-                               (accumulating.contains(loop.counter) && stmt.is<Store>() &&
-                                isAccumulator(targetValueOf(stmt)));
+      const bool isSafeStore =
+          independent.contains(loop.counter) ||
+          (stmt.is<Store>() && isAccumulator(targetValueOf(stmt)) &&
+           (accumulating.contains(loop.counter) || isOnlyAccess(loop, targetValueOf(stmt))));
       isPossible = isPossible && !stmt.is<Exit>() && !stmt.is<Allocate>() &&
                    (!stmt.is<Store>() || isSafeStore);
     });
     // In `I64`, a step past the end cannot wrap.
     const Var counter = makeVar(loop.counter->name, Type::I64);
-    Block body = substitute(loop.body, {{loop.counter, cast(loop.counter->type, counter)}}), after;
+    Block body = withSelections(
+              substitute(loop.body, {{loop.counter, cast(loop.counter->type, counter)}})),
+          after;
     const VarFlow flow = flowOf(loop.body);
     for (const Var &var : assignedVars(loop.body)) {
       if (isAccumulator(var) ||

@@ -43,6 +43,12 @@ PARCC_INLINE __device__ unsigned parcc_shuffle_word(unsigned word_, int lanes_) 
                     : __shfl_down_sync(0xffffffffU, word_, static_cast<unsigned>(lanes_));
 }
 
+// The same value, of which the compiler knows nothing.
+PARCC_INLINE __device__ long parcc_afresh(long value_) {
+  asm volatile("" : "+l"(value_));
+  return value_;
+}
+
 // Moves 16 bytes, aligned at both ends, in one load and one store.
 template <class Type_> static __device__ void parcc_copy_vector(Type_ *to_, const Type_ *from_) {
   struct alignas(16) Vector_ {

@@ -70,6 +70,8 @@ static const char *parcc_start_kernel(void (*kernel_)(Parameters_...), parcc_sha
                                  grid_, block_);
 }
 
+PARCC_INLINE long parcc_afresh(long value_) { return value_; }
+
 PARCC_INLINE unsigned parcc_shuffle_word(unsigned word_, int lanes_) {
   return parcc::emulator::shuffleDown(word_, lanes_);
 }
