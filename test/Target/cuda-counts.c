@@ -52,6 +52,19 @@ void heat(int n, int m, const double *a, double *b) {
     for (int j = 1; j < m - 1; j++)
       b[i * m + j] = a[i * m + j] + a[i * m + j - 1] + a[i * m + j + 1] + a[(i - 1) * m + j] + a[(i + 1) * m + j];
 }
+// Rows of odd length start anywhere in a sector.
+// COUNTS oddTranspose: sectors <= 1.25 * distinct and conflicts == 0
+void oddTranspose(const float a[255][255], float b[255][255]) {
+  for (int i = 0; i < 255; i++)
+    for (int j = 0; j < 255; j++)
+      b[j][i] = a[i][j];
+}
+// COUNTS oddStencil: sectors <= 1.25 * distinct and conflicts == 0
+void oddStencil(const float a[130][511], float b[130][511]) {
+  for (int i = 1; i < 129; i++)
+    for (int j = 1; j < 510; j++)
+      b[i][j] = a[i][j - 1] + a[i][j + 1] + a[i - 1][j] + a[i + 1][j];
+}
 // A thread for each element would load 2 n^2 depth values.
 // COUNTS product: 32 * loads <= 2 * 128 * 128 * 64 and conflicts == 0 and sectors == least
 void product(int n, int depth, const float *a, const float *b, float *c) {
@@ -89,7 +102,7 @@ int main(void) {
   void *a = calloc(1 << 20, 1), *b = calloc(1 << 20, 1), *c = calloc(1 << 20, 1);
   map(1000, a, b), strided(1024, a, b), transpose(256, 256, a, b), fused(1024, a, b, c);
   byRows(256, 512, a, b, c), byColumns(256, 512, a, b, c);
-  stencil(258, 512, a, b), heat(258, 256, a, b);
+  stencil(258, 512, a, b), heat(130, 256, a, b), oddTranspose(a, b), oddStencil(a, b);
   product(128, 64, a, b, c), update(64, 128, a, b, c);
 #pragma parcc off
   for (int i = 0; i < 65536; i++)

@@ -32,7 +32,7 @@ void gather(void) {
 // JSON-NEXT: "kind": "read",
 // JSON-NEXT: "coalesces": null
 
-// Two tiles of 32 x 32 fill sm_80. They would not if they were wider.
+// Two wider tiles would leave too few blocks resident.
 void stencil(void) {
   // CHECK: kernel parcc_stencil_{{.*}}: grid 256, block 32 x 8, 19040 bytes {{.*}} 100% on sm_80
   for (int i = 1; i < 511; i++)
