@@ -15,4 +15,8 @@ find_library(PARCC_GMP_LIBRARY gmp REQUIRED)
 add_library(parcc-isl INTERFACE)
 target_link_libraries(parcc-isl INTERFACE "$<LINK_LIBRARY:WHOLE_ARCHIVE,${PARCC_ISL_LIBRARY}>"
                                           ${PARCC_GMP_LIBRARY})
-target_link_options(parcc-isl INTERFACE LINKER:--exclude-libs,ALL)
+set(hidden ALL)
+if(PARCC_SANITIZE)
+  set(hidden libisl.a) # LLVM must see the sanitizer's `malloc`
+endif()
+target_link_options(parcc-isl INTERFACE LINKER:--exclude-libs,${hidden})

@@ -41,6 +41,7 @@ config.substitutions += [
     ("%clang", shlex.quote(os.path.join(config.llvm_tools, "clang"))),
     ("%plugin", shlex.quote(os.path.join(config.build_root, "lib", "parcc", "parcc.so"))),
     ("%profiled", script("profiled.py")),
+    ("%chromium", "chromium" + " --no-sandbox" * (os.geteuid() == 0)),  # root has no sandbox
     ("%cc", os.environ.get("CC", "cc")),
     ("%cxx", os.environ.get("CXX", "c++")),
     ("%build", shlex.quote(config.build_root)),

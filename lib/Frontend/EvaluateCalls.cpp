@@ -89,7 +89,8 @@ const FunctionDecl *Evaluator::definitionOf(const FunctionDecl *callee, const Ex
       (unit.isUsers(definition->getLocation()) || frames.size() > deepestInlining / 2))
     refuse(Reason::Call, site, quoted(callee) + " is recursive");
   if (frames.size() > deepestInlining)
-    refuse(Reason::Limit, site, "its calls are nested too deeply");
+    refuse(Reason::Limit, site,
+           "its calls are nested more than " + std::to_string(deepestInlining) + " deep");
   return definition;
 }
 

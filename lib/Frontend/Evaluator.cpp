@@ -123,7 +123,9 @@ ir::Type Evaluator::typeOf(QualType type) const {
 
 void Evaluator::emit(ir::Stmt stmt) {
   if (++emitted > mostStatements)
-    refuse(Reason::Limit, stretch.statements.front(), "it is too large once its calls are inlined");
+    refuse(Reason::Limit, stretch.statements.front(),
+           "it has more than " + std::to_string(mostStatements) +
+               " statements once its calls are inlined");
   if (isReachable())
     out->push_back(std::move(stmt));
 }

@@ -20,23 +20,6 @@ Stretch stretchBetween(const Position &first, const Position &last) {
   return stretch;
 }
 
-/// As in `parcc_heat_12`, with a number added where that alone is taken.
-std::string nameOfRegion(const Unit &unit, unsigned position) {
-  const auto stem = [&](const Position &at) {
-    std::string name = "parcc_";
-    const StringRef function = frontend::identifierOf(at.function);
-    for (const char letter : function.empty() ? "loop" : function)
-      if (llvm::isAlnum(letter) || (letter == '_' && name.back() != '_'))
-        name += letter;
-    return name + (name.back() == '_' ? "" : "_") +
-           std::to_string(unit.placeOf(at.statement->getBeginLoc()).line);
-  };
-  const std::string name = stem(unit.positions[position]);
-  const auto earlier = llvm::count_if(ArrayRef(unit.positions).take_front(position),
-                                      [&](const Position &other) { return stem(other) == name; });
-  return earlier ? name + "v" + std::to_string(earlier + 1) : name;
-}
-
 } // namespace
 
 bool SourceFile::isCxx() const { return unit->context.getLangOpts().CPlusPlus; }
@@ -64,7 +47,7 @@ Refusable<Extraction> SourceFile::extract(const Candidate &first, const Candidat
   ir::Region &region = evaluation.region;
   region.place = first.loop ? unit->loops[*first.loop].place : unit->placeOf(stretch.begin());
   region.id = region.place.str();
-  region.name = nameOfRegion(*unit, first.statement);
+  region.name = start.regionName;
   return Extraction{region, frontend::makeSite(*unit, stretch, evaluation)};
 }
 

@@ -192,9 +192,8 @@ Refusable<std::vector<std::string>> instantiationConditions(const Unit &unit,
   for (const Binding &binding : own)
     if (std::string exact = namer.identify(binding); !exact.empty())
       conditions.push_back(exact);
-  for (const FunctionDecl *sibling : unit.functions) {
-    if (sibling == function ||
-        sibling->getBody()->getBeginLoc() != function->getBody()->getBeginLoc())
+  for (const FunctionDecl *sibling : unit.instantiations.at(function->getBody()->getBeginLoc())) {
+    if (sibling == function)
       continue;
     std::string condition;
     for (const auto &[mine, theirs] : llvm::zip(own, bindingsOf(sibling)))

@@ -264,12 +264,31 @@ void checkPragmas(Unit &unit) {
   }
 }
 
+/// As in `parcc_heat_12`, with a number added where that alone is taken.
+void nameRegions(Unit &unit) {
+  std::map<std::string, unsigned> uses;
+  for (Position &position : unit.positions) {
+    std::string name = "parcc_";
+    const StringRef function = identifierOf(position.function);
+    for (const char letter : function.empty() ? "loop" : function)
+      if (llvm::isAlnum(letter) || (letter == '_' && name.back() != '_'))
+        name += letter;
+    name += (name.back() == '_' ? "" : "_") +
+            std::to_string(unit.placeOf(position.statement->getBeginLoc()).line);
+    const unsigned use = ++uses[name];
+    position.regionName = use > 1 ? name + "v" + std::to_string(use) : name;
+  }
+}
+
 } // namespace
 
 void survey(Unit &unit) {
   FunctionFinder(unit).TraverseAST(unit.context);
-  for (const FunctionDecl *function : unit.functions)
+  for (const FunctionDecl *function : unit.functions) {
+    unit.instantiations[function->getBody()->getBeginLoc()].push_back(function);
     LoopFinder(unit, function).run();
+  }
+  nameRegions(unit);
   checkPragmas(unit);
 }
 

@@ -14,6 +14,7 @@ struct Position {
   const clang::Stmt *statement;
   std::optional<Refusal> disabled;
   std::string resultType = {}; ///< set if the statement is an operand, whose value is needed
+  std::string regionName = {}; ///< unique in the file
 };
 
 /// Consecutive statements of one block.
@@ -40,6 +41,8 @@ struct Unit {
   std::vector<Note> pragmaErrors = {};
   /// The user's function definitions, with each instantiation of a template.
   std::vector<const clang::FunctionDecl *> functions = {};
+  /// The same by where their bodies begin, which the instantiations of a template share.
+  std::map<clang::SourceLocation, std::vector<const clang::FunctionDecl *>> instantiations = {};
   bool strictAliasing = true;
   bool watchesErrno = false;
   bool watchesFloatFlags = false;
