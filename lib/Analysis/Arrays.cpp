@@ -47,8 +47,11 @@ public:
     const Layout layout = delinearize(evaluator, array, references);
     for (const Polynomial &size : llvm::reverse(layout.sizes))
       array.sizes.push_back(toString(evaluator.toExpr(size)));
+    std::vector<Reference> possible = references;
+    for (Reference &reference : possible)
+      reference.isCertain &= !model.region.ending;
     if (array.kind != Array::Kind::Local)
-      array.span = spanOf(evaluator, model.symbols, layout, references, extentOf(array));
+      array.span = spanOf(evaluator, model.symbols, layout, possible, extentOf(array));
     if (array.rows)
       describeTable(*array.rows, references);
     else
@@ -214,6 +217,8 @@ VarSet liveAtExit(const Region &region) {
   for (const Cell &cell : region.cells)
     if (!isDeadAfter(region, cell))
       live.insert(cell.var);
+  if (region.ending)
+    live.insert(region.ending->hasEnded);
   return live;
 }
 

@@ -90,7 +90,12 @@ private:
       run.clear();
     };
     for (auto position = block.begin(); position != block.end(); ++position) {
-      const auto live = [&] { return liveBefore(Block(position + 1, block.end()), liveAfter); };
+      const auto live = [&] {
+        VarSet vars = liveBefore(Block(position + 1, block.end()), liveAfter);
+        for (const Var &var : model.region.ending ? liveAtExit(model.region) : VarSet())
+          vars.insert(var);
+        return vars;
+      };
       if (const auto *loop = position->as<For>(); loop && around.size() < deepestLoop) {
         const Var dimension = makeVar(loop->counter->name + (loop->step == 1    ? ""
                                                              : loop->step == -1 ? "_negated"
@@ -113,9 +118,23 @@ private:
           continue;
         }
       }
+      if (mayEndRegion(*position)) {
+        endRun();
+        addStatement({Scope{model.region.ending.value().label, {*position}}}, where, nodes, true);
+        continue;
+      }
       run.push_back(*position);
     }
     endRun();
+  }
+
+  bool mayEndRegion(const Stmt &stmt) const {
+    bool found = false;
+    if (const std::optional<Ending> &ending = model.region.ending)
+      forEachStmt({stmt}, [&](const Stmt &inner) {
+        found = found || (inner.is<Exit>() && inner.as<Exit>()->label == ending->label);
+      });
+    return found;
   }
 
   /// Few linear pieces, on the counters.
@@ -186,7 +205,8 @@ private:
     return index;
   }
 
-  void addStatement(const Block &source, const isl::set &where, std::vector<Node> &nodes) {
+  void addStatement(const Block &source, const isl::set &where, std::vector<Node> &nodes,
+                    bool mayEnd = false) {
     const auto id = static_cast<StatementId>(model.statements.size());
     const std::size_t knownReferences = finder.references.size();
     const Block body = finder.scan(id, source, where,
@@ -198,7 +218,7 @@ private:
       return;
     }
     model.statements.push_back(
-        {around, where.unbind_params(instanceOf(model, ctx, id, around)), body});
+        {around, where.unbind_params(instanceOf(model, ctx, id, around)), body, {}, mayEnd});
     for (const LoopIndex loop : around)
       model.loops[loop].statements.push_back(id);
     nodes.push_back({false, id});
@@ -258,6 +278,11 @@ std::optional<ArrayId> arrayOf(const Model &model, const Expr &address) {
     if (array.pointer && array.pointer == base.var())
       return id;
   return std::nullopt;
+}
+
+bool mayEndRegion(const Model &model, const std::vector<StatementId> &statements) {
+  return llvm::any_of(statements,
+                      [&](StatementId id) { return model.statements[id].mayEndRegion; });
 }
 
 Refusable<Model> buildModel(const poly::Context &context, const Region &region,

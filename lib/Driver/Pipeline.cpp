@@ -49,9 +49,21 @@ public:
             PARCC_WITHIN_BUDGET(exposeScans(analysis->dependences, settings.floatMode)))
       if (const Refusable<const Analysis *> scanned = analyse(*scans))
         verdicts = improved(verdicts, PARCC_TRY(judge(*(analysis = *scanned))));
-    const Plan plan = trace("plan", PARCC_TRY(planBest(analysis)));
+    const std::optional<Refusal> obstacle =
+        settings.target == TargetKind::Cuda
+            ? findGpuObstacle(analysis->dependences.model, settings.floatMode)
+            : std::nullopt;
+    // Of several loops, some may suit the GPU on their own.
+    if (obstacle &&
+        llvm::count_if(analysis->dependences.model.top, [](Node node) { return node.isLoop; }) > 1)
+      return *obstacle;
+    const TargetKind target = obstacle ? TargetKind::Threads : settings.target;
+    const Plan plan = trace("plan", PARCC_TRY(planBest(analysis, target)));
     PARCC_WITHIN_BUDGET((verifyPlan(analysis->dependences, plan), true));
-    Nest nest = PARCC_TRY(PARCC_WITHIN_BUDGET(lower(plan, analysis->checks, settings)));
+    Nest nest = PARCC_TRY(target == TargetKind::Cuda ? lowerForGpu(*analysis, plan)
+                                                     : lowerFor(*analysis, {.onThreads = &plan}));
+    if (obstacle)
+      nest.remark.transforms.push_back("on CPU threads, as " + obstacle->message);
     nest.remark.transforms.insert(nest.remark.transforms.begin(), analysis->transforms.begin(),
                                   analysis->transforms.end());
     if (settings.wantsSketches)
@@ -104,13 +116,29 @@ private:
     return written;
   }
 
-  Refusable<Plan> plan(const Analysis &analysis) const {
-    return PARCC_WITHIN_BUDGET(makePlan(context, analysis.dependences, settings, precision));
+  Refusable<Plan> plan(const Analysis &analysis, TargetKind target) const {
+    Settings own = settings;
+    own.target = target;
+    return PARCC_WITHIN_BUDGET(makePlan(context, analysis.dependences, own, precision));
+  }
+
+  Refusable<Nest> lowerFor(const Analysis &analysis, const Plans &plans) const {
+    return PARCC_WITHIN_BUDGET(lower(analysis.dependences, plans, analysis.checks, settings));
+  }
+
+  /// With code for threads too, if they can run the nest.
+  Refusable<Nest> lowerForGpu(const Analysis &analysis, const Plan &onGpu) const {
+    if (const Refusable<Plan> onThreads = plan(analysis, TargetKind::Threads)) {
+      PARCC_WITHIN_BUDGET((verifyPlan(analysis.dependences, *onThreads), true));
+      if (Refusable<Nest> nest = lowerFor(analysis, {&onGpu, &*onThreads}))
+        return nest;
+    }
+    return lowerFor(analysis, {.onGpu = &onGpu});
   }
 
   /// Moves `analysis` to the restructured region, if that has the better plan.
-  Refusable<Plan> planBest(const Analysis *&analysis) {
-    Refusable<Plan> direct = plan(*analysis);
+  Refusable<Plan> planBest(const Analysis *&analysis, TargetKind target) {
+    Refusable<Plan> direct = plan(*analysis, target);
     const std::optional<Rewritten> variant =
         context.withinBudget([&] { return restructure(analysis->dependences); })
             .value_or(std::nullopt);
@@ -118,7 +146,7 @@ private:
         variant ? analyse(*variant) : Refusable<const Analysis *>(nullptr);
     if (!other || !*other)
       return direct;
-    Refusable<Plan> restructured = plan(**other);
+    Refusable<Plan> restructured = plan(**other, target);
     if (!restructured || (direct && restructured->cost >= worthwhile * direct->cost))
       return direct;
     analysis = *other;
@@ -129,6 +157,9 @@ private:
 Refusable<Nest> run(const ir::Region &source, const Settings &settings, const Tracer &trace,
                     std::vector<LoopVerdict> &verdicts) {
   NormalRegion normal = PARCC_TRY(normalize(source));
+  // Threads lose little by a fork in each iteration; a GPU would copy every array.
+  if (settings.target == TargetKind::Cuda)
+    normal.region = withEnding(normal.region);
   normal.region = trace("normalized", std::move(normal.region));
   Refusable<Nest> nest = Attempt(normal, Precision::Exact, settings, trace).run(verdicts);
   if (nest || nest.refusal().reason != Reason::Limit)

@@ -224,7 +224,7 @@ private:
     if (!candidate.loop || attempt.replacement)
       return;
     LoopRemark &remark = result.remarks.loops[*candidate.loop];
-    if (!isJudged[*candidate.loop])
+    if (!isJudged[*candidate.loop] || attempt.replacement.refusal().reason == Reason::InternalError)
       remark.judged = {.loop = *candidate.loop, .obstacle = attempt.replacement.refusal()};
     else if (remark.judged.verdict == Verdict::Parallel && !remark.nest)
       remark.leftSerial = attempt.replacement.refusal();

@@ -37,14 +37,16 @@ std::string signature(const Setting &setting, const std::string &name, const Nam
   return callOf(name, parameters).text;
 }
 
-std::string head(const Setting &setting, const Names &names, const Linkage &linkage) {
+std::string head(const Setting &setting, const Names &names, Part part) {
   const Function &function = setting.function;
-  if (function.kind == FunctionKind::Entry)
-    return (linkage.suffix.empty() ? "PARCC_INLINE int " : "PARCC_EXTERN int ") +
-           signature(setting, linkage.entryName(setting.program), names);
-  const char *specifiers = function.kind == FunctionKind::Host   ? "PARCC_NOINLINE int "
-                           : function.kind == FunctionKind::Task ? "PARCC_NOINLINE void "
-                                                                 : "static __global__ void ";
+  const bool isExternal = function.kind == FunctionKind::Launcher && part != Part::Whole;
+  const char *specifiers =
+      isExternal                             ? "PARCC_EXTERN int "
+      : function.kind == FunctionKind::Entry ? "PARCC_INLINE int "
+      : function.kind == FunctionKind::Host || function.kind == FunctionKind::Launcher
+          ? "PARCC_NOINLINE int "
+      : function.kind == FunctionKind::Task ? "PARCC_NOINLINE void "
+                                            : "static __global__ void ";
   const std::string bounds =
       function.residentBlocks == 0
           ? ""
@@ -87,13 +89,15 @@ bool takesRoots(const Function &function) {
   return found;
 }
 
-Lines define(const Setting &setting, const Linkage &linkage) {
+Lines define(const Setting &setting, Part part) {
   const Function &function = setting.function;
   Names names = outermostNames(setting);
   Lines lines, body;
   const std::string first = function.kind == FunctionKind::Worker
                                 ? workerHead(setting, names, lines, body)
-                                : head(setting, names, linkage);
+                                : head(setting, names, part);
+  if (function.kind == FunctionKind::Launcher && part == Part::Host)
+    return {first + ';', ""};
   append(body, printBody(setting, names));
   if (!function.comment.empty())
     append(lines, comment(function.comment));
@@ -105,25 +109,28 @@ Lines define(const Setting &setting, const Linkage &linkage) {
 
 } // namespace
 
-std::string Linkage::entryName(const Program &program) const {
+std::string entryName(const Program &program) {
   invariant(!program.functions.empty(), "a program has no entry");
-  return functionName(program.functions.back().name) + suffix;
+  return functionName(program.functions.back().name);
 }
 
-Lines define(const Program &program, const Dialect &dialect, const Linkage &linkage) {
-  Lines lines = {"static parcc_nest " + program.nestVariable + " = {" + stringLiteral(program.id) +
-                     ", 0};",
-                 ""};
-  if (llvm::any_of(program.functions, takesRoots))
-    append(lines, {"PARCC_PURE_ROOTS", ""});
+Lines define(const Program &program, const Dialect &dialect, Part part) {
+  Lines lines;
+  if (part != Part::Device) {
+    lines = {"static parcc_nest " + program.nestVariable + " = {" + stringLiteral(program.id) +
+                 ", 0};",
+             ""};
+    if (llvm::any_of(program.functions, takesRoots))
+      append(lines, {"PARCC_PURE_ROOTS", ""});
+  }
   for (const Function &function : program.functions)
-    append(lines, define(Setting{dialect, program, function}, linkage));
+    if (part == Part::Whole || function.kind == FunctionKind::Launcher ||
+        (function.kind == FunctionKind::Kernel) == (part == Part::Device))
+      append(lines, define(Setting{dialect, program, function}, part));
   return lines;
 }
 
-std::string verifierName(const Program &program) {
-  return Linkage().entryName(program) + "_verify";
-}
+std::string verifierName(const Program &program) { return entryName(program) + "_verify"; }
 
 Lines defineVerifier(const Program &program) {
   std::vector<std::string> parameters;
@@ -145,11 +152,6 @@ Lines defineVerifier(const Program &program) {
   append(lines, body, 4);
   append(lines, {"    parcc_compare();", "  }", "}", ""});
   return lines;
-}
-
-Lines declareEntry(const Program &program, const Dialect &dialect, const Linkage &linkage) {
-  const Setting setting{dialect, program, program.functions.back()};
-  return {head(setting, outermostNames(setting), linkage) + ';'};
 }
 
 } // namespace parcc::emit

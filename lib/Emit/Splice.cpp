@@ -32,8 +32,8 @@ const std::string &textOf(const File &file, const std::string &path) {
 }
 
 /// As in `!(N == 2000 && parcc_heat_12(a, n))`.
-std::string declines(const Nest &nest, const Linkage &linkage) {
-  const std::string call = callOf(linkage.entryName(nest.program), nest.site.arguments).text;
+std::string declines(const Nest &nest) {
+  const std::string call = callOf(entryName(nest.program), nest.site.arguments).text;
   if (nest.site.conditions.empty())
     return '!' + call;
   std::string all;
@@ -57,8 +57,7 @@ std::string verifies(const Nest &nest) {
 }
 
 /// With `isQuiet`, Clang gives no warning about the calls.
-Edits guardSites(const File &file, const std::string &path, const Linkage &linkage,
-                 bool isQuiet = false) {
+Edits guardSites(const File &file, const std::string &path, bool isQuiet = false) {
   struct Calls {
     std::vector<std::string> tests;
     std::string afterwards, resultType;
@@ -70,7 +69,7 @@ Edits guardSites(const File &file, const std::string &path, const Linkage &linka
     invariant(nest.site.begin < nest.site.end && nest.site.end <= textOf(file, path).size(),
               "a site is outside its file");
     Calls &calls = callsOfRange[{nest.site.begin, nest.site.end}];
-    calls.tests.push_back(declines(nest, linkage));
+    calls.tests.push_back(declines(nest));
     calls.afterwards += verifies(nest);
     calls.resultType = nest.site.resultType;
   }
@@ -96,7 +95,7 @@ Edits guardSites(const File &file, const std::string &path, const Linkage &linka
 
 class Flattener {
 public:
-  Flattener(const File &file, const Linkage &linkage) : file(file), linkage(linkage) {
+  explicit Flattener(const File &file) : file(file) {
     std::set<std::string> paths;
     for (const Nest &nest : file.nests)
       if (nest.site.file != file.path)
@@ -109,7 +108,7 @@ public:
   }
 
   std::string flatten(const std::string &path) const {
-    Edits edits = guardSites(file, path, linkage);
+    Edits edits = guardSites(file, path);
     for (const ir::Inclusion &inclusion : file.headers.inclusions)
       if (inclusion.includer == path)
         if (const std::optional<std::string> text = replacementOf(inclusion)) {
@@ -121,7 +120,6 @@ public:
 
 private:
   const File &file;
-  const Linkage &linkage;
   std::set<std::string> moving;
 
   std::optional<std::string> replacementOf(const ir::Inclusion &inclusion) const {
@@ -153,15 +151,13 @@ std::string resumeAt(StringRef text, std::size_t offset) {
 
 } // namespace
 
-std::string spliceCalls(const File &file, const Linkage &linkage) {
-  return Flattener(file, linkage).flatten(file.path);
-}
+std::string spliceCalls(const File &file) { return Flattener(file).flatten(file.path); }
 
 std::string spliceCallsQuietly(const File &file, const std::string &path) {
   static const llvm::Regex lineMarker("^[ \t]*#[ \t]*(line|[0-9])", llvm::Regex::Newline);
   const std::string &text = textOf(file, path);
   const bool numbersOwnLines = lineMarker.match(text);
-  Edits edits = guardSites(file, path, {}, true);
+  Edits edits = guardSites(file, path, true);
   for (auto &[offset, edit] : edits)
     if (!edit.openers.empty() && !numbersOwnLines)
       edit.openers += resumeAt(text, offset);

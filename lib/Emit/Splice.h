@@ -10,7 +10,7 @@ constexpr llvm::StringRef byteOrderMark = "\xEF\xBB\xBF";
 
 /// The main file with each site guarded by the calls of its entries. A header with sites takes the
 /// place of its `#include`. Every line keeps its number.
-std::string spliceCalls(const File &file, const Linkage &linkage);
+std::string spliceCalls(const File &file);
 
 /// The same for one file alone, for Clang: the calls raise no warning, and columns are kept too.
 std::string spliceCallsQuietly(const File &file, const std::string &path);

@@ -131,7 +131,7 @@ public:
   }
 
   void write(const Function &function) {
-    static constexpr std::array kinds = {"entry", "host", "worker", "task", "kernel"};
+    static constexpr std::array kinds = {"entry", "host", "worker", "task", "kernel", "launcher"};
     line() << kinds.at(static_cast<std::size_t>(function.kind)) << ' ' << function.name << '(';
     llvm::ListSeparator comma;
     for (const Parameter &parameter : function.parameters)

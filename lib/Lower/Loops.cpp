@@ -90,9 +90,9 @@ Window makeWindow(const Axis &axis, bool isOneValue) {
   return {first, isOneValue ? first : makeVar(name + "_last", Type::I64)};
 }
 
-Reach reachOf(Lowering &lowering, const Phase &phase, const Window &rows) {
+Reach reachOf(Lowering &lowering, const Phase &phase, const Axis &axis, const Window &rows) {
   Symbols &symbols = lowering.symbols;
-  const poly::Bounds bounds = boundsOf(phase, phase.axes[1].member, [&](StatementId id) {
+  const poly::Bounds bounds = boundsOf(phase, axis.member, [&](StatementId id) {
     return instancesWithin(lowering, phase, id, limitsOf(phase, {rows}));
   });
   return {symbols.toExpr(bounds.first.domain(), contextOf(lowering.model, phase)),
@@ -113,6 +113,8 @@ isl::set instancesWithin(Lowering &lowering, const Phase &phase, StatementId sta
     return poly::parameter(lowering.symbols.idOf(var)).insert_domain(instances.space());
   };
   for (const auto &[member, window] : limits) {
+    if (!member.values.contains(statement))
+      continue;
     const isl::pw_aff value = member.values.at(statement);
     instances = instances.intersect(value.ge_set(end(window.first)))
                     .intersect(value.le_set(end(window.last)));

@@ -25,13 +25,13 @@ struct Window {
 };
 Window makeWindow(const Axis &axis, bool isOneValue = false);
 
-/// What the second axis spans within a window of the first.
+/// What an axis spans within a window of the first.
 struct Reach {
   Expr exists, first, last;
 };
-Reach reachOf(Lowering &lowering, const Phase &phase, const Window &rows);
+Reach reachOf(Lowering &lowering, const Phase &phase, const Axis &axis, const Window &rows);
 
-/// A window on any function of a statement's loops.
+/// A window on any function of the loops of some statements.
 struct Limit {
   Member member;
   Window window;

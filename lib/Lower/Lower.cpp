@@ -80,11 +80,24 @@ Function writeEntry(Lowering &lowering, const Expr &work, Invoke run) {
   return entry;
 }
 
+/// The report describes what the GPU does.
+Refusable<Block> runOnEither(Lowering &lowering, const Dependences &dependences, const Plans &plans,
+                             const AliasChecks &aliasing, Block block) {
+  append(block, tryOnGpu(lowering, *plans.onGpu, dependences));
+  std::vector<std::string> &transforms = lowering.nest.remark.transforms;
+  const std::vector<std::string> onGpu = std::exchange(transforms, {});
+  append(block, plans.onThreads ? PARCC_TRY(runOnThreads(lowering, *plans.onThreads, aliasing, {}))
+                                : lowering.demand(boolean(false), "the GPU did not run it"));
+  transforms = onGpu;
+  return block;
+}
+
 } // namespace
 
-Refusable<Nest> lower(const Plan &plan, const AliasChecks &checks, const Settings &settings) {
-  const Model &model = plan.model;
-  Lowering lowering(plan, settings);
+Refusable<Nest> lower(const Dependences &dependences, const Plans &plans, const AliasChecks &checks,
+                      const Settings &settings) {
+  const Model &model = dependences.model;
+  Lowering lowering(plans.onGpu ? *plans.onGpu : *plans.onThreads, settings);
   const auto all = llvm::seq<StatementId>(model.statements.size());
   const Expr work = workOf(lowering, {all.begin(), all.end()}, 0);
   if (work.is(Op::Constant) && work.real() < leastCycles)
@@ -92,11 +105,9 @@ Refusable<Nest> lower(const Plan &plan, const AliasChecks &checks, const Setting
                    "the loop does too little work to share"};
   Block checking = writeChecks(lowering, checks);
   append(checking, watchWrites(model));
-  Block body;
-  if (settings.target == TargetKind::Cuda)
-    body = PARCC_TRY(runOnCuda(lowering, plan, checking));
-  else
-    body = PARCC_TRY(runOnThreads(lowering, plan, checks, checking));
+  const Block body =
+      PARCC_TRY(plans.onGpu ? runOnEither(lowering, dependences, plans, checks, checking)
+                            : runOnThreads(lowering, *plans.onThreads, checks, checking));
   const Invoke run = lowering.outline(FunctionKind::Host, "run",
                                       "Checks what could not be proved, and runs the nest.", body);
   lowering.nest.program.functions.push_back(writeEntry(lowering, work, run));

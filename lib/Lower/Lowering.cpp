@@ -65,8 +65,10 @@ void Lowering::noteRegrouped(const std::string &accumulator) {
     nest.remark.regrouped.push_back(name);
 }
 
-Block lowerSteps(Lowering &lowering, const Steps &steps,
-                 llvm::function_ref<Block(const Step &)> lowerPhase) {
+namespace {
+
+Block stepThrough(Lowering &lowering, const Steps &steps,
+                  llvm::function_ref<Block(const Step &)> lowerPhase) {
   Block block;
   for (const Step &step : steps) {
     if (step.phase) {
@@ -78,15 +80,41 @@ Block lowerSteps(Lowering &lowering, const Steps &steps,
     const AffineLoop &loop = lowering.model.loops[step.loop];
     const poly::Bounds bounds = boundsOf(loop);
     const Symbols &symbols = lowering.symbols;
-    const For stepping{loop.dimension, symbols.toExpr(bounds.first),
-                       symbols.toExpr(bounds.last.add_constant(1)), 1,
-                       lowerSteps(lowering, step.steps, lowerPhase)};
+    const Block body = stepThrough(lowering, step.steps, lowerPhase);
+    const std::optional<Ending> &ending = lowering.model.region.ending;
+    const Stmt stepping = ending && llvm::is_contained(ending->endless, loop.counter)
+                              ? Stmt(Loop{substitute(body, {{loop.dimension, i64(0)}})})
+                              : For{loop.dimension, symbols.toExpr(bounds.first),
+                                    symbols.toExpr(bounds.last.add_constant(1)), 1, body};
     append(block,
            when(symbols.toExpr(bounds.first.domain(),
                                contextAt(lowering.model, loop.statements.front(), loop.depth)),
                 {stepping}));
   }
   return block;
+}
+
+} // namespace
+
+Block lowerSteps(Lowering &lowering, const Steps &steps,
+                 llvm::function_ref<Block(const Step &)> lowerPhase,
+                 llvm::function_ref<Block(const Var &, ArrayId)> readFlag) {
+  const Model &model = lowering.model;
+  if (!model.region.ending)
+    return stepThrough(lowering, steps, lowerPhase);
+  const ArrayId flag =
+      std::ranges::find(model.arrays, model.region.ending->hasEnded, &Array::source) -
+      model.arrays.begin();
+  const Label end = makeLabel("ended");
+  return {Scope{end, stepThrough(lowering, steps, [&](const Step &step) {
+                  Block block = lowerPhase(step);
+                  if (mayEndRegion(model, step.phase.value().statements)) {
+                    const Var hasEnded = makeVar("has_ended", Type::Bool);
+                    append(block, readFlag(hasEnded, flag));
+                    block.push_back(If{hasEnded, {Exit{end}}});
+                  }
+                  return block;
+                })}};
 }
 
 std::string describe(const Model &model, const Phase &phase) {

@@ -42,9 +42,11 @@ private:
   std::map<std::string, unsigned> roles;
 };
 
-/// Steps through the plan's own loops, around the code of each phase.
+/// Steps through the plan's own loops, around the code of each phase. `readFlag` sets a variable to
+/// a `Bool` scalar that the last phase may have written.
 Block lowerSteps(Lowering &lowering, const Steps &steps,
-                 llvm::function_ref<Block(const Step &)> lowerPhase);
+                 llvm::function_ref<Block(const Step &)> lowerPhase,
+                 llvm::function_ref<Block(const Var &, ArrayId)> readFlag);
 
 /// As in "the loop at line 12".
 std::string describe(const Model &model, const Phase &phase);
@@ -52,6 +54,7 @@ std::string describe(const Model &model, const Phase &phase);
 /// The body of the function that runs the nest after the checks; it returns whether it did.
 Refusable<Block> runOnThreads(Lowering &lowering, const Plan &plan, const AliasChecks &aliasing,
                               const Block &checks);
-Refusable<Block> runOnCuda(Lowering &lowering, const Plan &plan, const Block &checks);
+/// Returns from that function if the GPU is the better choice, and has run the nest.
+Block tryOnGpu(Lowering &lowering, const Plan &plan, const Dependences &dependences);
 
 } // namespace parcc::lowering

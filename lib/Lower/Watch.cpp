@@ -38,7 +38,8 @@ bool canRestore(const Model &model, ArrayId id) {
   if (array.rows && array.rows->endField)
     return true;
   const auto isExact = [](const Access *access) { return access->isCertain && access->isAffine; };
-  return array.span && (array.span->isWithinObject || llvm::all_of(accessesOf(model, id), isExact));
+  return array.span && (array.span->isWithinObject ||
+                        (!model.region.ending && llvm::all_of(accessesOf(model, id), isExact)));
 }
 
 } // namespace

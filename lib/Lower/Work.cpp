@@ -50,13 +50,27 @@ Expr tripsOf(const Lowering &lowering, LoopIndex index, unsigned depth) {
     trips = trips.project_out_param(
         model.loops[model.statements[loop.statements.front()].loops[outer]].id);
   const Expr most = lowering.symbols.toExpr(poly::boundsOf(trips).last);
-  return max(most, i64(0));
+  return max(mayEndRegion(model, loop.statements) ? min(most, i64(tripsUntilEnding)) : most,
+             i64(0));
 }
 
 Expr workOf(const Lowering &lowering, const std::vector<StatementId> &statements, unsigned depth,
             const Expr &unknownTrips) {
   return workOf(lowering, sourceForest(lowering.model, statements, depth), depth, depth,
                 unknownTrips);
+}
+
+Expr rowLengthOf(const Lowering &lowering, const Phase &phase, const Axis &axis,
+                 const Expr &whole) {
+  Expr length = i64(0);
+  for (const StatementId id : phase.statements)
+    for (const auto &[depth, loop] : llvm::enumerate(lowering.model.statements[id].loops))
+      if (depth > phase.depth && poly::coefficient(axis.member.values.at(id), depth) != 0) {
+        const Expr trips = tripsOf(lowering, loop, phase.depth);
+        if (!anyOf(length, [&](const Expr &part) { return part == trips; }))
+          length = length.asInteger() == 0 ? trips : max(length, trips);
+      }
+  return length.asInteger() == 0 ? whole : min(length, whole);
 }
 
 Expr sumOverPhases(const Lowering &lowering, const Steps &steps,

@@ -17,4 +17,7 @@ Expr isLarge(const Lowering &lowering, const Phase &phase);
 /// As an `I64` that is safe to compute with.
 Expr wholeCycles(const Expr &work);
 
+/// How much of a skewed axis, which is `whole` long, one iteration of the phase's outer loop spans.
+Expr rowLengthOf(const Lowering &lowering, const Phase &phase, const Axis &axis, const Expr &whole);
+
 } // namespace parcc::lowering

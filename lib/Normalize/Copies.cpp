@@ -8,15 +8,18 @@ Copier::Copier(const Region &region) : readCounts(countReads(region.body)) {
 }
 
 Block Copier::bodyOf(const For &loop, const Expr &counter) {
-  const VarSet exposed = flowOf(loop.body).exposed;
-  Counts ownReads = countReads(loop.body);
-  Substitution names{{loop.counter, counter}};
-  forEachStmt(loop.body, [&](const Stmt &stmt) {
+  return copyOf(loop.body, {{loop.counter, counter}});
+}
+
+Block Copier::copyOf(const Block &body, Substitution names) {
+  const VarSet exposed = flowOf(body).exposed;
+  Counts ownReads = countReads(body);
+  forEachStmt(body, [&](const Stmt &stmt) {
     const Var var = targetOf(stmt);
     if (var && (!stmt.is<Assign>() || (!exposed.contains(var) && ownReads[var] == readCounts[var])))
       names[var] = makeVar(var->name, var->type);
   });
-  return rename(loop.body, names);
+  return rename(body, names);
 }
 
 Block rename(const Block &block, const Substitution &names) {

@@ -13,6 +13,7 @@ public:
 
   /// With `counter` for the loop's own, and new labels, inner counters and temporaries.
   Block bodyOf(const For &loop, const Expr &counter);
+  Block copyOf(const Block &body, Substitution names = {});
 
 private:
   Counts readCounts;

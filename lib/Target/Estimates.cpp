@@ -124,6 +124,8 @@ Sizes::Sizes(const Model &model) {
             });
     trips.push_back((most && *most < INT32_MAX / 2 ? static_cast<double>(*most + 1) : typical) /
                     (isTriangular ? 2 : 1));
+    if (mayEndRegion(model, loop.statements))
+      trips.back() = std::min<double>(trips.back(), tripsUntilEnding);
   }
 }
 

@@ -23,7 +23,7 @@ void printForest(llvm::raw_ostream &out, const Forest &forest, unsigned indent) 
 }
 
 void printSteps(llvm::raw_ostream &out, const Model &model, const Steps &steps, unsigned indent) {
-  static constexpr std::array kinds = {"single", "forall", "pipeline"};
+  static constexpr std::array kinds = {"single", "forall", "pipeline", "trapezoids"};
   for (const Step &step : steps) {
     if (step.barrierBefore)
       out.indent(indent) << "barrier\n";

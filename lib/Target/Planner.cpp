@@ -23,14 +23,18 @@ bool isSerial(const Steps &steps) {
                       [](const Phase *phase) { return phase->kind == Phase::Kind::Single; });
 }
 
+bool isSkewed(const Phase &phase) {
+  return phase.kind == Phase::Kind::Pipeline || phase.kind == Phase::Kind::Trapezoids;
+}
+
 /// Appends, joining two phases of one worker into one.
-void extend(Candidate &sequence, const Candidate &more) {
+void extend(const Model &model, Candidate &sequence, const Candidate &more) {
   for (const Step &step : more.steps) {
     Phase *last = sequence.steps.empty() || !sequence.steps.back().phase
                       ? nullptr
                       : &*sequence.steps.back().phase;
     if (last && last->kind == Phase::Kind::Single && step.phase &&
-        step.phase->kind == Phase::Kind::Single) {
+        step.phase->kind == Phase::Kind::Single && !mayEndRegion(model, last->statements)) {
       llvm::append_range(last->body, step.phase->body);
       last->statements = statementsOf(last->body);
     } else {
@@ -52,12 +56,12 @@ public:
     Candidate plan;
     for (const Node node : model.top) {
       if (!node.isLoop) {
-        extend(plan, single({node.index}, 0));
+        extend(model, plan, single({node.index}, 0));
       } else if (const AffineLoop &loop = model.loops[node.index]; !loop.statements.empty()) {
         const Candidate best = planLoop({node.index, loop.statements});
         if (isSerial(best.steps))
           return whySerial(node.index);
-        extend(plan, best);
+        extend(model, plan, best);
       }
     }
     // Its wide footprint could fail a check that each loop passes alone.
@@ -98,16 +102,16 @@ private:
       if (!step.phase || step.phase->shortcut)
         continue;
       Phase &phase = *step.phase;
-      const bool isWavefront = phase.kind == Phase::Kind::Pipeline;
+
       Forest order = phase.body;
       for (const Axis &axis : llvm::reverse(phase.axes))
-        if (isWavefront || !target.ordersInnerLoops)
+        if (isSkewed(phase) || !target.ordersInnerLoops)
           order = {Tree{.member = axis.member, .children = order}};
-      if (isWavefront || target.ordersInnerLoops)
+      if (isSkewed(phase) || target.ordersInnerLoops)
         llvm::append_range(phase.transforms,
                            describeOrder(model, order, phase.depth,
                                          edgesAmong(dependences.all, phase.statements, phase.depth),
-                                         isWavefront));
+                                         phase.kind == Phase::Kind::Pipeline));
     }
   }
 
@@ -166,11 +170,10 @@ private:
                llvm::is_contained(phase.expanded, edge.array);
       };
       // The tiles of a pipeline depend on the number of threads, so a sum must not span them.
-      const bool hasFixedShape = (phase.kind != Phase::Kind::Pipeline &&
-                                  (!phase.shortcut || phase.shortcut->hazards.empty())) ||
-                                 llvm::all_of(phase.axes, [&](const Axis &axis) {
-                                   return isParallel(carried, axis.member);
-                                 });
+      const bool hasFixedShape =
+          (!isSkewed(phase) && (!phase.shortcut || phase.shortcut->hazards.empty())) ||
+          llvm::all_of(phase.axes,
+                       [&](const Axis &axis) { return isParallel(carried, axis.member); });
       tree.carriesMemory = llvm::any_of(carried, inMemory);
       tree.mayRegroup = settings.floatMode != FloatMode::Strict && hasFixedShape &&
                         llvm::all_of(carried, [&](const Dependence &edge) {
@@ -290,7 +293,8 @@ private:
                                                  : std::vector{child.index},
                                     std::back_inserter(own));
       if (!own.empty())
-        extend(inside, child.isLoop ? planLoop({child.index, own}) : single(own, loop.depth + 1));
+        extend(model, inside,
+               child.isLoop ? planLoop({child.index, own}) : single(own, loop.depth + 1));
     }
     return {{Step{.loop = part.loop, .steps = inside.steps}},
             inside.cost * sizes.tripsOf(part.loop)};
@@ -323,6 +327,8 @@ private:
     const auto key = std::pair(part.loop, part.statements);
     if (const auto known = planned.find(key); known != planned.end())
       return known->second;
+    if (mayEndRegion(model, part.statements))
+      return planned[key] = stepThrough(part);
     const unsigned depth = model.loops[part.loop].depth;
     Candidate best = single(part.statements, depth);
     const auto consider = [&](Candidate candidate) {
@@ -352,7 +358,7 @@ private:
     if (components.size() > 1 && components.size() <= mostScheduledStatements) {
       Candidate distributed;
       for (const std::vector<StatementId> &component : components)
-        extend(distributed, planLoop({part.loop, component}));
+        extend(model, distributed, planLoop({part.loop, component}));
       if (distributed.steps.front().phase)
         distributed.steps.front().phase->transforms.push_back("distributed " +
                                                               model.loops[part.loop].name);

@@ -71,6 +71,12 @@ private:
   std::map<std::pair<StatementId, Coordinates>, unsigned> indices;
   Sketch sketch;
 
+  /// Workers share out the first. Of trapezoids, that is the axis after time.
+  std::vector<Axis> shownAxes() const {
+    return phase.kind == Phase::Kind::Trapezoids ? std::vector{phase.axes[1], phase.axes[0]}
+                                                 : llvm::ArrayRef(phase.axes).take_front(2).vec();
+  }
+
   void chooseLoops() {
     const auto depths =
         llvm::seq<int>(static_cast<int>(phase.depth), static_cast<int>(loops.size()));
@@ -88,17 +94,17 @@ private:
 
   /// With a single axis, the loop that it leaves free is the second.
   int freeLoop() const {
-    return coefficientOf(phase.axes[0].member.values.at(deepest), shown.front()) != 0 ? 1 : 0;
+    return coefficientOf(shownAxes()[0].member.values.at(deepest), shown.front()) != 0 ? 1 : 0;
   }
 
   void describe() {
     sketch.line = model.loops[loops[phase.depth]].source.place.line;
     sketch.isPipeline = phase.kind == Phase::Kind::Pipeline;
-    sketch.sharedAxes = phase.sharedAxes;
+    sketch.sharedAxes = phase.kind == Phase::Kind::Trapezoids ? 1 : phase.sharedAxes;
     for (const auto &[index, depth] : llvm::enumerate(shown))
       sketch.loops[index] = model.loops[loops[depth]].name;
     sketch.axes[1] = sketch.loops[freeLoop()];
-    for (const auto &[index, axis] : llvm::enumerate(llvm::ArrayRef(phase.axes).take_front(2))) {
+    for (const auto &[index, axis] : llvm::enumerate(shownAxes())) {
       sketch.axes[index] = axis.member.name;
       sketch.tile[index] = axis.strip;
     }
@@ -126,7 +132,7 @@ private:
     for (const auto &[index, depth] : llvm::enumerate(shown))
       point.before[index] = coordinates[depth];
     point.after[1] = point.before[freeLoop()];
-    for (const auto &[index, axis] : llvm::enumerate(llvm::ArrayRef(phase.axes).take_front(2))) {
+    for (const auto &[index, axis] : llvm::enumerate(shownAxes())) {
       const isl::aff &value = axis.member.values.at(statement);
       point.after[index] = value.constant_val().num_si();
       for (const auto &[depth, coordinate] : llvm::enumerate(coordinates))

@@ -73,7 +73,13 @@ void checkPhase(const Model &model, const Phase &phase, const Edges &edges) {
   for (const auto &[index, axis] : llvm::enumerate(phase.axes)) {
     invariant(edgesWhere(shared, axis.member, poly::Order::Greater).empty(),
               "a dependence runs against an axis");
-    invariant(phase.kind == Phase::Kind::Pipeline || index >= phase.sharedAxes ||
+    if (phase.kind == Phase::Kind::Trapezoids && index > 0 && index < phase.sharedAxes)
+      invariant(edgesWhere(shared,
+                           axis.mirror.value().memberFor(phase.axes.front().member, axis.member),
+                           poly::Order::Greater)
+                    .empty(),
+                "a dependence enters a trapezoid from its neighbour");
+    invariant(phase.kind != Phase::Kind::Forall || index >= phase.sharedAxes ||
                   edgesWhere(shared, axis.member, poly::Order::Less).empty(),
               "a dependence crosses workers without a wait");
   }

@@ -82,6 +82,9 @@ Refusable<Relaxations> relax(const Dependences &dependences, const LoopPart &par
                              bool explains) {
   const Model &model = dependences.model;
   const AffineLoop &loop = model.loops[part.loop];
+  if (mayEndRegion(model, loop.statements))
+    return Refusal{Reason::ControlFlow, loop.source.place,
+                   "each iteration decides, from what it computes, whether there is a next one"};
   // Scalars come first: a compaction needs to know the scans.
   std::map<ArrayId, Carried, std::greater<>> carried;
   for (const Dependence &dependence : dependences.all)

@@ -307,6 +307,8 @@ std::optional<Rewritten> exposeScans(const Dependences &dependences, FloatMode m
     if (!flow)
       continue;
     const AffineLoop &loop = model.loops[model.statements[flow->sink.statement].loops.back()];
+    if (mayEndRegion(model, loop.statements))
+      continue;
     const Region &region = result ? result->region : model.region;
     const std::optional<For> source = findLoop(region.body, loop);
     if (const std::optional<Block> scanned =
@@ -321,6 +323,8 @@ std::optional<Rewritten> exposeScans(const Dependences &dependences, FloatMode m
 
 std::optional<Rewritten> restructure(const Dependences &dependences) {
   const Model &model = dependences.model;
+  if (model.region.ending)
+    return std::nullopt;
   Rewritten result{model.region};
   for (const AffineLoop &loop : model.loops)
     if (!loop.statements.empty() &&

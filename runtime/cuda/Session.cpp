@@ -1,13 +1,15 @@
 // The device memory of one run of a nest, and the copies to and from it.
-#include "parcc/session.h"
+#include "Launches.h"
 #include "threads/Environment.h"
 #include "threads/List.h"
 #include "threads/Profile.h"
+#include "threads/Verify.h"
 #include <algorithm>
 #include <atomic>
 #include <climits>
 #include <cstdio>
 #include <cstring>
+#include <functional>
 #include <memory>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -16,7 +18,7 @@ using namespace parcc::runtime;
 
 namespace {
 
-constexpr unsigned long deviceAlignment = 256;
+constexpr unsigned long deviceAlignment = 256, widestAccess = 16;
 constexpr const char *noHostMemory = "out of host memory";
 
 /// Device memory, and the host's bytes that it mirrors, if any.
@@ -32,7 +34,7 @@ struct Buffer {
 
 void sayOnce(std::atomic<bool> &said, const char *what, const char *error) {
   if (!said.exchange(true))
-    std::fprintf(stderr, "parcc: %s (%s); running the original loops\n", what, error);
+    std::fprintf(stderr, "parcc: %s (%s); running on the CPU\n", what, error);
 }
 
 /// Copies from memory that may not be mapped. The kernel does the reading, so neither a fault nor a
@@ -92,7 +94,9 @@ public:
       failQuietly("the footprint is unbounded");
       return nullptr;
     }
-    Buffer *buffer = allocate(end - begin, begin % deviceAlignment);
+    Buffer *buffer = allocate(
+        end - begin,
+        (PARCC_ADDRESS(base) % widestAccess + static_cast<unsigned long>(low)) % deviceAlignment);
     if (!buffer)
       return nullptr;
     buffer->host = reinterpret_cast<char *>(begin);
@@ -102,11 +106,29 @@ public:
                                     static_cast<unsigned long>(low));
   }
 
+  /// Calls a function of `Launches`, unless the session has failed.
+  template <class Call> void withLaunches(Call call) {
+    if (!error)
+      check(call(launches));
+  }
+
+  bool test(const void *flag) {
+    char value = 1;
+    withLaunches(std::mem_fn(&Launches::flush));
+    if (!error) {
+      copy(driver.copy_out_, &value, flag, 1);
+      check(driver.wait_());
+    }
+    return error || value != 0;
+  }
+
   bool end() {
-    check(driver.wait_());
+    withLaunches(std::mem_fn(&Launches::flush));
     for (Buffer &buffer : buffers)
       if (buffer.copiesOut && !error && reserve(buffer.after, buffer.bytes))
         copy(driver.copy_out_, buffer.after, buffer.device, buffer.bytes);
+    check(driver.wait_());
+    check(launches.releaseGraph());
     for (const Buffer &buffer : buffers)
       if (buffer.allocation)
         check(driver.release_(buffer.allocation));
@@ -124,6 +146,7 @@ private:
   parcc_nest &nest;
   const parcc_cuda_driver &driver;
   List<Buffer> buffers;
+  Launches launches{driver};
   const char *error = nullptr;
   bool isQuiet = false; ///< the failure is no fault of the GPU
   double start = startRun();
@@ -174,16 +197,29 @@ private:
     }
     if (!isQuiet)
       sayOnce(said, "the GPU cannot run a nest", error);
-    recordFallback(nest, error);
+    recordReason(nest, error);
   }
 };
+
+constinit std::atomic<bool> hasNoGpu = false;
 
 Session *sessionOf(void *handle) { return static_cast<Session *>(handle); }
 
 } // namespace
 
+/// The choice must not depend on the number of threads, or a regrouped sum would. The figures are
+/// in cycles of the host, for a bus of 10 GB/s, and for threads that gain a factor of 8.
+int parcc_gpu_pays(double work, double bytes, double launches) {
+  constexpr double gainOfThreads = 8, perSession = 1e5, perByte = 0.3, perLaunch = 1e4;
+  if (hasNoGpu || (parcc_verifying && isInReferenceRun()))
+    return 0;
+  return environment().force ||
+                 work / gainOfThreads > perSession + bytes * perByte + launches * perLaunch
+             ? 1
+             : 0;
+}
+
 void *parcc_cuda_open(parcc_nest *nest, const parcc_cuda_driver *driver) {
-  static constinit std::atomic<bool> hasNoGpu = false;
   const ErrnoKeeper keeper;
   if (!hasNoGpu)
     if (const char *error = driver->open_())
@@ -191,7 +227,7 @@ void *parcc_cuda_open(parcc_nest *nest, const parcc_cuda_driver *driver) {
   Session *session = hasNoGpu ? nullptr : sessionOf(std::malloc(sizeof(Session)));
   if (session)
     return std::construct_at(session, *nest, *driver);
-  recordFallback(*nest, hasNoGpu ? "no GPU" : noHostMemory);
+  recordReason(*nest, hasNoGpu ? "no GPU" : noHostMemory);
   return nullptr;
 }
 
@@ -208,8 +244,22 @@ void *parcc_cuda_allocate(void *session, long bytes) {
   return buffer ? buffer->device : nullptr;
 }
 
-int parcc_cuda_check(void *session, const char *error) {
-  return session && sessionOf(session)->check(error) ? 1 : 0;
+void parcc_cuda_enqueue(void *session, Launches::Start start, const void *launch,
+                        unsigned long bytes) {
+  const ErrnoKeeper keeper;
+  if (session)
+    sessionOf(session)->withLaunches([&](Launches &all) { return all.add(start, launch, bytes); });
+}
+
+void parcc_cuda_step(void *session) {
+  const ErrnoKeeper keeper;
+  if (session)
+    sessionOf(session)->withLaunches(std::mem_fn(&Launches::endStep));
+}
+
+int parcc_cuda_test(void *session, const void *flag) {
+  const ErrnoKeeper keeper;
+  return !session || sessionOf(session)->test(flag) ? 1 : 0;
 }
 
 int parcc_cuda_end(void *session) {

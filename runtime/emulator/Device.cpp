@@ -5,6 +5,8 @@
 #include <cstring>
 #include <mutex>
 #include <sstream>
+#include <thread>
+#include <utility>
 
 namespace parcc::emulator {
 namespace {
@@ -38,12 +40,29 @@ Configuration readConfiguration() {
   return configuration;
 }
 
+using Bytes = std::vector<char>;
+
+struct Launch {
+  Kernel kernel;
+  parcc_shape grid, block;
+  Bytes closure;
+};
+using Graph = std::vector<Launch>;
+
+/// What one thread of the host has begun.
+struct Stream {
+  /// Copies reach the host only when it waits, so that a missing wait shows.
+  std::vector<std::pair<void *, Bytes>> arriving;
+  std::unique_ptr<Graph> recording;
+};
+
 struct Device {
   Configuration configuration = readConfiguration();
   GlobalMemory memory;
   Counters counters;
   Grid grid{memory, configuration.seed, configuration.counts ? &counters : nullptr};
-  unsigned long calls = 0;
+  std::map<std::thread::id, Stream> streams;
+  unsigned long calls = 0, plainLaunches = 0, graphLaunches = 0;
   std::mutex mutex;
 };
 
@@ -52,7 +71,11 @@ Device &theDevice() {
   static Device &device = []() -> Device & {
     auto *made = new Device;
     if (made->configuration.counts)
-      std::atexit([] { theDevice().counters.print(); });
+      std::atexit([] {
+        theDevice().counters.print();
+        std::fprintf(stderr, "parcc emulator: launches: kernels=%lu graphs=%lu\n",
+                     theDevice().plainLaunches, theDevice().graphLaunches);
+      });
     return *made;
   }();
   return device;
@@ -67,6 +90,12 @@ template <class Call> const char *withDevice(Call call) {
       ++device.calls == device.configuration.fail ? "injected failure" : call(device);
   errno = savedErrno;
   return error;
+}
+
+Stream takeStream() {
+  Device &device = theDevice();
+  const std::scoped_lock lock(device.mutex);
+  return std::exchange(device.streams[std::this_thread::get_id()], {});
 }
 
 const char *open() {
@@ -90,31 +119,85 @@ const char *release(void *allocation) {
   });
 }
 
-template <AccessKind OnDevice> const char *copy(void *to, const void *from, unsigned long bytes) {
+const char *copyIn(void *to, const void *from, unsigned long bytes) {
   return withDevice([&](Device &device) {
-    device.memory.check(
-        {reinterpret_cast<Address>(OnDevice == AccessKind::Write ? to : from), bytes, OnDevice});
+    device.memory.check({reinterpret_cast<Address>(to), bytes, AccessKind::Write});
     std::memcpy(to, from, bytes);
-    device.counters.noteCopy(OnDevice, bytes);
+    device.counters.noteCopy(AccessKind::Write, bytes);
     return nullptr;
   });
 }
 
+const char *copyOut(void *to, const void *from, unsigned long bytes) {
+  return withDevice([&](Device &device) {
+    device.memory.check({reinterpret_cast<Address>(from), bytes, AccessKind::Read});
+    const auto *first = static_cast<const char *>(from);
+    device.streams[std::this_thread::get_id()].arriving.emplace_back(to,
+                                                                     Bytes(first, first + bytes));
+    device.counters.noteCopy(AccessKind::Read, bytes);
+    return nullptr;
+  });
+}
+
+/// A wait that fails drops the copies.
 const char *wait() {
+  Stream stream = takeStream();
+  return withDevice([&](const Device &) {
+    for (const auto &[to, bytes] : stream.arriving)
+      std::memcpy(to, bytes.data(), bytes.size());
+    return nullptr;
+  });
+}
+
+const char *beginGraph() {
+  return withDevice([](Device &device) {
+    device.streams[std::this_thread::get_id()].recording = std::make_unique<Graph>();
+    return nullptr;
+  });
+}
+
+const char *endGraph(void **result) {
+  Stream stream = takeStream();
+  return withDevice([&](const Device &) {
+    *result = stream.recording.release();
+    return nullptr;
+  });
+}
+
+const char *launchGraph(void *graph) {
+  return withDevice([&](Device &device) {
+    for (Launch &launch : *static_cast<Graph *>(graph)) {
+      launch.kernel.closure_ = launch.closure.data();
+      device.grid.run(launch.kernel, launch.grid, launch.block);
+    }
+    ++device.graphLaunches;
+    return nullptr;
+  });
+}
+
+const char *releaseGraph(void *graph) {
+  delete static_cast<Graph *>(graph);
   return withDevice([](const Device &) { return nullptr; });
 }
 
 } // namespace
 
 const parcc_cuda_driver *driver() {
-  static constexpr parcc_cuda_driver calls = {
-      open, allocate, release, copy<AccessKind::Write>, copy<AccessKind::Read>, wait};
+  static constexpr parcc_cuda_driver calls = {open,        allocate,    release,    copyIn,
+                                              copyOut,     wait,        beginGraph, endGraph,
+                                              launchGraph, releaseGraph};
   return &calls;
 }
 
 const char *launch(const Kernel &kernel, parcc_shape grid, parcc_shape block) {
   return withDevice([&](Device &device) {
-    device.grid.run(kernel, grid, block);
+    const auto *closure = static_cast<const char *>(kernel.closure_);
+    if (const auto &graph = device.streams[std::this_thread::get_id()].recording) {
+      graph->push_back({kernel, grid, block, Bytes(closure, closure + kernel.closure_bytes_)});
+    } else {
+      device.grid.run(kernel, grid, block);
+      ++device.plainLaunches;
+    }
     return nullptr;
   });
 }

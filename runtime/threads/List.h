@@ -1,6 +1,7 @@
 #pragma once
 #include <cstdlib>
 #include <type_traits>
+#include <utility>
 
 namespace parcc::runtime {
 
@@ -26,6 +27,13 @@ public:
     }
     items[size] = item;
     return &items[size++];
+  }
+
+  void clear() { size = 0; }
+  void swap(List &other) noexcept {
+    std::swap(items, other.items);
+    std::swap(size, other.size);
+    std::swap(capacity, other.capacity);
   }
 
   T *begin() const { return items; }

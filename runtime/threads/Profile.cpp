@@ -19,7 +19,7 @@ struct Reason {
 struct Record {
   char *text;
   Record *next;
-  long runs, parallelRuns, fallbacks;
+  long runs, parallelRuns, gpuRuns, fallbacks;
   long bytesCopied;
   double seconds;
   double busySeconds;                 ///< of all threads together
@@ -105,7 +105,8 @@ void writeRecord(std::FILE *file, const Record &record) {
   writeReal(file, "busy_seconds", record.busySeconds);
   writeReal(file, "imbalance",
             record.evenSeconds > 0 ? record.longestSeconds / record.evenSeconds - 1 : 0);
-  std::fprintf(file, ", \"bytes_copied\": %ld, \"fallback_reasons\": [", record.bytesCopied);
+  std::fprintf(file, ", \"gpu_runs\": %ld, \"bytes_copied\": %ld, \"fallback_reasons\": [",
+               record.gpuRuns, record.bytesCopied);
   for (const Reason *reason = record.reasons; reason; reason = reason->next) {
     writeString(file, reason->text);
     std::fputs(reason->next ? ", " : "", file);
@@ -156,17 +157,20 @@ void recordDeviceRun(parcc_nest &nest, double start, long bytesCopied) {
   update(nest, [&](Record &record) {
     ++record.runs;
     ++record.parallelRuns;
+    ++record.gpuRuns;
     record.seconds += secondsNow() - start;
     record.bytesCopied += bytesCopied;
   });
 }
 
+void recordReason(parcc_nest &nest, const char *reason) {
+  update(nest, [&](Record &record) { findOrAdd(&record.reasons, reason); });
+}
+
 void recordFallback(parcc_nest &nest, const char *reason) {
-  update(nest, [&](Record &record) {
-    ++record.fallbacks;
-    if (reason)
-      findOrAdd(&record.reasons, reason);
-  });
+  update(nest, [&](Record &record) { ++record.fallbacks; });
+  if (reason)
+    recordReason(nest, reason);
 }
 
 } // namespace parcc::runtime

@@ -8,6 +8,8 @@ namespace parcc::runtime {
 double startRun();
 void recordRun(parcc_nest &nest, double start, const Effort &effort);
 void recordDeviceRun(parcc_nest &nest, double start, long bytesCopied);
+/// Why the GPU was given up, after which threads may still run the nest.
+void recordReason(parcc_nest &nest, const char *reason);
 void recordFallback(parcc_nest &nest, const char *reason);
 
 } // namespace parcc::runtime

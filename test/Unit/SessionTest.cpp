@@ -31,7 +31,11 @@ const parcc_cuda_driver driver = {[]() -> const char * { return nullptr; },
                                   },
                                   copy,
                                   copy,
-                                  nextCall};
+                                  nextCall,
+                                  nullptr,
+                                  nullptr,
+                                  nullptr,
+                                  nullptr};
 
 using Array = std::array<int, 4>;
 
@@ -80,7 +84,7 @@ TEST_F(Session, MirrorsARangeThatStartsBelowItsBase) {
   void *session = open();
   auto *device = static_cast<int *>(parcc_cuda_map(session, &array[2], -4, 4, PARCC_COPY_IN));
   EXPECT_EQ(device[-1] * 10 + device[0], 23);
-  EXPECT_EQ(PARCC_ADDRESS(device) % 256, PARCC_ADDRESS(&array[2]) % 256);
+  EXPECT_EQ(PARCC_ADDRESS(device) % 256, PARCC_ADDRESS(&array[2]) % 16);
   EXPECT_TRUE(parcc_cuda_end(session));
 }
 

@@ -1,8 +1,9 @@
 """Builds a program as it is and through parcc, and fails unless both print the same.
 
 Unknown options go to parcc; those that a compiler takes go to the serial build too. The parcc
-build runs unforced, then forced at 1, 2, 3 and 7 threads (once, for cuda-emu). Prints one line for
-each nest, in source order, from the run that was forced at 3 threads:
+build runs unforced, then forced at 1, 2, 3 and 7 threads (for cuda-emu at 3, with and
+without a GPU). Prints one line for each nest, in source order, from the run that was forced at 3
+threads. For CUDA, only kernels count as parallel runs:
 
     nest a.c:12:3: runs=4 parallel_runs=3 fallbacks=1 ('a' overlaps 'b')
 """
@@ -74,12 +75,18 @@ def compare(options: argparse.Namespace, folder: Path) -> list[Record]:
     profile = folder / "profile.json"
     forced = [{"PARCC_FORCE": "1", "PARCC_NUM_THREADS": count, "PARCC_PROFILE": str(profile)}
               for count in counts]
+    if options.target == "cuda-emu":
+        forced.insert(0, {"PARCC_FORCE": "1", "PARCC_NUM_THREADS": "3", "PARCC_EMULATOR": "gpus=0"})
     for environment in [{"PARCC_FORCE": "0"}] + forced:
         got = run([str(folder / "parcc"), *options.argument], **environment)
         if not agree(want, got, options.tolerance):
             sys.exit(f"the output differs with {environment}\n"
                      f"serial:\n{want[:2000]}\nparcc:\n{got[:2000]}")
-    return list(json.loads(profile.read_text())["nests"]) if profile.exists() else []
+    nests: list[Record] = json.loads(profile.read_text())["nests"] if profile.exists() else []
+    if options.target != "threads":
+        for nest in nests:
+            nest["parallel_runs"] = nest["gpu_runs"]
+    return nests
 
 
 def print_profile(nests: list[Record]) -> None:

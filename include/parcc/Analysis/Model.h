@@ -82,6 +82,8 @@ struct Statement {
   /// Reads the `AffineLoop::dimension`s, and addresses memory as `Offset(Array::pointer, …)`.
   ir::Block body;
   std::vector<Access> accesses = {};
+  /// Nothing runs after it if it sets `Ending::hasEnded`.
+  bool mayEndRegion = false;
 };
 
 /// A loop or a statement, in the order of the source.
@@ -130,6 +132,8 @@ struct Model {
 /// The array that an address in a statement is based on; nothing for rows and for the statement's
 /// own.
 std::optional<ArrayId> arrayOf(const Model &model, const ir::Expr &address);
+
+bool mayEndRegion(const Model &model, const std::vector<StatementId> &statements);
 
 /// `Coarse` ignores the conditions inside statements: it is cheaper, and finds more dependences.
 enum class Precision : std::uint8_t { Exact, Coarse };

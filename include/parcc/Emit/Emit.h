@@ -34,8 +34,8 @@ struct File {
 std::string asOneFile(const File &file);
 
 struct HostAndDevice {
-  std::string host;   ///< the user's code, in its own language
-  std::string device; ///< all generated code; it needs none of the user's flags
+  std::string host;   ///< the user's code and that for threads, in the user's language
+  std::string device; ///< kernels and their launchers; it needs none of the user's flags
 };
 /// For CUDA, where the user's code must not pass through nvcc.
 HostAndDevice asTwoFiles(const File &file);

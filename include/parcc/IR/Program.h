@@ -5,12 +5,13 @@
 namespace parcc::ir {
 
 enum class FunctionKind : std::uint8_t {
-  Entry,  ///< what the site calls, small enough to inline; returns 0 to ask for the original loop
-  Host,   ///< returns an `int`, and is never inlined
-  Worker, ///< run by each thread of a `Fork`. The first parameter is the team; a struct has the
-          ///< rest
-  Task,   ///< returns nothing, and is never inlined, so that `restrict` keeps its meaning
-  Kernel, ///< `__global__`
+  Entry,    ///< what the site calls, small enough to inline; returns 0 to ask for the original loop
+  Host,     ///< returns an `int`, and is never inlined
+  Worker,   ///< run by each thread of a `Fork`. The first parameter is the team; a struct has the
+            ///< rest
+  Task,     ///< returns nothing, and is never inlined, so that `restrict` keeps its meaning
+  Kernel,   ///< `__global__`
+  Launcher, ///< like `Host`, but it calls CUDA, and so stands in one file with the kernels
 };
 
 struct Parameter {

@@ -38,6 +38,16 @@ struct Extent {
   Expr bytes; ///< `I64`. Evaluating it is safe wherever evaluating `base` is
 };
 
+/// An `Exit` to `label` ends the region, and sets `hasEnded` just before. It stands in at most one
+/// loop, which is then run one iteration after another.
+struct Ending {
+  Label label;
+  Var hasEnded;
+  /// The counters of the loops that only such an `Exit` ends. Nothing reads them, and their bounds
+  /// stand for any number of iterations.
+  std::vector<Var> endless = {};
+};
+
 /// Consecutive statements of one function that parcc may replace, with calls inlined.
 struct Region {
   std::string id;   ///< of the nest: the place of its first loop
@@ -51,6 +61,7 @@ struct Region {
   /// Runs on the host after every other check, and stores nothing. If a `Require` in it fails, the
   /// original loop runs. The body may take the size of an `Allocate` from a variable that it sets.
   Block inspection = {};
+  std::optional<Ending> ending = {};
 };
 
 } // namespace parcc::ir

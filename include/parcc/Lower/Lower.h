@@ -5,8 +5,17 @@
 
 namespace parcc {
 
-/// Spells out a verified plan: its checks, loops, buffers, barriers and launches. Refuses what the
-/// target cannot run.
-Refusable<Nest> lower(const Plan &plan, const AliasChecks &checks, const Settings &settings);
+/// At least one is set. With both, the sizes and the machine decide at run time.
+struct Plans {
+  const Plan *onGpu = nullptr;
+  const Plan *onThreads = nullptr;
+};
+
+/// Why no GPU can run the model, whatever the plan.
+std::optional<Refusal> findGpuObstacle(const Model &model, FloatMode mode);
+
+/// Spells out verified plans: their checks, loops, buffers, barriers and launches.
+Refusable<Nest> lower(const Dependences &dependences, const Plans &plans, const AliasChecks &checks,
+                      const Settings &settings);
 
 } // namespace parcc

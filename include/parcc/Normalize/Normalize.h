@@ -21,4 +21,8 @@ struct NormalRegion {
 
 Refusable<NormalRegion> normalize(const ir::Region &region);
 
+/// Gives the region an `Ending` if its last loop, like a solver's, holds counted loops and runs
+/// until a test of their results. Analysis can then look into that loop.
+ir::Region withEnding(const ir::Region &region);
+
 } // namespace parcc

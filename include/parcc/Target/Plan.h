@@ -1,6 +1,7 @@
 // Who runs which statement instances, in what order, and where they wait for one another.
 #pragma once
 #include "parcc/Transform/Contraction.h"
+#include "parcc/Transform/Mirror.h"
 #include "parcc/Transform/Relaxation.h"
 #include "parcc/Transform/Schedule.h"
 
@@ -10,6 +11,7 @@ namespace parcc {
 struct Axis {
   Member member;
   std::int64_t strip = 0; ///< if set, the body gets at most this many values at a time
+  std::optional<Mirror> mirror = {};
 };
 
 /// Another order for a piece, in which some statements are contractions and run as such.
@@ -28,6 +30,10 @@ struct Phase {
     Single,   ///< one worker runs it
     Forall,   ///< pieces of the axes run at the same time
     Pipeline, ///< a piece runs after those before it on both of the two axes
+    /// The first axis is time, and the other shared ones have mirrors. For some steps at a time,
+    /// all workers start on blocks that narrow from both sides, and then fill the gaps between
+    /// them.
+    Trapezoids,
   };
   /// Whether equal pieces have equal work, or later ones more.
   enum class Load : std::uint8_t { Even, Uneven, Rising };
@@ -56,6 +62,8 @@ struct Effort {
 };
 /// For want of better knowledge.
 constexpr double tripsOfUnknownLoop = 24;
+/// The most that are expected of a loop which may end the region.
+constexpr std::int64_t tripsUntilEnding = 100;
 
 /// A phase, or a loop of the source that all workers step through together.
 struct Step {

@@ -17,46 +17,101 @@ const Access *findAccess(const Model &model, ArrayId array,
   return nullptr;
 }
 
-Expr flagsOf(const Model &model, ArrayId id) {
+/// Whether the array's dependences tell exactly which write each read follows.
+bool hasExactFlow(const Model &model, ArrayId id) {
+  const Access *first = findAccess(model, id, [](const Access &) { return true; });
+  return !findAccess(model, id, [&](const Access &access) {
+    return !access.isAffine || access.flat || sizeOf(access.type) != sizeOf(first->type) ||
+           !access.elements.is_single_valued();
+  });
+}
+
+/// Holds if an element may be read before the region has written it.
+Expr needsOldValues(Lowering &lowering, const Dependences &dependences, ArrayId id) {
+  const Model &model = lowering.model;
   const Array &array = model.arrays[id];
+  if (!findAccess(model, id, [](const Access &access) { return !access.isWrite; }))
+    return boolean(false);
+  if (!array.isWritten || array.span.value().isDense.asInteger() == 0 || !hasExactFlow(model, id))
+    return boolean(true);
+  isl::set needed = poly::nothing(model.statements.front().domain.ctx());
+  for (const auto &[number, statement] : llvm::enumerate(model.statements))
+    for (const auto &[index, access] : llvm::enumerate(statement.accesses)) {
+      if (access.array != id || access.isWrite)
+        continue;
+      isl::set first = access.elements.domain();
+      for (const Dependence &flow : dependences.all)
+        if (flow.kind == DependenceKind::True && flow.sink.statement == number &&
+            flow.sink.index == index && accessAt(model, flow.source).isCertain)
+          first = first.subtract(flow.pairs.range());
+      needed = needed.unite(first.params()).coalesce();
+    }
+  return lowering.symbols.toExpr(needed);
+}
+
+Expr flagsOf(Lowering &lowering, const Dependences &dependences, ArrayId id) {
+  const Array &array = lowering.model.arrays[id];
   const Span &span = array.span.value();
-  Expr flags = !array.isWritten ||
-                       findAccess(model, id, [](const Access &access) { return !access.isWrite; })
-                   ? flag("PARCC_COPY_IN")
-                   : constant(Type::I32, 0);
+  Expr flags = select(needsOldValues(lowering, dependences, id), flag("PARCC_COPY_IN"),
+                      constant(Type::I32, 0));
   if (array.isWritten)
     flags = joined(joined(flags, flag("PARCC_COPY_OUT")),
                    select(span.isDense, constant(Type::I32, 0), flag("PARCC_HAS_GAPS")));
   return span.isWithinObject ? flags : joined(flags, flag("PARCC_IS_ESTIMATE"));
 }
 
+/// Null unless the array is the program's, and is used.
+const Access *firstUseOf(const Model &model, ArrayId id) {
+  const Array::Kind kind = model.arrays[id].kind;
+  return kind == Array::Kind::Local || kind == Array::Kind::Scalar
+             ? nullptr
+             : findAccess(model, id, [](const Access &) { return true; });
+}
+
 } // namespace
 
-Refusable<Block> mapArrays(Session &session) {
-  const Model &model = session.lowering.model;
-  Block block;
+std::optional<Refusal> findUncopyable(const Model &model) {
   for (const auto &[id, array] : llvm::enumerate(model.arrays)) {
-    const Access *access = findAccess(model, id, [](const Access &) { return true; });
-    if (array.kind == Array::Kind::Local) {
-      block.push_back(
-          Invoke{"parcc_cuda_allocate", {session.handle, array.span.value().high}, array.pointer});
-    } else if (array.kind == Array::Kind::Scalar || !access) {
-      continue;
-    } else if (array.rows) {
+    const Access *access = firstUseOf(model, id);
+    if (access && array.rows)
       return Refusal{Reason::Target, access->where.place,
                      "the rows of '" + array.name +
                          "' are separate allocations, which are not copied to a GPU"};
-    } else if (!array.span) {
+    if (access && !array.span)
       return Refusal{Reason::Target, access->where.place,
                      "how much of '" + array.name +
                          "' to copy to the GPU is not known before the loop runs"};
-    } else {
-      block.push_back(Invoke{
-          "parcc_cuda_map",
-          {session.handle, array.source, array.span->low, array.span->high, flagsOf(model, id)},
-          array.pointer});
-    }
   }
+  return std::nullopt;
+}
+
+Expr bytesCopied(const Model &model) {
+  Expr total = constant(Type::F64, 0);
+  for (const auto &[id, array] : llvm::enumerate(model.arrays)) {
+    if (!firstUseOf(model, id))
+      continue;
+    const Span &span = array.span.value();
+    const Expr bytes = span.low.asInteger() == 0
+                           ? cast(Type::F64, span.high)
+                           : cast(Type::F64, span.high) - cast(Type::F64, span.low);
+    const Expr bothWays = array.isWritten ? constant(Type::F64, 2) * bytes : bytes;
+    total = total.is(Op::Constant) && total.real() == 0 ? bothWays : total + bothWays;
+  }
+  return total;
+}
+
+Block mapArrays(Session &session, const Dependences &dependences) {
+  const Model &model = session.lowering.model;
+  Block block;
+  for (const auto &[id, array] : llvm::enumerate(model.arrays))
+    if (array.kind == Array::Kind::Local)
+      block.push_back(
+          Invoke{"parcc_cuda_allocate", {session.handle, array.span.value().high}, array.pointer});
+    else if (firstUseOf(model, id))
+      block.push_back(Invoke{"parcc_cuda_map",
+                             {session.handle, array.source, array.span.value().low,
+                              array.span.value().high, flagsOf(session.lowering, dependences, id)},
+                             array.pointer});
   for (const auto &[id, mirror] : session.mirrors) {
     const Expr flags =
         joined(flag("PARCC_COPY_IN"),

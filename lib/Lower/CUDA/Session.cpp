@@ -6,9 +6,6 @@
 namespace parcc::lowering {
 namespace {
 
-/// In cycles of the host: what a session costs, and each launch in it, in forks of threads.
-constexpr std::int64_t forksPerSession = 100, forksPerLaunch = 4;
-
 /// IEEE 754 fixes their results, so the device's library agrees with the host's.
 bool isExactlyRounded(llvm::StringRef function) {
   static constexpr std::array exact = {"sqrt",      "fabs",   "fmin",  "fmax",    "floor",
@@ -64,14 +61,6 @@ Block launchPhase(Session &session, const Phase &phase) {
   return launchMap(session, phase);
 }
 
-Block demandWork(const Lowering &lowering, const Plan &plan) {
-  const Expr launches =
-      sumOverPhases(lowering, plan.steps, [](const Step &) { return constant(Type::F64, 1); });
-  const Expr forks =
-      constant(Type::F64, forksPerSession) + launches * constant(Type::F64, forksPerLaunch);
-  return lowering.demand(Lowering::paysFor(lowering.work / forks), "too little work");
-}
-
 } // namespace
 
 Expr builtIn(const std::string &name, unsigned dimension) {
@@ -86,17 +75,20 @@ Var Session::reserve(const std::string &name, std::optional<Type> element, const
   return pointer;
 }
 
+Var Session::mirrorOf(ArrayId scalar) {
+  const Array &array = lowering.model.arrays[scalar];
+  if (!mirrors.contains(scalar))
+    mirrors[scalar] = makeVar(array.name + "_device", Type::Ptr, array.source->type);
+  return mirrors[scalar];
+}
+
 Stmt Session::launch(const std::string &role, const std::string &comment, const Block &body,
                      std::vector<Expr> grid, std::vector<Expr> block, std::int64_t residentBlocks) {
   Substitution onDevice;
   const VarSet used = readVars(body);
-  for (const auto &[id, home] : lowering.homes) {
-    if (!used.contains(home))
-      continue;
-    if (!mirrors.contains(id))
-      mirrors[id] = makeVar(lowering.model.arrays[id].name + "_device", Type::Ptr, home->pointee);
-    onDevice[home] = mirrors[id];
-  }
+  for (const auto &[id, home] : lowering.homes)
+    if (used.contains(home))
+      onDevice[home] = mirrorOf(id);
   const Invoke kernel = lowering.outline(FunctionKind::Kernel, role, comment, body, onDevice);
   const Launch launch{handle, kernel.function, std::move(grid), std::move(block), kernel.arguments};
   Function &function = lowering.nest.program.functions.back();
@@ -106,28 +98,41 @@ Stmt Session::launch(const std::string &role, const std::string &comment, const 
   return launch;
 }
 
-Refusable<Block> runOnCuda(Lowering &lowering, const Plan &plan, const Block &checks) {
-  if (std::optional<Refusal> refusal = findUnsupported(lowering.model, lowering.settings.floatMode))
-    return *refusal;
+Block tryOnGpu(Lowering &lowering, const Plan &plan, const Dependences &dependences) {
   Session session(lowering);
-  const Block launches = lowerSteps(lowering, plan.steps, [&](const Step &step) {
+  const auto launchIfAny = [&](const Step &step) {
     return when(hasInstances(lowering, *step.phase), launchPhase(session, *step.phase));
-  });
-  const Block mapping = PARCC_TRY(mapArrays(session));
+  };
+  const auto readFlag = [&](const Var &value, ArrayId flag) -> Block {
+    return {Invoke{"parcc_cuda_test", {session.handle, session.mirrorOf(flag)}, value}};
+  };
+  const Block launches =
+      markSteps(session, lowerSteps(lowering, plan.steps, launchIfAny, readFlag));
 
-  Block block = demandWork(lowering, plan);
-  append(block, checks);
-  block.push_back(Invoke{"parcc_cuda_begin",
-                         {symbol(Type::Ptr, '&' + lowering.nest.program.nestVariable)},
-                         session.handle});
-  block.push_back(
-      If{equal(session.handle, constant(Type::Ptr, 0)), {Return{constant(Type::I32, 0)}}});
-  append(block, mapping);
-  append(block, session.host);
-  append(block, launches);
-  const Var ran = makeVar("ran", Type::I32);
-  append(block, {Invoke{"parcc_cuda_end", {session.handle}, ran}, Return{ran}});
-  return block;
+  const Var nest = makeVar("nest", Type::Ptr), ran = makeVar("ran", Type::I32);
+  Block body{Invoke{"parcc_cuda_begin", {nest}, session.handle},
+             If{equal(session.handle, constant(Type::Ptr, 0)), {Return{constant(Type::I32, 0)}}}};
+  append(body, mapArrays(session, dependences));
+  append(body, session.host);
+  append(body, launches);
+  append(body, {Invoke{"parcc_cuda_end", {session.handle}, ran}, Return{ran}});
+  Invoke run = lowering.outline(
+      FunctionKind::Launcher, "on_gpu",
+      "Returns 0, having changed nothing, if the GPU cannot run the nest.", body,
+      {{nest, symbol(Type::Ptr, "(char *)&" + lowering.nest.program.nestVariable)}});
+  run.result = makeVar("ran_on_gpu", Type::I32);
+
+  const Expr count =
+      sumOverPhases(lowering, plan.steps, [](const Step &) { return constant(Type::F64, 1); });
+  const Expr pays =
+      call(Type::I32, "parcc_gpu_pays", {lowering.work, bytesCopied(lowering.model), count});
+  const Expr zero = constant(Type::I32, 0);
+  return when(unequal(pays, zero), {run, If{unequal(run.result, zero), {Return{run.result}}}});
 }
 
 } // namespace parcc::lowering
+
+std::optional<parcc::Refusal> parcc::findGpuObstacle(const Model &model, FloatMode mode) {
+  const std::optional<Refusal> refusal = lowering::findUnsupported(model, mode);
+  return refusal ? refusal : lowering::findUncopyable(model);
+}

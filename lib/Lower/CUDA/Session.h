@@ -15,6 +15,8 @@ struct Session {
 
   /// Device memory that lasts as long as the session. The host computes `bytes`.
   Var reserve(const std::string &name, std::optional<Type> element, const Expr &bytes);
+  /// The device's copy of a scalar's home.
+  Var mirrorOf(ArrayId scalar);
   /// Outlines the body as a kernel. If `residentBlocks` is set, its registers must suffice for
   /// them.
   Stmt launch(const std::string &role, const std::string &comment, const Block &body,
@@ -23,12 +25,18 @@ struct Session {
   Lowering &lowering;
   Block host; ///< before the first launch
   Var handle = makeVar("session", Type::Ptr);
-  /// The device's copies of the scalars' homes.
+
   std::map<ArrayId, Var> mirrors;
 };
 
+std::optional<Refusal> findUncopyable(const Model &model);
 /// Gives each array a pointer into the device's memory, and says what to copy each way.
-Refusable<Block> mapArrays(Session &session);
+Block mapArrays(Session &session, const Dependences &dependences);
+/// Roughly how many bytes that copies, as an `F64`.
+Expr bytesCopied(const Model &model);
+
+/// Marks the steps of the loops whose launches repeat, for the runtime to make graphs of.
+Block markSteps(Session &session, const Block &launches);
 
 /// A thread for each point of the axes.
 Block launchMap(Session &session, const Phase &phase);

@@ -60,9 +60,9 @@ Expr withVectorMaths(const Expr &expr) {
 class StripWriter {
 public:
   StripWriter(Team &team, const Phase &phase, const std::vector<Window> &strips,
-              Loops::BodyOf bodyOf, Block &declarations)
+              Loops::BodyOf bodyOf, const std::vector<Limit> &further, Block &declarations)
       : team(team), lowering(team.lowering), phase(phase), strips(strips), bodyOf(bodyOf),
-        expansion(team, phase, strips, declarations) {}
+        further(further), expansion(team, phase, strips, declarations) {}
 
   Block run() {
     if (!phase.shortcut)
@@ -78,10 +78,11 @@ private:
   const Phase &phase;
   const std::vector<Window> &strips;
   Loops::BodyOf bodyOf;
+  const std::vector<Limit> &further;
   Expansion expansion;
 
   Block write(const Forest &order, const std::vector<Window> &windows, bool isExpanded) {
-    return Loops(lowering, phase, windows, order)
+    return Loops(lowering, phase, windows, order, further)
         .write(
             [&](StatementId id) {
               const Block body = lowering.settings.floatMode == FloatMode::Fast
@@ -173,7 +174,7 @@ private:
 } // namespace
 
 Block writePiece(Team &team, const Phase &phase, const std::vector<Window> &windows,
-                 Loops::BodyOf bodyOf) {
+                 Loops::BodyOf bodyOf, const std::vector<Limit> &further) {
   std::vector<Window> strips = windows;
   // A pipeline's first two windows are tiles already.
   const auto hasStrips = [&](const Axis &axis) {
@@ -183,7 +184,7 @@ Block writePiece(Team &team, const Phase &phase, const std::vector<Window> &wind
     if (hasStrips(axis))
       strip = makeWindow(axis, axis.strip == 1);
   Block block;
-  Block code = StripWriter(team, phase, strips, bodyOf, block).run();
+  Block code = StripWriter(team, phase, strips, bodyOf, further, block).run();
   for (std::size_t index = windows.size(); index-- > 0;) {
     const Axis &axis = phase.axes[index];
     const Window &whole = windows[index], &strip = strips[index];

@@ -15,16 +15,18 @@ Block lowerPipeline(Team &team, const Phase &phase) {
   const Expr height =
       let(block, "height",
           limited(down.count / (i64(2) * team.size), i64(1), i64(phase.axes[0].strip)));
-  // A skewed axis is longer than any one row.
-  Expr rowLength = i64(0);
-  for (const StatementId id : phase.statements)
-    for (const auto &[depth, loop] : llvm::enumerate(lowering.model.statements[id].loops))
-      if (depth > phase.depth && poly::coefficient(phase.axes[1].member.values.at(id), depth) != 0)
-        rowLength = max(rowLength, tripsOf(lowering, loop, phase.depth));
-  rowLength = rowLength.asInteger() == 0 ? across.count : min(rowLength, across.count);
+  const Expr rowLength = rowLengthOf(lowering, phase, phase.axes[1], across.count);
   const Expr width = let(
       block, "width", limited(rowLength / (i64(4) * team.size), i64(1), i64(phase.axes[1].strip)));
-  const Expr rows = let(block, "rows", ceilDiv(down.count, height));
+  // Every thread gets as many rows, unless they must line up with the columns along a diagonal.
+  const Expr fewest = ceilDiv(down.count, height);
+  const Expr rows =
+      let(block, "rows",
+          phase.shortcut ? fewest : min(ceilDiv(fewest, team.size) * team.size, down.count));
+  const auto startOf = [&](const Expr &row) {
+    return down.first +
+           (phase.shortcut ? min(row * height, down.count) : cutAt(down.count, row, rows));
+  };
   const Expr perRow = let(block, "tickets_per_row", ceilDiv(across.count, width) + i64(1));
 
   const Window tall = makeWindow(phase.axes[0]), wide = makeWindow(phase.axes[1]);
@@ -34,20 +36,19 @@ Block lowerPipeline(Team &team, const Phase &phase) {
     append(block, {Assign{windows.back().first, ranges[index].first},
                    Assign{windows.back().last, ranges[index].last()}});
   }
-  const Block tile = writePiece(team, phase, windows,
-                                [&](StatementId id) { return lowering.model.statements[id].body; });
-  const Invoke task = lowering.outline(FunctionKind::Task, "tile",
-                                       "One tile of " + describe(lowering.model, phase) + '.',
-                                       Partials(lowering, phase, true).withScalars(tile));
+  const Invoke task =
+      outlineTile(team, phase, writePiece(team, phase, windows, [&](StatementId id) {
+                    return lowering.model.statements[id].body;
+                  }));
 
   const Var row = define(block, "row", team.rank);
   const auto awaitAbove = [&](const Expr &ticket) {
     const Expr above = Expr(row) - i64(1);
     return when(less(i64(0), row), {team.await(above % team.size, above * perRow + ticket)});
   };
-  Block eachRow{Assign{tall.first, down.first + row * height},
-                Assign{tall.last, min(tall.first + height - i64(1), down.last())}};
-  const Reach reach = reachOf(lowering, phase, tall);
+  Block eachRow{Assign{tall.first, startOf(row)},
+                Assign{tall.last, startOf(Expr(row) + i64(1)) - i64(1)}};
+  const Reach reach = reachOf(lowering, phase, phase.axes[1], tall);
   append(eachRow,
          when(reach.exists,
               {repeat("column", (reach.first - across.first) / width,

@@ -8,6 +8,8 @@ namespace {
 constexpr std::int64_t cacheLine = 64, leastLaneTrips = 32;
 /// A fork costs about as much as this many barriers.
 constexpr std::int64_t barriersPerFork = 4;
+/// In trapezoids, roughly.
+constexpr std::int64_t stepsPerBarrier = 8;
 /// One thread runs reordered loops only for so many times the least work.
 constexpr std::int64_t reorderedFactor = 4;
 
@@ -29,9 +31,10 @@ Block lowerPhase(Team &team, const Step &step) {
   if (phase.kind == Phase::Kind::Single)
     append(block, lowerSingle(team, phase));
   else
-    append(block, when(hasInstances(team.lowering, phase), phase.kind == Phase::Kind::Forall
-                                                               ? lowerForall(team, phase)
-                                                               : lowerPipeline(team, phase)));
+    append(block, when(hasInstances(team.lowering, phase),
+                       phase.kind == Phase::Kind::Forall     ? lowerForall(team, phase)
+                       : phase.kind == Phase::Kind::Pipeline ? lowerPipeline(team, phase)
+                                                             : lowerTrapezoids(team, phase)));
   return block;
 }
 
@@ -48,12 +51,13 @@ Block chooseThreads(const Team &team, const Plan &plan) {
   const Lowering &lowering = team.lowering;
   const Expr barriers = sumOverPhases(lowering, plan.steps, [&](const Step &step) {
     const Phase &phase = step.phase.value();
-    if (phase.kind != Phase::Kind::Pipeline)
+    if (phase.kind == Phase::Kind::Single || phase.kind == Phase::Kind::Forall)
       return constant(Type::F64, step.barrierBefore);
-    // Each iteration of its outer loop passes cache lines from one thread to the next.
+    // In a pipeline, each iteration of the outer loop passes cache lines from thread to thread.
+    const Expr trips = tripsOf(
+        lowering, lowering.model.statements[phase.statements.front()].loops[phase.depth], 0);
     return cast(Type::F64,
-                tripsOf(lowering,
-                        lowering.model.statements[phase.statements.front()].loops[phase.depth], 0));
+                phase.kind == Phase::Kind::Pipeline ? trips : trips / i64(stepsPerBarrier));
   });
   const Expr perFork = constant(Type::F64, barriersPerFork);
   Block block;
@@ -102,6 +106,13 @@ Expr Team::workspace(const std::string &name, std::int64_t bytes) {
   return own;
 }
 
+Invoke outlineTile(Team &team, const Phase &phase, const Block &code) {
+  Lowering &lowering = team.lowering;
+  return lowering.outline(FunctionKind::Task, "tile",
+                          "One tile of " + describe(lowering.model, phase) + '.',
+                          Partials(lowering, phase, true).withScalars(code));
+}
+
 Refusable<Block> runOnThreads(Lowering &lowering, const Plan &plan, const AliasChecks &aliasing,
                               const Block &checks) {
   if (std::optional<Refusal> refusal = Lookout::findObstacle(plan, aliasing))
@@ -123,8 +134,12 @@ Refusable<Block> runOnThreads(Lowering &lowering, const Plan &plan, const AliasC
     }
   }
   Lookout &lookout = team.lookout.emplace(team, aliasing);
-  const Block steps = lookout.around(
-      lowerSteps(lowering, plan.steps, [&](const Step &step) { return lowerPhase(team, step); }));
+  // The second barrier keeps the first thread from changing the flag before all have read it.
+  const auto readFlag = [&](const Var &value, ArrayId flag) -> Block {
+    return {team.barrier(), Assign{value, elementOf(lowering.homeOf(flag))}, team.barrier()};
+  };
+  const Block steps = lookout.around(lowerSteps(
+      lowering, plan.steps, [&](const Step &step) { return lowerPhase(team, step); }, readFlag));
   Invoke worker =
       lowering.outline(FunctionKind::Worker, "worker", "Every thread of the team runs this.",
                        withNeeded(team.prologue, steps));

@@ -39,10 +39,13 @@ struct Team {
 
 Block lowerForall(Team &team, const Phase &phase);
 Block lowerPipeline(Team &team, const Phase &phase);
+Block lowerTrapezoids(Team &team, const Phase &phase);
 
 /// The phase's instances within a window of each axis, which it cuts into the axis's strips.
 Block writePiece(Team &team, const Phase &phase, const std::vector<Window> &windows,
-                 Loops::BodyOf bodyOf);
+                 Loops::BodyOf bodyOf, const std::vector<Limit> &further = {});
+/// `code` as a function, for a phase without relaxations.
+Invoke outlineTile(Team &team, const Phase &phase, const Block &code);
 
 /// The contraction's instances within the windows, by packed panels and register tiles. `place`
 /// says where a statement's scalars are kept.

@@ -98,6 +98,9 @@ std::vector<Phase> mapBand(const Model &model, const std::vector<StatementId> &s
     });
     return phases;
   }
+  // A stencil's step is parallel as it is, and far wider than any of its diagonals.
+  if (mirrorOf(band[0], band[1], edges))
+    return {};
   phase.kind = Phase::Kind::Pipeline;
   phase.sharedAxes = 2;
   phase.axes = {{band[0], wavefrontTile}, {band[1], wavefrontTile}};

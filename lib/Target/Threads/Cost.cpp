@@ -201,7 +201,7 @@ double costOnThreads(const Model &model, const Sizes &sizes, const Phase &phase)
     else if (array.kind == Array::Kind::Memory && relaxation.kind != Relaxation::Kind::Compaction)
       cycles *= array.sizes.empty() ? 1.15 : 2.5;
   }
-  const double efficiency = phase.kind == Phase::Kind::Pipeline ? pipelineEfficiency : 1;
+  const double efficiency = phase.kind == Phase::Kind::Forall ? 1 : pipelineEfficiency;
   return (cycles / (std::min(cores, pieces) * efficiency)) + barrierCycles;
 }
 

@@ -1,6 +1,7 @@
 #include "Cost.h"
 #include "Products.h"
 #include "llvm/ADT/STLExtras.h"
+#include <numeric>
 
 namespace parcc {
 namespace {
@@ -97,6 +98,18 @@ Phase tiled(const Model &model, Phase phase, const Band &band, const std::vector
   return phase;
 }
 
+/// Of the one or two loops after time. The rows of a grid stay whole, for the sake of vectors.
+std::vector<Mirror> mirrorsOf(const Band &band, const Edges &edges) {
+  std::vector<Mirror> mirrors;
+  for (const Member &member : llvm::ArrayRef(band).slice(1, band.size() > 3 ? 2 : 1)) {
+    const std::optional<Mirror> mirror = mirrorOf(band.front(), member, edges);
+    if (!mirror)
+      break;
+    mirrors.push_back(*mirror);
+  }
+  return mirrors;
+}
+
 std::vector<Phase> mapBand(const Model &model, const std::vector<StatementId> &statements,
                            unsigned depth, const Edges &edges, const Band &band) {
   Phase phase{Phase::Kind::Forall, depth, statements, {}};
@@ -106,10 +119,18 @@ std::vector<Phase> mapBand(const Model &model, const std::vector<StatementId> &s
       axes.push_back(index);
   if (axes.empty() && band.size() < 2)
     return {};
-  if (axes.empty()) {
+  const std::vector<Mirror> mirrors = axes.empty() ? mirrorsOf(band, edges) : std::vector<Mirror>();
+  if (!mirrors.empty()) {
+    phase.kind = Phase::Kind::Trapezoids;
+    axes.resize(band.size());
+    std::iota(axes.begin(), axes.end(), 0);
+    phase.transforms.push_back("tiled " + band[0].name +
+                               " in trapezoids, on which all threads start at once");
+  } else if (axes.empty()) {
+    // The first of three loops is mostly time, which has fewer steps than a machine has cores.
+    axes = band.size() > 2 ? std::vector<std::size_t>{1, 2} : std::vector<std::size_t>{0, 1};
     phase.kind = Phase::Kind::Pipeline;
-    axes = {0, 1};
-    phase.transforms.push_back("wavefront over " + band[0].name + ", " + band[1].name +
+    phase.transforms.push_back("wavefront over " + band[axes[0]].name + ", " + band[axes[1]].name +
                                ", run as a pipeline");
   }
 
@@ -124,7 +145,11 @@ std::vector<Phase> mapBand(const Model &model, const std::vector<StatementId> &s
         tiled(model, phase, band, axes, innermost, nest(model, statements, depth, edges, order)));
   }
   std::vector<Forest> orders;
-  for (const Phase &each : phases) {
+  for (Phase &each : phases) {
+    for (const auto &[axis, mirror] : llvm::zip(llvm::drop_begin(each.axes), mirrors))
+      axis.mirror = mirror;
+    if (!mirrors.empty())
+      each.sharedAxes = 1 + mirrors.size();
     orders.push_back(each.body);
     while (orders.back().front().tile)
       orders.back() = Forest(orders.back().front().children);

@@ -24,21 +24,38 @@ private:
 #include "emulator.h"
 #endif
 
-PARCC_INLINE void *parcc_cuda_begin(parcc_nest *nest_) {
-  return parcc_cuda_open(nest_, parcc_driver());
+PARCC_INLINE void *parcc_cuda_begin(void *nest_) {
+  return parcc_cuda_open(static_cast<parcc_nest *>(nest_), parcc_driver());
 }
 
-template <class Type_> struct parcc_exactly {
-  typedef Type_ type_;
+// An argument of a kernel. It fills a whole word, so that a launch has no padding to compare.
+template <class Type_> struct parcc_word {
+  typedef parcc_word self_;
+  parcc_word(Type_ value_) : bits_(0) { __builtin_memcpy(&bits_, &value_, sizeof value_); }
+  Type_ get_() const {
+    static_assert(sizeof(Type_) <= sizeof bits_, "a kernel takes only scalars");
+    Type_ value_;
+    __builtin_memcpy(&value_, &bits_, sizeof value_);
+    return value_;
+  }
+  unsigned long bits_;
 };
+
+template <class Launch_> static const char *parcc_start_launch(const void *launch_) {
+  return (*static_cast<const Launch_ *>(launch_))();
+}
 
 // Skips an empty grid.
 template <class... Parameters_>
 static void parcc_cuda_launch(void *session_, void (*kernel_)(Parameters_...), parcc_shape grid_,
                               parcc_shape block_,
-                              typename parcc_exactly<Parameters_>::type_... arguments_) {
-  if (grid_.x_ != 0 && grid_.y_ != 0 && grid_.z_ != 0 && parcc_cuda_check(session_, nullptr))
-    parcc_cuda_check(session_, parcc_start_kernel(kernel_, grid_, block_, arguments_...));
+                              typename parcc_word<Parameters_>::self_... arguments_) {
+  const parcc_shape shapes_[] = {grid_, block_};
+  const auto launch_ = [=] {
+    return parcc_start_kernel(kernel_, shapes_[0], shapes_[1], arguments_.get_()...);
+  };
+  if (grid_.x_ != 0 && grid_.y_ != 0 && grid_.z_ != 0)
+    parcc_cuda_enqueue(session_, parcc_start_launch<decltype(launch_)>, &launch_, sizeof launch_);
 }
 
 // Every lane of the warp calls it, and gets the value of the lane that many above, or else its own.

@@ -37,9 +37,10 @@
   PARCC_IGNORE("-Wzero-as-null-pointer-constant")
 #endif
 #ifdef __NVCC__
-/* Unreachable code, unused and unread variables, pointless comparisons, changes of sign. */
+/* Unreachable code, unused and unread variables, pointless comparisons, changes of sign, and
+ * pragmas for the host's compiler. */
 #define PARCC_BEGIN_GENERATED \
-  PARCC_PRAGMA(nv_diagnostic push) _Pragma("nv_diag_suppress 68, 111, 128, 177, 186, 514, 550") \
+  PARCC_PRAGMA(nv_diagnostic push) _Pragma("nv_diag_suppress 68, 111, 128, 177, 186, 514, 550, 1675") \
   PARCC_PRAGMA(GCC diagnostic push) PARCC_IGNORE_ON_HOST
 #define PARCC_END_GENERATED PARCC_PRAGMA(GCC diagnostic pop) PARCC_PRAGMA(nv_diagnostic pop)
 #else

@@ -30,6 +30,8 @@ PARCC_INLINE int parcc_too_small(double work_) {
 
 /* How many threads this much work pays for; 0 if the original loop is the better choice. */
 long parcc_threads_for(double);
+/* (work, bytes to copy, launches): whether a GPU is likely to beat the CPU's threads. */
+int parcc_gpu_pays(double, double, double);
 /* The size of a core's second-level cache. */
 long parcc_cache_bytes(void);
 /* Counts a fallback to the original loop, with the check that failed. Returns 0. */

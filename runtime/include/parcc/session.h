@@ -1,7 +1,7 @@
 // Part of <parcc/cuda.h>: what the library does for CUDA code.
 //
 // A session is one run of a nest. Its first failure is sticky: later calls do nothing, and
-// parcc_cuda_end leaves the host's memory as it was, so that the original loop can run instead.
+// parcc_cuda_end leaves the host's memory as it was, so that the CPU can run the nest instead.
 #ifndef PARCC_SESSION_H
 #define PARCC_SESSION_H
 
@@ -10,7 +10,8 @@
 extern "C" {
 
 // The calls of CUDA that a session makes. They are defined in headers so that the library builds
-// without the toolkit. Each returns null, or what went wrong.
+// without the toolkit. Each returns null, or what went wrong. They take effect in order, but only
+// `wait_` makes sure that they have.
 struct parcc_cuda_driver {
   const char *(*open_)();
   // (result, bytes before the first that is used, bytes used); aligned to 256 bytes
@@ -20,6 +21,11 @@ struct parcc_cuda_driver {
   const char *(*copy_in_)(void *, const void *, unsigned long);
   const char *(*copy_out_)(void *, const void *, unsigned long);
   const char *(*wait_)();
+  // Launches between these two do not run, but make up a graph.
+  const char *(*begin_graph_)();
+  const char *(*end_graph_)(void **);
+  const char *(*launch_graph_)(void *);
+  const char *(*release_graph_)(void *);
 };
 
 enum {
@@ -29,16 +35,21 @@ enum {
   PARCC_IS_ESTIMATE = 8 // the range may reach past the object; the session fails if it is unmapped
 };
 
-// A new session; or null, having counted a fallback, if there is no GPU.
+// A new session; or null if there is no GPU.
 void *parcc_cuda_open(parcc_nest *, const parcc_cuda_driver *);
-// (session, base, low, high, flags): a device pointer whose bytes [low, high) mirror those of base,
-// with the same alignment.
+// (session, base, low, high, flags): a device pointer whose bytes [low, high) mirror those of base.
+// It is a multiple of 256, plus the remainder of base by 16.
 void *parcc_cuda_map(void *, const void *, long, long, int);
 // (session, bytes): uninitialized device memory, which lasts as long as the session.
 void *parcc_cuda_allocate(void *, long);
-// (session, error): fails the session unless the error is null. Returns whether it is still good.
-int parcc_cuda_check(void *, const char *);
-// Waits for the kernels, copies out and frees. Returns 1; or 0, having counted a fallback.
+// (session, start, launch, bytes): calls start, now or later, with a copy of the launch. Equal
+// bytes must mean equal launches. `start` returns null, or what went wrong.
+void parcc_cuda_enqueue(void *, const char *(*)(const void *), const void *, unsigned long);
+// Marks the end of a step of a loop whose launches are likely to repeat.
+void parcc_cuda_step(void *);
+// (session, flag): waits for the kernels, and reads a byte of the device. 1 if the session failed.
+int parcc_cuda_test(void *, const void *);
+// Waits for the kernels, copies out and frees. Returns whether all went well.
 int parcc_cuda_end(void *);
 }
 

@@ -100,7 +100,6 @@ PARCC_DEFINE_FAST(float, powf, (float x_, float y_), (x_, y_))
 #else
 #define PARCC_SAME_BITS(type_, vector_) ((type_)(vector_))
 #endif
-#ifndef __CUDA_ARCH__
 PARCC_BEGIN_GENERATED
 PARCC_DEFINE_VECTOR(vi32, int)
 PARCC_DEFINE_VECTOR(vu32, unsigned)
@@ -109,7 +108,6 @@ PARCC_DEFINE_VECTOR(vu64, unsigned long)
 PARCC_DEFINE_VECTOR(vf32, float)
 PARCC_DEFINE_VECTOR(vf64, double)
 PARCC_END_GENERATED
-#endif
 #undef PARCC_DEFINE_VECTOR
 #undef PARCC_DEFINE_CHOICE
 #undef PARCC_SAME_BITS
