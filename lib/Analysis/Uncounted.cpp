@@ -17,7 +17,7 @@ std::string subjectOfTest(const Loop &loop) {
   forEachExpr(test->as<If>()->condition, [&](const Expr &part) {
     if (subject.empty() && part.is(Op::Load) && part.access())
       subject = part.access()->spelling;
-    if (subject.empty() && assigned.contains(part.var()))
+    if (subject.empty() && assigned.contains(part.var()) && !part.var()->name.starts_with('_'))
       subject = part.var()->name;
   });
   return subject;
@@ -27,15 +27,15 @@ Refusal whyUncounted(const Loop &loop) {
   const std::string subject = subjectOfTest(loop);
   return {Reason::ControlFlow, loop.source.place,
           "the number of iterations is not known when the loop starts: " +
-              (subject.empty() ? "its test compares no counter with a fixed bound"
-                               : "its test uses '" + subject +
-                                     "', and is no comparison of a counter with a fixed bound")};
+              ("parcc cannot compute in advance the values of " +
+               (subject.empty() ? "its test" : "'" + subject + "' in its test"))};
 }
 
 Refusal whyUncounted(const For &loop) {
   return {Reason::ControlFlow, loop.source.place,
           mayLeave(loop.body)
-              ? "a jump leaves the loop early, so each iteration decides whether the next one runs"
+              ? "a jump or a second test leaves the loop early, so each iteration decides whether "
+                "the next one runs"
               : "its bounds or its step are not simple sums of values that are known before it"};
 }
 

@@ -182,7 +182,8 @@ class Program:
         return "\n".join(lines) + f"\n  return 0{total};\n}}\n"
 
     def calls(self) -> str:
-        return "".join(f"  drive_{self.element.replace(' ', '_')}({self.seed}, run{self.seed}{k});\n"
+        driver = "drive_" + self.element.replace(" ", "_")
+        return "".join(f"  {driver}({self.seed}, run{self.seed}{k});\n"
                        for k in (["<1>", "<3>"] if self.is_template else [""]))
 
 

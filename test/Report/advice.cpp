@@ -79,12 +79,12 @@ void containers(int n, int *a, long *bins, std::vector<bool> &flags, std::map<in
   // CHECK: :[[@LINE+1]]:3: note: what would help: keep the elements in one array
   for (int &element : list)
     element = 0;
-  // CHECK: :[[@LINE+2]]:3: remark: left serial: a jump leaves the loop early
+  // CHECK: :[[@LINE+2]]:3: remark: left serial: a jump or a second test leaves the loop early
   // CHECK: :[[@LINE+1]]:3: note: what would help: if finishing the loop
   for (int i = 0; i < n; ++i)
     if ((a[i] *= 2) < 0)
       break;
-  // CHECK: :[[@LINE+1]]:3: remark: left serial: {{.*}} its test uses 'n'
+  // CHECK: :[[@LINE+1]]:3: remark: left serial: {{.*}} the values of 'n' in its test
   while (n > 1)
     n = n % 2 ? 3 * n + 1 : n / 2;
   *a = n;

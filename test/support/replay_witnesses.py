@@ -79,6 +79,9 @@ class Witness:
     def outer_levels(self) -> int:
         return next(level for level, (a, b) in enumerate(zip(*self.iterations())) if a != b)
 
+    def least_outcome(self) -> int:
+        return UNCONFIRMED if " may " in self.says[0] else CONFIRMED
+
     def as_initializer(self) -> str:
         def side(verb: str, loops: list[str]) -> str:
             numbers = ", ".join(f"{{{int('=' not in each)}, {re.split('[= ]', each)[-1]}}}"
@@ -155,7 +158,7 @@ def main(parcc: str, clang: str, path: Path, arguments: list[str]) -> None:
                                         if outcomes.get(number) == UNCONFIRMED
                                         else "the loop has no such iterations")
               for number, witness in enumerate(witnesses)
-              if outcomes.get(number, 0) < (UNCONFIRMED if " may " in witness.says[0] else CONFIRMED)]
+              if outcomes.get(number, 0) < witness.least_outcome()]
     if faults:
         sys.exit("\n".join(faults))
     print(f"{list(outcomes.values()).count(CONFIRMED)} of {len(witnesses)} witnesses happened")

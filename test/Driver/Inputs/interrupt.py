@@ -11,11 +11,14 @@ import time
 from pathlib import Path
 
 
+def user_seconds(process: str) -> float:
+    return int(Path(f"/proc/{process}/stat").read_text().split()[13]) / os.sysconf("SC_CLK_TCK")
+
+
 def busy_children(parent: int) -> list[int]:
     try:
         children = Path(f"/proc/{parent}/task/{parent}/children").read_text().split()
-        return [int(child) for child in children
-                if int(Path(f"/proc/{child}/stat").read_text().split()[13]) > os.sysconf("SC_CLK_TCK")]
+        return [int(child) for child in children if user_seconds(child) > 1]
     except OSError:
         return []
 
