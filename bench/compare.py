@@ -1,7 +1,7 @@
 """Times parcc beside the serial build, Polly, hand-written OpenMP, oneTBB and OpenBLAS.
 
-Prints speed-ups over the serial build as a Markdown table. The runs are interleaved, the fastest of
-each counts, and every result is compared with the serial one. `sync` is the cost of a fork and of a
+Prints speed-ups over a baseline as a Markdown table. The runs are interleaved, the fastest of each
+counts, and every result is compared with the baseline's. `sync` is the cost of a fork and of a
 barrier, beside libgomp and libomp.
 """
 
@@ -95,19 +95,20 @@ def print_head(first: str, cells: list[str]) -> None:
 def compare_kernels(names: list[str], options: argparse.Namespace) -> None:
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         built = list(pool.map(lambda name: build_kernel(name, options), names))
+    baseline = options.baseline
     speedups: dict[str, list[float]] = {
-        label: [] for label in VARIANTS if label in options.variants and label != "serial"}
-    print_head("kernel", ["serial, s", *speedups])
+        label: [] for label in VARIANTS if label in options.variants and label != baseline}
+    print_head("kernel", [f"{baseline}, s", *speedups])
     for name, programs in zip(names, built):
         printed = measure(programs, options)
         for label, rounds in printed.items():
-            if not all(math.isclose(result, printed["serial"][0][0], rel_tol=1e-7)
+            if not all(math.isclose(result, printed[baseline][0][0], rel_tol=1e-7)
                        for result, _ in rounds):
-                sys.exit(f"{name}: the result of {label} differs from the serial one: {printed}")
+                sys.exit(f"{name}: the result of {label} differs from the baseline: {printed}")
         best = {label: min(seconds for _, seconds in rounds) for label, rounds in printed.items()}
         for label in speedups.keys() & best.keys():
-            speedups[label].append(best["serial"] / max(best[label], 1e-6))
-        print_row(name, [f"{best['serial']:.3f}", *(
+            speedups[label].append(best[baseline] / max(best[label], 1e-6))
+        print_row(name, [f"{best[baseline]:.3f}", *(
             f"{ratios[-1]:.2f}" if label in best else "" for label, ratios in speedups.items())])
     print_row("geometric mean", ["", *(
         f"{statistics.geometric_mean(ratios):.2f}" if len(ratios) == len(names) else ""
@@ -131,8 +132,9 @@ def parse_options() -> argparse.Namespace:
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("kernels", nargs="*", default=known, metavar="KERNEL",
                         help=f"default: {' '.join(known)}")
-    parser.add_argument("--variants", type=lambda text: ["serial", *text.split(",")],
+    parser.add_argument("--variants", type=lambda text: text.split(","),
                         default=list(VARIANTS), help=f"some of {','.join(VARIANTS)}")
+    parser.add_argument("--baseline", default="serial", choices=VARIANTS)
     parser.add_argument("--scale", type=float, default=1.0, help="a factor on the work")
     parser.add_argument("--repeat", type=int, default=3)
     parser.add_argument("--fp", default="reproducible", help="for parcc")
@@ -140,6 +142,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--folder", type=Path, default=HERE.parent / "build/bench",
                         help="for the programs")
     options = parser.parse_args()
+    options.variants.append(options.baseline)
     if unknown := (set(options.kernels) - set(known)) | (set(options.variants) - set(VARIANTS)):
         parser.error(f"unknown: {', '.join(sorted(unknown))}")
     return options

@@ -7,7 +7,7 @@ namespace {
 
 /// Where the shape of a sum matters, the chunks depend on the work alone, and not on the threads.
 /// The first few are small, for the sake of small sums.
-constexpr std::int64_t mostFixedChunks = 4096, smallChunks = 16, largeChunkCycles = 64'000;
+constexpr std::int64_t mostFixedChunks = 4096, smallChunks = 16, largeChunkCycles = 16'000;
 /// So many chunks or pieces for each thread even out the load.
 constexpr std::int64_t sharesPerThread = 8;
 /// A chunk of a scan is read twice, the second time from the cache.
@@ -93,8 +93,10 @@ private:
     const Expr isAlone = equal(team.size, i64(1));
     if (scans()) {
       mostChunks = i64(mostScanChunks);
-      chunks = limited(work / i64(scanChunkCycles), isFixed ? i64(1) : Expr(team.size), mostChunks);
-      chunks = isFixed ? chunks : select(isAlone, i64(1), chunks);
+      const Expr wanted = limited(work / i64(scanChunkCycles), i64(1), mostChunks);
+      chunks = isFixed ? wanted
+                       : select(isAlone, i64(1),
+                                min(ceilDiv(wanted, team.size) * team.size, mostChunks));
     } else if (isFixed) {
       mostChunks = i64(mostFixedChunks);
       chunks = limited(

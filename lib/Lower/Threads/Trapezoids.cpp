@@ -10,8 +10,9 @@
 namespace parcc::lowering {
 namespace {
 
-/// The first thread has no triangle, so the others' should be a small share of a block.
-constexpr std::int64_t blockPerTriangle = 4;
+/// The first thread has no triangle and waits meanwhile, so one should be a small share of the
+/// axis.
+constexpr std::int64_t lengthPerTriangle = 8;
 /// Even so, fewer steps than this make poor use of the cache.
 constexpr std::int64_t leastHeight = 4;
 /// Blocks this wide are better cut along one axis alone.
@@ -104,10 +105,10 @@ private:
     for (const Split &split : splits) {
       const Expr room = (split.length / split.threads - i64(split.mirror().largestShift())) /
                         i64(split.mirror().slope);
-      steps =
-          min(steps,
-              select(equal(split.threads, i64(1)), i64(phase.axes.front().strip),
-                     max(room / i64(blockPerTriangle), limited(room, i64(1), i64(leastHeight)))));
+      const Expr brief =
+          max(split.length / i64(lengthPerTriangle * split.mirror().slope), i64(leastHeight));
+      steps = min(steps, select(equal(split.threads, i64(1)), i64(phase.axes.front().strip),
+                                limited(room, i64(1), brief)));
     }
     return steps;
   }
@@ -130,18 +131,21 @@ private:
                    i64(usual / 4), i64(usual * 2));
   }
 
-  /// Blocks are equal in the first time step, and none but the last is narrower than a triangle.
+  /// No triangle is wider than its block. The outer trapezoids have an upright side, and would be
+  /// larger than the others if the cuts were not moved back.
   void cutBlocks(Split &split, const Reach &reach, Block &block) const {
     const Expr from = let(block, "from", reach.first), end = let(block, "to", reach.last + i64(1));
     const Expr span = split.span = let(block, "span",
                                        i64(split.mirror().slope) * (Expr(time.last) - time.first) +
                                            i64(split.mirror().largestShift()));
-    const Expr count = let(block, "count", max(end - from - span / i64(2), i64(0)));
+    const Expr count = let(block, "count", end - from);
     split.blocks = let(block, "blocks", limited(count / (span + i64(1)), i64(1), split.threads));
-    split.first = let(block, "first", from + cutAt(count, split.place, split.blocks));
+    const auto cut = [&](const Expr &place) {
+      return from - span / i64(4) + cutAt(count, place, split.blocks);
+    };
     const Expr next = split.place + i64(1);
-    split.end = let(block, "end",
-                    select(less(next, split.blocks), from + cutAt(count, next, split.blocks), end));
+    split.first = let(block, "first", max(cut(split.place), from));
+    split.end = let(block, "end", select(less(next, split.blocks), cut(next), end));
   }
 
   /// Each bit of `part` chooses between the trapezoid and the triangle of one axis.

@@ -156,16 +156,19 @@ std::vector<Phase> mapBand(const Model &model, const std::vector<StatementId> &s
   }
   llvm::append_range(phases, productsOf(model, statements, depth, edges, band, orders));
   if (phase.kind == Phase::Kind::Pipeline && band.size() == 2) {
-    // Along the diagonals of a tile, a few rows advance side by side.
+    // A few rows advance side by side: along the diagonals of a tile, or else column by column.
     Member diagonal{band[0].name + '+' + band[1].name, {}};
     for (const StatementId id : statements)
       diagonal.values.emplace(id, band[0].values.at(id).add(band[1].values.at(id)));
-    phase.axes = {{band[0], 4 * jammedRows}, {band[1], innermostStrip}};
-    phase.sharedAxes = 2;
-    phase.body = nest(model, statements, depth, edges, {diagonal, band[0]});
-    phase.transforms.push_back("tiled " + namesOf(band) +
-                               ", and ran each tile along its diagonals");
-    phases.push_back(phase);
+    const auto offer = [&](std::int64_t rows, const Member &across, const std::string &way) {
+      Phase &jammed = phases.emplace_back(phase);
+      jammed.axes = {{band[0], rows}, {band[1], innermostStrip}};
+      jammed.sharedAxes = 2;
+      jammed.body = nest(model, statements, depth, edges, {across, band[0]});
+      jammed.transforms.push_back("tiled " + namesOf(band) + ", and ran each tile " + way);
+    };
+    offer(4 * jammedRows, diagonal, "along its diagonals");
+    offer(2 * jammedRows, band[1], "column by column");
   }
   return phases;
 }
