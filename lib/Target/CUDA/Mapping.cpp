@@ -1,5 +1,6 @@
 #include "../Shortcuts.h"
 #include "llvm/ADT/STLExtras.h"
+#include <cmath>
 
 namespace parcc {
 namespace {
@@ -11,8 +12,24 @@ constexpr double launchCycles = 1000, residentThreads = 50'000, uncoalescedCycle
 /// One thread runs a tile of a wavefront.
 constexpr std::int64_t wavefrontTile = 4;
 
-/// One phase for each choice of x. The innermost of the other members become y and z.
-std::vector<Phase> withEachX(const Phase &phase, const Band &parallel) {
+/// How many of the statement's accesses leave gaps between neighbouring threads.
+double uncoalescedIn(const Model &model, const Phase &phase, StatementId id) {
+  const Statement &statement = model.statements[id];
+  Freedom freedom(statement, phase.depth);
+  for (const Axis &axis : llvm::drop_begin(phase.axes))
+    freedom.fix(axis.member.values.at(id));
+  const std::optional<Freedom::Direction> x = freedom.fix(phase.axes.front().member.values.at(id));
+  double gaps = 0;
+  // A load can be staged; a store cannot.
+  for (const Access &access : statement.accesses)
+    if (x && strideAlong(access, *x).value_or(INT64_MAX) > sizeOf(access.type))
+      gaps += access.isWrite ? 2 : 1;
+  return gaps;
+}
+
+/// One phase for each choice of x. The innermost of the other members become y and z. The one that
+/// coalesces best comes first, as the launch hides the difference in the cost of a small phase.
+std::vector<Phase> withEachX(const Model &model, const Phase &phase, const Band &parallel) {
   std::vector<Phase> phases;
   for (std::size_t x = parallel.size(); x-- > 0;) {
     phases.push_back(phase);
@@ -23,6 +40,15 @@ std::vector<Phase> withEachX(const Phase &phase, const Band &parallel) {
         axes.push_back({parallel[other], 1});
     phases.back().sharedAxes = axes.size();
   }
+  const auto gapsOf = [&](const Phase &each) {
+    double gaps = 0;
+    for (const StatementId id : each.statements)
+      gaps += uncoalescedIn(model, each, id) *
+              std::pow(tripsOfUnknownLoop, model.statements[id].loops.size());
+    return gaps;
+  };
+  if (const auto best = std::ranges::min_element(phases, {}, gapsOf); best != phases.end())
+    std::rotate(phases.begin(), best, best + 1);
   return phases;
 }
 
@@ -67,7 +93,7 @@ std::vector<Phase> mapChain(const Model &model, const Chain &chain) {
            (relaxation.kind != Relaxation::Kind::Private || relaxation.keepsLast);
   };
   if (llvm::none_of(chain.relaxations, dependsOnOrder)) {
-    std::vector<Phase> phases = withEachX(plainPhase(chain), chain.members);
+    std::vector<Phase> phases = withEachX(model, plainPhase(chain), chain.members);
     forEachPair(chain.members.size(), [&](std::size_t row, std::size_t column) {
       if (const std::optional<Phase> phase = contractionsOf(model, chain, row, column))
         addProduct(model, *phase, chain.members, row, column, phases);
@@ -90,7 +116,7 @@ std::vector<Phase> mapBand(const Model &model, const std::vector<StatementId> &s
   llvm::copy_if(band, std::back_inserter(parallel),
                 [&](const Member &member) { return isParallel(edges, member); });
   if (!parallel.empty() || band.size() < 2) {
-    std::vector<Phase> phases = withEachX(phase, parallel);
+    std::vector<Phase> phases = withEachX(model, phase, parallel);
     forEachPair(parallel.size(), [&](std::size_t row, std::size_t column) {
       phase.shortcut =
           contractionsOf(model, statements, depth, edges, parallel[row], parallel[column]);
@@ -107,21 +133,6 @@ std::vector<Phase> mapBand(const Model &model, const std::vector<StatementId> &s
   phase.transforms.push_back("wavefront over " + band[0].name + ", " + band[1].name +
                              ", a launch for each diagonal of tiles");
   return {phase};
-}
-
-/// How many of the statement's accesses leave gaps between neighbouring threads.
-double uncoalescedIn(const Model &model, const Phase &phase, StatementId id) {
-  const Statement &statement = model.statements[id];
-  Freedom freedom(statement, phase.depth);
-  for (const Axis &axis : llvm::drop_begin(phase.axes))
-    freedom.fix(axis.member.values.at(id));
-  const std::optional<Freedom::Direction> x = freedom.fix(phase.axes.front().member.values.at(id));
-  double gaps = 0;
-  // A load can be staged; a store cannot.
-  for (const Access &access : statement.accesses)
-    if (x && strideAlong(access, *x).value_or(INT64_MAX) > sizeOf(access.type))
-      gaps += access.isWrite ? 2 : 1;
-  return gaps;
 }
 
 double costOf(const Model &model, const Sizes &sizes, const Phase &phase) {
