@@ -85,7 +85,7 @@ def check(programs: list[Program], options: argparse.Namespace) -> Result:
                 result.faults[int(seed)] = f"the output differs: call {call}, {threads} threads"
         profile = Path(folder, "profile.json")
         for nest in json.loads(profile.read_bytes())["nests"] if profile.exists() else []:
-            if nest.get("gpu_runs" if options.target != "threads" else "", nest["parallel_runs"]):
+            if nest["parallel_runs" if options.target == "threads" else "gpu_runs"]:
                 result.parallel.update(owners(int(nest["id"].split(":")[-2])))
         return result
 
