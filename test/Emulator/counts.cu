@@ -1,7 +1,7 @@
 // Kernels whose counts are known without the emulator. Each runs as one warp.
 // RUN: %parcc --target=cuda-emu --cflags > %t.cflags
 // RUN: %parcc --target=cuda-emu --libs > %t.libs
-// RUN: %cxx -O1 -fsanitize-coverage=trace-pc @%t.cflags -c %s -o %t.o && %cxx %t.o -o %t @%t.libs
+// RUN: g++ -O1 -fsanitize-coverage=trace-pc @%t.cflags -c %s -o %t.o && g++ %t.o -o %t @%t.libs
 // RUN: env PARCC_EMULATOR=counts=1 %t 2> %t.counts
 // RUN: %python %S/../support/check_counts.py %s %t.counts
 // RUN: FileCheck %s < %t.counts

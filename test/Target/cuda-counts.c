@@ -1,5 +1,5 @@
 // What the kernels ask of memory, as the emulator counts it. The arrays come from malloc.
-// RUN: %parcc %s --target=cuda-emu -o %t
+// RUN: env CXX=g++ %parcc %s --target=cuda-emu -o %t
 // RUN: env PARCC_FORCE=1 PARCC_EMULATOR=counts=1 %t 2> %t.counts
 // RUN: %python %S/../support/check_counts.py %s %t.counts
 // RUN: env PARCC_FORCE=1 %t 2>&1 | count 0

@@ -3,6 +3,7 @@
 #include "parcc/Target/Occupancy.h"
 #include "llvm/ADT/Hashing.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringRef.h"
 #include <set>
 
 namespace parcc::lowering {
