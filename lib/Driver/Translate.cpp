@@ -1,5 +1,6 @@
 // The search for nests: adjacent loops together, then each alone, then the loops inside it.
 #include "parcc/Driver/Translate.h"
+#include "Versions.h"
 #include "parcc/Driver/Pipeline.h"
 #include "parcc/Frontend/Frontend.h"
 #include "parcc/IR/Walk.h"
@@ -19,6 +20,7 @@ struct Attempt {
   NestRemark remark = {};
   std::set<LoopId> loops = {};        ///< with those of inlined functions
   std::set<LoopId> unknownLoops = {}; ///< not understood, and in no parallel loop
+  std::optional<Extraction> extraction = {};
 };
 
 std::set<LoopId> loopsIn(const ir::Region &region) {
@@ -124,7 +126,10 @@ private:
       collectUnknownLoops(extraction->region.body, outcome.verdicts, unknownLoops);
       return {std::move(outcome.verdicts),
               Replacement{*extraction->site, std::move(outcome.nest->program)},
-              std::move(outcome.nest->remark), loopsIn(extraction->region), unknownLoops};
+              std::move(outcome.nest->remark),
+              loopsIn(extraction->region),
+              unknownLoops,
+              *extraction};
     } catch (const InternalError &error) {
       return {{}, Refusal{Reason::InternalError, {}, error.what()}};
     }
@@ -206,6 +211,9 @@ private:
     }
     for (const Candidate &candidate : candidates)
       judgeRest(candidate);
+    if (const Watchdog::Try watched(watchdog); !watched.refusal())
+      llvm::append_range(result.replacements, makeVersions(attempt.extraction.value(), settings,
+                                                           *attempt.replacement, attempt.remark));
     result.replacements.push_back(std::move(*attempt.replacement));
     result.remarks.nests.push_back(std::move(attempt.remark));
   }

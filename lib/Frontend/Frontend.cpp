@@ -1,5 +1,6 @@
 #include "Evaluator.h"
 #include "Site.h"
+#include "SmallSizes.h"
 
 using namespace clang;
 
@@ -48,7 +49,8 @@ Refusable<Extraction> SourceFile::extract(const Candidate &first, const Candidat
   region.place = first.loop ? unit->loops[*first.loop].place : unit->placeOf(stretch.begin());
   region.id = region.place.str();
   region.name = start.regionName;
-  return Extraction{region, frontend::makeSite(*unit, stretch, evaluation)};
+  return Extraction{region, frontend::makeSite(*unit, stretch, evaluation),
+                    frontend::findSmallSizes(*unit, stretch, evaluation)};
 }
 
 } // namespace parcc

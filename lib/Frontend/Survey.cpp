@@ -39,6 +39,13 @@ public:
     return VisitFunctionDecl(lambda->getCallOperator());
   }
 
+  bool VisitCallExpr(CallExpr *call) override {
+    if (const FunctionDecl *callee = call->getDirectCallee();
+        callee && !isa<CXXOperatorCallExpr>(call))
+      unit.calls.emplace(callee->getFirstDecl(), call);
+    return true;
+  }
+
   bool VisitDeclRefExpr(DeclRefExpr *reference) override {
     static constexpr std::array errnoReaders = {"__errno_location", "errno"};
     static constexpr std::array floatFlagUsers = {"fetestexcept", "fegetexceptflag",

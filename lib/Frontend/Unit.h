@@ -43,6 +43,8 @@ struct Unit {
   std::vector<const clang::FunctionDecl *> functions = {};
   /// The same by where their bodies begin, which the instantiations of a template share.
   std::map<clang::SourceLocation, std::vector<const clang::FunctionDecl *>> instantiations = {};
+  /// The calls in them, by the first declaration of the callee.
+  std::multimap<const clang::FunctionDecl *, const clang::CallExpr *> calls = {};
   bool strictAliasing = true;
   bool watchesErrno = false;
   bool watchesFloatFlags = false;

@@ -3,6 +3,7 @@
 #include "parcc/IR/Headers.h"
 #include "parcc/IR/Region.h"
 #include "parcc/IR/Site.h"
+#include <map>
 #include <set>
 
 namespace parcc {
@@ -26,9 +27,14 @@ struct Candidate {
   std::vector<Run> inner;
 };
 
+/// Small constants that one call in the file passes for the bounds of inner loops, by the index of
+/// the region's input. The compiler of the serial program would unroll such loops.
+using SmallSizes = std::map<unsigned, std::int64_t>;
+
 struct Extraction {
   ir::Region region;
   Refusable<ir::Site> site;
+  std::set<SmallSizes> smallSizes = {};
 };
 
 namespace frontend {

@@ -1,0 +1,10 @@
+#pragma once
+#include "Inputs.h"
+
+namespace parcc::frontend {
+
+/// Empty if the calls have too many different ones.
+std::set<SmallSizes> findSmallSizes(const Unit &unit, const Stretch &stretch,
+                                    const Evaluation &evaluation);
+
+} // namespace parcc::frontend
