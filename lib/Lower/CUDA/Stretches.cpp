@@ -108,10 +108,17 @@ private:
     const std::int64_t count = roundsAtOnce();
     if (count == 1)
       return eachRound(ifAny(code));
-    return repeat("rounds", ownBegin(), ownEnd(), [&](const Var &first) -> Block {
-      const Stmt whole = unrolled("round", i64(count), [&](const Var &round) { return at(first + round * i64(threads), code); });
-      return {If{atMost(first + i64(count * threads), points), {whole}, {eachRound(first, points, ifAny(code))}}};
-    }, count * threads);
+    return repeat(
+        "rounds", ownBegin(), ownEnd(),
+        [&](const Var &first) -> Block {
+          const Stmt whole = unrolled("round", i64(count), [&](const Var &round) {
+            return at(first + round * i64(threads), code);
+          });
+          return {If{atMost(first + i64(count * threads), points),
+                     {whole},
+                     {eachRound(first, points, ifAny(code))}}};
+        },
+        count *threads);
   }
 
   Block atPoint(Loops::BodyOf bodyOf) {
@@ -230,7 +237,8 @@ private:
                      Assign{carry, partials.fold(var, carry, scan.total)}});
       results.push_back(setElement(finalOf(var), i64(0), var));
     }
-    const Block code = atPoint([&](StatementId id) { return withAtomics(partials.bodyOf(id, point)); });
+    const Block code =
+        atPoint([&](StatementId id) { return withAtomics(partials.bodyOf(id, point)); });
     append(round, ifAny(code));
     append(round, when(equal(point, points - i64(1)), results));
     body.push_back(partials.scanned().empty() ? eachPoint(code) : eachRound(round));
