@@ -88,7 +88,7 @@ class Vectors:
 
         here, above = "a[(t + 1) * (len + 2) + i + 1]", "a[t * (len + 2) + i + %s]"
         cube = "a[((x + %s) * 20 + y + %s) * 80 + i + %s]"
-        body = self.pick([
+        bodies: list[list[Node | str]] = [
             [row(f"b[i + 2] = {near('a')};"), row(f"a[i + 2] = {near('b')} + t;")],
             [row(f"b[i + 2] = {near('a')};"), "SWAP(T *, a, b);"],
             [row(f"c[i + 2] = {near('b')} - a[i + 2];"), "T *old = a; a = b; b = c; c = old;"],
@@ -99,9 +99,9 @@ class Vectors:
             [block("for (int x = 0; x < steps; x++)", block(
                 "for (int y = 0; y < m % 18; y++)", block(
                     "for (int i = 0; i < n; i++)",
-                    f"{cube % (1, 1, 1)} += {cube % tuple(self.random.choices('012', k=3))};")))]])
+                    f"{cube % (1, 1, 1)} += {cube % tuple(self.random.choices('012', k=3))};")))]]
         return self.program("sweeps", WRAPPING,
-                            block("for (int t = 0; t < 2 * steps; t++)", *body))
+                            block("for (int t = 0; t < 2 * steps; t++)", *self.pick(bodies)))
 
     def memory(self) -> Program:
         """Indirect accesses, strides, work arrays, records and library calls."""
