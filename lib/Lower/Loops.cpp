@@ -28,12 +28,6 @@ poly::Bounds boundsOf(const Model &model, const Phase &phase, const Axis &axis) 
                   [&](StatementId id) { return instancesAt(model, id, phase.depth); });
 }
 
-bool allocates(const Block &block) {
-  bool found = false;
-  forEachStmt(block, [&](const Stmt &stmt) { found = found || stmt.is<Allocate>(); });
-  return found;
-}
-
 /// `2t+i` as `t_i`.
 std::string identifierFor(const std::string &member) {
   std::string name;
@@ -46,6 +40,12 @@ std::string identifierFor(const std::string &member) {
 }
 
 } // namespace
+
+bool allocates(const Block &block) {
+  bool found = false;
+  forEachStmt(block, [&](const Stmt &stmt) { found = found || stmt.is<Allocate>(); });
+  return found;
+}
 
 Expr hasInstances(const Lowering &lowering, const Phase &phase) {
   const isl::set context = contextOf(lowering.model, phase);

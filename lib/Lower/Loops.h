@@ -4,6 +4,8 @@
 
 namespace parcc::lowering {
 
+bool allocates(const Block &block);
+
 /// The values that an axis takes in one run of its phase.
 struct Range {
   Expr first, count;

@@ -24,8 +24,7 @@ void transpose(int n, int m, const float *a, float *b) {
     for (int j = 0; j < m; j++)
       b[j * n + i] = a[i * m + j];
 }
-// Each warp reads x again, so its requests are compared with what they need, not with the arrays.
-// COUNTS byRows: sectors <= 1.25 * least
+// COUNTS byRows: sectors <= 1.25 * distinct and conflicts == 0
 void byRows(int n, int m, const float *a, const float *x, float *y) {
   for (int i = 0; i < n; i++) {
     float sum = 0;
@@ -34,7 +33,7 @@ void byRows(int n, int m, const float *a, const float *x, float *y) {
     y[i] = sum;
   }
 }
-// COUNTS byColumns: sectors <= 1.25 * least and sectors <= 1.25 * distinct
+// COUNTS byColumns: sectors <= 1.25 * distinct and conflicts == 0
 void byColumns(int n, int m, const float *a, const float *x, float *y) {
   for (int i = 0; i < n; i++)
     for (int j = 0; j < m; j++)

@@ -112,6 +112,19 @@ void forgetting(int n, int m) {
   }
 }
 
+// Longer than one stretch of shared memory; `b` is read only where the data says that it exists.
+void pulls(int n, int m) {
+  // CHECK: :[[@LINE+2]]:3: note: staged 'a', which all threads read
+  // CHECK-NOT: staged 'b'
+  for (int i = 0; i < n; i++) { // expect: parallel
+    const float own = i % 5;
+    float pull = 0;
+    for (int j = 3; j < 5 * m; j++)
+      pull += a[j] < -5 ? b[j + 29900] : (a[j] - own) * a[2 * j];
+    c[i] = pull + own;
+  }
+}
+
 int main(void) {
   for (int i = 0; i < 30000; i++)
     a[i] = i % 7 - 3, b[i] = i % 5 - 1, u[i] = i % 11, columns[i] = i * 7 % 1000;
@@ -122,5 +135,6 @@ int main(void) {
     const int n = shapes[k][0], m = shapes[k][1];
     product(n, m, 16 + k), SHOW(c), transpose(n, m), SHOW(c), rowsTimesVector(n, m), SHOW(c), sparse(n), SHOW(c);
     update(n), SHOW(c), gram(n, 18 + k, k % 2), SHOW(v), stencil(n, m), SHOW(v), normalizeRows(n, m), SHOW(v), inPlace(n), SHOW(v), growing(n), SHOW(v), forgetting(n, m), SHOW(v);
+    pulls(3 * n, m), SHOW(c), rowsTimesVector(n / 4, 5 * m), SHOW(c);
   }
 }

@@ -36,7 +36,10 @@ Block launchMap(Session &session, const Phase &phase) {
                                              : 1));
     grid.push_back(ceilDiv(range.count, threads.back()));
     const Expr isInside = less(window.first, range.first + range.count);
-    if (dimension == 0 || grid.back().asInteger().value_or(INT64_MAX) <= mostBlocksInYZ) {
+    if (ranges.size() == 1) {
+      body = withBroadcasts(lowering, {window.first, isInside, builtIn("threadIdx"), blockThreads},
+                            body);
+    } else if (dimension == 0 || grid.back().asInteger().value_or(INT64_MAX) <= mostBlocksInYZ) {
       body = when(isInside, body);
     } else {
       grid.back() = min(grid.back(), i64(mostBlocksInYZ));

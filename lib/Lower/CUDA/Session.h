@@ -38,6 +38,15 @@ Expr bytesCopied(const Model &model);
 /// Marks the steps of the loops whose launches repeat, for the runtime to make graphs of.
 Block markSteps(Session &session, const Block &launches);
 
+struct BlockShape {
+  Var point;     ///< the thread's own
+  Expr isInside; ///< whether it has work; some thread of each block has
+  Expr thread;   ///< its number in the block
+  std::int64_t threads;
+};
+/// The code under `isInside`, with the vectors that all threads read staged in shared memory.
+Block withBroadcasts(Lowering &lowering, const BlockShape &shape, const Block &code);
+
 /// A thread for each point of the axes.
 Block launchMap(Session &session, const Phase &phase);
 /// The same, where threads have partial results or arrays of their own.

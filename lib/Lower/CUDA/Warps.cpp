@@ -237,13 +237,17 @@ std::optional<Block> launchWarps(Session &session, const Phase &phase) {
   std::vector<Range> ranges = rangesOf(lowering, phase, block);
   std::ranges::reverse(ranges);
   const Expr points = let(block, "points", pointsOf(ranges));
-  const Expr point =
-      let(body, "point", builtIn("blockIdx") * i64(warpsPerBlock) + builtIn("threadIdx", 1));
+  const Var point =
+      define(body, "point", builtIn("blockIdx") * i64(warpsPerBlock) + builtIn("threadIdx", 1));
   for (const auto &[window, value] :
        llvm::zip(llvm::reverse(windows), coordinatesOf(point, ranges)))
     each.push_back(Assign{window.first, value});
   append(each, *shared);
-  append(body, when(less(point, points), each));
+  append(body, withBroadcasts(lowering,
+                              {point, less(point, points),
+                               builtIn("threadIdx", 1) * i64(warpSize) + builtIn("threadIdx"),
+                               warpsPerBlock * warpSize},
+                              each));
   block.push_back(session.launch(
       "rows", "A warp for each iteration of " + describe(lowering.model, phase) + '.',
       Partials(lowering, phase, false).withScalars(body), {ceilDiv(points, i64(warpsPerBlock))},

@@ -2,6 +2,11 @@
 #ifndef PARCC_DEVICE_H
 #define PARCC_DEVICE_H
 
+// A C file keeps C linkage, and so its `main` does too.
+#ifdef __NVCC__
+#pragma nv_diag_suppress 2949
+#endif
+
 // Also clears the error, which the user's own CUDA code would otherwise find.
 PARCC_INLINE const char *parcc_error_of(cudaError_t status_) {
   if (status_ == cudaSuccess)
