@@ -147,7 +147,7 @@ Lines defineVerifier(const Program &program) {
     parameters.emplace_back("void");
   Lines lines = comment("Under PARCC_VERIFY, compares the two runs.");
   append(lines, {"PARCC_INLINE void " + callOf(verifierName(program), parameters).text + " {",
-                 "  if (parcc_verifying && parcc_is_rewound(" +
+                 "  if (__builtin_expect(parcc_verifying, 0) && parcc_is_rewound(" +
                      stringLiteral(program.nestVariable) + ")) {"});
   append(lines, body, 4);
   append(lines, {"    parcc_compare();", "  }", "}", ""});

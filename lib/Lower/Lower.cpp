@@ -18,6 +18,40 @@ bool isPrivateToFunction(const Region &region, const Cell &cell) {
   });
 }
 
+/// The work if every loop whose length is not known has so many trips.
+long double workAt(const Expr &work, std::int64_t trips) {
+  if (work.is(Op::Add))
+    return workAt(work[0], trips) + workAt(work[1], trips);
+  if (work.is(Op::Mul))
+    return workAt(work[0], trips) * workAt(work[1], trips);
+  return work.is(Op::Constant) ? work.real() : static_cast<long double>(trips);
+}
+
+/// A test in integers, as converting the sizes takes a tenth as long as a loop of eight elements.
+Expr isTiny(const Expr &work) {
+  std::int64_t most = 0;
+  for (std::int64_t trips = 1;
+       trips <= leastRegroupedWork && workAt(work, trips) < leastRegroupedWork - 1; trips *= 2)
+    most = trips;
+  Expr longest;
+  std::vector<Expr> seen;
+  const std::function<void(const Expr &)> collect = [&](const Expr &part) {
+    if (part.is(Op::Add) || part.is(Op::Mul))
+      return collect(part[0]), collect(part[1]);
+    if (part.is(Op::Constant) || llvm::is_contained(seen, part))
+      return;
+    const Expr trips = cast(Type::I64, seen.emplace_back(part)[0]);
+    const Expr plain = trips.is(Op::Max) && trips[1].asInteger() == 0 ? trips[0] : trips;
+    longest = longest ? max(longest, plain) : plain;
+  };
+  collect(work);
+  if (most == 0 || !longest)
+    return boolean(false);
+  const auto cycles = static_cast<std::int64_t>(workAt(work, most));
+  return unequal(call(Type::I32, "parcc_is_tiny", {longest, i64(most), i64(cycles)}),
+                 constant(Type::I32, 0));
+}
+
 /// Loads the cells, and goes on only if the sizes are sane and the work may pay.
 Block writeGate(const Lowering &lowering, const Expr &work) {
   Block block;
@@ -33,6 +67,8 @@ Block writeGate(const Lowering &lowering, const Expr &work) {
     if (!anyOf(sane, [&](const Expr &part) { return part == magnitude.holds; }))
       sane = both(sane, magnitude.holds);
   append(block, lowering.demand(sane, "a size or an offset is beyond 2^40"));
+  if (!lowering.alwaysRegroups)
+    append(block, when(isTiny(work), {Return{constant(Type::I32, 0)}}));
   block.push_back(Assign{lowering.work, work});
   Expr isTooSmall =
       unequal(call(Type::I32, "parcc_too_small", {lowering.work}), constant(Type::I32, 0));

@@ -35,6 +35,7 @@ struct Helper {
   Result result;
 
   alignas(linePair) pthread_t thread = {};
+  cpu_set_t allowed = {}; ///< if it starts on fewer processors than these
 
   void give(const Order &next) {
     order = next;
@@ -115,6 +116,8 @@ void *serve(void *self) {
   Helper &helper = *static_cast<Helper *>(self);
   const Order &order = helper.order;
   const long rank = &helper - pool.helpers.data();
+  if (CPU_COUNT(&helper.allowed) != 0)
+    sched_setaffinity(0, sizeof helper.allowed, &helper.allowed);
   bool maySpin = false;
   for (long number = 1;; ++number) {
     helper.started.awaitAtLeast(number, maySpin);
@@ -144,13 +147,27 @@ void forgetHelpers() {
   pool.inUse = false;
 }
 
+/// Linux may start a thread on its parent's processor, and leave both there for milliseconds.
+void startElsewhere(Helper &helper, pthread_attr_t &attributes) {
+  cpu_set_t allowed;
+  const int own = sched_getcpu();
+  if (own < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0 || CPU_COUNT(&allowed) < 2)
+    return;
+  cpu_set_t others = allowed;
+  CPU_CLR(own, &others);
+  if (pthread_attr_setaffinity_np(&attributes, sizeof others, &others) == 0)
+    helper.allowed = allowed;
+}
+
 /// A helper gets the stack of a usual main thread, and no signal but those that it causes itself.
-bool start(Helper &helper) {
+bool start(Helper &helper, bool isElsewhere) {
   constexpr std::size_t leastStack = 8 << 20;
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   if (std::size_t size = 0; pthread_attr_getstacksize(&attributes, &size) || size < leastStack)
     pthread_attr_setstacksize(&attributes, leastStack);
+  if (isElsewhere)
+    startElsewhere(helper, attributes);
   sigset_t blocked, before;
   sigfillset(&blocked);
   for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS})
@@ -180,7 +197,9 @@ long grow(long wanted) {
   if (!pool.watchesForks)
     pool.watchesForks = pthread_atfork(nullptr, nullptr, forgetHelpers) == 0;
   while (pool.helperCount + 1 < wanted && pool.watchesForks && !pool.cannotGrow) {
-    if (start(*std::construct_at(&pool.helpers[pool.helperCount + 1])))
+    // A sandbox may forbid setting the affinity.
+    Helper *next = &pool.helpers[pool.helperCount + 1];
+    if (start(*std::construct_at(next), true) || start(*std::construct_at(next), false))
       ++pool.helperCount;
     else
       pool.cannotGrow = true;

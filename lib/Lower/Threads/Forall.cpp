@@ -127,6 +127,8 @@ private:
                        min(min(mostChunks, allowed), affordable(wholeCycles(lowering.work))));
       chunks = min(min(chunks, mostChunks), affordable(work));
     }
+    if (reducesArray())
+      team.mostUseful.push_back(mostChunks);
     chunks = let(block, "chunks", isFixed && !scans() ? powerOfTwoWithin(chunks) : chunks);
   }
 

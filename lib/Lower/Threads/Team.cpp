@@ -46,13 +46,22 @@ Block withNeeded(const Block &assignments, Block code) {
   return code;
 }
 
+/// Folding the copies of an array passes their cache lines between threads, at the cost of several.
+std::int64_t barriersToMerge(const Model &model, const Phase &phase) {
+  const bool foldsArray = llvm::any_of(phase.relaxations, [&](const Relaxation &relaxation) {
+    return relaxation.kind == Relaxation::Kind::Reduction &&
+           model.arrays[relaxation.array].kind != Array::Kind::Scalar;
+  });
+  return foldsArray ? barriersPerFork : 0;
+}
+
 /// Sets `threads`, or leaves for the original loop.
 Block chooseThreads(const Team &team, const Plan &plan) {
   const Lowering &lowering = team.lowering;
   const Expr barriers = sumOverPhases(lowering, plan.steps, [&](const Step &step) {
     const Phase &phase = step.phase.value();
     if (phase.kind == Phase::Kind::Single || phase.kind == Phase::Kind::Forall)
-      return constant(Type::F64, step.barrierBefore);
+      return constant(Type::F64, step.barrierBefore + barriersToMerge(lowering.model, phase));
     // In a pipeline, each iteration of the outer loop passes cache lines from thread to thread.
     const Expr trips = tripsOf(
         lowering, lowering.model.statements[phase.statements.front()].loops[phase.depth], 0);
@@ -82,6 +91,17 @@ Block chooseThreads(const Team &team, const Plan &plan) {
                                         : share / constant(Type::F64, reorderedFactor)));
   append(block, lowering.demand(pays, "too little work"));
   return block;
+}
+
+/// All that were asked for, if the nest is forced.
+Expr usefulThreads(const Team &team, const Plan &plan) {
+  const auto isParallel = [](const Phase *phase) { return phase->kind != Phase::Kind::Single; };
+  if (llvm::count_if(phasesOf(plan.steps), isParallel) != std::ssize(team.mostUseful))
+    return team.threads;
+  Expr most = i64(1);
+  for (const Expr &each : team.mostUseful)
+    most = max(most, each);
+  return select(Lowering::paysFor(constant(Type::F64, 0)), team.threads, min(team.threads, most));
 }
 
 } // namespace
@@ -153,7 +173,8 @@ Refusable<Block> runOnThreads(Lowering &lowering, const Plan &plan, const AliasC
   Block block = chooseThreads(team, plan);
   append(block, checks);
   const Var ran = makeVar("ran", Type::I32);
-  Block run{Fork{worker.function, worker.arguments, team.threads, team.scratchBytes, ran}};
+  Block run{
+      Fork{worker.function, worker.arguments, usefulThreads(team, plan), team.scratchBytes, ran}};
   append(run, lookout.conclude());
   run.push_back(Return{ran});
   append(block, withNeeded(team.host, run));

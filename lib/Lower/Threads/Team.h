@@ -27,6 +27,8 @@ struct Team {
   Block prologue; ///< of the worker
   std::optional<Lookout> lookout;
   Expr scratchBytes = i64(0);
+  /// For each parallel phase that the host knows it of, how many threads it can keep busy.
+  std::vector<Expr> mostUseful;
   std::map<std::pair<std::string, std::int64_t>, Var> workspaces;
 
   Var threads = makeVar("threads", Type::I64); ///< as many as the host asks for

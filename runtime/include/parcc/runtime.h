@@ -28,6 +28,13 @@ PARCC_INLINE int parcc_too_small(double work_) {
   return work_ < PARCC_CAST(double, __atomic_load_n(&parcc_least_work, __ATOMIC_RELAXED));
 }
 
+/* The same without floating point: no loop has more than `most_` trips, which take `work_`. */
+PARCC_INLINE int parcc_is_tiny(long trips_, long most_, long work_) {
+  return PARCC_CAST(
+      int, __builtin_expect(trips_ <= most_, 1) &&
+               __builtin_expect(work_ < __atomic_load_n(&parcc_least_work, __ATOMIC_RELAXED), 1));
+}
+
 /* How many threads this much work pays for; 0 if the original loop is the better choice. */
 long parcc_threads_for(double);
 /* (work, bytes to copy, launches): whether a GPU is likely to beat the CPU's threads. */
