@@ -82,15 +82,15 @@ private:
   Expansion expansion;
 
   Block write(const Forest &order, const std::vector<Window> &windows, bool isExpanded) {
-    return Loops(lowering, phase, windows, order, further)
-        .write(
-            [&](StatementId id) {
-              const Block body = lowering.settings.floatMode == FloatMode::Fast
-                                     ? rewriteExprs(bodyOf(id), withVectorMaths)
-                                     : bodyOf(id);
-              return isExpanded ? expansion.apply(body) : body;
-            },
-            [&](const For &loop, const Tree &tree) { return refine(loop, tree); });
+    Loops loops(lowering, phase, windows, order, further);
+    return jamRows(loops.write(
+        [&](StatementId id) {
+          const Block body = lowering.settings.floatMode == FloatMode::Fast
+                                 ? rewriteExprs(bodyOf(id), withVectorMaths)
+                                 : bodyOf(id);
+          return isExpanded ? expansion.apply(body) : body;
+        },
+        [&](const For &loop, const Tree &tree) { return refine(loop, tree); }));
   }
 
   Block refine(const For &loop, const Tree &tree) {

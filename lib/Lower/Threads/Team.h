@@ -60,6 +60,10 @@ std::optional<Block> screenSelection(const Model &model, const For &loop);
 std::optional<Block> compactWithoutBranch(const Model &model, const Relaxation &compaction,
                                           const For &loop);
 
+/// Runs several iterations of an outer loop in one pass of the inner one, where all update the same
+/// elements.
+Block jamRows(const Block &code);
+
 /// Gives each floating-point sum of the loop several accumulators.
 Block sumInLanes(Team &team, const For &loop);
 

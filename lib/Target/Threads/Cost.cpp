@@ -121,6 +121,14 @@ private:
     return footprint(loops) / instances * (staysCached ? 0.25 : 1);
   }
 
+  /// Only a loop around plain statements says whether it carries a value, but this one cannot.
+  bool isSharedAroundLoops(const Tree &tree) const {
+    return phase.kind == Phase::Kind::Forall &&
+           llvm::any_of(tree.children, [](const Tree &child) { return !child.statement; }) &&
+           llvm::any_of(llvm::ArrayRef(phase.axes).take_front(phase.sharedAxes),
+                        [&](const Axis &axis) { return axis.member.name == tree.member.name; });
+  }
+
   double cyclesOf(StatementId id) {
     const Statement &statement = model.statements[id];
     const std::vector<Sweep> sweeps = sweepsOf(id);
@@ -130,7 +138,8 @@ private:
         llvm::find_if(sweeps, [](const Sweep &sweep) { return sweep.trips > 5; });
     if (innermost != sweeps.end()) {
       const bool isInnermost = innermost->tree == path[path.size() - 2];
-      const bool waits = isInnermost && innermost->tree->carriesValue;
+      const bool waits =
+          isInnermost && innermost->tree->carriesValue && !isSharedAroundLoops(*innermost->tree);
       if (waits)
         cycles = std::max(
             cycles * (llvm::any_of(statement.accesses,
@@ -199,7 +208,7 @@ double costOnThreads(const Model &model, const Sizes &sizes, const Phase &phase)
       cycles *= 1.5;
     // A copy of a matrix for each worker is a last resort.
     else if (array.kind == Array::Kind::Memory && relaxation.kind != Relaxation::Kind::Compaction)
-      cycles *= array.sizes.empty() ? 1.15 : 2.5;
+      cycles *= array.sizes.empty() ? 1.08 : 2.5;
   }
   const double efficiency = phase.kind == Phase::Kind::Forall ? 1 : pipelineEfficiency;
   return (cycles / (std::min(cores, pieces) * efficiency)) + barrierCycles;
