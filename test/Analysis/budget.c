@@ -2,9 +2,9 @@
 // RUN: %parcc %s --report=text 2>&1 | FileCheck %s --check-prefix=FULL
 // RUN: %parcc %s --report=text --isl-budget=100000 2>&1 | FileCheck %s --check-prefix=CHEAPER
 // RUN: %parcc %s --report=text --isl-budget=50 2>&1 | FileCheck %s --check-prefix=SERIAL
-// FULL: wavefront over t
+// FULL: tiled t in trapezoids
 // CHEAPER: remark: parallelized
-// CHEAPER-NOT: wavefront over t
+// CHEAPER-NOT: tiled t in trapezoids
 // SERIAL: left serial: analysing the nest takes more than its budget of isl operations{{.*}}[limit]
 // SERIAL: parallelized 0 nests
 double a[500][500][500], b[500][500][500];

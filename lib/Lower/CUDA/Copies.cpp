@@ -49,11 +49,13 @@ Expr needsOldValues(Lowering &lowering, const Dependences &dependences, ArrayId 
   return lowering.symbols.toExpr(needed);
 }
 
-Expr flagsOf(Lowering &lowering, const Dependences &dependences, ArrayId id) {
-  const Array &array = lowering.model.arrays[id];
+Expr flagsOf(const Session &session, const Dependences &dependences, ArrayId id) {
+  const Array &array = session.lowering.model.arrays[id];
   const Span &span = array.span.value();
-  Expr flags = select(needsOldValues(lowering, dependences, id), flag("PARCC_COPY_IN"),
-                      constant(Type::I32, 0));
+  const Expr copiesIn = session.cloned.contains(id)
+                            ? boolean(true)
+                            : needsOldValues(session.lowering, dependences, id);
+  Expr flags = select(copiesIn, flag("PARCC_COPY_IN"), constant(Type::I32, 0));
   if (array.isWritten)
     flags = joined(joined(flags, flag("PARCC_COPY_OUT")),
                    select(span.isDense, constant(Type::I32, 0), flag("PARCC_HAS_GAPS")));
@@ -110,7 +112,7 @@ Block mapArrays(Session &session, const Dependences &dependences) {
     else if (firstUseOf(model, id))
       block.push_back(Invoke{"parcc_cuda_map",
                              {session.handle, array.source, array.span.value().low,
-                              array.span.value().high, flagsOf(session.lowering, dependences, id)},
+                              array.span.value().high, flagsOf(session, dependences, id)},
                              array.pointer});
   for (const auto &[id, mirror] : session.mirrors) {
     const Expr flags =

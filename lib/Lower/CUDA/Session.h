@@ -3,6 +3,7 @@
 #include "../Loops.h"
 #include "../Partials.h"
 #include "Resources.h"
+#include <set>
 
 namespace parcc::lowering {
 
@@ -27,6 +28,8 @@ struct Session {
   Var handle = makeVar("session", Type::Ptr);
 
   std::map<ArrayId, Var> mirrors;
+  /// The arrays that are read whole, to start the threads' copies.
+  std::set<ArrayId> cloned;
 };
 
 std::optional<Refusal> findUncopyable(const Model &model);

@@ -166,6 +166,8 @@ private:
   }
 
   void initializeCopies(const Copied &each, const Var &storage) {
+    if (each.relaxation.copiesIn)
+      session.cloned.insert(each.relaxation.array);
     forEachElement(
         each, "prepare", "Prepares each thread's copy of " + each.array.name + '.',
         [&](const Expr &base, const Expr &index) -> Block {
