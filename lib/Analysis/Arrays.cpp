@@ -44,7 +44,11 @@ public:
   /// Returns an access for each reference.
   std::vector<Access> describe(ArrayId id, const std::vector<Reference> &references) {
     Array &array = model.arrays[id];
-    const Layout layout = delinearize(evaluator, array, references);
+    const std::optional<Layout> triangle =
+        array.isWritten ? unpackTriangle(evaluator, references) : std::nullopt;
+    const Layout layout = triangle ? *triangle : delinearize(evaluator, array, references);
+    if (triangle)
+      array.sizes = {"triangular"};
     for (const Polynomial &size : llvm::reverse(layout.sizes))
       array.sizes.push_back(toString(evaluator.toExpr(size)));
     std::vector<Reference> possible = references;

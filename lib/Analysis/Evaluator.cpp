@@ -157,10 +157,37 @@ std::optional<Polynomial> Evaluator::ringOperation(const Expr &expr, bool exactl
     return operand(0) * -1 - 1;
   if (expr.is(Op::Shl) && expr[1].asInteger() >= 0 && expr[1].asInteger() < 31 && !exactly)
     return tame(operand(0) * (std::int64_t{1} << *expr[1].asInteger()));
+  if (expr.is(Op::Shl) && !expr[1].asInteger() && !exactly && ranges.isInvariant(expr[1]) &&
+      !ranges.isInvariant(expr[0]))
+    return tame(asFactor(operand(0)) * opaque(binary(Op::Shl, constant(expr.type(), 1), expr[1])));
   if (!expr.is(Op::Add) && !expr.is(Op::Sub) && !expr.is(Op::Mul))
     return std::nullopt;
   const Polynomial left = operand(0), right = operand(1);
+  if (expr.is(Op::Mul) && left.degree() > 0 && right.degree() > 0)
+    return tame(asFactor(left) * asFactor(right));
   return tame(expr.is(Op::Add) ? left + right : expr.is(Op::Sub) ? left - right : left * right);
+}
+
+/// A quotient such as `n / 2` can be the length of a row only as a parameter.
+Polynomial Evaluator::asFactor(const Polynomial &polynomial) {
+  Polynomial result = polynomial;
+  for (const auto &[monomial, coefficient] : polynomial.terms())
+    for (const AtomId id : monomial)
+      if (const Expr value = atoms[id].expr;
+          atoms[id].kind == Atom::Kind::Affine && ranges.isInvariant(value))
+        result = result.withAtomReplaced(id, opaque(value));
+  return result;
+}
+
+std::optional<Polynomial> Evaluator::halvedIn(const Expr &expr) {
+  const bool halves = (expr.is(Op::Div) && expr[1].asInteger() == 2) ||
+                      (expr.is(Op::Shr) && expr[1].asInteger() == 1);
+  const auto divides = [](const Expr &part) { return part.is(Op::Div) || part.is(Op::Shr); };
+  if (!halves || !isInteger(expr.type()) || hasLoad(expr) || ranges.isInvariant(expr) ||
+      anyOf(expr[0], divides))
+    return std::nullopt;
+  const Polynomial whole = exact(expr[0]);
+  return whole.isAlwaysEven() ? std::optional(whole) : std::nullopt;
 }
 
 /// Equal to `expr` modulo 2 to the width of its type.
@@ -178,7 +205,11 @@ Polynomial Evaluator::congruent(const Expr &expr) {
     return Polynomial::term({counter->second});
   if (const std::optional<isl::pw_aff> value = piecewise(expr))
     return add({Atom::Kind::Affine, cast(Type::I64, expr), value});
-  return opaque(expr);
+  const std::optional<Polynomial> twice = halvedIn(expr);
+  const Polynomial result = opaque(expr);
+  if (twice)
+    atoms[result.terms().begin()->first.front()].twice = twice;
+  return result;
 }
 
 Polynomial Evaluator::exact(const Expr &expr) {
@@ -211,6 +242,15 @@ Polynomial Evaluator::exact(const Expr &expr) {
   return whole;
 }
 
+/// Intervals are tighter for `i * (i - 1)` than for `i * i - i`.
+Expr Evaluator::factored(const Polynomial &polynomial) const {
+  for (const AtomId id : polynomial.terms().begin()->first)
+    if (const auto [quotient, rest] = polynomial.dividedBy(Polynomial::term({id}));
+        isVariant(id) && rest == 0)
+      return atoms[id].expr * toExpr(quotient);
+  return toExpr(polynomial);
+}
+
 bool Evaluator::fits(const Polynomial &polynomial, Type type) {
   if (has(polynomial, [](const Atom &atom) { return atom.kind == Atom::Kind::Unknown; }))
     return type == Type::I64;
@@ -221,7 +261,7 @@ bool Evaluator::fits(const Polynomial &polynomial, Type type) {
         return term.first.empty() || std::abs(term.second) <= largestInnocentFactor;
       });
   if (!isAffine(polynomial)) {
-    const Range range = ranges.of(toExpr(polynomial));
+    const Range range = ranges.of(factored(polynomial));
     if (!mayAssumeHere || !range)
       return false;
     const Expr fitting = both(atMost(i64(std::max(leastOf(type), -INT64_MAX)), range.low),

@@ -19,6 +19,8 @@ struct Atom {
   std::optional<isl::pw_aff> value = {};
   std::optional<isl::id> own = {};
   std::optional<isl::set> bounds = {};
+  /// Of half a polynomial that is always even, such as `i * (i + 1) / 2`.
+  std::optional<Polynomial> twice = {};
 };
 
 /// The parameter values for which a condition may hold, and may fail. They overlap if it depends
@@ -69,8 +71,11 @@ private:
   Polynomial congruent(const ir::Expr &expr);
   Polynomial exact(const ir::Expr &expr);
   std::optional<Polynomial> ringOperation(const ir::Expr &expr, bool exactly);
+  Polynomial asFactor(const Polynomial &polynomial);
+  std::optional<Polynomial> halvedIn(const ir::Expr &expr);
   std::optional<isl::pw_aff> piecewise(const ir::Expr &expr);
   std::optional<isl::pw_aff> exactAffine(const ir::Expr &expr);
+  ir::Expr factored(const Polynomial &polynomial) const;
   bool fits(const Polynomial &polynomial, ir::Type type);
   Polynomial opaque(const ir::Expr &expr);
   Polynomial add(Atom atom);

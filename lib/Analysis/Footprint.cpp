@@ -109,6 +109,7 @@ std::optional<Span> spanOf(Evaluator &evaluator, Symbols &symbols, const Layout 
   if (llvm::is_contained(layout.isFlat, true))
     return spanOfBoth(evaluator, symbols, layout, references, extent);
   const bool isAffine =
+      !layout.isTriangle &&
       llvm::all_of(layout.subscripts, [&](const std::vector<Polynomial> &subscripts) {
         return llvm::all_of(
             subscripts, [&](const Polynomial &subscript) { return evaluator.isAffine(subscript); });

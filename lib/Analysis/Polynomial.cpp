@@ -46,6 +46,17 @@ bool Polynomial::isTame() const {
          });
 }
 
+bool Polynomial::isAlwaysEven() const {
+  // A number and its square are both even or both odd.
+  Polynomial reduced;
+  for (const auto &[monomial, coefficient] : sum) {
+    Monomial distinct;
+    std::ranges::unique_copy(monomial, std::back_inserter(distinct));
+    reduced.add(distinct, coefficient % 2);
+  }
+  return reduced.content() % 2 == 0;
+}
+
 Polynomial Polynomial::operator+(const Polynomial &other) const {
   Polynomial result = *this;
   for (const auto &[monomial, coefficient] : other.sum)

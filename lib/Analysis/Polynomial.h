@@ -31,6 +31,7 @@ public:
   /// The greatest common divisor of the coefficients.
   std::int64_t content() const;
   bool isTame() const;
+  bool isAlwaysEven() const;
 
   bool operator==(const Polynomial &) const = default;
   Polynomial operator+(const Polynomial &other) const;

@@ -28,12 +28,17 @@ struct Layout {
   /// The references that sweep the array as a whole, across its rows. Their subscripts mean
   /// nothing.
   std::vector<bool> isFlat;
+  bool isTriangle = false; ///< its rows differ in length, so it has no `sizes`
 };
 
 /// Recovers dimensions from flat offsets, as `[i][j]` from `i * n + j`. For an array that is
 /// written, that rows do not overlap becomes an assumption.
 Layout delinearize(Evaluator &evaluator, const Array &array,
                    const std::vector<Reference> &references);
+
+/// Nothing unless all references are sure to stay within the rows of one packed triangle.
+std::optional<Layout> unpackTriangle(Evaluator &evaluator,
+                                     const std::vector<Reference> &references);
 
 /// In parameters: the values that `subscript`, and the `width - 1` after it, give `element`.
 isl::set subscriptValues(Evaluator &evaluator, const Polynomial &subscript, std::int64_t width,

@@ -84,20 +84,20 @@ Expr sumOverPhases(const Lowering &lowering, const Steps &steps,
 }
 
 Expr isLarge(const Lowering &lowering, const Phase &phase) {
-  constexpr std::int64_t leastRows = 4, leastColumns = 8, leastDepth = 6, leastUpdates = 4096;
+  constexpr std::int64_t leastRows = 4, leastColumns = 8, leastDepth = 6;
   const Contraction &contraction = phase.shortcut.value().contractions.front();
   const auto trips = [&](unsigned loop) {
     return min(tripsOf(lowering, lowering.model.statements[contraction.statement].loops[loop],
                        phase.depth),
-               i64(leastUpdates));
+               i64(leastUpdatesToPack));
   };
   Expr depth = trips(contraction.depth.front());
   for (const unsigned loop : llvm::drop_begin(contraction.depth))
-    depth = min(depth * trips(loop), i64(leastUpdates));
+    depth = min(depth * trips(loop), i64(leastUpdatesToPack));
   const Expr rows = trips(contraction.row), columns = trips(contraction.column);
-  return both(
-      both(atMost(i64(leastRows), rows), atMost(i64(leastColumns), columns)),
-      both(atMost(i64(leastDepth), depth), atMost(i64(leastUpdates), rows * columns * depth)));
+  return both(both(atMost(i64(leastRows), rows), atMost(i64(leastColumns), columns)),
+              both(atMost(i64(leastDepth), depth),
+                   atMost(i64(leastUpdatesToPack), rows * columns * depth)));
 }
 
 Expr wholeCycles(const Expr &work) {

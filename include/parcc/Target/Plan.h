@@ -22,6 +22,8 @@ struct Shortcut {
   /// to the ordinary body.
   Edges hazards = {};
 };
+/// A smaller contraction runs as plain loops.
+constexpr std::int64_t leastUpdatesToPack = 4096;
 const Contraction *contractionOf(const Shortcut &shortcut, const Tree &tree);
 
 /// Work between two points at which all workers meet.

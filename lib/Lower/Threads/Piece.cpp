@@ -8,6 +8,8 @@ namespace {
 /// Rows whose length is a power of two would compete for the same sets of the cache.
 constexpr std::int64_t rowPadding = 16;
 constexpr std::int64_t largestOnStack = 8192;
+/// A strip up to this wide takes a line or two of each row.
+constexpr std::int64_t narrowStrip = 16;
 
 /// Gives each expanded scalar an element for each point of the strips.
 class Expansion {
@@ -185,6 +187,9 @@ Block writePiece(Team &team, const Phase &phase, const std::vector<Window> &wind
       strip = makeWindow(axis, axis.strip == 1);
   Block block;
   Block code = StripWriter(team, phase, strips, bodyOf, further, block).run();
+  for (const auto &[axis, strip] : llvm::zip(phase.axes, strips))
+    if (axis.strip > 1 && axis.strip <= narrowStrip)
+      code = prefetchColumns(code, strip);
   for (std::size_t index = windows.size(); index-- > 0;) {
     const Axis &axis = phase.axes[index];
     const Window &whole = windows[index], &strip = strips[index];

@@ -63,6 +63,8 @@ std::optional<Block> compactWithoutBranch(const Model &model, const Relaxation &
 /// Runs several iterations of an outer loop in one pass of the inner one, where all update the same
 /// elements.
 Block jamRows(const Block &code);
+/// Asks for the rows that a walk down the narrow `strip` of a matrix is about to reach.
+Block prefetchColumns(const Block &code, const Window &strip);
 
 /// Gives each floating-point sum of the loop several accumulators.
 Block sumInLanes(Team &team, const For &loop);

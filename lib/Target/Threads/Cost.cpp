@@ -1,5 +1,6 @@
 #include "Cost.h"
 #include "llvm/ADT/STLExtras.h"
+#include <limits>
 #include <set>
 
 namespace parcc {
@@ -174,6 +175,8 @@ double cyclesOf(const Model &model, const Sizes &sizes, const Phase &phase,
   double depth = 1;
   for (const unsigned loop : contraction.depth)
     depth *= sizes.tripsOf(statement.loops[loop]);
+  if (rows * columns * depth < leastUpdatesToPack)
+    return std::numeric_limits<double>::infinity();
   const auto written =
       llvm::find_if(statement.accesses, [](const Access &access) { return access.isWrite; });
   const bool isScattered =
