@@ -49,6 +49,11 @@ public:
     const Layout layout = triangle ? *triangle : delinearize(evaluator, array, references);
     if (triangle)
       array.sizes = {"triangular"};
+    if (!layout.strides.empty())
+      model.assumptions.push_back({areStridesApart(evaluator, model.symbols, layout, references),
+                                   "the strides of '" + array.name + "' keep its elements apart"});
+    for (const Polynomial &stride : llvm::reverse(layout.strides))
+      array.sizes.push_back("stride " + toString(evaluator.toExpr(stride)));
     for (const Polynomial &size : llvm::reverse(layout.sizes))
       array.sizes.push_back(toString(evaluator.toExpr(size)));
     std::vector<Reference> possible = references;

@@ -50,6 +50,8 @@ public:
     for (std::size_t index = 0; index < references.size(); ++index)
       if (isLost[index])
         layout.subscripts[index].assign(layout.sizes.size() + 1, *isLost[index]);
+    if (array.isWritten)
+      splitByStrides(evaluator, layout);
     return layout;
   }
 
@@ -67,19 +69,6 @@ private:
                          [](const Atom &atom) { return atom.kind == Atom::Kind::Unknown; });
   }
 
-  /// What each variant atom is multiplied by.
-  std::map<AtomId, Polynomial> stridesIn(const Polynomial &polynomial) const {
-    std::map<AtomId, Polynomial> strides;
-    for (const auto &[monomial, coefficient] : polynomial.terms()) {
-      Monomial variant, invariant;
-      for (const AtomId id : monomial)
-        (evaluator.isVariant(id) ? variant : invariant).push_back(id);
-      if (variant.size() == 1)
-        strides[variant[0]] = strides[variant[0]] + Polynomial::term(invariant, coefficient);
-    }
-    return strides;
-  }
-
   std::vector<Polynomial> candidates() const {
     std::vector<Polynomial> sizes;
     const auto consider = [&](Polynomial size) {
@@ -90,7 +79,7 @@ private:
         sizes.push_back(size);
     };
     for (const Polynomial &offset : rest)
-      for (const auto &[atom, stride] : stridesIn(offset)) {
+      for (const auto &[atom, stride] : evaluator.stridesIn(offset)) {
         consider(stride / std::max<std::int64_t>(stride.content(), 1));
         consider(stride);
         consider(stride.content());
@@ -126,7 +115,7 @@ private:
         return std::nullopt;
       split.outer.push_back(outer);
       split.inner.push_back(inner);
-      split.innerAtoms += stridesIn(inner).size();
+      split.innerAtoms += evaluator.stridesIn(inner).size();
     }
     return split;
   }

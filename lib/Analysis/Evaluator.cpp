@@ -88,6 +88,18 @@ bool Evaluator::isAffine(const Polynomial &polynomial) const {
          });
 }
 
+std::map<AtomId, Polynomial> Evaluator::stridesIn(const Polynomial &polynomial) const {
+  std::map<AtomId, Polynomial> strides;
+  for (const auto &[monomial, coefficient] : polynomial.terms()) {
+    Monomial variant, invariant;
+    for (const AtomId id : monomial)
+      (isVariant(id) ? variant : invariant).push_back(id);
+    if (variant.size() == 1)
+      strides[variant[0]] = strides[variant[0]] + Polynomial::term(invariant, coefficient);
+  }
+  return strides;
+}
+
 isl::pw_aff Evaluator::toAffine(const Polynomial &polynomial) {
   isl::pw_aff sum = poly::constant(ctx, 0);
   for (const auto &[monomial, coefficient] : polynomial.terms()) {

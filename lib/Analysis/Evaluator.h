@@ -62,6 +62,8 @@ public:
   bool isVariant(const Polynomial &polynomial) const;
   /// No term multiplies a variant atom by another atom, and none is `Unknown`.
   bool isAffine(const Polynomial &polynomial) const;
+  /// What each variant atom is multiplied by.
+  std::map<AtomId, Polynomial> stridesIn(const Polynomial &polynomial) const;
   /// Of an affine polynomial; defined only where its `Bounded` atoms are within their bounds.
   isl::pw_aff toAffine(const Polynomial &polynomial);
   ir::Expr toExpr(const Polynomial &polynomial) const;

@@ -5,23 +5,12 @@ namespace parcc {
 using namespace ir;
 namespace {
 
-Expr checkedValueOf(const Evaluator &evaluator, const Polynomial &invariant) {
-  Expr sum = i64(0);
-  for (const auto &[monomial, coefficient] : invariant.terms()) {
-    Expr product = i64(coefficient);
-    for (const AtomId id : monomial)
-      product = saturatingProduct(product, speculate(evaluator.atom(id).expr));
-    sum = sum.asInteger() == 0 ? product : call(Type::I64, "parcc_plus", {sum, product});
-  }
-  return sum;
-}
-
 /// The smallest box around the subscripts, from isl.
 Span boxOf(Evaluator &evaluator, Symbols &symbols, const Layout &layout,
            const std::vector<Reference> &references) {
   const isl::ctx ctx = references.front().where.ctx();
   std::vector<isl::id> ids;
-  for (std::size_t dimension = 0; dimension <= layout.sizes.size(); ++dimension)
+  for (std::size_t dimension = 0; dimension < layout.subscripts.front().size(); ++dimension)
     ids.push_back(symbols.temporary());
   const isl::multi_id element = poly::tuple(ctx, "A", ids);
   isl::set touched = poly::nothing(ctx).unbind_params(element), certain = touched;
@@ -46,8 +35,14 @@ Span boxOf(Evaluator &evaluator, Symbols &symbols, const Layout &layout,
   for (unsigned dimension = 0; dimension < ids.size(); ++dimension) {
     const poly::Bounds bounds = poly::boundsOf(touched, dimension);
     const Expr first = symbols.toExpr(bounds.first), last = symbols.toExpr(bounds.last);
-    low = lowestOf(low, first, last, stride);
-    high = highestOf(high, first, last, stride);
+    const Expr step =
+        dimension <= layout.sizes.size()
+            ? stride
+            : saturatingProduct(
+                  stride,
+                  checkedValueOf(evaluator, layout.strides[dimension - layout.sizes.size() - 1]));
+    low = lowestOf(low, first, last, step);
+    high = highestOf(high, first, last, step);
     bytes = saturatingProduct(bytes, last - first + i64(1));
     if (dimension < layout.sizes.size())
       stride = saturatingProduct(stride, checkedValueOf(evaluator, layout.sizes[dimension]));
@@ -103,6 +98,17 @@ std::optional<Span> spanOfBoth(Evaluator &evaluator, Symbols &symbols, const Lay
 }
 
 } // namespace
+
+Expr checkedValueOf(const Evaluator &evaluator, const Polynomial &invariant) {
+  Expr sum = i64(0);
+  for (const auto &[monomial, coefficient] : invariant.terms()) {
+    Expr product = i64(coefficient);
+    for (const AtomId id : monomial)
+      product = saturatingProduct(product, speculate(evaluator.atom(id).expr));
+    sum = sum.asInteger() == 0 ? product : call(Type::I64, "parcc_plus", {sum, product});
+  }
+  return sum;
+}
 
 std::optional<Span> spanOf(Evaluator &evaluator, Symbols &symbols, const Layout &layout,
                            const std::vector<Reference> &references, const Expr &extent) {

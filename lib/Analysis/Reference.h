@@ -28,6 +28,8 @@ struct Layout {
   /// The references that sweep the array as a whole, across its rows. Their subscripts mean
   /// nothing.
   std::vector<bool> isFlat;
+  /// Of further dimensions, whose subscripts come last; in steps of the outermost other one.
+  std::vector<Polynomial> strides = {};
   bool isTriangle = false; ///< its rows differ in length, so it has no `sizes`
 };
 
@@ -39,6 +41,15 @@ Layout delinearize(Evaluator &evaluator, const Array &array,
 /// Nothing unless all references are sure to stay within the rows of one packed triangle.
 std::optional<Layout> unpackTriangle(Evaluator &evaluator,
                                      const std::vector<Reference> &references);
+
+/// Gives a dimension to each factor of the counters that is left in the outermost subscript.
+void splitByStrides(const Evaluator &evaluator, Layout &layout);
+/// Holds only if different subscripts of those dimensions mean different elements.
+ir::Expr areStridesApart(Evaluator &evaluator, Symbols &symbols, const Layout &layout,
+                         const std::vector<Reference> &references);
+
+/// In saturating arithmetic.
+ir::Expr checkedValueOf(const Evaluator &evaluator, const Polynomial &invariant);
 
 /// In parameters: the values that `subscript`, and the `width - 1` after it, give `element`.
 isl::set subscriptValues(Evaluator &evaluator, const Polynomial &subscript, std::int64_t width,

@@ -1,4 +1,5 @@
 #include "Evaluator.h"
+#include "clang/Basic/Builtins.h"
 
 using namespace clang;
 
@@ -17,11 +18,27 @@ ir::Expr withSignOf(const ir::Expr &magnitude, const ir::Expr &x) {
   return ir::call(x.type(), std::string("copysign") + suffix, {magnitude, x});
 }
 
+const Expr *conjugatedIn(const Expr *expr) {
+  const auto *call = dyn_cast<CallExpr>(expr);
+  switch (call ? call->getBuiltinCallee() : 0) {
+  case Builtin::BIconj:
+  case Builtin::BIconjf:
+  case Builtin::BIconjl:
+  case Builtin::BI__builtin_conj:
+  case Builtin::BI__builtin_conjf:
+  case Builtin::BI__builtin_conjl:
+    return call->getArg(0);
+  default:
+    return nullptr;
+  }
+}
+
 } // namespace
 
 bool isComplexOfParts(const Expr *expr) {
   const auto *call = dyn_cast<CallExpr>(expr);
-  return call && identifierOf(call->getDirectCallee()) == "__builtin_complex";
+  return call &&
+         (identifierOf(call->getDirectCallee()) == "__builtin_complex" || conjugatedIn(call));
 }
 
 Location Evaluator::partOf(const Location &complex, int index) {
@@ -45,6 +62,10 @@ Evaluator::Complex Evaluator::complexValue(const Expr *expr) {
     const Complex operand = complexValue(cast->getSubExpr());
     return {ir::cast(type, operand.real),
             operand.imaginary ? ir::cast(type, operand.imaginary) : zero};
+  }
+  if (const Expr *operand = conjugatedIn(expr)) {
+    const Complex parts = complexValue(operand);
+    return {parts.real, ir::unary(ir::Op::Neg, parts.imaginary)};
   }
   if (isComplexOfParts(expr))
     return {value(cast<CallExpr>(expr)->getArg(0)), value(cast<CallExpr>(expr)->getArg(1))};

@@ -229,7 +229,7 @@ private:
 /// `bytes / size`, if that is exact on the face of it; else null.
 ir::Expr countOf(const ir::Expr &bytes, std::int64_t size);
 
-/// Whether it is `__builtin_complex(real, imaginary)`.
+/// Whether it is `__builtin_complex(real, imaginary)` or `conj(z)`.
 bool isComplexOfParts(const clang::Expr *expr);
 
 /// Whether a scalar is not zero.

@@ -29,7 +29,7 @@ def generate(seed: int) -> Program:
     nests, vectors = Nests(seed, is_cxx(seed)), Vectors(seed)
     families = [nests.contraction, nests.stencil, nests.pivot, nests.fold, nests.affine,
                 nests.affine, Scalars(seed).program, Scalars(seed).program, vectors.limits,
-                vectors.operators, vectors.sweeps, vectors.memory,
+                vectors.operators, vectors.sweeps, vectors.memory, nests.packed,
                 *[vectors.objects] * 3 * is_cxx(seed)]
     return Random(f"family {seed}").choice(families)()
 

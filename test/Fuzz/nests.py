@@ -12,7 +12,7 @@ class Nests:
     def __init__(self, seed: int, is_cxx: bool) -> None:
         self.seed, self.random = seed, Random(seed)
         self.pick = self.random.choice
-        self.layout = self.pick(["flat", "array", "rows",
+        self.layout = self.pick(["flat", "strided", "array", "rows",
                                  *(["class", "vectors"] if is_cxx else ["vla"])])
         self.counter = self.pick(["int", "int", "long", "size_t", "unsigned"])
 
@@ -127,6 +127,28 @@ class Nests:
         return self.program("fold", NUMBERS, nest,
                             locals="T sum = 1, top = 0, best = 2; int where = -1, count = 0;",
                             results=("sum", "top", "best", "where", "count"))
+
+    def packed(self) -> Program:
+        """Triangles and rows in one dimension, at times a little outside their shape."""
+        row, columns = self.pick([("{i} * ({i} + 1) / 2 + {j}", "j = 0; j <= i"),
+                                  ("({i} * {i} - {i} >> 1) + {j}", "j = 0; j < i"),
+                                  ("{i} * (2 * n - {i} + 1) / 2 + {j} - {i}", "j = i; j < n"),
+                                  ("n * {i} - {i} * ({i} + 3) / 2 + {j} - 1", "j = i + 1; j < n"),
+                                  ("{i} * (n / 2) + {j}", "j = 0; j < n / 2"),
+                                  ("({i} << steps) + {j}", "j = 0; j < m")])
+
+        def cell(array: str, *pairs: str) -> str:
+            pair = self.pick(pairs)
+            return f"{array}[{row.format(i=pair[0], j=pair[1])}]"
+
+        update = (f"{cell('c', 'ij', 'ij', 'ij', 'ii')} {self.pick(['=', '+='])} "
+                  f"{cell(self.pick('acc'), 'ij', 'ij', 'ii', 'jj')} * 3 + b[j];")
+        if "- 1" in row:  # this triangle has no diagonal
+            update = f"{cell('c', 'ij')} += {cell('a', 'ij')} + b[j];"
+        inner = block(f"for ({self.counter} {columns}{self.pick(['', '', '', ' + 1'])}; j++)",
+                      self.guarded("ij", update))
+        return self.program("packed", INTEGERS,
+                            block(f"for ({self.counter} i = 0; i < n; i++)", inner))
 
     def subscript(self, names: str) -> str:
         x, y = self.pick(names), self.pick(names)

@@ -42,6 +42,8 @@ def reductions(body: tuple[Node, ...]) -> Iterator[tuple[Node, ...]]:
 # How a program declares its matrix X over the harness's buffer, and how it spells an element.
 LAYOUTS = {
     "flat": ("T *{X} = {x};", "{X}[({i}) * pitch + {j}]"),
+    "strided": ("T *{X} = {x}; int down{X} = steps % 2 ? 1 : pitch, "
+                "across{X} = pitch + 1 - down{X};", "{X}[({i}) * down{X} + ({j}) * across{X}]"),
     "array": ("T (*{X})[SIDE] = (T (*)[SIDE]){x};", "{X}[{i}][{j}]"),
     "rows": ("T *{X}[SIDE];\n#pragma parcc off\n"
              "  for (int r = 0; r < SIDE; r++) {X}[r] = {x} + r * pitch;", "{X}[{i}][{j}]"),

@@ -1,0 +1,100 @@
+// Arrays whose strides are unrelated, such as `a[k * plane + j * pitch + i]`.
+#include "Reference.h"
+#include "llvm/ADT/STLExtras.h"
+#include <numeric>
+
+namespace parcc {
+using namespace ir;
+namespace {
+
+constexpr std::size_t mostStrides = 5;
+
+/// What the counters are multiplied by, longest products first. None if a factor is a sum, or if an
+/// offset has no such factor, as in a sweep over the whole array.
+std::vector<Polynomial> stridesOf(const Evaluator &evaluator,
+                                  const std::vector<Polynomial> &offsets) {
+  std::map<Monomial, std::int64_t, Polynomial::Graded> factors;
+  for (const Polynomial &offset : offsets) {
+    if (evaluator.isVariant(offset) && evaluator.isAffine(offset))
+      return {};
+    for (const auto &[atom, stride] : evaluator.stridesIn(offset)) {
+      if (stride.terms().size() != 1)
+        return {};
+      if (stride.degree() > 0)
+        factors[stride.terms().begin()->first] = 0;
+    }
+  }
+  std::vector<Polynomial> strides;
+  for (auto [factor, common] : factors) {
+    for (const Polynomial &offset : offsets)
+      common = std::gcd(common, offset.dividedBy(Polynomial::term(factor)).first.content());
+    strides.push_back(Polynomial::term(factor, std::max<std::int64_t>(common, 1)));
+  }
+  return strides;
+}
+
+/// How far apart two subscripts of the dimension can be.
+Expr reachOf(Evaluator &evaluator, Symbols &symbols, const Layout &layout,
+             const std::vector<Reference> &references, std::size_t dimension) {
+  std::optional<isl::set> values;
+  for (const auto &[reference, subscripts] : llvm::zip(references, layout.subscripts))
+    for (const std::int64_t last :
+         {0L, dimension == 0 ? (sizeOf(reference.type) / layout.unit) - 1 : 0}) {
+      const isl::set own = evaluator.parametersOf(
+          poly::valuesOf(evaluator.toAffine(subscripts[dimension] + last), reference.where));
+      values = values ? values->unite(own).coalesce() : own;
+    }
+  const poly::Bounds bounds = poly::boundsOf(values.value());
+  return select(symbols.toExpr(values->params()),
+                symbols.toExpr(bounds.last.sub(bounds.first).coalesce()), i64(0));
+}
+
+} // namespace
+
+void splitByStrides(const Evaluator &evaluator, Layout &layout) {
+  std::vector<Polynomial> offsets;
+  for (const std::vector<Polynomial> &subscripts : layout.subscripts)
+    offsets.push_back(subscripts.back());
+  Layout split = layout;
+  split.strides = stridesOf(evaluator, offsets);
+  if (split.strides.size() > mostStrides || llvm::is_contained(layout.isFlat, true))
+    return;
+  for (std::vector<Polynomial> &subscripts : split.subscripts) {
+    for (const Polynomial &stride : split.strides) {
+      const auto [quotient, rest] = subscripts[layout.sizes.size()].dividedBy(stride);
+      subscripts[layout.sizes.size()] = rest;
+      subscripts.push_back(quotient);
+    }
+    for (const Polynomial &subscript : subscripts)
+      if (!evaluator.isAffine(subscript) ||
+          evaluator.has(subscript, [](const Atom &atom) { return atom.own.has_value(); }))
+        return;
+  }
+  layout = split;
+}
+
+Expr areStridesApart(Evaluator &evaluator, Symbols &symbols, const Layout &layout,
+                     const std::vector<Reference> &references) {
+  std::vector<Expr> steps{i64(1)}, reaches;
+  for (const Polynomial &stride : layout.strides) {
+    const Expr value = checkedValueOf(evaluator, stride);
+    steps.push_back(max(value, saturatingProduct(value, i64(-1))));
+  }
+  reaches.reserve(steps.size());
+  for (std::size_t index = 0; index < steps.size(); ++index)
+    reaches.push_back(reachOf(evaluator, symbols, layout, references, layout.sizes.size() + index));
+  // Each step must be longer than all that the steps which are no longer can add up to.
+  Expr areApart = boolean(true);
+  for (const auto &[index, step] : llvm::enumerate(steps)) {
+    Expr below = i64(0);
+    for (const auto &[other, otherStep] : llvm::enumerate(steps))
+      if (other != index && reaches[other].asInteger() != 0)
+        below = saturatingSum(below, select(atMost(otherStep, step),
+                                            saturatingProduct(otherStep, reaches[other]), i64(0)));
+    areApart = both(areApart, either(equal(reaches[index], i64(0)),
+                                     both(less(below, step), less(step, i64(INT64_MAX)))));
+  }
+  return areApart;
+}
+
+} // namespace parcc
