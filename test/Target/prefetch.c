@@ -13,6 +13,9 @@ void sweep(int n) {
     for (int j = 1; j < n; j++)
       p[i][j] = a[j][i] / (p[i][j - 1] + 2);
 }
+// Its short loops keep their constant bounds.
+// CHECK-LABEL: void parcc_batch_{{[0-9]+}}_piece(
+// CHECK: j < 8;
 void batch(int n) {
   for (int t = 0; t < n; t++) // expect: parallel
     for (int i = 0; i < 8; i++)

@@ -187,6 +187,17 @@ double cyclesOf(const Model &model, const Sizes &sizes, const Phase &phase,
           2 / std::min(rows, mostReuse) + 2 / std::min(columns, mostReuse));
 }
 
+/// The bounds of an axis are variables, so a compiler can no longer unroll a short loop whole.
+bool hidesShortLoop(const Model &model, const Sizes &sizes, const Phase &phase) {
+  constexpr double longestUnrolled = 16;
+  const auto isShort = [&](const Axis &axis) {
+    return sizes.extentOf(model, axis.member, phase.depth) <= longestUnrolled;
+  };
+  return phase.kind == Phase::Kind::Forall && !phase.shortcut && !isShort(phase.axes.front()) &&
+         llvm::any_of(phase.axes,
+                      [&](const Axis &axis) { return axis.strip != 1 && isShort(axis); });
+}
+
 } // namespace
 
 double costOnThreads(const Model &model, const Sizes &sizes, const Phase &phase) {
@@ -202,6 +213,8 @@ double costOnThreads(const Model &model, const Sizes &sizes, const Phase &phase)
   }
   if (phase.kind == Phase::Kind::Single)
     return cycles;
+  if (hidesShortLoop(model, sizes, phase))
+    cycles *= 2;
   double pieces = 1;
   for (const Axis &axis : llvm::ArrayRef(phase.axes).take_front(phase.sharedAxes))
     pieces *= sizes.extentOf(model, axis.member, phase.depth);

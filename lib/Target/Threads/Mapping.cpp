@@ -47,6 +47,11 @@ std::vector<Phase> mapChain(const Model &model, const Chain &chain) {
   for (const Member &member : llvm::ArrayRef(chain.members).take_front(2))
     phases.front().axes.push_back({member});
   phases.front().sharedAxes = phases.front().axes.size();
+  if (chain.members.size() > 1) {
+    Phase &outermost = phases.emplace_back(Phase(phases.front()));
+    outermost.axes.pop_back();
+    outermost.sharedAxes = 1;
+  }
 
   const bool mayReorder = llvm::all_of(chain.relaxations, [&](const Relaxation &relaxation) {
     return model.arrays[relaxation.array].kind == Array::Kind::Scalar && !relaxation.keepsLast &&
