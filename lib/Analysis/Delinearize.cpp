@@ -10,8 +10,6 @@ namespace {
 
 /// A constant factor below this is taken for a step, as in `a[2 * i + k]`, not for a row length.
 constexpr std::int64_t shortestFlatRow = 8;
-/// Rows must be able to stay apart when they are at least this long, not only in toy cases.
-constexpr std::int64_t realisticRow = 16;
 
 struct Split {
   Polynomial size;
@@ -51,7 +49,7 @@ public:
       if (isLost[index])
         layout.subscripts[index].assign(layout.sizes.size() + 1, *isLost[index]);
     if (array.isWritten)
-      splitByStrides(evaluator, layout);
+      splitByStrides(evaluator, references, layout);
     return layout;
   }
 

@@ -3,6 +3,9 @@
 
 namespace parcc {
 
+/// Rows must be able to stay apart when they are at least this long, not only in toy cases.
+constexpr std::int64_t realisticRow = 16;
+
 /// A load or a store, before the dimensions of its array are known.
 struct Reference {
   StatementId statement;
@@ -43,7 +46,7 @@ std::optional<Layout> unpackTriangle(Evaluator &evaluator,
                                      const std::vector<Reference> &references);
 
 /// Gives a dimension to each factor of the counters that is left in the outermost subscript.
-void splitByStrides(const Evaluator &evaluator, Layout &layout);
+void splitByStrides(Evaluator &evaluator, const std::vector<Reference> &references, Layout &layout);
 /// Holds only if different subscripts of those dimensions mean different elements.
 ir::Expr areStridesApart(Evaluator &evaluator, Symbols &symbols, const Layout &layout,
                          const std::vector<Reference> &references);

@@ -34,8 +34,8 @@ std::vector<Polynomial> stridesOf(const Evaluator &evaluator,
 }
 
 /// How far apart two subscripts of the dimension can be.
-Expr reachOf(Evaluator &evaluator, Symbols &symbols, const Layout &layout,
-             const std::vector<Reference> &references, std::size_t dimension) {
+isl::pw_aff reachOf(Evaluator &evaluator, const Layout &layout,
+                    const std::vector<Reference> &references, std::size_t dimension) {
   std::optional<isl::set> values;
   for (const auto &[reference, subscripts] : llvm::zip(references, layout.subscripts))
     for (const std::int64_t last :
@@ -45,19 +45,33 @@ Expr reachOf(Evaluator &evaluator, Symbols &symbols, const Layout &layout,
       values = values ? values->unite(own).coalesce() : own;
     }
   const poly::Bounds bounds = poly::boundsOf(values.value());
-  return select(symbols.toExpr(values->params()),
-                symbols.toExpr(bounds.last.sub(bounds.first).coalesce()), i64(0));
+  return bounds.last.sub(bounds.first).coalesce();
+}
+
+/// A check that can never pass would cost the inner loops their threads too.
+bool mayStayApart(Evaluator &evaluator, const Layout &layout,
+                  const std::vector<Reference> &references) {
+  const isl::pw_aff reach = reachOf(evaluator, layout, references, layout.sizes.size());
+  isl::set passing = reach.domain();
+  for (const Polynomial &stride : layout.strides) {
+    const isl::pw_aff value = evaluator.toAffine(stride);
+    passing = passing.intersect(reach.lt_set(value))
+                  .intersect(value.ge_set(poly::constant(reach.ctx(), realisticRow)));
+  }
+  return !evaluator.withinLimits(passing).is_empty();
 }
 
 } // namespace
 
-void splitByStrides(const Evaluator &evaluator, Layout &layout) {
+void splitByStrides(Evaluator &evaluator, const std::vector<Reference> &references,
+                    Layout &layout) {
   std::vector<Polynomial> offsets;
   for (const std::vector<Polynomial> &subscripts : layout.subscripts)
     offsets.push_back(subscripts.back());
   Layout split = layout;
   split.strides = stridesOf(evaluator, offsets);
-  if (split.strides.size() > mostStrides || llvm::is_contained(layout.isFlat, true))
+  if (split.strides.size() < 2 || split.strides.size() > mostStrides ||
+      llvm::is_contained(layout.isFlat, true))
     return;
   for (std::vector<Polynomial> &subscripts : split.subscripts) {
     for (const Polynomial &stride : split.strides) {
@@ -70,7 +84,8 @@ void splitByStrides(const Evaluator &evaluator, Layout &layout) {
           evaluator.has(subscript, [](const Atom &atom) { return atom.own.has_value(); }))
         return;
   }
-  layout = split;
+  if (mayStayApart(evaluator, split, references))
+    layout = split;
 }
 
 Expr areStridesApart(Evaluator &evaluator, Symbols &symbols, const Layout &layout,
@@ -81,8 +96,10 @@ Expr areStridesApart(Evaluator &evaluator, Symbols &symbols, const Layout &layou
     steps.push_back(max(value, saturatingProduct(value, i64(-1))));
   }
   reaches.reserve(steps.size());
-  for (std::size_t index = 0; index < steps.size(); ++index)
-    reaches.push_back(reachOf(evaluator, symbols, layout, references, layout.sizes.size() + index));
+  for (std::size_t index = 0; index < steps.size(); ++index) {
+    const isl::pw_aff reach = reachOf(evaluator, layout, references, layout.sizes.size() + index);
+    reaches.push_back(select(symbols.toExpr(reach.domain()), symbols.toExpr(reach), i64(0)));
+  }
   // Each step must be longer than all that the steps which are no longer can add up to.
   Expr areApart = boolean(true);
   for (const auto &[index, step] : llvm::enumerate(steps)) {

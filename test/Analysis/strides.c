@@ -38,6 +38,12 @@ void carried(int n, int down, int across) {
     for (int j = 0; j < n; j++) // expect: parallel
       u[i * down + j * across] += u[(i - 1) * down + j * across] / 2;
 }
+void spill(int n, int pitch, int plane) {
+  for (int k = 0; k < n; k++)
+    for (int j = 0; j < n; j++) // expect: serial
+      for (int i = 0; i <= pitch; i++) // expect: parallel
+        u[k * plane + j * pitch + i] = u[k * plane + j * pitch + i] / 2 + j;
+}
 
 int main(void) {
   for (int i = 0; i < 20000; i++)
@@ -46,5 +52,5 @@ int main(void) {
   view(1, 20, u, 0, 3), view(0, 20, u, 0, 0), SHOW(u);
   view(30, 20, u, 19, 1), view(30, 20, u, 5, 5), view(30, 20, u, 0, 1), view(30, 20, u + 9000, 38, -2), SHOW(u);
   smooth(20, 3, 20, 400), smooth(20, 5, 500, 24), SHOW(u), smooth(20, 2, 17, 400), smooth(20, 2, 20, 300), SHOW(u);
-  conjugate(40, 1, 40), conjugate(40, 39, 1), SHOW(z), carried(50, 2, 100), SHOW(u);
+  conjugate(40, 1, 40), conjugate(40, 39, 1), SHOW(z), carried(50, 2, 100), spill(9, 40, 400), SHOW(u);
 }
