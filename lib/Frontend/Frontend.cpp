@@ -9,7 +9,6 @@ namespace {
 
 using frontend::Position;
 using frontend::Stretch;
-using frontend::Unit;
 
 Stretch stretchBetween(const Position &first, const Position &last) {
   Stretch stretch{first, {first.statement}};

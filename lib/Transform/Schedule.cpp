@@ -105,6 +105,20 @@ Forest nestFrom(const Model &model, const std::vector<StatementId> &statements, 
   return forest;
 }
 
+/// isl's search is a heuristic, which can give up although the source order is a schedule.
+std::optional<isl::schedule> scheduleFor(const isl::union_set &domain,
+                                         const isl::union_map &pairs) {
+  try {
+    return isl::schedule_constraints::on_domain(domain)
+        .set_validity(pairs)
+        .set_coincidence(pairs)
+        .set_proximity(pairs)
+        .compute_schedule();
+  } catch (const isl::exception_unknown &) {
+    return std::nullopt;
+  }
+}
+
 } // namespace
 
 isl::aff counterOf(const Tree &tree, StatementId statement) {
@@ -266,13 +280,10 @@ Band findBand(const Model &model, const std::vector<StatementId> &statements, un
   pairs.foreach_map([&](const isl::map &map) { pieces += map.n_basic_map(); });
   if (pieces > mostScheduledPieces)
     return {};
-  const isl::schedule_node root = isl::schedule_constraints::on_domain(domain)
-                                      .set_validity(pairs)
-                                      .set_coincidence(pairs)
-                                      .set_proximity(pairs)
-                                      .compute_schedule()
-                                      .root()
-                                      .child(0);
+  const std::optional<isl::schedule> schedule = scheduleFor(domain, pairs);
+  if (!schedule)
+    return {};
+  const isl::schedule_node root = schedule->root().child(0);
   if (!root.isa<isl::schedule_node_band>())
     return {};
 
