@@ -1,5 +1,4 @@
 #include "Evaluator.h"
-#include "clang/Basic/Builtins.h"
 
 using namespace clang;
 
@@ -18,27 +17,42 @@ ir::Expr withSignOf(const ir::Expr &magnitude, const ir::Expr &x) {
   return ir::call(x.type(), std::string("copysign") + suffix, {magnitude, x});
 }
 
-const Expr *conjugatedIn(const Expr *expr) {
+/// Empty unless it calls a function of the compiler or of the C library.
+StringRef libraryNameOf(const Expr *expr) {
   const auto *call = dyn_cast<CallExpr>(expr);
-  switch (call ? call->getBuiltinCallee() : 0) {
-  case Builtin::BIconj:
-  case Builtin::BIconjf:
-  case Builtin::BIconjl:
-  case Builtin::BI__builtin_conj:
-  case Builtin::BI__builtin_conjf:
-  case Builtin::BI__builtin_conjl:
-    return call->getArg(0);
-  default:
-    return nullptr;
-  }
+  if (!call || !call->getBuiltinCallee() || call->getDirectCallee()->hasBody())
+    return {};
+  StringRef name = identifierOf(call->getDirectCallee());
+  name.consume_front("__builtin_");
+  return name;
+}
+
+bool conjugates(StringRef name) { return name == "conj" || name == "conjf" || name == "conjl"; }
+
+bool isComplexMath(StringRef name) {
+  static constexpr std::array names = {"cexp", "clog",  "csqrt", "csin", "ccos",
+                                       "ctan", "csinh", "ccosh", "ctanh"};
+  name.consume_back("f");
+  return llvm::is_contained(names, name);
 }
 
 } // namespace
 
 bool isComplexOfParts(const Expr *expr) {
-  const auto *call = dyn_cast<CallExpr>(expr);
-  return call &&
-         (identifierOf(call->getDirectCallee()) == "__builtin_complex" || conjugatedIn(call));
+  const StringRef name = libraryNameOf(expr);
+  return name == "complex" || conjugates(name) || isComplexMath(name);
+}
+
+/// How these round is up to the user's compiler and library, so the generated code asks them.
+Evaluator::Complex Evaluator::complexCall(StringRef name, ArrayRef<ir::Expr> parts) {
+  std::vector<ir::Expr> arguments{ir::Expr()};
+  for (const ir::Expr &part : parts)
+    arguments.push_back(snapshot(part));
+  const auto resultPart = [&](int index) {
+    arguments.front() = ir::constant(ir::Type::I32, index);
+    return snapshot(ir::call(parts.front().type(), "parcc_complex_" + name.str(), arguments));
+  };
+  return {resultPart(0), resultPart(1)};
 }
 
 Location Evaluator::partOf(const Location &complex, int index) {
@@ -63,9 +77,12 @@ Evaluator::Complex Evaluator::complexValue(const Expr *expr) {
     return {ir::cast(type, operand.real),
             operand.imaginary ? ir::cast(type, operand.imaginary) : zero};
   }
-  if (const Expr *operand = conjugatedIn(expr)) {
-    const Complex parts = complexValue(operand);
-    return {parts.real, ir::unary(ir::Op::Neg, parts.imaginary)};
+  if (const StringRef name = libraryNameOf(expr); conjugates(name) || isComplexMath(name)) {
+    const auto [real, imaginary] = complexValue(cast<CallExpr>(expr)->getArg(0));
+    if (conjugates(name))
+      return {real, ir::unary(ir::Op::Neg, imaginary)};
+    refuseIfErrnoIsWatched(expr, name);
+    return complexCall(name, {real, imaginary});
   }
   if (isComplexOfParts(expr))
     return {value(cast<CallExpr>(expr)->getArg(0)), value(cast<CallExpr>(expr)->getArg(1))};
@@ -105,10 +122,12 @@ Evaluator::Complex Evaluator::complexArithmetic(const BinaryOperator *binary, Bi
     return {a - c, b && d ? b - d : b ? b : ir::unary(ir::Op::Neg, d)};
   if (op == BO_Mul)
     return b && d ? complexProduct(left, right) : Complex{a * c, b ? b * c : a * d};
-  if (d)
-    refuse(Reason::Construct, binary,
-           "the rounding of a complex division depends on the compiler's library");
-  return {a / c, b / c};
+  if (!d)
+    return {a / c, b / c};
+  if (a.type() == ir::Type::LongDouble)
+    unsupported(binary);
+  return complexCall(a.type() == ir::Type::F32 ? "dividef" : "divide",
+                     {a, b ? b : ir::constant(a.type(), 0), c, d});
 }
 
 /// As annex G of the C standard has it: a product with an infinite factor is infinite.

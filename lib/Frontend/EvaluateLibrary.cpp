@@ -171,12 +171,17 @@ ir::Expr Evaluator::compareBytes(const CallExpr *expr) {
   return difference;
 }
 
+void Evaluator::refuseIfErrnoIsWatched(const Expr *call, StringRef name) {
+  if (unit.watchesErrno && unit.context.getLangOpts().MathErrno)
+    refuse(Reason::SideEffect, call,
+           "'" + name.str() + "' may set errno, which the program looks at");
+}
+
 std::optional<ir::Expr> Evaluator::mathCall(const CallExpr *expr, StringRef name) {
   const bool setsErrno = isMathIn(mathThatSetsErrno, name);
   if (setsErrno || isMathIn(silentMath, name)) {
-    if (setsErrno && unit.watchesErrno && unit.context.getLangOpts().MathErrno)
-      refuse(Reason::SideEffect, expr,
-             "'" + name.str() + "' may set errno, which the program looks at");
+    if (setsErrno)
+      refuseIfErrnoIsWatched(expr, name);
     std::vector<ir::Expr> arguments;
     for (const Expr *argument : expr->arguments())
       arguments.push_back(value(argument));

@@ -162,6 +162,7 @@ private:
   Complex complexValue(const clang::Expr *expr);
   Complex complexArithmetic(const clang::BinaryOperator *binary, clang::BinaryOperatorKind op,
                             const Complex &left, const Complex &right);
+  Complex complexCall(llvm::StringRef name, llvm::ArrayRef<ir::Expr> parts);
   Complex complexProduct(const Complex &left, const Complex &right);
   Location assignComplex(const clang::BinaryOperator *assignment);
   Location partOf(const Location &complex, int index);
@@ -202,6 +203,7 @@ private:
   std::optional<ir::Expr> libraryCall(const clang::CallExpr *expr,
                                       const clang::FunctionDecl *callee);
   std::optional<ir::Expr> compilerBuiltin(const clang::CallExpr *expr, llvm::StringRef name);
+  void refuseIfErrnoIsWatched(const clang::Expr *call, llvm::StringRef name);
   std::optional<ir::Expr> mathCall(const clang::CallExpr *expr, llvm::StringRef name);
   bool runAsPlainSearch(const clang::FunctionDecl *function);
   ir::Expr compareBytes(const clang::CallExpr *expr);
@@ -229,7 +231,7 @@ private:
 /// `bytes / size`, if that is exact on the face of it; else null.
 ir::Expr countOf(const ir::Expr &bytes, std::int64_t size);
 
-/// Whether it is `__builtin_complex(real, imaginary)` or `conj(z)`.
+/// Whether it is `__builtin_complex(real, imaginary)`, or a known function such as `cexp(z)`.
 bool isComplexOfParts(const clang::Expr *expr);
 
 /// Whether a scalar is not zero.

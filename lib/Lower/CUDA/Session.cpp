@@ -24,6 +24,8 @@ std::optional<Refusal> findUnsupported(const Model &model, FloatMode mode) {
     forEachExpr(statement.body, [&](const Expr &expr) {
       if (expr.type() == Type::LongDouble)
         problem = "a GPU has no 'long double'";
+      else if (expr.is(Op::Call) && expr.name().starts_with("parcc_complex_"))
+        problem = "a GPU lacks the C library's division and functions of complex numbers";
       else if (expr.is(Op::Call) && mode == FloatMode::Strict && !isExactlyRounded(expr.name()))
         problem = "a GPU rounds '" + expr.name() + "' differently, which --fp=strict forbids";
     });

@@ -4,6 +4,7 @@
 #define PARCC_RUNTIME_H
 
 #include "arithmetic.h"
+#include "complex_maths.h"
 #include "dialect.h"
 #include "vector.h"
 #include "verify.h"
