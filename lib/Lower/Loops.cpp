@@ -183,7 +183,9 @@ Block Loops::write(const isl::ast_node &node, BodyOf bodyOf, Refine refine) {
     const auto mark = node.as<isl::ast_node_mark>();
     const auto [tree, depth] = marked.at(std::stoul(mark.id().name()));
     treeOfIterator[iteratorAt(depth)] = tree;
-    return write(mark.node(), bodyOf, refine);
+    Block block = write(mark.node(), bodyOf, refine);
+    treeOfIterator.erase(iteratorAt(depth));
+    return block;
   }
   if (node.isa<isl::ast_node_if>()) {
     const auto branch = node.as<isl::ast_node_if>();
@@ -211,9 +213,11 @@ Block Loops::write(const isl::ast_node &node, BodyOf bodyOf, Refine refine) {
 Block Loops::writeLoop(const isl::ast_node_for &loop, BodyOf bodyOf, Refine refine) {
   Symbols &symbols = lowering.symbols;
   const isl::id iterator = loop.iterator().as<isl::ast_expr_id>().id();
-  const Tree &tree = *treeOfIterator.at(iterator.name());
-  const Var counter =
-      makeVar(identifierFor(tree.member.name) + (tree.tile ? "_tile" : ""), Type::I64);
+  // isl adds loops of its own, as when it shifts statements with a stride into line.
+  const auto found = treeOfIterator.find(iterator.name());
+  const Tree *tree = found == treeOfIterator.end() ? nullptr : found->second;
+  const Var counter = makeVar(
+      tree ? identifierFor(tree->member.name) + (tree->tile ? "_tile" : "") : "step", Type::I64);
   symbols.bind(iterator, counter);
   const auto test = loop.cond().as<isl::ast_expr_op>();
   const bool isInclusive = test.isa<isl::ast_expr_op_le>();
@@ -226,10 +230,12 @@ Block Loops::writeLoop(const isl::ast_node_for &loop, BodyOf bodyOf, Refine refi
              valueOf(loop.inc()).asInteger().value(), write(loop.body(), bodyOf, refine)};
   if (result.body.empty())
     return {};
-  result.independent = !tree.carriesMemory && !allocates(result.body);
+  if (!tree)
+    return {result};
+  result.independent = !tree->carriesMemory && !allocates(result.body);
   const bool isInnermost =
-      llvm::all_of(tree.children, [](const Tree &child) { return child.statement.has_value(); });
-  return refine && isInnermost ? refine(result, tree) : Block{result};
+      llvm::all_of(tree->children, [](const Tree &child) { return child.statement.has_value(); });
+  return refine && isInnermost ? refine(result, *tree) : Block{result};
 }
 
 } // namespace parcc::lowering
