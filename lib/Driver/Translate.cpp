@@ -317,7 +317,7 @@ std::optional<Translation> translate(const std::string &path, const std::string 
 
 bool compiles(const std::string &path, const std::string &text,
               const std::vector<std::string> &flags) {
-  return SourceFile::parse(path, text, flags, true).has_value();
+  return SourceFile::compiles(path, text, flags);
 }
 
 bool compilesAsCxx(const std::string &path, const std::string &text,

@@ -228,6 +228,22 @@ void accumulateInPlace(const Dependences &dependences, const AffineLoop &loop, R
     result.transforms.push_back(words);
 }
 
+/// Whether the loop and the one around it each leave one operand of an inner loop in place.
+bool holdsProduct(const Model &model, const AffineLoop &loop) {
+  const auto isOperandAlong = [&](const Statement &statement, unsigned moving, unsigned fixed) {
+    return llvm::any_of(statement.accesses, [&](const Access &access) {
+      return access.strides[moving] != 0 && access.strides[fixed] == 0 &&
+             access.strides.back() != 0;
+    });
+  };
+  return loop.depth > 0 && llvm::any_of(loop.statements, [&](StatementId id) {
+           const Statement &statement = model.statements[id];
+           return statement.loops.size() == loop.depth + 2 &&
+                  isOperandAlong(statement, loop.depth, loop.depth - 1) &&
+                  isOperandAlong(statement, loop.depth - 1, loop.depth);
+         });
+}
+
 /// Whether they share an array, and each iteration of one depends only on the same of the other.
 bool gainFromFusion(const Dependences &dependences, const std::vector<LoopIndex> &fused,
                     LoopIndex next) {
@@ -338,6 +354,10 @@ std::optional<Rewritten> restructure(const Dependences &dependences) {
       splits += split(dependences, loop, result);
   if (result.transforms.empty())
     result.region.body = fuse(dependences, model.region.body, result.transforms);
+  if (result.transforms.empty())
+    for (const AffineLoop &loop : model.loops)
+      if (holdsProduct(model, loop))
+        accumulateInPlace(dependences, loop, result);
   return result.transforms.empty() ? std::nullopt : std::optional(result);
 }
 

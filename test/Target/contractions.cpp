@@ -17,6 +17,7 @@ template <class T> void product(int n, int m, int depth, const T *a, const T *b,
         c[i * m + j] += 3 * a[i * depth + k] * b[k * m + j];
 }
 void transposedWithAccumulator(int n, int m, int depth, const float *a, const float *b, float *c) {
+  // CHECK: :[[@LINE+2]]:3: note: accumulated sum in the element
   // CHECK: :[[@LINE+1]]:3: note: contraction over k
   for (int i = 0; i < n; i++) // expect: parallel
     for (int j = 0; j < m; j++) {

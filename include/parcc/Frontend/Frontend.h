@@ -44,9 +44,12 @@ struct Unit;
 /// A parsed translation unit.
 class SourceFile {
 public:
-  /// Nothing if the file does not compile; Clang has then said why, unless `quiet`.
+  /// Nothing if the file does not compile; Clang has then said why.
   static std::optional<SourceFile> parse(const std::string &path, const std::string &text,
-                                         const std::vector<std::string> &flags, bool quiet = false);
+                                         const std::vector<std::string> &flags);
+  /// Prints nothing, and does not look into the functions of system headers.
+  static bool compiles(const std::string &path, const std::string &text,
+                       const std::vector<std::string> &flags);
 
   bool isCxx() const;
   std::set<std::string> predefinedMacros() const;

@@ -210,6 +210,8 @@ double costOnThreads(const Model &model, const Sizes &sizes, const Phase &phase)
       cycles += contraction ? cyclesOf(model, sizes, phase, *contraction)
                             : Estimator(model, sizes, phase).cyclesOf({tree});
     }
+    // Its operands are packed again for each tile of accumulators.
+    cycles *= phase.expanded.empty() ? 1 : 1.2;
   }
   if (phase.kind == Phase::Kind::Single)
     return cycles;

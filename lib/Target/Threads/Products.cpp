@@ -6,7 +6,7 @@ namespace parcc {
 namespace {
 
 /// Of a tile of scalar accumulators. Each operand is packed once for each tile.
-constexpr std::int64_t accumulatorRows = 1080, accumulatorColumns = 512;
+constexpr std::int64_t accumulatorRows = 504, accumulatorColumns = 512;
 /// Where hazards lie along a diagonal, larger tiles leave more to the ordinary body.
 constexpr std::int64_t diagonalRows = 96, diagonalColumns = 96;
 
