@@ -1,5 +1,5 @@
 // Signal processing, with std::complex, std::valarray and std::span.
-// RUN: %compare-with-serial %s --marks --missed=44 --fp=strict
+// RUN: %compare-with-serial %s --marks --fp=strict
 #include <cmath>
 #include <complex>
 #include <cstdio>
