@@ -213,7 +213,7 @@ Block Loops::write(const isl::ast_node &node, BodyOf bodyOf, Refine refine) {
 Block Loops::writeLoop(const isl::ast_node_for &loop, BodyOf bodyOf, Refine refine) {
   Symbols &symbols = lowering.symbols;
   const isl::id iterator = loop.iterator().as<isl::ast_expr_id>().id();
-  // isl adds loops of its own, as when it shifts statements with a stride into line.
+  // isl adds loops of its own, as where it cannot tell that a point holds only one instance.
   const auto found = treeOfIterator.find(iterator.name());
   const Tree *tree = found == treeOfIterator.end() ? nullptr : found->second;
   const Var counter = makeVar(
