@@ -1,5 +1,6 @@
 #include "Command.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/TargetParser/Triple.h"
 
@@ -22,19 +23,43 @@ bool isForeign(StringRef triple) {
 
 /// Whether the flag asks for no object, or for one that the runtime or the frontend does not fit.
 bool rulesOutParcc(const Flag &flag) {
-  if (flag.name() == "-target" || flag.name().starts_with("--target="))
-    return isForeign(StringRef(flag.words.back()).rsplit('=').second) ||
-           isForeign(flag.words.back());
-  return flag.name().starts_with("-fsso-struct") ||
-         llvm::is_contained({"-E", "-S", "-M", "-MM", "-fsyntax-only", "-###", "-r", "-m16", "-m32",
-                             "-mx32", "-nostdlib", "-nodefaultlibs", "-ffreestanding",
+  if (flag.option == "--target=")
+    return isForeign(flag.value);
+  return flag.kind == Flag::Kind::Incomplete ||
+         (flag.kind == Flag::Kind::Action && flag.option != "-c") ||
+         flag.startsWith({"-fsso-struct", "-print-", "--print-", "-help", "--help", "--version",
+                          "-dumpversion", "-dumpfullversion", "-dumpmachine", "-dumpspecs"}) ||
+         llvm::is_contained({"-M", "-MM", "-###", "-r", "-m16", "-m32", "-mx32", "-emit-llvm",
+                             "-nostdlib", "-nodefaultlibs", "-ffreestanding",
                              "-fsingle-precision-constant", "-fpreprocessed"},
-                            flag.name());
+                            flag.option);
 }
 
-/// Of `-oFILE` or `-o FILE`.
-std::string valueOf(const Flag &flag) {
-  return flag.words.size() > 1 ? flag.words[1] : flag.words[0].substr(2);
+/// Whether the flag means for a copy of the source what it means for the source.
+bool isUnderstood(const Flag &flag) {
+  // GCC has many options in these families that Clang lacks. None takes a separate value.
+  if (flag.kind == Flag::Kind::Unknown && !flag.startsWith({"-f", "-m", "-g", "-static-lib"}))
+    return false;
+  if (flag.option == "-Wp,") {
+    const auto [first, rest] = StringRef(flag.value).split(',');
+    return flag.choosesOutput() ? (first == "-MD" || first == "-MMD") && !rest.contains(',')
+                                : !rest.starts_with("-M") && !rest.contains(",-M");
+  }
+  return flag.option != "--" && flag.name() != "-I-" && flag.name() != "-o-" &&
+         !flag.startsWith({"-MJ", "-Xpreprocessor-M", "-Xclang-dependency-file", "-fdeps-", "-dump",
+                           "-aux-info", "-wrapper", "-serialize-diagnostics", "-gen-cdb-",
+                           "-fdiagnostics-format=sarif-file", "-fdiagnostics-format=json-file",
+                           "-fmodule-output", "-working-directory", "--driver-mode=", "-ObjC",
+                           "-traditional", "-fdirectives-only"});
+}
+
+/// Whether the compiler then reads or writes files that it names after the object.
+bool usesAuxiliaryFiles(const Flag &flag) {
+  return flag.option == "-d" ||
+         flag.startsWith({"-coverage", "--coverage", "-ftest-coverage", "-fprofile-arcs",
+                          "-fprofile-generate", "-fprofile-use", "-fbranch-probabilities",
+                          "-gsplit-dwarf", "-save-temps", "-save-stats", "-fdump-", "-fstack-usage",
+                          "-fcallgraph-info", "-ftime-trace", "-fsave-optimization-record"});
 }
 
 } // namespace
@@ -48,45 +73,74 @@ Command::Command(const Words &words) {
     return;
 
   std::string chosen = "none";
-  bool hasInput = false, stopsAtObjects = false;
+  bool hasInput = false;
   for (const auto &[index, flag] : llvm::enumerate(arguments)) {
-    stopsAtObjects |= flag.name() == "-c";
-    if (flag.name().starts_with("-x"))
-      chosen = valueOf(flag);
+    if (flag.option == "-x")
+      chosen = flag.value;
     if (!flag.isFile())
       continue;
-    std::string language = chosen == "none" ? languageOfName(flag.name()).str() : chosen;
+    std::string language = chosen == "none" ? languageOfName(flag.value).str() : chosen;
     if (language == "c" && chosen == "none" && name.contains("++"))
       language = "c++";
-    if (language == "c" || language == "c++")
-      sources.push_back({index, flag.words[0], language});
+    if ((language == "c" || language == "c++") && flag.value != "-")
+      sources.push_back({index, flag.value, language});
     // A header is only precompiled.
-    hasInput |= !language.ends_with("-header") && !path::extension(flag.name()).starts_with(".h");
+    hasInput |= chosen == "none" ? !path::extension(flag.value).starts_with(".h")
+                                 : !chosen.ends_with("-header");
   }
-  links = hasInput && !stopsAtObjects;
+  links = hasInput && !last("-c");
+}
+
+const Flag *Command::last(StringRef option) const {
+  for (const Flag &flag : llvm::reverse(arguments))
+    if (flag.option == option)
+      return &flag;
+  return nullptr;
+}
+
+std::string Command::findObstacle(bool isMerged) const {
+  for (const Flag &flag : arguments) {
+    if (!isUnderstood(flag))
+      return "parcc does not handle '" + flag.words.front() + "'";
+    if (usesAuxiliaryFiles(flag) && (links || isMerged))
+      return "parcc handles '" + flag.words.front() + "' only with -c, and for threads";
+  }
+  for (const std::string variable : {"DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES"})
+    if (llvm::sys::Process::GetEnv(variable))
+      return "parcc does not handle " + variable;
+  const bool asksForDependencies =
+      llvm::any_of(arguments, [](const Flag &flag) { return flag.startsWith({"-M", "-Wp,-M"}); });
+  if (links ? sources.size() > 1 && asksForDependencies
+            : llvm::count_if(arguments, std::mem_fn(&Flag::isFile)) > 1 &&
+                  (last("-o") || last("-MF")))
+    return "several inputs may share one output";
+  return "";
 }
 
 Words Command::flagsOf(const Source &source) const {
   Words flags;
   for (const Flag &flag : arguments)
-    if (!flag.name().starts_with("-x"))
-      llvm::append_range(flags, compileFlags(flag.words));
+    if (flag.option != "-x" && !flag.isForLinker() && !flag.choosesOutput())
+      llvm::append_range(flags, flag.words);
   return flags + Words{"-x", source.language};
 }
 
-Words Command::dependencyFlags() const {
+Words Command::checkFlagsOf(const Source &source) const {
   Words flags;
+  // Clang warns of the assembler's flags when it does not assemble.
   for (const Flag &flag : arguments)
-    if (flag.choosesOutput() && flag.name() != "-c")
+    if (!flag.isForLinker() && !usesAuxiliaryFiles(flag) &&
+        !llvm::is_contained({"-x", "-c", "-Wa,", "-Xassembler"}, flag.option))
       llvm::append_range(flags, flag.words);
-  return flags;
+  // The file of dependencies takes its name, and that of its target, from the output.
+  if (!links && !last("-o"))
+    flags = flags + Words{"-o", objectOf(source)};
+  return flags + Words{"-fsyntax-only", "-x", source.language};
 }
 
 std::string Command::objectOf(const Source &source) const {
-  for (const Flag &flag : llvm::reverse(arguments))
-    if (flag.name().starts_with("-o"))
-      return valueOf(flag);
-  return path::stem(source.path).str() + ".o";
+  const Flag *output = last("-o");
+  return output ? output->value : path::stem(source.path).str() + ".o";
 }
 
 } // namespace parcc::driver

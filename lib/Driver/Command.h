@@ -20,12 +20,18 @@ struct Command {
   std::vector<Source> sources;
   bool links = false;
 
+  /// Why compiling each source apart might not give what the call gives; empty if it does.
+  /// `isMerged` says that an object is put together from several, as it is for CUDA.
+  std::string findObstacle(bool isMerged) const;
   /// The flags that compile a source alone, without those that choose an output.
   Words flagsOf(const Source &source) const;
-  /// Those that ask for a file of dependencies, and the `-o` from which it takes its names.
-  Words dependencyFlags() const;
+  /// Those that give only the source's diagnostics, and its file of dependencies.
+  Words checkFlagsOf(const Source &source) const;
   /// Where a call that does not link puts the source's object.
   std::string objectOf(const Source &source) const;
+
+private:
+  const Flag *last(llvm::StringRef option) const;
 };
 
 } // namespace parcc::driver

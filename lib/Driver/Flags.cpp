@@ -1,6 +1,9 @@
 #include "Flags.h"
 #include "Failure.h"
 #include "Files.h"
+#include "clang/Options/Options.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Option/ArgList.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
@@ -13,43 +16,34 @@ namespace {
 
 using llvm::StringRef;
 
-constexpr std::array pathFlags = {"-I",       "-isystem", "-iquote",   "-idirafter",
-                                  "-include", "-imacros", "-isysroot", "--sysroot"};
+/// Reads the flag that the words start with.
+Flag firstFlagOf(llvm::ArrayRef<std::string> words) {
+  namespace options = clang::options;
+  const std::string &first = words.front();
+  // Clang's table lacks these options of GCC, and would take their values for files.
+  if (words.size() > 1 &&
+      llvm::is_contained({"-aux-info", "-dumpbase", "-dumpbase-ext", "-wrapper"}, first))
+    return {{first, words[1]}, Flag::Kind::Option, first, words[1]};
+  if (!first.starts_with('-') || first == "-")
+    return {{first}, Flag::Kind::File, "", first};
 
-bool takesSeparateValue(StringRef flag) {
-  return llvm::is_contained(pathFlags, flag) || llvm::is_contained({"-D",
-                                                                    "-U",
-                                                                    "-L",
-                                                                    "-l",
-                                                                    "-o",
-                                                                    "-x",
-                                                                    "-u",
-                                                                    "-z",
-                                                                    "-T",
-                                                                    "-B",
-                                                                    "-MF",
-                                                                    "-MT",
-                                                                    "-MQ",
-                                                                    "-MJ",
-                                                                    "-Xclang",
-                                                                    "-Xlinker",
-                                                                    "-Xassembler",
-                                                                    "-Xpreprocessor",
-                                                                    "-mllvm",
-                                                                    "-target",
-                                                                    "--param",
-                                                                    "-include-pch",
-                                                                    "-aux-info",
-                                                                    "-dumpbase",
-                                                                    "-dumpdir",
-                                                                    "-e",
-                                                                    "-iprefix",
-                                                                    "-iwithprefix",
-                                                                    "-iwithprefixbefore",
-                                                                    "-imultilib",
-                                                                    "--serialize-diagnostics",
-                                                                    "-wrapper"},
-                                                                   flag);
+  constexpr std::size_t mostWords = 5;
+  llvm::SmallVector<const char *> texts;
+  for (const std::string &word : words.take_front(mostWords))
+    texts.push_back(word.c_str());
+  const llvm::opt::InputArgList list(texts.begin(), texts.end());
+  unsigned count = 0;
+  const std::unique_ptr<llvm::opt::Arg> parsed = clang::getDriverOptTable().ParseOneArg(
+      list, count, llvm::opt::Visibility(options::ClangOption));
+  if (!parsed)
+    return {words.vec(), Flag::Kind::Incomplete, first, ""};
+  const llvm::opt::Option &option = parsed->getOption();
+  if (option.matches(options::OPT_UNKNOWN))
+    return {{first}, Flag::Kind::Unknown, first, ""};
+  return {words.take_front(count).vec(),
+          option.matches(options::OPT_Action_Group) ? Flag::Kind::Action : Flag::Kind::Option,
+          option.getPrefixedName().str(),
+          llvm::join(Words(parsed->getValues().begin(), parsed->getValues().end()), ",")};
 }
 
 std::string absoluteIn(StringRef folder, StringRef path) {
@@ -59,17 +53,16 @@ std::string absoluteIn(StringRef folder, StringRef path) {
 }
 
 Words withAbsolutePath(const Flag &flag, StringRef folder) {
-  for (const StringRef name : pathFlags) {
-    if (!flag.name().starts_with(name) || flag.name() == "-include-pch")
-      continue;
-    StringRef path = flag.words.size() > 1 ? flag.words[1] : flag.name().drop_front(name.size());
-    path.consume_front("=");
-    const std::string absolute = absoluteIn(folder, path);
-    // A forced header that is not in the folder is searched for like any other.
-    if (llvm::sys::fs::exists(absolute) || (name != "-include" && name != "-imacros"))
-      return {name.str(), absolute};
-  }
-  return flag.words;
+  const std::string absolute = absoluteIn(folder, flag.value);
+  if (flag.option == "--sysroot=")
+    return {flag.option + absolute};
+  // A forced header that is not in the folder is searched for like any other.
+  const bool isPath =
+      flag.option == "-include" || flag.option == "-imacros"
+          ? llvm::sys::fs::exists(absolute)
+          : llvm::is_contained({"-I", "-isystem", "-iquote", "-idirafter", "-isysroot"},
+                               flag.option);
+  return isPath ? Words{flag.option, absolute} : flag.words;
 }
 
 llvm::json::Array readDatabase(const std::string &folder) {
@@ -103,27 +96,27 @@ Words commandOf(const llvm::json::Object &entry) {
 
 } // namespace
 
+bool Flag::startsWith(std::initializer_list<StringRef> prefixes) const {
+  return !isFile() && llvm::any_of(prefixes, [text = name()](StringRef prefix) {
+    return text.starts_with(prefix);
+  });
+}
+
 bool Flag::isForLinker() const {
-  return isFile() || name().starts_with("-l") || name().starts_with("-L") ||
-         name().starts_with("-Wl,") || name().starts_with("-fuse-ld=") ||
-         name().starts_with("-static") ||
-         llvm::is_contained(
-             {"-Xlinker", "-shared", "-rdynamic", "-pie", "-no-pie", "-s", "-u", "-z", "-T"},
-             name());
+  return isFile() || startsWith({"-static", "-shared", "-T"}) ||
+         llvm::is_contained({"-l", "-L", "-Wl,", "-Xlinker", "-fuse-ld=", "--ld-path=", "-rdynamic",
+                             "-pie", "-no-pie", "-nostartfiles", "-rpath", "-e", "-s", "-u", "-z"},
+                            option);
 }
 
 bool Flag::choosesOutput() const {
-  return name().starts_with("-o") || name().starts_with("-M") || name().starts_with("-Wp,-M") ||
-         llvm::is_contained({"-c", "-S", "-E", "-fsyntax-only"}, name());
+  return kind == Kind::Action || option == "-o" || startsWith({"-M", "-Wp,-M"});
 }
 
 std::vector<Flag> groupFlags(llvm::ArrayRef<std::string> words) {
   std::vector<Flag> flags;
-  while (!words.empty()) {
-    const std::size_t count = words.size() > 1 && takesSeparateValue(words.front()) ? 2 : 1;
-    flags.push_back({words.take_front(count).vec()});
-    words = words.drop_front(count);
-  }
+  while (!words.empty())
+    words = words.drop_front(flags.emplace_back(firstFlagOf(words)).words.size());
   return flags;
 }
 
@@ -136,31 +129,28 @@ Words compileFlags(const Words &flags) {
 }
 
 Words frontendFlags(const Words &flags) {
-  static constexpr std::array irrelevant = {
-      "-W",        "-g",          "-pedantic",  "-flto",           "-fdiagnostics",
-      "-fprofile", "-fplugin",    "-fdump",     "-ftime",          "-mtune",
-      "--param",   "-save-temps", "--coverage", "-fcf-protection", "-mfpmath",
-      "-fopt-info"};
   Words kept;
   for (const Flag &flag : groupFlags(compileFlags(flags)))
     // Some of Clang's warnings are errors unless they are turned off.
-    if (flag.name().starts_with("-Wp,") || flag.name().starts_with("-Wno-") ||
-        llvm::none_of(irrelevant,
-                      [&](StringRef prefix) { return flag.name().starts_with(prefix); }))
+    if (flag.startsWith({"-Wp,", "-Wno-"}) ||
+        !flag.startsWith({"-W", "-g", "-pedantic", "-flto", "-fdiagnostics", "-fprofile",
+                          "-fplugin", "-fdump", "-ftime", "-mtune", "--param", "-save-temps",
+                          "-coverage", "--coverage", "-fcf-protection", "-mfpmath", "-fopt-info"}))
       llvm::append_range(kept, flag.words);
   return kept;
 }
 
 bool hasFlag(const Words &flags, StringRef prefix) {
   return llvm::any_of(groupFlags(flags),
-                      [&](const Flag &flag) { return flag.name().starts_with(prefix); });
+                      [&](const Flag &flag) { return flag.startsWith({prefix}); });
 }
 
 bool asksForC89(const Words &flags) {
-  for (const StringRef flag : llvm::reverse(flags))
-    if (flag == "-ansi" || flag.starts_with("-std="))
-      return flag == "-ansi" || flag.ends_with("89") || flag.ends_with("90") ||
-             flag.ends_with(":199409");
+  const std::vector<Flag> all = groupFlags(flags);
+  for (const Flag &flag : llvm::reverse(all))
+    if (flag.option == "-ansi" || flag.option == "-std=")
+      return flag.option == "-ansi" || flag.value.ends_with("89") || flag.value.ends_with("90") ||
+             flag.value.ends_with(":199409");
   return false;
 }
 

@@ -14,12 +14,25 @@ inline Words operator+(Words first, const Words &second) {
   return first;
 }
 
-/// A flag with its separate value, if it has one; or a file.
+/// An option with its value, or a file, as Clang's table of options reads it.
 struct Flag {
-  Words words;
+  enum class Kind : std::uint8_t {
+    File,
+    Option,
+    Action,     ///< an option that says how far to compile, such as `-c` or `-E`
+    Unknown,    ///< to Clang
+    Incomplete, ///< the command ends before its value
+  };
 
-  llvm::StringRef name() const { return words.front(); }
-  bool isFile() const { return !name().starts_with("-"); }
+  Words words; ///< as they were written
+  Kind kind;
+  std::string option; ///< in its usual spelling, as `-o` for `--output=`; empty for a file
+  std::string value;  ///< several are joined by commas
+
+  /// The option and its value, as in `-Idir`.
+  std::string name() const { return option + value; }
+  bool startsWith(std::initializer_list<llvm::StringRef> prefixes) const;
+  bool isFile() const { return kind == Kind::File; }
   /// Files, libraries and what else only the linker reads.
   bool isForLinker() const;
   /// Says what the compiler writes, or where.

@@ -44,10 +44,8 @@ public:
 
   explicit Scanner(const Words &flags) {
     for (const Flag &flag : groupFlags(flags))
-      for (const StringRef name : {"-I", "-iquote"})
-        if (flag.name().starts_with(name))
-          folders.push_back(flag.words.size() > 1 ? flag.words[1]
-                                                  : flag.words[0].substr(name.size()));
+      if (flag.option == "-I" || flag.option == "-iquote")
+        folders.push_back(flag.value);
   }
 
   void scan(const std::string &path) {

@@ -1,4 +1,5 @@
 #include "Toolchain.h"
+#include "Copy.h"
 #include "Failure.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -62,7 +63,7 @@ void run(const Words &command) {
 Words linkFlags(const Words &flags) {
   Words kept;
   for (const Flag &flag : groupFlags(flags))
-    if (!flag.choosesOutput() && !flag.name().starts_with("-x"))
+    if (!flag.choosesOutput() && flag.option != "-x")
       llvm::append_range(kept, flag.words);
   return kept;
 }
@@ -165,27 +166,25 @@ Words Toolchain::deviceCompiler() const {
 
 void Toolchain::compile(const emit::File &file, const Words &compiler, const Words &flags,
                         const ScratchFolder &folder, const std::string &object) const {
-  const std::string source = folder / path::filename(file.path);
-  const std::string home =
-      path::has_parent_path(file.path) ? path::parent_path(file.path).str() : ".";
-  // The copy must find what lies beside the original, and pass for it in debug information.
-  const Words hostCommand =
-      compiler + Words{"-iquote", home, "-fdebug-prefix-map=" + folder.str() + '=' + home} +
-      compileFlags(flags) + hostFlags() +
-      Words{"-x", file.language == emit::Language::Cxx ? "c++" : "c", "-c", source, "-o"};
+  const auto compileHost = [&](const std::string &text, const Words &output) {
+    const Copy copy(file, text, folder, prefix + "/include/parcc");
+    // The copy has its own way to the runtime's headers, which hides none of the system's.
+    Words all = compileFlags(flags) + hostFlags();
+    std::erase(all, includeFlag());
+    run(compiler + copy.withFlags(all, compiler.back()) +
+        Words{"-x", file.language == emit::Language::Cxx ? "c++" : "c", "-c", copy.path} + output);
+  };
   if (options.target == Target::Threads || file.nests.empty()) {
     emit::File plain = file;
     plain.target = TargetKind::Threads;
-    writeFile(source, emit::asOneFile(plain));
-    run(hostCommand + Words{object});
+    compileHost(emit::asOneFile(plain), {"-o", object});
     return;
   }
   const emit::HostAndDevice parts = emit::asTwoFiles(file);
   const ScratchFolder objects;
-  writeFile(source, parts.host);
   writeFile(objects / "device.cu", parts.device);
   run(deviceCompiler() + Words{"-c", objects / "device.cu", "-o", objects / "device.o"});
-  run(hostCommand + Words{objects / "host.o", "-fno-lto"});
+  compileHost(parts.host, {"-o", objects / "host.o", "-fno-lto"});
   // The device's constructor registers the kernels, which the user's constructors may launch.
   run(compiler + Words{"-r", "-nostdlib", "-o", object, objects / "device.o", objects / "host.o"});
 }

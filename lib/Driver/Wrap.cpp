@@ -38,15 +38,6 @@ private:
   int original = dup(STDERR_FILENO);
 };
 
-/// Clang warns of them when it does not assemble.
-Words withoutAssemblerFlags(const Words &flags) {
-  Words kept;
-  for (const Flag &flag : groupFlags(flags))
-    if (!flag.name().starts_with("-Wa,") && flag.name() != "-Xassembler")
-      llvm::append_range(kept, flag.words);
-  return kept;
-}
-
 class Wrapper {
 public:
   Wrapper(const Options &options, const Toolchain &toolchain)
@@ -109,6 +100,12 @@ private:
     if (!found.mayHaveLoops && options.reportFile.empty())
       return Outcome::Unchanged;
 
+    if (const std::string obstacle = command.findObstacle(options.target != Target::Threads);
+        !obstacle.empty()) {
+      warnAsWritten(source, obstacle);
+      return Outcome::Unchanged;
+    }
+
     const std::string log = scratch() / "log";
     writeFile(log, "");
     const pid_t child = fork();
@@ -118,9 +115,12 @@ private:
     const bool hasEnded = child > 0 && waitpid(child, &status, 0) == child && WIFEXITED(status);
     const auto outcome = hasEnded ? static_cast<Outcome>(WEXITSTATUS(status)) : Outcome::Failed;
     if (outcome == Outcome::Failed)
-      warnings += "parcc: warning: '" + source.path +
-                  "' is compiled as written: " + causeIn(readFile(log)) + '\n';
+      warnAsWritten(source, causeIn(readFile(log)));
     return outcome;
+  }
+
+  void warnAsWritten(const Command::Source &source, const std::string &cause) {
+    warnings += "parcc: warning: '" + source.path + "' is compiled as written: " + cause + '\n';
   }
 
   static std::string causeIn(llvm::StringRef log) {
@@ -162,13 +162,15 @@ private:
     // it has errors, the compile as written will give them.
     const Words colors = llvm::errs().has_colors() ? Words{"-fdiagnostics-color=always"} : Words();
     log.emplace(logPath);
-    if (execute(Words{command.compiler.back()} + colors + withoutAssemblerFlags(flags) +
-                command.dependencyFlags() + Words{"-fsyntax-only", source.path}) != 0)
+    if (execute(Words{command.compiler.back()} + colors + command.checkFlagsOf(source) +
+                extraFlags + Words{source.path}) != 0)
       return Outcome::Failed;
     const std::string diagnostics = readFile(logPath);
     translated.file.isTransient = true;
     // A path that is the same in every build lets ccache find its earlier result.
-    const ScratchFolder copies(object == "/dev/null" ? "" : object + ".parcc");
+    // An option such as -ffile-prefix-map cannot name one that holds a `=`.
+    const bool liesBeside = object != "/dev/null" && object.find('=') == std::string::npos;
+    const ScratchFolder copies(liesBeside ? object + ".parcc" : "");
     toolchain.compile(translated.file, command.compiler, flags + Words{"-w"}, copies, object);
     log.reset();
     llvm::errs() << diagnostics;
