@@ -53,10 +53,10 @@ std::string afterPreamble(const File &file, const std::string &preamble, std::st
                      withLineEndsOf(file.text, preamble + lineDirective({file.path, 1}) + '\n'));
 }
 
-/// Sets the names of the launchers, which the linker sees, apart from those of other files.
+/// The linker sees the launchers. Two have the same name only if they have the same code.
 File withUniqueLaunchers(File file) {
-  const std::string suffix =
-      '_' + llvm::utohexstr(llvm::xxh3_64bits(file.path + file.text), true, 8);
+  const std::string code = definitions(file, cudaDialect(file), Part::Device);
+  const std::string suffix = '_' + llvm::utohexstr(llvm::xxh3_64bits(code), true, 8);
   for (Nest &nest : file.nests) {
     std::set<std::string> launchers;
     for (ir::Function &function : nest.program.functions) {

@@ -1,6 +1,7 @@
 #include "Splice.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
+#include "llvm/Support/xxhash.h"
 #include <filesystem>
 #include <map>
 
@@ -126,13 +127,35 @@ private:
     if (moving.contains(inclusion.included) && !inclusion.wasEntered)
       return "";
     if (moving.contains(inclusion.included))
-      return lineDirective({inclusion.included, 1}) + '\n' +
-             asPartOfMainFile(flatten(inclusion.included)) + '\n' + lineDirective(inclusion.place) +
-             '\n';
-    if (inclusion.includer == file.path || !inclusion.isBesideIncluder)
-      return std::nullopt;
+      return guarded(inclusion.included, lineDirective({inclusion.included, 1}) + '\n' +
+                                             asPartOfMainFile(flatten(inclusion.included)) + '\n') +
+             lineDirective(inclusion.place) + '\n';
     const auto home = std::filesystem::absolute(file.path).parent_path();
+    if (inclusion.includer == file.path ||
+        (!inclusion.isBesideIncluder && !mayBeHidden(inclusion, home)))
+      return std::nullopt;
     return "#include \"" + std::filesystem::proximate(inclusion.included, home).string() + '"';
+  }
+
+  /// Whether the directive, once it stands in the main file, may find a neighbour of that instead.
+  bool mayBeHidden(const ir::Inclusion &inclusion, const std::filesystem::path &home) const {
+    const StringRef directive =
+        StringRef(textOf(file, inclusion.includer)).slice(inclusion.begin, inclusion.end);
+    if (!directive.ends_with("\""))
+      return !directive.ends_with(">");
+    std::error_code absent;
+    return std::filesystem::exists(home / directive.drop_back().rsplit('"').second.str(), absent);
+  }
+
+  /// A guard takes the place of `#pragma once`, for a unit that includes several outputs.
+  std::string guarded(const std::string &path, const std::string &text) const {
+    const ir::Header &header = file.headers.movable.at(path);
+    const std::string guard =
+        "PARCC_ONCE_" + llvm::utohexstr(llvm::xxh3_64bits(
+                            std::filesystem::path(path).lexically_normal().string() + header.text));
+    return header.hasPragmaOnce && !file.isTransient
+               ? "#ifndef " + guard + "\n#define " + guard + '\n' + text + "#endif\n"
+               : text;
   }
 
   static std::string asPartOfMainFile(StringRef header) {
