@@ -1,10 +1,14 @@
 // The search for nests: adjacent loops together, then each alone, then the loops inside it.
 #include "parcc/Driver/Translate.h"
+#include "Flags.h"
 #include "Versions.h"
 #include "parcc/Driver/Pipeline.h"
 #include "parcc/Frontend/Frontend.h"
+#include "parcc/IR/Print.h"
 #include "parcc/IR/Walk.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/xxhash.h"
 #include <map>
 
 namespace parcc {
@@ -60,6 +64,24 @@ std::vector<LoopVerdict> worstOfEach(const std::vector<LoopVerdict> &verdicts) {
   return worst;
 }
 
+/// What tells apart two compilations whose nests are the same: the file, and the macros.
+std::string originOf(const std::string &path, const std::vector<std::string> &flags) {
+  std::string origin = path;
+  for (const driver::Flag &flag : driver::groupFlags(flags))
+    if (flag.option == "-D" || flag.option == "-U")
+      origin += flag.name();
+  return origin;
+}
+
+/// As in `parcc_heat_12_5f0c3a`, so that the outputs of several compilations can share a unit.
+std::string uniqueName(const ir::Region &region, std::string origin) {
+  constexpr std::size_t digits = 6;
+  llvm::raw_string_ostream out(origin);
+  ir::print(out, region);
+  return region.name + '_' +
+         llvm::utohexstr(llvm::xxh3_64bits(origin) >> (64 - 4 * digits), true, digits);
+}
+
 /// A nest that runs a loop of another function.
 struct Caller {
   std::string nest;
@@ -69,8 +91,9 @@ struct Caller {
 
 class Search {
 public:
-  Search(const SourceFile &file, const Settings &settings, const Tracer &trace, Watchdog &watchdog)
-      : file(file), settings(settings), trace(trace), watchdog(watchdog),
+  Search(const SourceFile &file, std::string origin, const Settings &settings, const Tracer &trace,
+         Watchdog &watchdog)
+      : file(file), origin(std::move(origin)), settings(settings), trace(trace), watchdog(watchdog),
         isJudged(file.loops().size()) {
     for (const auto &[id, loop] : llvm::enumerate(file.loops()))
       result.remarks.loops.push_back(
@@ -99,6 +122,7 @@ public:
 
 private:
   const SourceFile &file;
+  std::string origin;
   const Settings &settings;
   const Tracer &trace;
   Watchdog &watchdog;
@@ -113,9 +137,10 @@ private:
     if (const std::optional<Refusal> refusal = watched.refusal())
       return {{}, *refusal};
     try {
-      const Refusable<Extraction> extraction = file.extract(first, last);
+      Refusable<Extraction> extraction = file.extract(first, last);
       if (!extraction)
         return {{}, extraction.refusal()};
+      extraction->region.name = uniqueName(extraction->region, origin);
       Outcome outcome = parallelize(extraction->region, settings, trace);
       outcome.verdicts = worstOfEach(outcome.verdicts);
       if (!outcome.nest)
@@ -312,7 +337,7 @@ std::optional<Translation> translate(const std::string &path, const std::string 
   const std::optional<SourceFile> file = SourceFile::parse(path, text, flags);
   if (!file)
     return std::nullopt;
-  return Search(*file, settings, trace, watchdog).run();
+  return Search(*file, originOf(path, flags), settings, trace, watchdog).run();
 }
 
 bool compiles(const std::string &path, const std::string &text,

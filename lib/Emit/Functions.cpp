@@ -40,8 +40,10 @@ std::string signature(const Setting &setting, const std::string &name, const Nam
 std::string head(const Setting &setting, const Names &names, Part part) {
   const Function &function = setting.function;
   const bool isExternal = function.kind == FunctionKind::Launcher && part != Part::Whole;
+  // A file that is compiled twice may define the same launcher twice.
   const char *specifiers =
-      isExternal                             ? "PARCC_EXTERN int "
+      isExternal ? (part == Part::Device ? "PARCC_EXTERN __attribute__((__weak__)) int "
+                                         : "PARCC_EXTERN int ")
       : function.kind == FunctionKind::Entry ? "PARCC_INLINE int "
       : function.kind == FunctionKind::Host || function.kind == FunctionKind::Launcher
           ? "PARCC_NOINLINE int "

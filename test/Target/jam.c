@@ -4,7 +4,7 @@
 #include "../support/show.h"
 double a[9000], x[200], y[400];
 
-// CHECK-LABEL: void parcc_columns_{{[0-9]+}}_piece(
+// CHECK-LABEL: void parcc_columns_{{.*}}_piece(
 // CHECK: i += 4
 // CHECK-COUNT-4: y[j] +=
 void columns(int n, int m) {
@@ -15,7 +15,7 @@ void columns(int n, int m) {
 // Here a row reads what the last one wrote to another element.
 // CHECK-LABEL: void parcc_shifted_{{[0-9]+}}_
 // CHECK-NOT: += 4
-// CHECK-LABEL: int parcc_shifted_{{[0-9]+}}(
+// CHECK-LABEL: int parcc_shifted_{{[0-9]+_[0-9a-f]+}}(
 void shifted(int n, int m) {
   for (int k = 0; k < 2; k++) // expect: parallel
     for (int i = 0; i < n; i++)

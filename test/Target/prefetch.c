@@ -5,7 +5,7 @@
 double a[600][600], p[600][600];
 float left[6400], right[6400], product[6400];
 
-// CHECK-LABEL: void parcc_sweep_{{[0-9]+}}_piece(
+// CHECK-LABEL: void parcc_sweep_{{.*}}_piece(
 // CHECK-COUNT-2: __builtin_prefetch({{.*}}parcc_min(j + 8,
 // CHECK-NOT: __builtin_prefetch
 void sweep(int n) {
@@ -14,7 +14,7 @@ void sweep(int n) {
       p[i][j] = a[j][i] / (p[i][j - 1] + 2);
 }
 // Its short loops keep their constant bounds.
-// CHECK-LABEL: void parcc_batch_{{[0-9]+}}_piece(
+// CHECK-LABEL: void parcc_batch_{{.*}}_piece(
 // CHECK: j < 8;
 void batch(int n) {
   for (int t = 0; t < n; t++) // expect: parallel

@@ -1,6 +1,6 @@
 // A small size that a caller passes becomes a constant, in a version of the nest for that size.
 // RUN: %parcc %s --report=text -o %t.c 2>&1 | FileCheck %s
-// RUN: grep 'd == 3 && parcc_squares_[0-9]*_for_d3(' %t.c
+// RUN: grep 'd == 3 && parcc_squares_[0-9a-f_]*_for_d3(' %t.c
 // RUN: %compare-with-serial %s | FileCheck %s --check-prefix=RAN
 // RUN: %compare-with-serial %s --target=cuda-emu | FileCheck %s --check-prefix=RAN
 #include "../support/show.h"
