@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <climits>
+#include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -13,11 +14,12 @@
 namespace parcc::runtime {
 namespace {
 
+/// These are static, as the first caller may have a small stack.
 using Text = std::array<char, PATH_MAX>;
 
 /// The first two numbers of a file. One that is missing, or is a word such as `max`, is 0.
 std::array<long, 2> readNumbers(const char *root, const char *group, const char *name) {
-  Text text{};
+  static constinit Text text{};
   if (std::snprintf(text.data(), text.size(), "%s%s/%s", root, group, name) >= PATH_MAX)
     return {};
   std::FILE *file = std::fopen(text.data(), "re");
@@ -55,7 +57,7 @@ long coresOfMembership(char *line, const char *root) {
     limitsCpu |= std::strcmp(controller, "cpu") == 0;
   if (!limitsCpu)
     return 0;
-  Text hierarchy{};
+  static constinit Text hierarchy{};
   std::snprintf(hierarchy.data(), hierarchy.size(), "%s%s", root, isVersion1 ? "/cpu" : "");
   long cores = coresOfGroup(hierarchy.data(), group, isVersion1);
   while (char *slash = std::strrchr(group, '/')) {
@@ -87,7 +89,7 @@ long threadsFrom(const char *variable) {
   const long count = std::strtol(value, &rest, 10);
   if (count > 0 && (*rest == '\0' || *rest == ','))
     return count;
-  std::fprintf(stderr, "parcc: ignoring %s=%s, which is not a positive number\n", variable, value);
+  warn("parcc: ignoring %s=%s, which is not a positive number\n", variable, value);
   return 0;
 }
 
@@ -95,6 +97,7 @@ constinit Environment theEnvironment;
 
 void readEnvironment() {
   const ErrnoKeeper keeper;
+  const CancellationGuard guard;
   theEnvironment.cores = countCores();
   long threads = threadsFrom("PARCC_NUM_THREADS");
   if (threads == 0)
@@ -118,7 +121,7 @@ long coresOfQuota(const char *membership, const char *root) {
   if (!file)
     return 0;
   long cores = 0;
-  for (Text line{}; std::fgets(line.data(), line.size(), file);)
+  for (static constinit Text line{}; std::fgets(line.data(), line.size(), file);)
     cores = tighter(cores, coresOfMembership(line.data(), root));
   std::fclose(file);
   return cores;
@@ -128,6 +131,14 @@ const Environment &environment() {
   static constinit pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, readEnvironment);
   return theEnvironment;
+}
+
+void warn(const char *format, ...) {
+  const CancellationGuard guard;
+  std::va_list arguments;
+  va_start(arguments, format);
+  vdprintf(STDERR_FILENO, format, arguments);
+  va_end(arguments);
 }
 
 double secondsNow() {

@@ -1,6 +1,7 @@
 // What the process and the machine allow, read once.
 #pragma once
 #include <cerrno>
+#include <pthread.h>
 
 namespace parcc::runtime {
 
@@ -20,6 +21,7 @@ bool isOn(const char *variable);
 
 /// The cores' worth of time, rounded up, that the cgroups of a process grant; 0 if it is unlimited.
 /// `membership` is a file like /proc/self/cgroup, and `root` a folder like /sys/fs/cgroup.
+/// One thread at a time may call it.
 long coresOfQuota(const char *membership, const char *root);
 
 /// Monotonic.
@@ -36,5 +38,20 @@ public:
 private:
   int saved = errno;
 };
+
+/// A loop is no cancellation point, and neither is what replaces it.
+class CancellationGuard {
+public:
+  CancellationGuard() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &saved); }
+  CancellationGuard(const CancellationGuard &) = delete;
+  CancellationGuard &operator=(const CancellationGuard &) = delete;
+  ~CancellationGuard() { pthread_setcancelstate(saved, nullptr); }
+
+private:
+  int saved = 0;
+};
+
+/// Writes one line to the standard error. Unlike `fprintf` on that stream, it takes little stack.
+__attribute__((format(printf, 1, 2))) void warn(const char *format, ...);
 
 } // namespace parcc::runtime

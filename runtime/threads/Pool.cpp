@@ -1,8 +1,9 @@
 #include "Pool.h"
+#include "Callers.h"
+#include "Stack.h"
 #include "Team.h"
 #include <algorithm>
 #include <cfenv>
-#include <csignal>
 #include <memory>
 #include <pthread.h>
 
@@ -159,28 +160,19 @@ void startElsewhere(Helper &helper, pthread_attr_t &attributes) {
     helper.allowed = allowed;
 }
 
-/// A helper gets the stack of a usual main thread, and no signal but those that it causes itself.
 bool start(Helper &helper, bool isElsewhere) {
-  constexpr std::size_t leastStack = 8 << 20;
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  if (std::size_t size = 0; pthread_attr_getstacksize(&attributes, &size) || size < leastStack)
-    pthread_attr_setstacksize(&attributes, leastStack);
   if (isElsewhere)
     startElsewhere(helper, attributes);
-  sigset_t blocked, before;
-  sigfillset(&blocked);
-  for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS})
-    sigdelset(&blocked, fault);
-  pthread_sigmask(SIG_SETMASK, &blocked, &before);
-  const bool started = pthread_create(&helper.thread, &attributes, serve, &helper) == 0;
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  const bool started = startThread(helper.thread, attributes, serve, &helper);
   pthread_attr_destroy(&attributes);
   return started;
 }
 
 /// Reading the machine takes milliseconds, and tells nothing to a team that is a single group.
 void arrange(long threads) {
+  const CancellationGuard guard;
   List<Processor> processors;
   cpu_set_t allowed;
   if ((threads > mostMembers || environment().pins) &&
@@ -219,26 +211,49 @@ Effort share(const Job &job, long size) {
   return result.effort;
 }
 
-/// `dlclose` may be about to unmap the code that the helpers wait in. The pool stays taken, so any
-/// later nest runs on its caller.
-__attribute__((destructor(101))) void stopHelpers() {
-  if (!takePool())
-    return;
+/// For whoever has taken the pool.
+void endHelpers() {
   const std::span helpers = std::span(pool.helpers).subspan(1, pool.helperCount);
   for (Helper &helper : helpers)
     helper.give({});
   for (const Helper &helper : helpers)
-    pthread_join(helper.thread, nullptr);
+    join(helper.thread);
+  pool.helperCount = 0;
+}
+
+/// `dlclose` may be about to unmap the code that the helpers wait in. The pool stays taken, so any
+/// later nest runs on its caller.
+__attribute__((destructor(101))) void stopHelpers() {
+  if (takePool())
+    endHelpers();
+}
+
+Effort runFromThisThread(const Job &job, long threads) {
+  if (threads <= 1 || !takePool())
+    return takePart(job, 0, 1);
+  const Effort effort = share(job, grow(std::min(threads, mostThreads)));
+  returnPool();
+  return effort;
 }
 
 } // namespace
 
 Effort forkAndJoin(const Job &job, long threads) {
-  if (threads <= 1 || (omp_in_parallel && omp_in_parallel()) || !takePool())
-    return takePart(job, 0, 1);
-  const Effort effort = share(job, grow(std::min(threads, mostThreads)));
-  returnPool();
+  if (threads > 1 && ((omp_in_parallel && omp_in_parallel()) || !enlistCaller()))
+    threads = 1;
+  if (hasRoomyStack())
+    return runFromThisThread(job, threads);
+  Effort effort;
+  auto run = [&] { effort = runFromThisThread(job, threads); };
+  callOnNewStack([](void *call) { (*static_cast<decltype(run) *>(call))(); }, &run);
   return effort;
+}
+
+void retireHelpers() {
+  if (!takePool())
+    return;
+  endHelpers();
+  returnPool();
 }
 
 } // namespace parcc::runtime

@@ -18,7 +18,11 @@ struct Effort {
 };
 
 /// Runs the job on at most this many threads, the caller among them. While the pool is in use, by
-/// this thread or another, the caller runs the job alone.
+/// this thread or another, the caller runs the job alone. A caller with a small stack has a new
+/// thread stand in for it; if that cannot start, no thread runs the job.
 Effort forkAndJoin(const Job &job, long threads);
+
+/// Ends the pool's threads, unless they are in use. The next fork starts new ones.
+void retireHelpers();
 
 } // namespace parcc::runtime

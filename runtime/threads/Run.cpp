@@ -4,6 +4,7 @@
 #include "Pool.h"
 #include "Profile.h"
 #include "Scratch.h"
+#include "Stack.h"
 #include "Verify.h"
 #include <algorithm>
 #include <atomic>
@@ -19,6 +20,8 @@ constexpr long leastWork = 4000;
 constexpr double workPerThread = 10000;
 /// For a thread that has no core of its own: a few time slices.
 constexpr double workPerCrowdedThread = 2e7;
+/// For a caller whose stack is small: several times the cost of starting a thread.
+constexpr double leastWorkOnNewStack = 1e6;
 
 } // namespace
 
@@ -32,7 +35,7 @@ long parcc_threads_for(double work) {
     return limits.threads;
   if (!limits.profilePath && __atomic_load_n(&parcc_least_work, __ATOMIC_RELAXED) == 0)
     __atomic_store_n(&parcc_least_work, leastWork, __ATOMIC_RELAXED);
-  if (!(work >= leastWork))
+  if (!(work >= leastWork) || (work < leastWorkOnNewStack && !hasRoomyStack()))
     return 0;
   const long freeCores = crowding.isCrowded(secondsNow) ? 1 : limits.cores;
   const double threads =
@@ -67,6 +70,9 @@ int parcc_run(parcc_nest *nest, void (*worker)(parcc_team *, void *), void *argu
   const Scratch scratch(scratchBytes);
   if (scratchBytes != 0 && !scratch.data())
     return parcc_decline(nest, "no memory for the scratch");
-  recordRun(*nest, start, forkAndJoin({worker, argument, scratch.data()}, threads));
+  const Effort effort = forkAndJoin({worker, argument, scratch.data()}, threads);
+  if (effort.threads == 0)
+    return parcc_decline(nest, "no memory for a stack");
+  recordRun(*nest, start, effort);
   return 1;
 }

@@ -1,4 +1,5 @@
 #include "Scratch.h"
+#include "Environment.h"
 #include "Signal.h"
 #include <climits>
 #include <cstdlib>
@@ -14,7 +15,10 @@ struct alignas(linePair) Scratch::Block {
 namespace {
 
 constexpr long hugePage = 2L << 20;
-constexpr long mostKept = 256L << 20;
+
+/// Enough for the panels of a contraction. A block that grows with the program's data is freed, as
+/// the program may need that memory next.
+long mostKept() { return hugePage * (environment().threads + 1); }
 
 constinit std::atomic<Scratch::Block *> kept = nullptr;
 
@@ -53,7 +57,7 @@ Scratch::Scratch(long bytes) {
 
 Scratch::~Scratch() {
   if (block)
-    std::free(block->capacity <= mostKept ? exchangeKept(block) : block);
+    std::free(block->capacity <= mostKept() ? exchangeKept(block) : block);
 }
 
 void *Scratch::data() const { return block ? block + 1 : nullptr; }

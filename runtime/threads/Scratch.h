@@ -2,7 +2,7 @@
 
 namespace parcc::runtime {
 
-/// The memory of one fork. The last block is kept, so that the next fork finds its pages mapped.
+/// The memory of one fork. A small block is kept, so that the next fork finds its pages mapped.
 class Scratch {
 public:
   explicit Scratch(long bytes);

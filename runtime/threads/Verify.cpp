@@ -6,7 +6,6 @@
 #include <atomic>
 #include <cfenv>
 #include <cmath>
-#include <cstdio>
 #include <cstring>
 #include <memory>
 #include <utility>
@@ -113,12 +112,12 @@ void compare(const Watch &watch, const char *original) {
   const long at = top->differs ? -1 : watch.firstDifference(original, top->isExact);
   top->differs |= at >= 0;
   if (at >= 0 && differed++ < mostMessages) {
-    std::fprintf(stderr, "parcc: verify: nest %s differs: ", top->id);
+    warn("parcc: verify: nest %s differs: ", top->id);
     if (!watch.isScalar)
-      std::fprintf(stderr, "element %ld of ", watch.firstIndex + at / watch.width);
+      warn("element %ld of ", watch.firstIndex + at / watch.width);
     const int digits = watch.kind != 'f' ? 20 : watch.width == 4 ? 9 : 17;
-    std::fprintf(stderr, "'%s' is %.*Lg, but %.*Lg in the original loop\n", watch.name, digits,
-                 watch.valueAt(watch.copy + at), digits, watch.valueAt(original + at));
+    warn("'%s' is %.*Lg, but %.*Lg in the original loop\n", watch.name, digits,
+         watch.valueAt(watch.copy + at), digits, watch.valueAt(original + at));
   }
   std::fesetenv(&environment);
 }
@@ -127,8 +126,8 @@ __attribute__((constructor(101))) void readSwitch() { parcc_verifying = isOn("PA
 
 __attribute__((destructor(101))) void printSummary() {
   if (agreed + differed + skipped > 0)
-    std::fprintf(stderr, "parcc: verify: %ld agreed, %ld differed, %ld not compared\n",
-                 agreed.load(), differed.load(), skipped.load());
+    warn("parcc: verify: %ld agreed, %ld differed, %ld not compared\n", agreed.load(),
+         differed.load(), skipped.load());
 }
 
 } // namespace
@@ -158,8 +157,7 @@ int parcc_rewind(const char *id, const char *key, int ran, int isExact) {
   const bool hasTrial = top && !top->key;
   static constinit std::atomic<const char *> lastSkipped = nullptr;
   if (ran && isIncomplete && skipped++ < mostMessages && lastSkipped.exchange(id) != id)
-    std::fprintf(
-        stderr, "parcc: verify: nest %s is not compared: what it writes has no known bounds\n", id);
+    warn("parcc: verify: nest %s is not compared: what it writes has no known bounds\n", id);
   if (std::exchange(isIncomplete, false) || !ran || !hasTrial) {
     if (hasTrial)
       popTrial();

@@ -51,8 +51,22 @@ TEST(Pool, ServesManyCallersAtOnce) {
 TEST(Pool, ReusesScratch) {
   std::array<void *, 2> addresses{};
   for (void *&address : addresses)
-    forkTeam(1, [&](parcc_team *team) { address = parcc_scratch(team); }, 1 << 22);
+    forkTeam(1, [&](parcc_team *team) { address = parcc_scratch(team); }, 1 << 20);
   EXPECT_EQ(addresses[0], addresses[1]);
+}
+
+TEST(Pool, LeavesALargeScratchToTheProgram) {
+  expectInNewProcess([] {
+    constexpr long bytes = 200 << 20;
+    const rlimit roomForOne = {bytes * 3 / 2, bytes * 3 / 2};
+    setenv("PARCC_NUM_THREADS", "2", 1);
+    setrlimit(RLIMIT_DATA, &roomForOne);
+    const bool hasRun = forkTeam(2, parcc_barrier, bytes) == 2;
+    void *volatile next = std::malloc(bytes);
+    const bool isAllocated = next != nullptr;
+    std::free(next);
+    return hasRun && isAllocated;
+  });
 }
 
 TEST(Pool, RunsNothingWithoutItsScratch) {

@@ -1,0 +1,87 @@
+#include "Stack.h"
+#include "Environment.h"
+#include <cfenv>
+#include <csignal>
+#include <cstdint>
+#include <initializer_list>
+
+namespace parcc::runtime {
+namespace {
+
+constexpr std::size_t leastRoom = 128 << 10, usualStack = 8 << 20;
+
+struct Bounds {
+  std::uintptr_t low = 0, high = 0;
+};
+
+/// Only a main thread without /proc has none, and its stack is taken to be large.
+Bounds boundsOfOwnStack() {
+  const ErrnoKeeper keeper;
+  pthread_attr_t attributes;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0)
+    return {0, UINTPTR_MAX};
+  void *low = nullptr;
+  std::size_t size = 0;
+  pthread_attr_getstack(&attributes, &low, &size);
+  pthread_attr_destroy(&attributes);
+  return {reinterpret_cast<std::uintptr_t>(low), reinterpret_cast<std::uintptr_t>(low) + size};
+}
+
+struct Call {
+  void (*function)(void *);
+  void *argument;
+  int floatFlags = 0;
+};
+
+/// A new thread has the floating-point environment of its parent.
+void *makeCall(void *untyped) {
+  Call &call = *static_cast<Call *>(untyped);
+  call.function(call.argument);
+  call.floatFlags = fetestexcept(FE_ALL_EXCEPT);
+  return nullptr;
+}
+
+} // namespace
+
+bool hasRoomyStack() {
+  static thread_local constinit Bounds bounds;
+  if (bounds.high == 0)
+    bounds = boundsOfOwnStack();
+  const auto here = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+  return bounds.low + leastRoom <= here && here < bounds.high;
+}
+
+bool startThread(pthread_t &thread, pthread_attr_t &attributes, void *(*run)(void *),
+                 void *argument) {
+  if (std::size_t size = 0; pthread_attr_getstacksize(&attributes, &size) || size < usualStack)
+    pthread_attr_setstacksize(&attributes, usualStack);
+  sigset_t blocked, before;
+  sigfillset(&blocked);
+  for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS})
+    sigdelset(&blocked, fault);
+  pthread_sigmask(SIG_SETMASK, &blocked, &before);
+  const bool started = pthread_create(&thread, &attributes, run, argument) == 0;
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  return started;
+}
+
+bool callOnNewStack(void (*function)(void *), void *argument) {
+  Call call{function, argument};
+  pthread_t thread{};
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  const bool started = startThread(thread, attributes, makeCall, &call);
+  pthread_attr_destroy(&attributes);
+  if (!started)
+    return false;
+  join(thread);
+  feraiseexcept(call.floatFlags & ~fetestexcept(FE_ALL_EXCEPT));
+  return true;
+}
+
+void join(pthread_t thread) {
+  const CancellationGuard guard;
+  pthread_join(thread, nullptr);
+}
+
+} // namespace parcc::runtime
