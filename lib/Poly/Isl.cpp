@@ -22,6 +22,9 @@ void *growNumber(void *digits, std::size_t, std::size_t bytes) {
   return grown;
 }
 
+/// A product, and any number that had no digits yet, gets new memory and not more.
+void *allocateNumber(std::size_t bytes) { return growNumber(nullptr, 0, bytes); }
+
 } // namespace
 
 std::string islVersion() {
@@ -30,7 +33,7 @@ std::string islVersion() {
 }
 
 Context::Context(unsigned long budget) : ctx(isl_ctx_alloc()), budget(budget) {
-  mp_set_memory_functions(nullptr, growNumber, nullptr);
+  mp_set_memory_functions(allocateNumber, growNumber, nullptr);
   isl_options_set_on_error(ctx, ISL_ON_ERROR_CONTINUE);
   isl_options_set_ast_build_detect_min_max(ctx, 1);
   isl_options_set_schedule_maximize_band_depth(ctx, 1);
