@@ -1,13 +1,15 @@
 // The device memory of one run of a nest, and the copies to and from it.
+#include "FloatModes.h"
 #include "Launches.h"
 #include "threads/Environment.h"
 #include "threads/List.h"
 #include "threads/Profile.h"
+#include "threads/Stack.h"
 #include "threads/Verify.h"
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <climits>
-#include <cstdio>
 #include <cstring>
 #include <functional>
 #include <memory>
@@ -34,7 +36,7 @@ struct Buffer {
 
 void sayOnce(std::atomic<bool> &said, const char *what, const char *error) {
   if (!said.exchange(true))
-    std::fprintf(stderr, "parcc: %s (%s); running on the CPU\n", what, error);
+    warn("parcc: %s (%s); running on the CPU\n", what, error);
 }
 
 /// Copies from memory that may not be mapped. The kernel does the reading, so neither a fault nor a
@@ -50,6 +52,23 @@ bool copyIfReadable(char *to, char *from, std::size_t bytes) {
     bytes -= copied;
   }
   return true;
+}
+
+/// Whether the kernel refuses to read a byte of some page, such as a guard between two rows.
+bool hasUnreadablePage(char *from, std::size_t bytes) {
+  constexpr std::size_t leastPage = 4096, atOnce = 256;
+  std::array<iovec, atOnce> probes{};
+  std::array<char, atOnce> sink{};
+  for (std::size_t at = 0; at < bytes;) {
+    std::size_t count = 0;
+    for (; count < atOnce && at < bytes; at += leastPage)
+      probes[count++] = {from + at, 1};
+    const iovec local{sink.data(), count};
+    const ssize_t copied = process_vm_readv(getpid(), &local, 1, probes.data(), count, 0);
+    if (copied != static_cast<ssize_t>(count))
+      return copied >= 0 || errno == EFAULT;
+  }
+  return false;
 }
 
 /// Other threads may own the bytes that did not change, so those are not even rewritten.
@@ -169,6 +188,10 @@ private:
 
   void copyIn(Buffer &buffer, int flags) {
     const bool isEstimate = (flags & PARCC_IS_ESTIMATE) != 0;
+    if (!isEstimate && (flags & PARCC_HAS_GAPS) && hasUnreadablePage(buffer.host, buffer.bytes)) {
+      failQuietly("a gap in the footprint is not readable");
+      return;
+    }
     if (isEstimate || (buffer.copiesOut && (flags & PARCC_HAS_GAPS))) {
       if (!reserve(buffer.before, buffer.bytes))
         return;
@@ -221,6 +244,12 @@ int parcc_gpu_pays(double work, double bytes, double launches) {
 
 void *parcc_cuda_open(parcc_nest *nest, const parcc_cuda_driver *driver) {
   const ErrnoKeeper keeper;
+  if (const char *obstacle = !roundsLikeGpu()   ? "a GPU lacks the caller's floating-point mode"
+                             : !hasRoomyStack() ? "the caller's stack is too small for CUDA"
+                                                : nullptr) {
+    recordReason(*nest, obstacle);
+    return nullptr;
+  }
   if (!hasNoGpu)
     if (const char *error = driver->open_())
       sayOnce(hasNoGpu, "there is no GPU to use", error);

@@ -1,4 +1,5 @@
 #include "../Checks.h"
+#include "../Stores.h"
 #include "Session.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -17,22 +18,14 @@ const Access *findAccess(const Model &model, ArrayId array,
   return nullptr;
 }
 
-/// Whether the array's dependences tell exactly which write each read follows.
-bool hasExactFlow(const Model &model, ArrayId id) {
-  const Access *first = findAccess(model, id, [](const Access &) { return true; });
-  return !findAccess(model, id, [&](const Access &access) {
-    return !access.isAffine || access.flat || sizeOf(access.type) != sizeOf(first->type) ||
-           !access.elements.is_single_valued();
-  });
-}
-
 /// Holds if an element may be read before the region has written it.
 Expr needsOldValues(Lowering &lowering, const Dependences &dependences, ArrayId id) {
   const Model &model = lowering.model;
   const Array &array = model.arrays[id];
   if (!findAccess(model, id, [](const Access &access) { return !access.isWrite; }))
     return boolean(false);
-  if (!array.isWritten || array.span.value().isDense.asInteger() == 0 || !hasExactFlow(model, id))
+  if (!array.isWritten || array.span.value().isDense.asInteger() == 0 ||
+      !hasExactAccesses(model, id))
     return boolean(true);
   isl::set needed = poly::nothing(model.statements.front().domain.ctx());
   for (const auto &[number, statement] : llvm::enumerate(model.statements))
@@ -57,8 +50,9 @@ Expr flagsOf(const Session &session, const Dependences &dependences, ArrayId id)
                             : needsOldValues(session.lowering, dependences, id);
   Expr flags = select(copiesIn, flag("PARCC_COPY_IN"), constant(Type::I32, 0));
   if (array.isWritten)
-    flags = joined(joined(flags, flag("PARCC_COPY_OUT")),
-                   select(span.isDense, constant(Type::I32, 0), flag("PARCC_HAS_GAPS")));
+    flags = joined(flags, flag("PARCC_COPY_OUT"));
+  const Expr ownsAll = array.isWritten ? storesToAll(session.lowering.model, id) : span.isDense;
+  flags = joined(flags, select(ownsAll, constant(Type::I32, 0), flag("PARCC_HAS_GAPS")));
   return span.isWithinObject ? flags : joined(flags, flag("PARCC_IS_ESTIMATE"));
 }
 

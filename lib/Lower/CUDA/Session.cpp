@@ -1,5 +1,6 @@
 #include "Session.h"
 #include "../Work.h"
+#include "Promises.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringRef.h"
 
@@ -97,6 +98,9 @@ Stmt Session::launch(const std::string &role, const std::string &comment, const 
   function.residentBlocks = residentBlocks;
   function.blockThreads = launch.block.front().asInteger().value_or(0);
   lowering.nest.remark.kernels.push_back(describeKernel(lowering, function, launch));
+  dropUnsafeRestrict(function);
+  if (lowering.settings.floatMode == FloatMode::Strict)
+    function.body = withExplicitRounding(function.body);
   return launch;
 }
 
@@ -114,6 +118,10 @@ Block tryOnGpu(Lowering &lowering, const Plan &plan, const Dependences &dependen
   const Var nest = makeVar("nest", Type::Ptr), ran = makeVar("ran", Type::I32);
   Block body{Invoke{"parcc_cuda_begin", {nest}, session.handle},
              If{equal(session.handle, constant(Type::Ptr, 0)), {Return{constant(Type::I32, 0)}}}};
+  if (lowering.settings.floatMode == FloatMode::Strict)
+    body.insert(body.begin(),
+                If{equal(call(Type::I32, "parcc_keeps_subnormals", {}), constant(Type::I32, 0)),
+                   {Return{constant(Type::I32, 0)}}});
   append(body, mapArrays(session, dependences));
   append(body, session.host);
   append(body, launches);

@@ -114,6 +114,20 @@ PARCC_INLINE __device__ long parcc_afresh(long value_) {
   return value_;
 }
 
+// Each is rounded to nearest on its own, whatever nvcc's flags say.
+#define PARCC_DEFINE_ROUNDED(name_)                                                                \
+  PARCC_INLINE __device__ float parcc_##name_##_rn(float a_, float b_) {                           \
+    return __f##name_##_rn(a_, b_);                                                                \
+  }                                                                                                \
+  PARCC_INLINE __device__ double parcc_##name_##_rn(double a_, double b_) {                        \
+    return __d##name_##_rn(a_, b_);                                                                \
+  }
+PARCC_DEFINE_ROUNDED(add)
+PARCC_DEFINE_ROUNDED(sub)
+PARCC_DEFINE_ROUNDED(mul)
+PARCC_DEFINE_ROUNDED(div)
+#undef PARCC_DEFINE_ROUNDED
+
 // Moves 16 bytes, aligned at both ends, in one load and one store.
 template <class Type_> static __device__ void parcc_copy_vector(Type_ *to_, const Type_ *from_) {
   struct alignas(16) Vector_ {

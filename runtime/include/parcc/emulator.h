@@ -72,6 +72,16 @@ static const char *parcc_start_kernel(void (*kernel_)(Parameters_...), parcc_sha
 
 PARCC_INLINE long parcc_afresh(long value_) { return value_; }
 
+template <class Type_> static Type_ parcc_add_rn(Type_ a_, Type_ b_) { return a_ + b_; }
+template <class Type_> static Type_ parcc_sub_rn(Type_ a_, Type_ b_) { return a_ - b_; }
+template <class Type_> static Type_ parcc_div_rn(Type_ a_, Type_ b_) { return a_ / b_; }
+// The compiler cannot fuse the product with an addition.
+template <class Type_> static Type_ parcc_mul_rn(Type_ a_, Type_ b_) {
+  Type_ product_ = a_ * b_;
+  __asm__("" : "+r"(product_));
+  return product_;
+}
+
 PARCC_INLINE unsigned parcc_shuffle_word(unsigned word_, int lanes_) {
   return parcc::emulator::shuffleDown(word_, lanes_);
 }

@@ -35,7 +35,9 @@ enum {
   PARCC_IS_ESTIMATE = 8 // the range may reach past the object; the session fails if it is unmapped
 };
 
-// A new session; or null if there is no GPU.
+// Whether the caller computes with subnormal numbers, as a GPU does, and does not flush them.
+int parcc_keeps_subnormals();
+// A new session; or null if there is no GPU, or it cannot serve this caller.
 void *parcc_cuda_open(parcc_nest *, const parcc_cuda_driver *);
 // (session, base, low, high, flags): a device pointer whose bytes [low, high) mirror those of base.
 // It is a multiple of 256, plus the remainder of base by 16.

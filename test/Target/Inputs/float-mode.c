@@ -1,0 +1,6 @@
+// Sets modes where parcc does not see it, and in a way that fegetround does not see either.
+#include <xmmintrin.h>
+
+void roundUpward(void) { _MM_SET_ROUNDING_MODE(_MM_ROUND_UP); }
+void resetMode(void) { _MM_SET_ROUNDING_MODE(_MM_ROUND_NEAREST); }
+void flushToZero(void) { _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON); }
