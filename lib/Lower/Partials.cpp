@@ -1,4 +1,5 @@
 #include "Partials.h"
+#include "Stores.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace parcc::lowering {
@@ -176,9 +177,7 @@ Stmt Copied::initialize(const Expr &base, const Expr &index) const {
 Block Copied::foldIn(const Expr &base, const Expr &index) const {
   const Fold fold = relaxation.fold.value();
   const Expr own = load(element(), at(base, index)), target = at(array.pointer, index);
-  return when(array.span.value().isDense.asInteger() == 1
-                  ? boolean(true)
-                  : differs(own, identityOf(fold, element())),
+  return when(isAllStored ? boolean(true) : differs(own, identityOf(fold, element())),
               {Store{target, applyFold(fold, load(element(), target), own)}});
 }
 
@@ -197,7 +196,8 @@ std::vector<Copied> copiedArraysOf(const Model &model, const Phase &phase, Block
         saturatingSum(saturatingSum(high, saturatingProduct(origin, i64(-1))), i64(copyAlignment));
     copied.push_back(
         {relaxation, array, low, high, origin,
-         let(host, array.name + "_stride", binary(Op::BitAnd, bytes, i64(-copyAlignment)))});
+         let(host, array.name + "_stride", binary(Op::BitAnd, bytes, i64(-copyAlignment))),
+         storesToAll(model, relaxation.array).asInteger() == 1});
   }
   return copied;
 }

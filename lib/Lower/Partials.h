@@ -54,9 +54,10 @@ private:
 struct Copied {
   const Relaxation &relaxation;
   const Array &array;
-  Expr low, high; ///< the bytes in use
-  Expr origin;    ///< the byte that a copy starts with, which keeps the alignment
-  Expr stride;    ///< from one copy to the next
+  Expr low, high;   ///< the bytes in use
+  Expr origin;      ///< the byte that a copy starts with, which keeps the alignment
+  Expr stride;      ///< from one copy to the next
+  bool isAllStored; ///< by the original loops, whatever the data
 
   /// Stands in for the array's pointer.
   Expr baseOf(const Var &copies, const Expr &index) const;
