@@ -2,6 +2,18 @@
 #include "llvm/ADT/STLExtras.h"
 
 namespace parcc::lowering {
+namespace {
+
+/// `#pragma parcc independent` stands in for the checks that cannot be made. It sets iterations
+/// apart, but within one, two pointers may still reach the same element.
+bool hasUncheckedArrays(const Model &model) {
+  return llvm::any_of(model.loops, [](const AffineLoop &loop) { return loop.source.vouchedFor; }) &&
+         llvm::any_of(model.arrays, [](const Array &array) {
+           return array.rows || (array.kind == Array::Kind::Memory && !array.span);
+         });
+}
+
+} // namespace
 
 Lowering::Lowering(const Plan &plan, const Settings &settings)
     : model(plan.model), efforts(plan.efforts), settings(settings), symbols(model.symbols) {
@@ -19,7 +31,8 @@ Invoke Lowering::outline(FunctionKind kind, const std::string &role, const std::
                     {},
                     std::move(body)};
   Invoke invoke{function.name, {}};
-  const bool isLeaf = kind == FunctionKind::Task || kind == FunctionKind::Kernel;
+  const bool mayRestrict =
+      (kind == FunctionKind::Task || kind == FunctionKind::Kernel) && !hasUncheckedArrays(model);
   const VarFlow flow = flowOf(function.body);
   for (const bool pointers : {true, false})
     for (const Var &var : flow.exposed) {
@@ -28,7 +41,7 @@ Invoke Lowering::outline(FunctionKind kind, const std::string &role, const std::
       // The checks cover the arrays. Other pointers are only compared or copied.
       const bool isArray =
           llvm::any_of(model.arrays, [&](const Array &array) { return array.pointer == var; });
-      function.parameters.push_back({var, isLeaf && isArray});
+      function.parameters.push_back({var, mayRestrict && isArray});
       invoke.arguments.push_back(substitute(Expr(var), arguments));
     }
   nest.program.functions.push_back(std::move(function));

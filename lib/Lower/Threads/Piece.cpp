@@ -7,7 +7,8 @@ namespace {
 
 /// Rows whose length is a power of two would compete for the same sets of the cache.
 constexpr std::int64_t rowPadding = 16;
-constexpr std::int64_t largestOnStack = 8192;
+/// Of one expanded scalar, and of all. The runtime leaves a task twice the second.
+constexpr std::int64_t largestOnStack = 8192, mostOnStack = 65536;
 /// A strip up to this wide takes a line or two of each row.
 constexpr std::int64_t narrowStrip = 16;
 
@@ -34,7 +35,7 @@ public:
     for (const auto &[number, id] : llvm::enumerate(phase.expanded)) {
       const Var &scalar = model.arrays[id].source;
       const std::int64_t bytes = points * sizeOf(scalar->type);
-      storage[scalar] = bytes <= largestOnStack
+      storage[scalar] = bytes <= largestOnStack && bytes * std::ssize(phase.expanded) <= mostOnStack
                             ? allocate(block, scalar->name, scalar->type, points)
                             : define(block, scalar->name,
                                      team.workspace("expanded" + std::to_string(number + 1), bytes),

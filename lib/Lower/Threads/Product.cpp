@@ -340,6 +340,13 @@ private:
     return block;
   }
 
+  /// A target that the original loop does not store to may be read-only, or another thread's.
+  bool mayKeepTarget() const {
+    return contraction.target.value.is(Op::Load) &&
+           llvm::any_of(statement.accesses,
+                        [](const Access &access) { return access.isWrite && !access.isCertain; });
+  }
+
   Block moveTargets(const Window &tall, const Window &wide, const Var &tile, bool intoTile) const {
     const Expr &target = contraction.target.value;
     return {repeat("row", i64(0), rows.width, [&](const Var &row) {
@@ -348,7 +355,10 @@ private:
       };
       const auto move = [&](const Expr &lane) -> Block {
         const Expr kept = load(type, cell(lane));
-        return place({intoTile ? Stmt(Store{cell(lane), target}) : assignTo(target, kept)});
+        if (intoTile)
+          return place({Store{cell(lane), target}});
+        return place(when(mayKeepTarget() ? differs(kept, target) : boolean(true),
+                          {assignTo(target, kept)}));
       };
       const auto padding = [&](const Expr &lane) {
         return intoTile ? Block{Store{cell(lane), constant(type, 0)}} : Block();
