@@ -29,7 +29,7 @@ bool rulesOutParcc(const Flag &flag) {
          (flag.kind == Flag::Kind::Action && flag.option != "-c") ||
          flag.startsWith({"-fsso-struct", "-print-", "--print-", "-help", "--help", "--version",
                           "-dumpversion", "-dumpfullversion", "-dumpmachine", "-dumpspecs"}) ||
-         llvm::is_contained({"-M", "-MM", "-###", "-r", "-m16", "-m32", "-mx32", "-emit-llvm",
+         llvm::is_contained({"--", "-M", "-MM", "-###", "-r", "-m16", "-m32", "-mx32", "-emit-llvm",
                              "-nostdlib", "-nodefaultlibs", "-ffreestanding",
                              "-fsingle-precision-constant", "-fpreprocessed"},
                             flag.option);
@@ -45,12 +45,13 @@ bool isUnderstood(const Flag &flag) {
     return flag.choosesOutput() ? (first == "-MD" || first == "-MMD") && !rest.contains(',')
                                 : !rest.starts_with("-M") && !rest.contains(",-M");
   }
-  return flag.option != "--" && flag.name() != "-I-" && flag.name() != "-o-" &&
-         !flag.startsWith({"-MJ", "-Xpreprocessor-M", "-Xclang-dependency-file", "-fdeps-", "-dump",
-                           "-aux-info", "-wrapper", "-serialize-diagnostics", "-gen-cdb-",
-                           "-fdiagnostics-format=sarif-file", "-fdiagnostics-format=json-file",
-                           "-fmodule-output", "-working-directory", "--driver-mode=", "-ObjC",
-                           "-traditional", "-fdirectives-only"});
+  return flag.name() != "-I-" && flag.name() != "-o-" &&
+         !flag.startsWith({"-MJ", "-Xpreprocessor-M", "-Xclang-dependency-file", "-Xclang-emit-",
+                           "-fdeps-", "-dump", "-aux-info", "-wrapper", "-serialize-diagnostics",
+                           "-gen-cdb-", "-fdiagnostics-format=sarif-file",
+                           "-fdiagnostics-format=json-file", "-fmodule-output",
+                           "-working-directory", "--driver-mode=", "-ObjC", "-traditional",
+                           "-fdirectives-only"});
 }
 
 /// Whether the compiler then reads or writes files that it names after the object.

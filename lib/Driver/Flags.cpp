@@ -103,7 +103,7 @@ bool Flag::startsWith(std::initializer_list<StringRef> prefixes) const {
 }
 
 bool Flag::isForLinker() const {
-  return isFile() || startsWith({"-static", "-shared", "-T"}) ||
+  return isFile() || startsWith({"-static", "-shared", "-T", "-rtlib=", "-unwindlib="}) ||
          llvm::is_contained({"-l", "-L", "-Wl,", "-Xlinker", "-fuse-ld=", "--ld-path=", "-rdynamic",
                              "-pie", "-no-pie", "-nostartfiles", "-rpath", "-e", "-s", "-u", "-z"},
                             option);

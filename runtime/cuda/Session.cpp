@@ -1,7 +1,7 @@
 // The device memory of one run of a nest, and the copies to and from it.
-#include "FloatModes.h"
 #include "Launches.h"
 #include "threads/Environment.h"
+#include "threads/FloatModes.h"
 #include "threads/List.h"
 #include "threads/Profile.h"
 #include "threads/Stack.h"
@@ -244,7 +244,8 @@ int parcc_gpu_pays(double work, double bytes, double launches) {
 
 void *parcc_cuda_open(parcc_nest *nest, const parcc_cuda_driver *driver) {
   const ErrnoKeeper keeper;
-  if (const char *obstacle = !roundsLikeGpu()   ? "a GPU lacks the caller's floating-point mode"
+  if (const char *obstacle = trapsFloatExceptions() || !roundsToNearest()
+                                 ? "a GPU lacks the caller's floating-point mode"
                              : !hasRoomyStack() ? "the caller's stack is too small for CUDA"
                                                 : nullptr) {
     recordReason(*nest, obstacle);

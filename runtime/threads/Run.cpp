@@ -1,6 +1,7 @@
 // Whether to run a nest, on how many threads, and the run itself.
 #include "Crowding.h"
 #include "Environment.h"
+#include "FloatModes.h"
 #include "Pool.h"
 #include "Profile.h"
 #include "Scratch.h"
@@ -65,6 +66,8 @@ int parcc_decline(parcc_nest *nest, const char *reason) {
 
 int parcc_run(parcc_nest *nest, void (*worker)(parcc_team *, void *), void *argument, long threads,
               long scratchBytes) {
+  if (trapsFloatExceptions())
+    return parcc_decline(nest, "the caller traps floating-point exceptions");
   const ErrnoKeeper keeper;
   const double start = startRun();
   const Scratch scratch(scratchBytes);

@@ -6,7 +6,7 @@
 // PTX: mul.rn.f32
 // PTX-NOT: {{fma|(add|sub)\.f}}
 
-// RUN: %cc -c %S/Inputs/float-mode.c -o %t.o
+// RUN: %cc -c %S/../Inputs/float-mode.c -o %t.o
 // DEFINE: %{compare} = %compare-with-serial %s --fp=strict --target=cuda-emu -- %t.o
 // RUN: %{compare} | FileCheck %s
 // CHECK: nest {{.*}}: runs=1 parallel_runs=1

@@ -46,7 +46,7 @@ long parcc_cache_bytes(void);
 int parcc_decline(parcc_nest *, const char *);
 /* (nest, worker, argument, threads, scratch bytes): calls the worker on at most that many threads,
  * the caller being rank 0, and waits for them. Returns 1; or 0, having run nothing and counted a
- * fallback, if there is no memory for the scratch or for a stack. */
+ * fallback, if memory is short or the caller traps floating-point exceptions. */
 int parcc_run(parcc_nest *, void (*)(parcc_team *, void *), void *, long, long);
 
 long parcc_rank(const parcc_team *);

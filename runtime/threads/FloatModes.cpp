@@ -16,11 +16,21 @@ bool holdsQuietly(bool (*test)()) {
 
 } // namespace
 
-bool parcc::runtime::roundsLikeGpu() {
-  return fegetexcept() <= 0 && holdsQuietly([] {
-           const volatile double one = 1, tiny = DBL_EPSILON / 16;
-           return one + tiny == one && one - tiny == one;
-         });
+bool parcc::runtime::trapsFloatExceptions() {
+#ifdef __x86_64__
+  // `fegetexcept` reads only the x87's masks.
+  constexpr unsigned allMasks = 0x1f80;
+  if ((__builtin_ia32_stmxcsr() & allMasks) != allMasks)
+    return true;
+#endif
+  return fegetexcept() > 0;
+}
+
+bool parcc::runtime::roundsToNearest() {
+  return holdsQuietly([] {
+    const volatile double one = 1, tiny = DBL_EPSILON / 16;
+    return one + tiny == one && one - tiny == one;
+  });
 }
 
 int parcc_keeps_subnormals() {
