@@ -12,6 +12,7 @@ struct Identity {
   std::vector<Type> types = {};
   bool anyType = false;
   Place place = {};
+  bool isInContainer = false; ///< its type cannot change while the container lives
 
   void add(Type type, bool mayBeAnyType, const Place &where) {
     types.push_back(isInteger(type) ? integerType(sizeOf(type), true) : type);
@@ -48,7 +49,7 @@ public:
             continue;
           const auto [read, written] =
               a.isWritten ? std::pair(second, first) : std::pair(first, second);
-          if (!a.base || !b.base || checks.areas[read].isWritten ||
+          if (!checks.areas[written].base || checks.areas[read].isWritten ||
               !isMeasurable(checks.areas[written]) || isEstimate(checks.areas[written]))
             return cannotCheck(first, second);
           checks.watched.emplace_back(read, written);
@@ -62,9 +63,11 @@ public:
         }
       }
     }
-    for (unsigned index = 0; index < swept.size(); ++index)
+    for (unsigned index = 0; index < swept.size(); ++index) {
+      checks.areas[index].place = identities[index].place;
       if (swept[index])
         checks.swept.push_back(index);
+    }
     return checks;
   }
 
@@ -90,6 +93,12 @@ private:
           identity.add(access.type, access.anyType, access.where.place);
     if (identity.types.empty())
       return;
+    identity.isInContainer =
+        array.rows ? array.rows->endField.has_value()
+                   : llvm::any_of(model.region.cells, [&](const Cell &cell) {
+                       return (cell.var == array.source || cell.first == array.source) &&
+                              cell.access && cell.access->sizeField;
+                     });
     checks.areas.push_back(
         {array.name, array.source ? Expr(array.source) : Expr(), array.span, id, array.isWritten});
     identities.push_back(identity);
@@ -197,9 +206,12 @@ private:
            (p->provenance == Provenance::Restrict || q->provenance == Provenance::Restrict);
   }
 
+  /// Types alone prove nothing: a store may give allocated storage another type, and generated
+  /// source may be built with -fno-strict-aliasing. A container's elements keep theirs.
   bool differInType(unsigned first, unsigned second) const {
     const Identity &a = identities[first], &b = identities[second];
-    return model.region.strictAliasing && !a.anyType && !b.anyType &&
+    return model.region.strictAliasing && (a.isInContainer || b.isInContainer) && !a.anyType &&
+           !b.anyType &&
            llvm::none_of(a.types, [&](Type type) { return llvm::is_contained(b.types, type); });
   }
 

@@ -59,8 +59,15 @@ public:
     std::vector<Reference> possible = references;
     for (Reference &reference : possible)
       reference.isCertain &= !model.region.ending;
+    array.extent = extentOf(array);
     if (array.kind != Array::Kind::Local)
-      array.span = spanOf(evaluator, model.symbols, layout, possible, extentOf(array));
+      array.span = spanOf(evaluator, model.symbols, layout, possible, array.extent);
+    const auto isConditionalRead = [](const Reference &reference) {
+      return !reference.isWrite && !reference.isCertain;
+    };
+    if (array.kind == Array::Kind::Memory && llvm::any_of(references, isConditionalRead))
+      array.reach =
+          array.extent ? spanOf(evaluator, model.symbols, layout, possible, {}) : array.span;
     if (array.rows)
       describeTable(*array.rows, references);
     else
@@ -114,6 +121,9 @@ private:
     if (rows.entryBytes == 0)
       rows.entryBytes = std::int64_t{1} << 40;
 
+    // An entry may hold a container beside the plain pointer that is followed.
+    if (!llvm::all_of(references, std::mem_fn(&Reference::isInContainer)))
+      return;
     ArrayId outermost = rows.table;
     while (model.arrays[outermost].rows)
       outermost = model.arrays[outermost].rows->table;

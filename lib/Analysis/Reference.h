@@ -20,6 +20,7 @@ struct Reference {
   std::optional<Fold> update;
   ir::Type type;
   ir::AccessRef info;
+  bool isInContainer; ///< for rows: its pointer is that of a container, which knows its size
 };
 
 /// An array's offsets, split into subscripts.

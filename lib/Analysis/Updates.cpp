@@ -42,14 +42,6 @@ std::optional<Fold> foldOf(const Expr &expr) {
   return std::nullopt;
 }
 
-/// A term of `&&` or `||` is evaluated where the serial loop would have skipped it.
-bool mayTrap(const Expr &expr) {
-  return anyOf(expr, [](const Expr &part) {
-    const bool divides = (part.is(Op::Div) || part.is(Op::Rem)) && isInteger(part.type());
-    return (divides && !part[1].asInteger()) || (part.is(Op::Load) && hasLoad(part[0]));
-  });
-}
-
 /// Whether a cast between the target and the root keeps the meaning of the fold.
 bool isTransparent(const Expr &cast, Fold fold, Type target) {
   const Type from = cast[0].type(), to = cast.type();
@@ -77,8 +69,6 @@ bool foldsWith(Fold fold, const Expr &target, const Expr &value) {
   const bool onLeft = contains(value[0], target);
   const Expr &term = value[onLeft ? 1 : 0];
   if (contains(term, target) || (value.is(Op::Sub) && !onLeft))
-    return false;
-  if ((fold == Fold::All || fold == Fold::Any) && onLeft && mayTrap(term))
     return false;
   return foldsWith(fold, target, value[onLeft ? 0 : 1]);
 }

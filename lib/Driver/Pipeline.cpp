@@ -38,18 +38,24 @@ struct Analysis {
 class Attempt {
 public:
   Attempt(const NormalRegion &normal, Precision precision, const Settings &settings,
-          const Tracer &trace)
+          const Tracer &trace, bool isRequired)
       : context(settings.islBudget), normal(normal), precision(precision), settings(settings),
-        trace(trace) {}
+        trace(trace), isRequired(isRequired) {}
+
+  /// Set if that is why `run` has refused.
+  std::optional<CertainOverlap> overlap;
 
   Refusable<Nest> run(std::vector<LoopVerdict> &verdicts) {
     const Analysis *analysis = PARCC_TRY(analyse({normal.region}));
+    overlap = findCertainOverlap(analysis->dependences.model, analysis->checks);
+    if (overlap)
+      return overlap->refusal;
     verdicts = PARCC_TRY(judge(*analysis));
     if (const auto scans =
             PARCC_WITHIN_BUDGET(exposeScans(analysis->dependences, settings.floatMode)))
       if (const Refusable<const Analysis *> scanned = analyse(*scans))
         verdicts = improved(verdicts, PARCC_TRY(judge(*(analysis = *scanned))));
-    const std::optional<Refusal> obstacle =
+    std::optional<Refusal> obstacle =
         settings.target == TargetKind::Cuda
             ? findGpuObstacle(analysis->dependences.model, settings.floatMode)
             : std::nullopt;
@@ -57,9 +63,13 @@ public:
     if (obstacle &&
         llvm::count_if(analysis->dependences.model.top, [](Node node) { return node.isLoop; }) > 1)
       return *obstacle;
-    const TargetKind target = obstacle ? TargetKind::Threads : settings.target;
-    const Plan plan = trace("plan", PARCC_TRY(planBest(analysis, target)));
-    PARCC_WITHIN_BUDGET((verifyPlan(analysis->dependences, plan), true));
+    TargetKind target = obstacle ? TargetKind::Threads : settings.target;
+    Refusable<Plan> best = planBest(analysis, target);
+    std::optional<Plan> isolated = best ? std::nullopt : planAroundRecurrences(analysis);
+    if (isolated && std::exchange(target, TargetKind::Threads) == TargetKind::Cuda)
+      obstacle = {Reason::Target, normal.region.place, "a GPU is slow at what must stay in order"};
+    const Plan plan = trace("plan", isolated ? std::move(*isolated) : PARCC_TRY(std::move(best)));
+    PARCC_WITHIN_BUDGET((verifyPlan(analysis->dependences, plan, settings.floatMode), true));
     Nest nest = PARCC_TRY(target == TargetKind::Cuda ? lowerForGpu(*analysis, plan)
                                                      : lowerFor(*analysis, {.onThreads = &plan}));
     if (obstacle)
@@ -80,6 +90,7 @@ private:
   Precision precision;
   const Settings &settings;
   const Tracer &trace;
+  bool isRequired;
   std::list<Model> models;
   std::list<Analysis> analyses;
 
@@ -116,10 +127,12 @@ private:
     return written;
   }
 
-  Refusable<Plan> plan(const Analysis &analysis, TargetKind target) const {
+  Refusable<Plan> plan(const Analysis &analysis, TargetKind target,
+                       unsigned sharedDepth = 0) const {
     Settings own = settings;
     own.target = target;
-    return PARCC_WITHIN_BUDGET(makePlan(context, analysis.dependences, own, precision));
+    return PARCC_WITHIN_BUDGET(
+        makePlan(context, analysis.dependences, own, precision, sharedDepth));
   }
 
   Refusable<Nest> lowerFor(const Analysis &analysis, const Plans &plans) const {
@@ -129,7 +142,7 @@ private:
   /// With code for threads too, if they can run the nest.
   Refusable<Nest> lowerForGpu(const Analysis &analysis, const Plan &onGpu) const {
     if (const Refusable<Plan> onThreads = plan(analysis, TargetKind::Threads)) {
-      PARCC_WITHIN_BUDGET((verifyPlan(analysis.dependences, *onThreads), true));
+      PARCC_WITHIN_BUDGET((verifyPlan(analysis.dependences, *onThreads, settings.floatMode), true));
       if (Refusable<Nest> nest = lowerFor(analysis, {&onGpu, &*onThreads}))
         return nest;
     }
@@ -152,27 +165,54 @@ private:
     analysis = *other;
     return restructured;
   }
+
+  /// For threads. Moves `analysis` to the rewritten region, if that has a plan.
+  std::optional<Plan> planAroundRecurrences(const Analysis *&analysis) {
+    const auto isolate = [&] { return isolateRecurrences(analysis->dependences, isRequired); };
+    const std::optional<Rewritten> variant =
+        settings.floatMode == FloatMode::Reproducible
+            ? context.withinBudget(isolate).value_or(std::nullopt)
+            : std::nullopt;
+    if (!variant)
+      return std::nullopt;
+    const Refusable<const Analysis *> other = analyse(*variant);
+    if (!other)
+      return std::nullopt;
+    const Refusable<Plan> inBlocks = plan(**other, TargetKind::Threads, 1);
+    if (!inBlocks)
+      return std::nullopt;
+    analysis = *other;
+    return *inBlocks;
+  }
 };
 
 Refusable<Nest> run(const ir::Region &source, const Settings &settings, const Tracer &trace,
-                    std::vector<LoopVerdict> &verdicts) {
+                    bool isRequired, std::vector<LoopVerdict> &verdicts) {
   NormalRegion normal = PARCC_TRY(normalize(source));
   // Threads lose little by a fork in each iteration; a GPU would copy every array.
   if (settings.target == TargetKind::Cuda)
     normal.region = withEnding(normal.region);
   normal.region = trace("normalized", std::move(normal.region));
-  Refusable<Nest> nest = Attempt(normal, Precision::Exact, settings, trace).run(verdicts);
-  if (nest || nest.refusal().reason != Reason::Limit)
+  const auto runAt = [&](Precision precision) {
+    Attempt attempt(normal, precision, settings, trace, isRequired);
+    Refusable<Nest> nest = attempt.run(verdicts);
+    // As one array, the two have dependences that can be named, or turn out to have none.
+    if (const std::optional<CertainOverlap> &overlap = attempt.overlap; overlap && overlap->first)
+      return run(withOneBase(source, overlap->first, overlap->second), settings, trace, isRequired,
+                 verdicts);
     return nest;
-  return Attempt(normal, Precision::Coarse, settings, trace).run(verdicts);
+  };
+  Refusable<Nest> nest = runAt(Precision::Exact);
+  return nest || nest.refusal().reason != Reason::Limit ? nest : runAt(Precision::Coarse);
 }
 
 } // namespace
 
-Outcome parallelize(const ir::Region &source, const Settings &settings, const Tracer &trace) {
+Outcome parallelize(const ir::Region &source, const Settings &settings, const Tracer &trace,
+                    bool isRequired) {
   std::vector<LoopVerdict> verdicts;
   try {
-    Refusable<Nest> nest = run(source, settings, trace, verdicts);
+    Refusable<Nest> nest = run(source, settings, trace, isRequired, verdicts);
     return {verdicts, std::move(nest)};
   } catch (const std::exception &error) {
     return {verdicts, Refusal{Reason::InternalError, source.place,

@@ -141,7 +141,9 @@ private:
       if (!extraction)
         return {{}, extraction.refusal()};
       extraction->region.name = uniqueName(extraction->region, origin);
-      Outcome outcome = parallelize(extraction->region, settings, trace);
+      const bool isRequired = llvm::any_of(
+          loopsIn(extraction->region), [&](LoopId loop) { return file.loops()[loop].required; });
+      Outcome outcome = parallelize(extraction->region, settings, trace, isRequired);
       outcome.verdicts = worstOfEach(outcome.verdicts);
       if (!outcome.nest)
         return {std::move(outcome.verdicts), outcome.nest.refusal()};
@@ -300,6 +302,23 @@ private:
     flush(run.size());
   }
 
+  /// Whether only the order that the default --fp keeps is in the loop's way. No pragma is at fault
+  /// then.
+  bool isKeptInOrder(LoopId loop) const {
+    const Watchdog::Try watched(watchdog);
+    if (settings.floatMode != FloatMode::Reproducible || watched.refusal())
+      return false;
+    const Candidate &candidate = *candidateOf.at(loop);
+    const Refusable<Extraction> extraction = file.extract(candidate, candidate);
+    if (!extraction || !extraction->site)
+      return false;
+    Settings fast = settings;
+    fast.floatMode = FloatMode::Fast;
+    const Outcome outcome = parallelize(extraction->region, fast, Tracer({}, llvm::nulls()));
+    const auto found = std::ranges::find(outcome.verdicts, loop, &LoopVerdict::loop);
+    return outcome.nest && found != outcome.verdicts.end() && found->verdict == Verdict::Parallel;
+  }
+
   void finish(const SourceLoop &loop, LoopRemark &remark) {
     // Where a nest has inlined a function, the function's own nest runs only as a fallback.
     if (const Caller &caller = callers[remark.judged.loop]; !caller.nest.empty()) {
@@ -317,6 +336,9 @@ private:
       judged.obstacle = Refusal{Reason::ControlFlow, loop.place,
                                 "it is not a counted loop of the nest that runs it"};
     const std::optional<Refusal> &why = judged.obstacle ? judged.obstacle : remark.leftSerial;
+    if ((loop.required || loop.vouchedFor) && judged.verdict == Verdict::Carried &&
+        isKeptInOrder(judged.loop))
+      return;
     if (loop.required && !remark.nest)
       result.remarks.errors.push_back(
           {loop.place, "'#pragma parcc require', but the loop is left serial" +

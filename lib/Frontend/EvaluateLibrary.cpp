@@ -54,13 +54,10 @@ std::optional<ir::SizeField> sizeFieldOf(const Unit &unit, const FieldDecl *fiel
     bool counts;
     std::int64_t spare;
   };
+  // A view is not among them: a pointer that is taken from it may reach all of the viewed array.
   static constexpr Layout layouts[] = {{"_Vector_impl_data", "_M_start", 8, false, 0},
                                        {"vector", "__begin_", 8, false, 0},
-                                       {"span", "_M_ptr", 8, true, 0},
-                                       {"span", "__data_", 8, true, 0},
                                        {"_Alloc_hider", "_M_p", 8, true, 1},
-                                       {"basic_string_view", "_M_str", -8, true, 0},
-                                       {"basic_string_view", "__data_", 8, true, 0},
                                        {"valarray", "_M_data", -8, true, 0},
                                        {"valarray", "__begin_", 8, false, 0}};
   const RecordDecl *record = field->getParent();
@@ -69,7 +66,7 @@ std::optional<ir::SizeField> sizeFieldOf(const Unit &unit, const FieldDecl *fiel
     if (identifierOf(field) != layout.pointer || !isStandardClass(record, layout.record) ||
         !field->getType()->isPointerType())
       continue;
-    // A span of fixed length has no size, and a copy-on-write string keeps it elsewhere.
+    // A copy-on-write string keeps its size elsewhere.
     const auto *outer = dyn_cast<CXXRecordDecl>(record->getParent());
     if ((outer && layout.spare ? unit.bytesOf(unit.context.getCanonicalTagType(outer)) : bytes) <
         16)

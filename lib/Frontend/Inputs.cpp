@@ -1,5 +1,6 @@
 #include "Inputs.h"
 #include "Instantiations.h"
+#include "Origins.h"
 
 using namespace clang;
 
@@ -173,6 +174,8 @@ ir::Expr Inputs::pass(ir::Input input, std::string argument) {
 ir::Expr Inputs::passValue(const VarDecl *var, ir::Type type) {
   ir::Input input{ir::makeVar(var->getName().str(), type)};
   std::string spelling = *spellingOf(var);
+  if (type == ir::Type::Ptr)
+    input.origin = originOf(var, stretch, inFunction);
   if (type == ir::Type::Ptr && isa<ParmVarDecl>(var) && inFunction.neverChanges(var))
     input.provenance =
         var->getType().isRestrictQualified() ? ir::Provenance::Restrict : ir::Provenance::Parameter;
@@ -205,8 +208,10 @@ ir::Expr Inputs::passAddress(const ValueDecl *decl, ir::Provenance provenance, b
   else if (type->isRecordType() || type->isEnumeralType() || isInTemplate(stretch.start.function))
     spelling = asPointer("__builtin_addressof(" + name + ")"); // `&` may be overloaded
   const std::int64_t bytes = decl->isWeak() ? 0 : unit.bytesOf(type);
-  const ir::Expr address =
-      pass({ir::makeVar(decl->getName().str(), ir::Type::Ptr), provenance, bytes, dead}, spelling);
+  ir::Input input{ir::makeVar(decl->getName().str(), ir::Type::Ptr), provenance, bytes, dead};
+  if (const auto *var = dyn_cast<VarDecl>(decl); var && type->isArrayType())
+    input.origin = originOf(var, stretch, inFunction);
+  const ir::Expr address = pass(input, spelling);
   for (Passed &entry : passed)
     if (entry.input.var == address.var())
       entry.isExtent = bytes > 0 && (type->isArrayType() || provenance == ir::Provenance::Object) &&

@@ -1,7 +1,35 @@
 #include "Accumulators.h"
 #include "llvm/ADT/STLExtras.h"
+#include <cmath>
 
 namespace parcc::lowering {
+namespace {
+
+bool isNeverNegative(const Expr &value) {
+  if (value.is(Op::Constant))
+    return value.real() >= 0;
+  if (value.is(Op::Call))
+    return llvm::any_of(std::array{"fabs", "sqrt", "exp", "hypot"}, [&](const std::string &name) {
+      return value.name() == name || value.name() == name + 'f';
+    });
+  if (value.is(Op::Cast))
+    return isFloat(value[0].type()) ? isNeverNegative(value[0]) : !isSigned(value[0].type());
+  if (value.is(Op::Mul) && value[0] == value[1])
+    return true;
+  return (value.is(Op::Add) || value.is(Op::Mul)) &&
+         llvm::all_of(value.operands(), isNeverNegative);
+}
+
+bool onlyGrows(const Expr &target, const Expr &value) {
+  if (value.is(Op::Select))
+    return onlyGrows(target, value[1]) && onlyGrows(target, value[2]);
+  if (!value.is(Op::Add))
+    return value == target;
+  const bool onLeft = contains(value[0], target);
+  return isNeverNegative(value[onLeft ? 1 : 0]) && onlyGrows(target, value[onLeft ? 0 : 1]);
+}
+
+} // namespace
 
 std::vector<Accumulator> accumulatorsOf(const For &loop) {
   std::vector<Accumulator> found;
@@ -39,6 +67,58 @@ Block redirect(const Block &body, const Expr &target, const Expr &part) {
         assignTo(part, rewrite(withWrapping(target, storedValueOf(stmt)),
                                [&](const Expr &each) { return each == target ? part : each; }))};
   });
+}
+
+bool mayCancel(const Block &body, const Expr &target) {
+  bool may = false;
+  forEachStmt(body, [&](const Stmt &stmt) {
+    may |= targetValueOf(stmt) == target && !onlyGrows(target, storedValueOf(stmt));
+  });
+  return may;
+}
+
+std::optional<Block> repeatableSlice(const Block &body, const Var &var) {
+  VarSet stored, wanted;
+  forEachStmt(body, [&](const Stmt &stmt) {
+    if (const auto *store = stmt.as<Store>())
+      stored.insert(rootOf(store->address).var());
+  });
+  wanted.insert(var);
+  const Block slice = sliceFor(body, wanted, var);
+  bool isChanged = false;
+  forEachExpr(slice, [&](const Expr &expr) {
+    isChanged |=
+        expr.is(Op::Load) && rootOf(expr).var() != var && stored.contains(rootOf(expr).var());
+  });
+  return isChanged ? std::nullopt : std::optional(slice);
+}
+
+std::optional<Repetition> repeatInOrder(const For &loop, const Expr &target) {
+  Repetition result{{}, {}, makeVar("in_order", target.type())};
+  // No other sum is touched but in its own updates, so their stores change nothing that is loaded.
+  Block body = loop.body;
+  for (const Accumulator &each : accumulatorsOf(loop))
+    body = redirect(body, each.target,
+                    each.target == target ? result.sum : makeVar("other", each.target.type()));
+  const std::optional<Block> slice = repeatableSlice(body, result.sum);
+  if (!slice)
+    return std::nullopt;
+  const VarSet assigned = assignedVars(*slice);
+  for (const Var &var : flowOf(*slice).exposed)
+    if (var != result.sum && assigned.contains(var))
+      result.again.push_back(Assign{var, define(result.before, var->name + "_before", var)});
+  append(result.again,
+         {Assign{result.sum, target}, For{loop.counter, loop.begin, loop.end, loop.step, *slice}});
+  return result;
+}
+
+Expr magnitudeOf(const Expr &value) {
+  const Type type = value.type();
+  return call(type, type == Type::F32 ? "fabsf" : type == Type::F64 ? "fabs" : "fabsl", {value});
+}
+
+Expr isFinite(const Expr &value) {
+  return less(magnitudeOf(value), realConstant(value.type(), HUGE_VALL));
 }
 
 } // namespace parcc::lowering

@@ -16,4 +16,22 @@ std::string nameOf(const Accumulator &accumulator);
 /// The body with its updates of `target` going to `part` instead, where they wrap.
 Block redirect(const Block &body, const Expr &target, const Expr &part);
 
+/// Whether the terms that the body adds to `target` may differ in sign. If not, no part of the sum
+/// is larger than the whole, however it is grouped.
+bool mayCancel(const Block &body, const Expr &target);
+/// Only what computes `var`, or the array that it points to. Nothing if that loads what the rest of
+/// the body stores, as it then gives other values when it runs again.
+std::optional<Block> repeatableSlice(const Block &body, const Var &var);
+
+/// Adds up a sum in the serial order, after the loop has run with its terms regrouped.
+struct Repetition {
+  Block before; ///< saves the variables that the loop changes
+  Block again;
+  Var sum; ///< where `again` leaves the result
+};
+std::optional<Repetition> repeatInOrder(const For &loop, const Expr &target);
+
+Expr magnitudeOf(const Expr &value);
+Expr isFinite(const Expr &value);
+
 } // namespace parcc::lowering

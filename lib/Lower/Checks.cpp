@@ -28,7 +28,7 @@ class CheckWriter {
 public:
   CheckWriter(Lowering &lowering, const AliasChecks &checks) : lowering(lowering), checks(checks) {}
 
-  Block run() {
+  Block run(const Plans &plans) {
     for (const Assumption &assumption : lowering.model.assumptions)
       check(assumption.holds, assumption.what);
     for (const auto &[first, second] : checks.pairs) {
@@ -38,6 +38,11 @@ public:
             "'" + checks.areas[first].name + "' does not overlap '" + checks.areas[second].name +
                 "'");
     }
+    for (const Plan *plan : {plans.onGpu, plans.onThreads})
+      for (const Phase *phase : plan ? phasesOf(plan->steps) : std::vector<const Phase *>())
+        for (const Relaxation &relaxation : phase->relaxations)
+          for (const ArrayId array : relaxation.readsAhead)
+            checkReadable(lowering.model.arrays[array]);
     if (!checks.swept.empty())
       sweep();
     append(block, rewriteStmts(lowering.model.region.inspection, [&](const Stmt &stmt) {
@@ -65,6 +70,17 @@ private:
     if (!llvm::is_contained(lowering.nest.remark.checks, what))
       lowering.nest.remark.checks.push_back(what);
     return lowering.demand(holds, "cannot confirm that " + what);
+  }
+
+  void checkReadable(const Array &array) {
+    const Span &reach = array.reach.value();
+    if (reach.isWithinObject)
+      return;
+    check(array.extent
+              ? both(atMost(i64(0), reach.low), atMost(reach.high, array.extent))
+              : unequal(call(Type::I32, "parcc_is_readable", {array.source, reach.low, reach.high}),
+                        constant(Type::I32, 0)),
+          "'" + array.name + "' can be read where the loop may skip it");
   }
 
   Piece pieceOf(unsigned index) {
@@ -130,8 +146,8 @@ private:
 
 } // namespace
 
-Block writeChecks(Lowering &lowering, const AliasChecks &checks) {
-  return CheckWriter(lowering, checks).run();
+Block writeChecks(Lowering &lowering, const AliasChecks &checks, const Plans &plans) {
+  return CheckWriter(lowering, checks).run(plans);
 }
 
 Block forEachPiece(const Model &model, ArrayId id, llvm::function_ref<Block(const Piece &)> code) {

@@ -3,8 +3,9 @@
 
 namespace parcc::lowering {
 
-/// Code that leaves for the original loop unless the model's assumptions hold and no areas overlap.
-Block writeChecks(Lowering &lowering, const AliasChecks &checks);
+/// Code that leaves for the original loop unless the model's assumptions hold and no areas overlap,
+/// and all that the plans read ahead is readable.
+Block writeChecks(Lowering &lowering, const AliasChecks &checks, const Plans &plans);
 
 /// Bytes `[low, high)` from `base`. For a row, `entry` is where its table keeps `base`.
 struct Piece {

@@ -139,7 +139,7 @@ Refusable<Nest> lower(const Dependences &dependences, const Plans &plans, const 
   if (work.is(Op::Constant) && work.real() < leastCycles)
     return Refusal{Reason::Unprofitable, model.region.place,
                    "the loop does too little work to share"};
-  Block checking = writeChecks(lowering, checks);
+  Block checking = writeChecks(lowering, checks, plans);
   append(checking, watchWrites(model));
   const Block body =
       PARCC_TRY(plans.onGpu ? runOnEither(lowering, dependences, plans, checks, checking)

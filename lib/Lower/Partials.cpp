@@ -1,4 +1,6 @@
 #include "Partials.h"
+#include "Accumulators.h"
+#include "Loops.h"
 #include "Stores.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -42,6 +44,30 @@ Partials::Partials(Lowering &lowering, const Phase &phase, bool inOrder)
     sliced.insert(var);
   for (const Var &var : readVars(sliceFor(bodies, sliced)))
     sliced.insert(var);
+  for (const Relaxation &relaxation : phase.relaxations)
+    if (relaxation.isDeferred)
+      defer(relaxation, bodies);
+}
+
+void Partials::defer(const Relaxation &companion, const Block &bodies) {
+  const Var &var = model.arrays[companion.array].source;
+  VarSet changing = assignedVars(bodies);
+  for (const AffineLoop &loop : model.loops)
+    if (loop.depth >= phase.depth)
+      changing.insert(loop.dimension);
+  Deferred &own = deferred[companion.array];
+  own.leader = companion.leader.value();
+  own.wasAssigned = define(own.keeping, var->name + "_found", boolean(true));
+  forEachStmt(bodies, [&](const Stmt &stmt) {
+    if (targetOf(stmt) != var)
+      return;
+    Substitution kept;
+    for (const Var &needed : readVars({stmt}))
+      if (changing.contains(needed))
+        kept[needed] = define(own.keeping, var->name + '_' + needed->name, needed, needed->pointee);
+    own.value = substitute(storedValueOf(stmt), kept);
+  });
+  llvm::append_range(mergedVars, assignedVars(own.keeping));
 }
 
 const Relaxation *Partials::relaxationFor(const Var &var) const {
@@ -57,7 +83,8 @@ Var Partials::homeOf(const Var &var) const { return lowering.homeOf(relaxationFo
 Expr Partials::startOf(const Var &var, const Expr &isFirst) const {
   const Relaxation *relaxation = relaxationFor(var);
   if (!relaxation)
-    return i64(-1);
+    return llvm::is_contained(llvm::make_second_range(positions), var) ? i64(-1)
+                                                                       : constant(var->type, 0);
   const Expr before = elementOf(homeOf(var));
   if (!relaxation->fold || isIdempotent(*relaxation->fold))
     return before;
@@ -93,6 +120,10 @@ Block Partials::mergeChoice(const Relaxation &leader, Values right) const {
     if (other.kind == Kind::Companion && other.leader == leader.array)
       taking.push_back(
           Assign{model.arrays[other.array].source, right(model.arrays[other.array].source)});
+  for (const Deferred &each : llvm::make_second_range(deferred))
+    if (each.leader == leader.array)
+      for (const Var &kept : assignedVars(each.keeping))
+        taking.push_back(Assign{kept, right(kept)});
   return when(takesRight, taking);
 }
 
@@ -108,12 +139,42 @@ Block Partials::merge(Values right) const {
   return block;
 }
 
+std::optional<Block> Partials::sumInOrder(const Relaxation &relaxation) const {
+  if (!relaxation.fold || !rounds(*relaxation.fold, elementTypeOf(model, relaxation.array)) ||
+      lowering.settings.floatMode == FloatMode::Fast)
+    return std::nullopt;
+  const Array &array = model.arrays[relaxation.array];
+  const Phase serial{Phase::Kind::Single, phase.depth, phase.statements,
+                     sourceForest(model, phase.statements, phase.depth)};
+  const std::optional<Block> slice = repeatableSlice(
+      Loops(lowering, serial, {}).write([&](StatementId id) { return model.statements[id].body; }),
+      array.pointer ? array.pointer : array.source);
+  if (!slice)
+    return std::nullopt;
+  Block block;
+  for (const Var &var : flowOf(*slice).exposed) {
+    if (llvm::is_contained(scannedVars, var))
+      return std::nullopt;
+    if (llvm::is_contained(mergedVars, var))
+      block.push_back(Assign{var, elementOf(homeOf(var))});
+  }
+  append(block, *slice);
+  return block;
+}
+
 Block Partials::publish() const {
   Block block;
-  for (const Var &var : mergedVars)
-    if (relaxationFor(var))
-      block.push_back(setElement(homeOf(var), i64(0), var));
-  return block;
+  for (const auto &[array, each] : deferred)
+    append(block, when(each.wasAssigned, {Assign{model.arrays[array].source, each.value}}));
+  for (const Var &var : mergedVars) {
+    const Relaxation *relaxation = relaxationFor(var);
+    if (!relaxation)
+      continue;
+    if (const std::optional<Block> again = sumInOrder(*relaxation))
+      append(block, when(negation(isFinite(var)), *again));
+    block.push_back(setElement(homeOf(var), i64(0), var));
+  }
+  return withScalars(block);
 }
 
 Block Partials::bodyOf(StatementId statement, const Expr &position) const {
@@ -124,6 +185,8 @@ Block Partials::bodyOf(StatementId statement, const Expr &position) const {
         relaxation = relaxationOf(phase, *array);
     if (relaxation && relaxation->kind == Kind::Reduction)
       return {wrapping(stmt)};
+    if (relaxation && relaxation->isDeferred)
+      return deferred.at(relaxation->array).keeping;
     if (!relaxation || !positions.contains(relaxation->array))
       return {stmt};
     const Var &target = targetOf(stmt), &own = positions.at(relaxation->array);

@@ -21,8 +21,13 @@ public:
   using Values = llvm::function_ref<Expr(const Var &)>;
   /// Merges other values into the `merged` variables.
   Block merge(Values right) const;
-  /// Stores the `merged` variables as the results of the phase.
+  /// Completes the `merged` variables, and stores them as the results of the phase. It may read
+  /// the phase's arrays.
   Block publish() const;
+  /// A part of a floating-point sum can overflow where the serial sum does not, and the whole is
+  /// then not finite. This code adds the phase's terms to the variable or array again, in order.
+  /// Nothing for other relaxations, or if the phase overwrites what the terms are computed from.
+  std::optional<Block> sumInOrder(const Relaxation &relaxation) const;
   Expr fold(const Var &scanned, const Expr &left, const Expr &right) const;
   Var homeOf(const Var &var) const;
 
@@ -36,6 +41,15 @@ public:
   Block withScalars(const Block &code) const;
 
 private:
+  /// A companion whose value is computed only for the iteration that wins.
+  struct Deferred {
+    ArrayId leader;
+    Var wasAssigned;
+    Block keeping; ///< saves what the value needs of that iteration, in `merged` variables
+    Expr value;    ///< reads those
+  };
+
+  void defer(const Relaxation &companion, const Block &bodies);
   const Relaxation *relaxationFor(const Var &var) const;
   Block mergeChoice(const Relaxation &leader, Values right) const;
 
@@ -47,6 +61,7 @@ private:
   std::vector<Var> mergedVars, scannedVars;
   /// Of the iteration that last assigned a variable; -1 if none has.
   std::map<ArrayId, Var> positions;
+  std::map<ArrayId, Deferred> deferred;
   VarSet sliced;
 };
 

@@ -63,7 +63,13 @@ const std::vector<Remedy> &remedies() {
       {Reason::ControlFlow,
        {"leaves the loop"},
        "if finishing the loop does no harm, note the outcome in a variable and leave afterwards"},
-      {Reason::Dependence, {"--fp=strict"}, "--fp=reproducible lets parcc regroup it"}};
+      {Reason::Dependence,
+       {"which might fault"},
+       "read the value in every iteration, before the test"},
+      {Reason::Dependence,
+       {"--fp=strict"},
+       "--fp=reproducible lets parcc regroup a sum, and --fp=fast also a product or a running "
+       "sum"}};
   return all;
 }
 

@@ -47,9 +47,9 @@ void extend(const Model &model, Candidate &sequence, const Candidate &more) {
 class Planner {
 public:
   Planner(const poly::Context &context, const Dependences &dependences, const Settings &settings,
-          Precision precision)
+          Precision precision, unsigned sharedDepth)
       : context(context), dependences(dependences), model(dependences.model), settings(settings),
-        precision(precision), sizes(model),
+        precision(precision), sharedDepth(sharedDepth), sizes(model),
         target(settings.target == TargetKind::Cuda ? cudaTarget() : threadsTarget()) {}
 
   Refusable<Candidate> run() {
@@ -90,6 +90,7 @@ private:
   const Model &model;
   const Settings &settings;
   Precision precision;
+  unsigned sharedDepth;
   Sizes sizes;
   Target target;
   std::map<std::pair<LoopIndex, std::vector<StatementId>>, Candidate> planned;
@@ -180,8 +181,10 @@ private:
                           return edge.fold || !inMemory(edge);
                         });
       tree.carriesValue = llvm::any_of(carried, [&](const Dependence &edge) {
+        const ir::Type type = accessAt(model, edge.sink).type;
         return edge.kind == DependenceKind::True &&
-               !(edge.fold && (tree.mayRegroup || !isFloat(accessAt(model, edge.sink).type)));
+               !(edge.fold && isRegroupable(*edge.fold, type, settings.floatMode) &&
+                 (tree.mayRegroup || !isFloat(type)));
       });
     }
   }
@@ -332,7 +335,7 @@ private:
     const unsigned depth = model.loops[part.loop].depth;
     Candidate best = single(part.statements, depth);
     const auto consider = [&](Candidate candidate) {
-      const bool beatsSerial = depth == 0 && isSerial(best.steps);
+      const bool beatsSerial = depth <= sharedDepth && isSerial(best.steps);
       if (!isSerial(candidate.steps) && (beatsSerial || candidate.cost < worthwhile * best.cost))
         best = std::move(candidate);
     };
@@ -392,8 +395,9 @@ std::string namesOf(const Band &members) {
 }
 
 Refusable<Plan> makePlan(const poly::Context &context, const Dependences &dependences,
-                         const Settings &settings, Precision precision) {
-  const Candidate best = PARCC_TRY(Planner(context, dependences, settings, precision).run());
+                         const Settings &settings, Precision precision, unsigned sharedDepth) {
+  const Candidate best =
+      PARCC_TRY(Planner(context, dependences, settings, precision, sharedDepth).run());
   return Plan{dependences.model, placeBarriers(dependences, best.steps), best.cost,
               effortsOf(dependences)};
 }

@@ -36,6 +36,10 @@ void checkForest(const Model &model, const Forest &forest, const Edges &edges) {
       for (const Dependence &edge : edgesWhere(inside, tree, poly::Order::Less))
         invariant(model.arrays[edge.array].kind == Array::Kind::Scalar,
                   "a loop that is marked independent carries a dependence");
+    if (tree.mayRegroup)
+      for (const Dependence &edge : edgesWhere(inside, tree, poly::Order::Less))
+        invariant(edge.fold || model.arrays[edge.array].kind == Array::Kind::Scalar,
+                  "a loop that may be regrouped carries more than updates");
     checkForest(model, tree.children, edgesWhere(inside, tree, poly::Order::Equal));
   }
 }
@@ -110,6 +114,24 @@ void checkOrder(const Model &model, const Steps &steps, const Edges &edges, unsi
   }
 }
 
+void checkRelaxations(const Dependences &dependences, const Phase &phase, FloatMode mode) {
+  const Model &model = dependences.model;
+  const std::vector<LoopIndex> &loops = model.statements[phase.statements.front()].loops;
+  invariant(phase.relaxations.empty() ||
+                (phase.kind == Phase::Kind::Forall && phase.depth < loops.size()),
+            "only a parallel loop can be relaxed");
+  for (const Relaxation &relaxation : phase.relaxations)
+    invariant(!relaxation.isAmongOthers &&
+                  isValid(dependences, {loops[phase.depth], phase.statements}, mode, relaxation,
+                          phase.relaxations),
+              "a loop does not meet the conditions of its relaxation");
+  for (const ArrayId array : phase.expanded) {
+    const Relaxation *relaxation = relaxationOf(phase, array);
+    invariant(relaxation && relaxation->kind == Relaxation::Kind::Private && !relaxation->keepsLast,
+              "a variable is expanded that is not a temporary");
+  }
+}
+
 /// Follows, along every path, which phases some worker may still be in.
 class BarrierChecker {
 public:
@@ -151,7 +173,7 @@ private:
 
 } // namespace
 
-void verifyPlan(const Dependences &dependences, const Plan &plan) {
+void verifyPlan(const Dependences &dependences, const Plan &plan, FloatMode mode) {
   std::vector<StatementId> planned;
   for (const Phase *phase : phasesOf(plan.steps))
     llvm::append_range(planned, phase->statements);
@@ -159,6 +181,8 @@ void verifyPlan(const Dependences &dependences, const Plan &plan) {
                 std::set(planned.begin(), planned.end()).size() == planned.size(),
             "the plan does not run each statement once");
   checkOrder(plan.model, plan.steps, edgesAmong(dependences.all, planned), 0);
+  for (const Phase *phase : phasesOf(plan.steps))
+    checkRelaxations(dependences, *phase, mode);
   BarrierChecker(dependences).run(plan.steps, {});
 }
 

@@ -29,16 +29,6 @@ std::optional<Choice> matchCondition(const Expr &condition, const Var &best) {
                                              : matchCondition(condition[onLeft ? 0 : 1], best);
 }
 
-/// A worker that has not seen the best value so far takes the branch more often.
-bool mayTrap(const Block &block) {
-  bool traps = false;
-  forEachExpr(block, [&](const Expr &expr) {
-    traps = traps || ((expr.is(Op::Div) || expr.is(Op::Rem)) && isInteger(expr.type()) &&
-                      !expr[1].asInteger());
-  });
-  return traps;
-}
-
 class SelectionMatcher {
 public:
   SelectionMatcher(const Block &body, Var best) : best(std::move(best)), read(readVars(body)) {
@@ -85,7 +75,7 @@ private:
       else
         companions.insert(assign->var);
     }
-    return assigned && branch.otherwise.empty() && !mayTrap({branch}) &&
+    return assigned && branch.otherwise.empty() &&
            accept(matchCondition(branch.condition, best), assigned);
   }
 

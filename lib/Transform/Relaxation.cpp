@@ -13,13 +13,42 @@ bool isInside(const Dependence &dependence, const std::vector<StatementId> &stat
          std::ranges::binary_search(statements, dependence.sink.statement);
 }
 
+/// Scalars come first: a compaction needs to know the scans.
+using CarriedByArray = std::map<ArrayId, Carried, std::greater<>>;
+
+CarriedByArray carriedBy(const Dependences &dependences, const LoopPart &part) {
+  CarriedByArray carried;
+  for (const Dependence &dependence : dependences.all)
+    if (dependence.isCarried && dependence.level == dependences.model.loops[part.loop].depth &&
+        isInside(dependence, part.statements))
+      carried[dependence.array].push_back(&dependence);
+  return carried;
+}
+
+Refusal keptInOrder(const Note &update, const Relaxation &relaxation, FloatMode mode) {
+  const std::string name = "'" + update.message + "' is ";
+  if (mode == FloatMode::Strict)
+    return {Reason::Dependence, update.place,
+            name + "accumulated in floating point, whose order --fp=strict keeps"};
+  return {Reason::Dependence, update.place,
+          name + (relaxation.fold == Fold::Sum ? "a running sum" : "a product") +
+              " in floating point, which only --fp=fast regroups"};
+}
+
+std::optional<Relaxation> findVouched(const Model &model, const LoopPart &part, ArrayId array,
+                                      const Carried &carried) {
+  if (model.loops[part.loop].source.vouchedFor &&
+      llvm::none_of(carried, [&](const Dependence *each) { return isAffine(model, *each); }))
+    return Relaxation{array, Relaxation::Kind::Vouched};
+  return std::nullopt;
+}
+
 std::optional<Relaxation> relaxOne(const Model &model, const LoopPart &part, ArrayId array,
                                    const Carried &carried, const Relaxations &found) {
   if (std::optional<Relaxation> relaxation = findReduction(model, part, array, carried))
     return relaxation;
-  if (model.loops[part.loop].source.vouchedFor &&
-      llvm::none_of(carried, [&](const Dependence *each) { return isAffine(model, *each); }))
-    return Relaxation{array, Relaxation::Kind::Vouched};
+  if (std::optional<Relaxation> relaxation = findVouched(model, part, array, carried))
+    return relaxation;
   if (std::optional<Relaxation> relaxation = privatize(model, part, array))
     return relaxation;
   if (std::optional<Relaxation> relaxation = findScan(model, part, array))
@@ -63,6 +92,16 @@ std::vector<DependenceRemark> dependencesIn(const Dependences &dependences, cons
 
 } // namespace
 
+/// A regrouped scan starts each chunk from a value that the last one did not end on. Its values
+/// can then fall where the serial ones rise, and their differences are not the terms.
+bool isAllowed(const Model &model, const Relaxation &relaxation, FloatMode mode) {
+  if (!relaxation.fold)
+    return true;
+  const bool keepsOrder = relaxation.kind == Relaxation::Kind::Scan && mode != FloatMode::Fast;
+  return isRegroupable(*relaxation.fold, elementTypeOf(model, relaxation.array),
+                       keepsOrder ? FloatMode::Strict : mode);
+}
+
 Block bodiesOf(const Model &model, const LoopPart &part) {
   Block all;
   for (const StatementId id : part.statements)
@@ -85,12 +124,7 @@ Refusable<Relaxations> relax(const Dependences &dependences, const LoopPart &par
   if (mayEndRegion(model, loop.statements))
     return Refusal{Reason::ControlFlow, loop.source.place,
                    "each iteration decides, from what it computes, whether there is a next one"};
-  // Scalars come first: a compaction needs to know the scans.
-  std::map<ArrayId, Carried, std::greater<>> carried;
-  for (const Dependence &dependence : dependences.all)
-    if (dependence.isCarried && dependence.level == loop.depth &&
-        isInside(dependence, part.statements))
-      carried[dependence.array].push_back(&dependence);
+  const CarriedByArray carried = carriedBy(dependences, part);
   // Workers cannot share a variable, even if the loop has too few iterations to carry it.
   for (const StatementId statement : part.statements)
     for (const Access &access : model.statements[statement].accesses)
@@ -110,17 +144,47 @@ Refusable<Relaxations> relax(const Dependences &dependences, const LoopPart &par
     const std::optional<Relaxation> relaxation = relaxOne(model, part, array, own, found);
     if (!relaxation)
       return obstacleAmong(model, loop, own, explains);
-    if (mode == FloatMode::Strict && relaxation->fold &&
-        rounds(*relaxation->fold, elementTypeOf(model, array))) {
-      const Note &update = accessAt(model, own.front()->sink).where;
-      return Refusal{Reason::Dependence, update.place,
-                     "'" + update.message +
-                         "' is accumulated in floating point, whose order --fp=strict keeps"};
-    }
+    if (!isAllowed(model, *relaxation, mode))
+      return keptInOrder(accessAt(model, own.front()->sink).where, *relaxation, mode);
     found.push_back(*relaxation);
   }
   std::ranges::sort(found, {}, &Relaxation::array);
-  return found;
+  return withSafeSpeculation(model, part, found);
+}
+
+bool isValid(const Dependences &dependences, const LoopPart &part, FloatMode mode,
+             const Relaxation &relaxation, const Relaxations &all) {
+  const Model &model = dependences.model;
+  const Carried carried = carriedBy(dependences, part)[relaxation.array];
+  Relaxations expected;
+  const auto expect = [&](const std::optional<Relaxation> &found) {
+    if (found)
+      expected.push_back(*found);
+  };
+  switch (relaxation.kind) {
+  case Relaxation::Kind::Private:
+    expect(privatize(model, part, relaxation.array));
+    break;
+  case Relaxation::Kind::Reduction:
+    expect(carried.empty() ? std::nullopt : findReduction(model, part, relaxation.array, carried));
+    break;
+  case Relaxation::Kind::Selection:
+  case Relaxation::Kind::Companion:
+    expected = findSelection(model, part, relaxation.leader.value_or(relaxation.array));
+    break;
+  case Relaxation::Kind::Scan:
+    expect(findScan(model, part, relaxation.array));
+    break;
+  case Relaxation::Kind::Compaction:
+    expect(findCompaction(model, part, relaxation.array, all));
+    break;
+  case Relaxation::Kind::Vouched:
+    expect(findVouched(model, part, relaxation.array, carried));
+    break;
+  }
+  const Refusable<Relaxations> safe = withSafeSpeculation(model, part, expected);
+  return safe && llvm::is_contained(*safe, relaxation) && isAllowed(model, relaxation, mode) &&
+         llvm::all_of(*safe, [&](const Relaxation &each) { return llvm::is_contained(all, each); });
 }
 
 std::string describe(const Model &model, const Relaxation &relaxation) {

@@ -16,6 +16,14 @@ std::optional<Relaxation> findScan(const Model &model, const LoopPart &part, Arr
 std::optional<Relaxation> findCompaction(const Model &model, const LoopPart &part, ArrayId array,
                                          const Relaxations &scans);
 
+/// Whether the mode accepts the other grouping that the relaxation brings.
+bool isAllowed(const Model &model, const Relaxation &relaxation, FloatMode mode);
+
+/// Fills in `isDeferred` and `readsAhead`. Refuses if a worker could fault where the serial loop
+/// does not.
+Refusable<Relaxations> withSafeSpeculation(const Model &model, const LoopPart &part,
+                                           Relaxations relaxations);
+
 /// The bodies of the statements, one after another, without the loops between them.
 ir::Block bodiesOf(const Model &model, const LoopPart &part);
 

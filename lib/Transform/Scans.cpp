@@ -5,9 +5,12 @@ namespace parcc {
 using namespace ir;
 namespace {
 
-Block keepAssignments(const Block &block, const VarSet &needed) {
+Block keepAssignments(const Block &block, const VarSet &needed, const Var &array) {
+  const auto isKeptStore = [&](const Stmt &stmt) {
+    return array && stmt.is<Store>() && rootOf(stmt.as<Store>()->address).var() == array;
+  };
   return rewriteStmts(block, [&](const Stmt &stmt) -> Block {
-    if (stmt.is<Exit>() ||
+    if (stmt.is<Exit>() || isKeptStore(stmt) ||
         ((stmt.is<Assign>() || stmt.is<Allocate>()) && needed.contains(targetOf(stmt))))
       return {stmt};
     // A scope or a loop that holds nothing but its own exits does nothing.
@@ -18,7 +21,7 @@ Block keepAssignments(const Block &block, const VarSet &needed) {
         own.insert(scope->label);
       const auto *exit = part.as<Exit>();
       const auto *assign = part.as<Assign>();
-      matters = matters || (assign && needed.contains(assign->var)) ||
+      matters = matters || isKeptStore(part) || (assign && needed.contains(assign->var)) ||
                 (exit && !own.contains(exit->label));
     });
     return matters ? Block{stmt} : Block();
@@ -165,10 +168,10 @@ private:
 
 } // namespace
 
-Block sliceFor(const Block &block, const VarSet &vars) {
+Block sliceFor(const Block &block, const VarSet &vars, const Var &array) {
   VarSet needed = vars;
   for (;;) {
-    Block slice = keepAssignments(block, needed);
+    Block slice = keepAssignments(block, needed, array);
     bool grew = false;
     for (const Var &var : readVars(slice))
       grew = needed.insert(var) || grew;

@@ -1,8 +1,8 @@
 // Contractions keep the order of every sum, so they give the serial bits, at every edge of a tile.
 // RUN: %parcc %s --report=text 2>&1 | FileCheck %s
 // RUN: %compare-with-serial %s --fp=strict --marks
-// RUN: %compare-with-serial %s --fp=strict -march=native
-// RUN: env CXX=%clangxx %compare-with-serial %s --fp=strict -march=native
+// RUN: %compare-with-serial %s --fp=strict --marks -march=native
+// RUN: env CXX=%clangxx %compare-with-serial %s --fp=strict --marks -march=native
 // RUN: %compare-with-serial %s --fp=strict --marks --target=cuda-emu --argument=small
 #include "../support/show.h"
 #include <algorithm>

@@ -1,5 +1,5 @@
-// RUN: %compare-with-serial %s --fp=strict
-// RUN: %compare-with-serial %s --fp=strict --target=cuda-emu
+// RUN: %compare-with-serial %s --fp=strict --marks
+// RUN: %compare-with-serial %s --fp=strict --marks --target=cuda-emu
 // RUN: %parcc %s --fp=strict --report=text 2>&1 | FileCheck %s --check-prefix=STRICT
 // RUN: %parcc %s --fp=strict -o %t.strict -lm && env PARCC_FORCE=1 %t.strict | FileCheck %s --check-prefix=SERIAL
 
@@ -28,7 +28,7 @@ double sum(int n, const double *values) {
   double total = 0;
   // STRICT: :[[@LINE+2]]:3: remark: left serial: 'total' is accumulated in floating point, whose order --fp=strict keeps
   // DEFAULT: :[[@LINE+1]]:3: note: regrouped{{.*}}total
-  for (int i = 0; i < n; i++)
+  for (int i = 0; i < n; i++) // expect: serial
     total += values[i];
   return total;
 }
@@ -43,7 +43,7 @@ void histogram(int n) {
 }
 void extremes(int n, const double *values, double start) {
   double low = start, high = start, lowOrEqual = start;
-  for (int i = 0; i < n; i++) {
+  for (int i = 0; i < n; i++) { // expect: parallel
     low = values[i] < low ? values[i] : low;
     if (values[i] > high)
       high = values[i];

@@ -10,6 +10,7 @@ struct Area {
   std::optional<Span> span; ///< of each row, for rows
   std::optional<ArrayId> array;
   bool isWritten;
+  Place place = {}; ///< of an access
 };
 
 /// What must be tested before the region, so that different arrays and cells are different memory.
@@ -24,6 +25,16 @@ struct AliasChecks {
 
 /// Refuses where an overlap can be neither ruled out nor tested.
 Refusable<AliasChecks> planAliasChecks(const Model &model);
+
+/// Two areas whose check fails for all but the smallest sizes.
+struct CertainOverlap {
+  Refusal refusal;
+  ir::Var first, second; ///< the inputs of one origin that they are reached through, or null
+};
+std::optional<CertainOverlap> findCertainOverlap(const Model &model, const AliasChecks &checks);
+
+/// The region with the input `second` as an offset from `first`, so that one array holds both.
+ir::Region withOneBase(ir::Region region, const ir::Var &first, const ir::Var &second);
 
 /// The address without its constant offsets, and their sum.
 std::pair<ir::Expr, std::int64_t> peelConstants(ir::Expr address);

@@ -53,6 +53,10 @@ struct Array {
   std::optional<RowTable> rows = {};
   /// Of each row, for `Rows`. Nothing where a subscript can be anything.
   std::optional<Span> span = {};
+  /// `Memory`: what the accesses would touch if every test of the data let them. Unlike `span`, it
+  /// may go beyond the object, whose size in bytes is `extent` if that is known.
+  std::optional<Span> reach = {};
+  ir::Expr extent = {};
   std::vector<std::string> sizes = {}; ///< of the recovered dimensions, for dumps
 };
 

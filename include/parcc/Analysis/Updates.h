@@ -1,6 +1,7 @@
 // Recognises assignments that fold a value into their own target.
 #pragma once
 #include "parcc/IR/Stmt.h"
+#include "parcc/Support/Settings.h"
 
 namespace parcc {
 
@@ -31,5 +32,11 @@ constexpr bool isIdempotent(Fold fold) {
 }
 /// Whether the result depends on the grouping.
 constexpr bool rounds(Fold fold, ir::Type type) { return ir::isFloat(type) && !isIdempotent(fold); }
+/// Whether the mode lets a reduction take another grouping. A part of a product can overflow or
+/// vanish where the whole does not, so only sums do by default.
+constexpr bool isRegroupable(Fold fold, ir::Type type, FloatMode mode) {
+  return !rounds(fold, type) || mode == FloatMode::Fast ||
+         (mode == FloatMode::Reproducible && fold == Fold::Sum);
+}
 
 } // namespace parcc

@@ -13,7 +13,9 @@ struct Outcome {
 };
 
 /// Takes a region from the frontend through every later step but the printer. Never throws.
-/// Refuses unless each of the region's outermost loops has parallel work.
-Outcome parallelize(const ir::Region &source, const Settings &settings, const Tracer &trace);
+/// Refuses unless each of the region's outermost loops has parallel work. If a pragma says that
+/// a loop `isRequired`, even little work is shared.
+Outcome parallelize(const ir::Region &source, const Settings &settings, const Tracer &trace,
+                    bool isRequired = false);
 
 } // namespace parcc

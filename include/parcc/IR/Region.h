@@ -12,12 +12,19 @@ enum class Provenance : std::uint8_t {
   Unaliased, ///< a local scalar whose address the program never lets out
 };
 
+/// The source shows a pointer to lie so many bytes from another, which has this name.
+struct Origin {
+  std::string name;
+  std::int64_t bytes = 0;
+};
+
 /// A value that the launch site passes. The region never assigns it.
 struct Input {
   Var var;
   Provenance provenance = Provenance::Unknown;
   std::int64_t readableBytes = 0; ///< how much may be loaded from it, whatever the region does
   bool deadAfter = false;         ///< `Unaliased` only: nothing reads what the region leaves there
+  std::optional<Origin> origin = {}; ///< a hint, which only a run-time check can confirm
 };
 
 /// A scalar in memory at a fixed address, which the region keeps in `var`: loaded before the body,

@@ -90,13 +90,14 @@ const Relaxation *relaxationOf(const Phase &phase, ArrayId array);
 bool isRelaxed(const Phase &phase, const Dependence &dependence);
 
 /// Chooses the cheapest plan by the target's cost model. Refuses unless each outermost loop has
-/// parallel work. A `Coarse` plan keeps the loops of the source.
+/// parallel work. A `Coarse` plan keeps the loops of the source. Down to `sharedDepth`, any
+/// parallel plan beats a serial one.
 Refusable<Plan> makePlan(const poly::Context &context, const Dependences &dependences,
-                         const Settings &settings, Precision precision);
+                         const Settings &settings, Precision precision, unsigned sharedDepth = 0);
 
 /// Shows, from the dependences alone, that each is ordered within one worker, crosses a barrier or
-/// a wait, or is removed by a relaxation. Throws `InternalError` if not.
-void verifyPlan(const Dependences &dependences, const Plan &plan);
+/// a wait, or is removed by a valid relaxation. Throws `InternalError` if not.
+void verifyPlan(const Dependences &dependences, const Plan &plan, FloatMode mode);
 
 /// Whether processors compute the library function inline, in vectors too.
 bool isSingleInstruction(const ir::Expr &call);

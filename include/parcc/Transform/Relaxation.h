@@ -38,6 +38,11 @@ struct Relaxation {
   bool keepsLast = false; ///< `Private`: the last value is used after the loop
   /// `Reduction`: the loop also touches other elements of the array, so it cannot work on a copy.
   bool isAmongOthers = false;
+  /// `Companion`: its value is computed once, when the winning iteration is known.
+  bool isDeferred = false;
+  /// A worker lacks the carried value, and so may read elements of these arrays that the serial
+  /// loop skips. Their `reach` must be readable.
+  std::vector<ArrayId> readsAhead = {};
 
   bool operator==(const Relaxation &) const = default;
 };
@@ -48,6 +53,10 @@ using Relaxations = std::vector<Relaxation>;
 Refusable<Relaxations> relax(const Dependences &dependences, const LoopPart &part, FloatMode mode,
                              bool explains = false);
 
+/// Whether the loop meets the conditions of the relaxation, which is one of `all` that it gets.
+bool isValid(const Dependences &dependences, const LoopPart &part, FloatMode mode,
+             const Relaxation &relaxation, const Relaxations &all);
+
 /// As in "reduction + on sum".
 std::string describe(const Model &model, const Relaxation &relaxation);
 /// The type of the elements that the array's writes store.
@@ -56,7 +65,7 @@ ir::Type elementTypeOf(const Model &model, ArrayId array);
 /// Judges each of the user's loops as written.
 std::vector<LoopVerdict> judgeLoops(const Dependences &dependences, FloatMode mode);
 
-/// Only what computes the values of `vars`: no stores.
-ir::Block sliceFor(const ir::Block &block, const ir::VarSet &vars);
+/// Only what computes the values of `vars`: no stores, but for those through the pointer `array`.
+ir::Block sliceFor(const ir::Block &block, const ir::VarSet &vars, const ir::Var &array = {});
 
 } // namespace parcc

@@ -19,4 +19,9 @@ std::optional<Rewritten> exposeScans(const Dependences &dependences, FloatMode m
 /// pay.
 std::optional<Rewritten> restructure(const Dependences &dependences);
 
+/// Parts the floating-point products and running sums that only `--fp=fast` regroups from the rest
+/// of the region's one loop, which then runs in blocks. Nothing if the rest has little work, unless
+/// the loop `isRequired`.
+std::optional<Rewritten> isolateRecurrences(const Dependences &dependences, bool isRequired);
+
 } // namespace parcc

@@ -1,3 +1,4 @@
+#include "../Accumulators.h"
 #include "Bins.h"
 #include "Collectives.h"
 #include "llvm/ADT/STLExtras.h"
@@ -176,7 +177,42 @@ private:
         storage);
   }
 
+  /// Sums the copies in the first. If that overflows, one thread starts `again` from the array.
+  void foldIfFinite(const Copied &each, const Var &storage, const Block &again) {
+    const Var overflows = session.reserve("overflows", Type::I32, i64(sizeOf(Type::I32)));
+    const Expr none = constant(Type::I32, 0);
+    block.push_back(session.launch("clear", "No sum has overflowed yet.",
+                                   {setElement(overflows, i64(0), none)}, {i64(1)}, {i64(1)}));
+    Block start, adding;
+    const Expr index = let(start, "element", each.firstElement() + gridThread(wideBlock));
+    const Var total =
+        define(start, each.array.name + "_total", each.baseOf(storage, i64(0)), each.element());
+    const Var sum = define(adding, "sum", elementOf(total, index));
+    adding.push_back(
+        repeat("copy", i64(1), min(blocks * i64(threads), points), [&](const Var &copy) -> Block {
+          return {
+              Assign{sum, sum + load(each.element(), each.at(each.baseOf(storage, copy), index))}};
+        }));
+    adding.push_back(setElement(total, index, sum));
+    append(adding, when(negation(isFinite(sum)),
+                        {Invoke{"parcc_atomic_add", {overflows, constant(Type::I32, 1)}}}));
+    const auto launch = [&](const std::string &role, const std::string &comment,
+                            const Block &code) {
+      Block body = start;
+      append(body, when(less(index, each.endElement()), code));
+      block.push_back(session.launch(
+          role, comment, body, {ceilDiv(each.endElement() - each.firstElement(), i64(wideBlock))},
+          {i64(wideBlock)}));
+    };
+    launch("sum", "Sums the threads' copies of " + each.array.name + '.', adding);
+    launch("fold", "Adds that sum to " + each.array.name + '.',
+           {If{equal(elementOf(overflows), none), each.foldIn(total, index),
+               when(equal(index, each.firstElement()), partials.withScalars(again))}});
+  }
+
   void foldCopies(const Copied &each, const Var &storage) {
+    if (const std::optional<Block> again = partials.sumInOrder(each.relaxation))
+      return foldIfFinite(each, storage, *again);
     forEachElement(
         each, "fold", "Folds the threads' copies into " + each.array.name + '.',
         [&](const Expr &base, const Expr &index) { return each.foldIn(base, index); }, storage);

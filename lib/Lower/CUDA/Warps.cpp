@@ -185,7 +185,7 @@ private:
     for (const Accumulator &each : accumulators) {
       const Type type = each.target.type();
       isPossible = isPossible && each.fold != Fold::All && each.fold != Fold::Any &&
-                   !(rounds(each.fold, type) && lowering.settings.floatMode == FloatMode::Strict);
+                   isRegroupable(each.fold, type, lowering.settings.floatMode);
       if (rounds(each.fold, type))
         regrouped.push_back(nameOf(each));
       const Var part = define(block, "part", identityOf(each.fold, type));
@@ -193,8 +193,16 @@ private:
       append(after, acrossLanes({part}, [&](const std::vector<Var> &others) -> Block {
                return {Assign{part, applyFold(each.fold, part, others[0])}};
              }));
-      append(after, when(less(loop.begin, cast(loop.begin.type(), loop.end)),
-                         once(assignTo(each.target, applyFold(each.fold, each.target, part)))));
+      Block result = once(assignTo(each.target, applyFold(each.fold, each.target, part)));
+      if (rounds(each.fold, type) && lowering.settings.floatMode != FloatMode::Fast &&
+          mayCancel(loop.body, each.target)) {
+        std::optional<Repetition> inOrder = repeatInOrder(loop, each.target);
+        if (!inOrder)
+          return false;
+        append(inOrder->again, once(assignTo(each.target, inOrder->sum)));
+        result = {If{isFinite(part), result, inOrder->again}};
+      }
+      append(after, when(less(loop.begin, cast(loop.begin.type(), loop.end)), result));
     }
     append(block, {meet(),
                    For{counter, cast(Type::I64, loop.begin) + lane, cast(Type::I64, loop.end),

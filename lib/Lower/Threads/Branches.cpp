@@ -77,6 +77,12 @@ std::optional<Block> screenSelection(const Model &model, const For &loop) {
       llvm::none_of(guarded->test.operands(),
                     [&](const Expr &side) { return changed.contains(side.var()); }))
     return std::nullopt;
+  // With the values from the start of a block, it would load what the loop does not.
+  if (llvm::any_of(guarded->test.operands(), [&](const Expr &side) {
+        return hasLoad(side) &&
+               llvm::any_of(changed, [&](const Var &var) { return reads(side, var); });
+      }))
+    return std::nullopt;
   return inBlocks(loop, screenedTrips, [&](const Var &first) {
     Block block{Comment{"Few blocks hold a better value, and vectors tell which."}};
     const Var hits = define(block, "hits", constant(Type::I32, 0));

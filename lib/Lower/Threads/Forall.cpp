@@ -1,3 +1,4 @@
+#include "../Accumulators.h"
 #include "../Work.h"
 #include "Team.h"
 #include "llvm/ADT/STLExtras.h"
@@ -32,6 +33,9 @@ public:
         ranges(rangesOf(lowering, phase, block)) {
     for (const Axis &axis : phase.axes)
       windows.push_back(makeWindow(axis));
+    for (const Copied &each : copied)
+      if (const std::optional<Block> again = partials.sumInOrder(each.relaxation))
+        sumsInOrder[&each] = *again;
     const bool isReordered =
         llvm::any_of(phase.axes, [](const Axis &axis) { return axis.strip > 1; });
     lowering.alwaysRegroups |= isReordered && partials.dependsOnShape();
@@ -64,6 +68,13 @@ private:
   Expr rows, columns;                 ///< of pieces, if two axes are shared
   std::unordered_map<Var, Var> slots; ///< a value for each chunk
   std::vector<Var> copies;
+  /// For the arrays that stay as they are until the sum of their copies is seen to be finite.
+  std::unordered_map<const Copied *, Block> sumsInOrder;
+
+  /// How many of the first chunks fold into the array itself: one, or none.
+  Expr chunksInPlace(const Copied &each) const {
+    return sumsInOrder.contains(&each) ? cast(Type::I64, equal(chunks, i64(1))) : i64(1);
+  }
 
   bool scans() const { return !partials.scanned().empty(); }
   bool reducesArray() const {
@@ -165,10 +176,11 @@ private:
       slots[var] =
           team.reserve(var->name + "_parts", var->type, mostChunks * i64(sizeOf(var->type)));
     for (const Copied &each : copied)
-      copies.push_back(
-          team.reserve(each.array.name + "_copies", std::nullopt,
-                       saturatingProduct(each.stride, each.relaxation.fold ? mostChunks - i64(1)
-                                                                           : Expr(team.threads))));
+      copies.push_back(team.reserve(
+          each.array.name + "_copies", std::nullopt,
+          saturatingProduct(each.stride, each.relaxation.fold
+                                             ? mostChunks - i64(!sumsInOrder.contains(&each))
+                                             : Expr(team.threads))));
   }
 
   static Block initialize(const Copied &each, const Expr &base) {
@@ -189,17 +201,17 @@ private:
       block.push_back(team.barrier());
   }
 
-  /// The first chunk folds into the array itself, and the last leaves its work array behind.
+  /// The first chunk may fold into the array itself, and the last leaves its work array behind.
   Substitution chunkArrays() const {
     Substitution pointers;
     for (const auto &[each, storage] : llvm::zip(copied, copies)) {
       const Relaxation &relaxation = each.relaxation;
-      const Expr usesOriginal = relaxation.fold        ? equal(chunk, i64(0))
+      const Expr usesOriginal = relaxation.fold        ? less(chunk, chunksInPlace(each))
                                 : relaxation.keepsLast ? equal(chunk, chunks - i64(1))
                                                        : boolean(false);
-      pointers[each.array.pointer] =
-          select(usesOriginal, each.array.pointer,
-                 each.baseOf(storage, relaxation.fold ? chunk - i64(1) : Expr(team.rank)));
+      pointers[each.array.pointer] = select(
+          usesOriginal, each.array.pointer,
+          each.baseOf(storage, relaxation.fold ? chunk - chunksInPlace(each) : Expr(team.rank)));
     }
     return pointers;
   }
@@ -252,8 +264,8 @@ private:
       code.push_back(setElement(slots[var], chunk, partials.startOf(var, equal(chunk, i64(0)))));
     for (const auto &[each, storage] : llvm::zip(copied, copies))
       if (each.relaxation.fold)
-        append(code,
-               when(less(i64(0), chunk), initialize(each, each.baseOf(storage, chunk - i64(1)))));
+        append(code, when(atMost(chunksInPlace(each), chunk),
+                          initialize(each, each.baseOf(storage, chunk - chunksInPlace(each)))));
     std::vector<Var> state = partials.merged();
     llvm::append_range(state, partials.scanned());
     std::unordered_map<Var, Var> places = running;
@@ -327,6 +339,10 @@ private:
       };
       const Expr begin = let(block, "begin", cut(team.rank)),
                  end = let(block, "end", cut(team.rank + i64(1)));
+      if (sumsInOrder.contains(&each)) {
+        append(block, when(less(i64(1), chunks), foldIfFinite(each, storage, begin, end)));
+        continue;
+      }
       block.push_back(repeat("other", i64(0), chunks - i64(1), [&](const Var &other) {
         Block code;
         const Var copy =
@@ -336,6 +352,42 @@ private:
         return code;
       }));
     }
+  }
+
+  /// Sums the copies in the first. If any thread finds an overflow, one starts again from the
+  /// array.
+  Block foldIfFinite(const Copied &each, const Var &storage, const Expr &begin, const Expr &end) {
+    Block code;
+    const Var total =
+        define(code, each.array.name + "_total", each.baseOf(storage, i64(0)), each.element());
+    code.push_back(repeat("other", i64(1), chunks, [&](const Var &other) {
+      Block adding;
+      const Var copy =
+          define(adding, each.array.name + "_copy", each.baseOf(storage, other), each.element());
+      adding.push_back(repeat("element", begin, end, [&](const Var &index) -> Block {
+        return {setElement(total, index, elementOf(total, index) + elementOf(copy, index))};
+      }));
+      return adding;
+    }));
+    const Var found = team.reserve("overflows_of_all", Type::I64,
+                                   i64(sizeOf(Type::I64)) * team.threads),
+              overflows = define(code, "overflows", i64(0));
+    code.push_back(repeat("element", begin, end, [&](const Var &index) -> Block {
+      return {Assign{overflows,
+                     overflows + cast(Type::I64, negation(isFinite(elementOf(total, index))))}};
+    }));
+    append(code, {setElement(found, team.rank, overflows), team.barrier()});
+    code.push_back(repeat("other", i64(0), team.size, [&](const Var &other) -> Block {
+      return {Assign{overflows, overflows + elementOf(found, other)}};
+    }));
+    const Invoke again = lowering.outline(
+        FunctionKind::Task, "in_order", "Sums into " + each.array.name + " in the serial order.",
+        team.lookout->guard(partials.withScalars(sumsInOrder.at(&each))));
+    code.push_back(If{equal(overflows, i64(0)),
+                      {repeat("element", begin, end,
+                              [&](const Var &index) { return each.foldIn(total, index); })},
+                      when(equal(team.rank, i64(0)), {again})});
+    return code;
   }
 
   /// In a tree, on one thread.
@@ -360,7 +412,7 @@ private:
            {repeatWhile(less(Expr(left) + apart, chunks), pair), Assign{apart, apart * i64(2)}});
     code.push_back(repeatWhile(less(apart, chunks), level));
     append(code, loadFrom(i64(0)));
-    append(code, partials.publish());
+    append(code, team.lookout->guard(partials.publish()));
     append(block, when(equal(team.rank, i64(0)),
                        {lowering.outline(FunctionKind::Task, "merge",
                                          "Merges the results of the chunks, in a tree.", code)}));

@@ -7,6 +7,8 @@ namespace {
 
 /// Enough to hide the latency of an addition, in vectors of any width.
 constexpr std::int64_t laneBytes = 128;
+/// The magnitudes of the lanes may add up to so many times that of their sum.
+constexpr std::int64_t mostCancellation = 1024;
 
 /// A call or an inner loop takes longer than the addition that it feeds.
 bool isHeavy(const Block &body) {
@@ -22,31 +24,87 @@ bool isHeavy(const Block &body) {
   return heavy;
 }
 
+/// A sum or product that is spread over an array of lanes.
+struct Spread {
+  Accumulator accumulator;
+  std::optional<Repetition> repetition; ///< if its lanes need a test
+  Var lanes = {};
+};
+
+/// Folds the lanes into the first, in a tree.
+void foldLanes(Block &block, Fold fold, const Var &lanes, std::int64_t count) {
+  for (std::int64_t half = count / 2; half > 0; half /= 2)
+    block.push_back(repeat("lane", i64(0), i64(half), [&](const Var &lane) -> Block {
+      return {setElement(
+          lanes, lane,
+          applyFold(fold, elementOf(lanes, lane), elementOf(lanes, Expr(lane) + i64(half))))};
+    }));
+}
+
+/// Terms that cancel in the serial order may pile up in different lanes, and overflow or swallow
+/// the small ones there. The lanes are then far larger than their sum, which is taken again.
+Block conclude(const Spread &spread, std::int64_t count) {
+  const auto &[target, fold] = spread.accumulator;
+  const Var &lanes = spread.lanes;
+  Block block;
+  const Stmt accept = assignTo(target, applyFold(fold, target, elementOf(lanes)));
+  if (!spread.repetition) {
+    foldLanes(block, fold, lanes, count);
+    block.push_back(accept);
+    return block;
+  }
+  const Var sizes = allocate(block, "sizes", target.type(), count / 2);
+  block.push_back(repeat("lane", i64(0), i64(count / 2), [&](const Var &lane) -> Block {
+    return {setElement(sizes, lane,
+                       magnitudeOf(elementOf(lanes, lane)) +
+                           magnitudeOf(elementOf(lanes, Expr(lane) + i64(count / 2))))};
+  }));
+  foldLanes(block, fold, sizes, count / 2);
+  foldLanes(block, fold, lanes, count);
+  Block again = spread.repetition->again;
+  again.push_back(assignTo(target, spread.repetition->sum));
+  const Expr size = elementOf(sizes),
+             limit = constant(target.type(), mostCancellation) * magnitudeOf(elementOf(lanes));
+  block.push_back(If{both(isFinite(size), atMost(size, limit)), {accept}, again});
+  return block;
+}
+
 } // namespace
 
 Block sumInLanes(Team &team, const For &loop) {
-  std::vector<Accumulator> accumulators = accumulatorsOf(loop);
-  std::erase_if(accumulators, [](const Accumulator &each) {
-    return !rounds(each.fold, each.target.type()) || each.target.type() == Type::LongDouble;
-  });
   const bool isShort = (loop.end - loop.begin).asInteger().value_or(INT64_MAX) < laneBytes / 4;
-  if (accumulators.empty() || loop.step != 1 || isShort || isHeavy(loop.body))
+  if (loop.step != 1 || isShort || isHeavy(loop.body))
     return {loop};
-  const std::int64_t count =
-      laneBytes / sizeOf(accumulators.front().target.type()) / (accumulators.size() > 2 ? 2 : 1);
-
   Block block, wide;
   const Expr begin = let(block, "begin", loop.begin), end = let(block, "end", loop.end);
   const Var rest = define(block, "rest", begin);
-  std::vector<Var> arrays;
-  for (const Accumulator &each : accumulators) {
+  const FloatMode mode = team.lowering.settings.floatMode;
+  std::vector<Spread> spreads;
+  for (const Accumulator &each : accumulatorsOf(loop)) {
+    const Type type = each.target.type();
+    if (!rounds(each.fold, type) || !isRegroupable(each.fold, type, mode) ||
+        type == Type::LongDouble)
+      continue;
+    if (mode == FloatMode::Fast || !mayCancel(loop.body, each.target))
+      spreads.push_back({each, std::nullopt});
+    else if (auto again = repeatInOrder({loop.counter, begin, rest, 1, loop.body}, each.target))
+      spreads.push_back({each, again});
+  }
+  if (spreads.empty())
+    return {loop};
+  const std::int64_t count =
+      laneBytes / sizeOf(spreads.front().accumulator.target.type()) / (spreads.size() > 2 ? 2 : 1);
+
+  for (Spread &spread : spreads) {
+    const Accumulator &each = spread.accumulator;
     team.lowering.noteRegrouped(nameOf(each));
-    const Var &lanes = arrays.emplace_back(
-        allocate(wide, each.target.is(Op::Read) ? nameOf(each) + "_lanes" : "lanes",
-                 each.target.type(), count));
+    spread.lanes = allocate(wide, each.target.is(Op::Read) ? nameOf(each) + "_lanes" : "lanes",
+                            each.target.type(), count);
     wide.push_back(repeat("lane", i64(0), i64(count), [&](const Var &lane) -> Block {
-      return {setElement(lanes, lane, identityOf(each.fold, each.target.type()))};
+      return {setElement(spread.lanes, lane, identityOf(each.fold, each.target.type()))};
     }));
+    if (spread.repetition)
+      append(wide, spread.repetition->before);
   }
   wide.push_back(Assign{rest, end - (end - begin) % i64(count)});
   wide.push_back(repeat(
@@ -54,21 +112,14 @@ Block sumInLanes(Team &team, const For &loop) {
       [&](const Var &base) -> Block {
         return {repeat("lane", i64(0), i64(count), [&](const Var &lane) {
           Block body = loop.body;
-          for (const auto &[each, lanes] : llvm::zip(accumulators, arrays))
-            body = redirect(body, each.target, elementOf(lanes, lane));
+          for (const Spread &spread : spreads)
+            body = redirect(body, spread.accumulator.target, elementOf(spread.lanes, lane));
           return substitute(body, {{loop.counter, Expr(base) + lane}});
         })};
       },
       count));
-  for (const auto &[each, lanes] : llvm::zip(accumulators, arrays)) {
-    for (std::int64_t half = count / 2; half > 0; half /= 2)
-      wide.push_back(repeat("lane", i64(0), i64(half), [&](const Var &lane) -> Block {
-        return {setElement(lanes, lane,
-                           applyFold(each.fold, elementOf(lanes, lane),
-                                     elementOf(lanes, Expr(lane) + i64(half))))};
-      }));
-    wide.push_back(assignTo(each.target, applyFold(each.fold, each.target, elementOf(lanes))));
-  }
+  for (const Spread &spread : spreads)
+    append(wide, conclude(spread, count));
   append(block, when(atMost(team.lanesFrom, end - begin), wide));
   block.push_back(For{loop.counter, rest, end, 1, loop.body});
   return block;

@@ -5,6 +5,14 @@
 namespace parcc::lowering {
 namespace {
 
+bool loadsFrom(const Model &model, const Expr &address, ArrayId array) {
+  const std::optional<RowTable> &rows = model.arrays[array].rows;
+  if (!rows)
+    return arrayOf(model, address) == array;
+  const Expr &row = address.is(Op::Offset) ? address[0] : address;
+  return row.is(Op::Load) && loadsFrom(model, row[0], rows->table);
+}
+
 bool canStopEarly(const Model &model, const Phase &phase) {
   if (phase.kind == Phase::Kind::Single)
     return llvm::all_of(phase.statements, [&](StatementId id) {
@@ -79,7 +87,7 @@ Expr Lookout::hits(const Expr &expr) const {
   for (const Expr &operand : expr.operands())
     any = either(any, hits(operand));
   for (const Watched &each : watched)
-    if (expr.is(Op::Load) && arrayOf(team.lowering.model, expr[0]) == each.array)
+    if (expr.is(Op::Load) && loadsFrom(team.lowering.model, expr[0], each.array))
       any = either(any, less(cast(Type::U64, expr[0]) - each.first, each.bytes));
   return any;
 }

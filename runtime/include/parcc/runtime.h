@@ -62,6 +62,9 @@ void parcc_post(parcc_team *, long);
 /* (team, rank, ticket): waits until that thread has posted at least that ticket. */
 void parcc_await(parcc_team *, long, long);
 
+/* (base, low, high): whether reading any of those bytes is free of faults. */
+int parcc_is_readable(const void *, long, long);
+
 /* A set of byte ranges, for the rows of a table of pointers. Null is a set that fails the test. */
 void *parcc_ranges_begin(void);
 /* (set, base, low, high, whether it is written): adds a range as parcc_overlap takes it. */

@@ -1,0 +1,25 @@
+#include "Environment.h"
+#include "parcc/runtime.h"
+#include <sys/mman.h>
+#include <unistd.h>
+
+/// Defined only under AddressSanitizer, for which a read beyond an object is a fault.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" __attribute__((weak)) void *__asan_region_is_poisoned(void *, unsigned long);
+
+int parcc_is_readable(const void *base, long low, long high) {
+  unsigned long begin = 0, end = 0;
+  if (low >= high)
+    return 1;
+  if (!parcc_locate(base, low, &begin) || !parcc_locate(base, high, &end))
+    return 0;
+  const parcc::runtime::ErrnoKeeper keeper;
+  const unsigned long page = begin - begin % static_cast<unsigned long>(getpagesize());
+  // The kernel maps the pages as reads would, and reports a fault instead of raising it.
+  if (madvise(reinterpret_cast<void *>(page), end - page, MADV_POPULATE_READ) != 0)
+    return 0;
+  return __asan_region_is_poisoned &&
+                 __asan_region_is_poisoned(reinterpret_cast<void *>(begin), end - begin)
+             ? 0
+             : 1;
+}

@@ -1,0 +1,264 @@
+// Each test breaks one rule in a plan that the verifier has accepted.
+#include "parcc/Target/Plan.h"
+#include <gtest/gtest.h>
+
+namespace parcc {
+namespace {
+using namespace ir;
+
+/// Plans loops over `i` and `j`, on arrays that are distinct objects.
+class Verifier : public testing::Test {
+protected:
+  const poly::Context context{Settings().islBudget};
+  const Var n = makeVar("n", Type::I64), i = makeVar("i", Type::I64), j = makeVar("j", Type::I64),
+            k = makeVar("k", Type::I64), a = makeVar("a", Type::Ptr), b = makeVar("b", Type::Ptr),
+            c = makeVar("c", Type::Ptr), home = makeVar("home", Type::Ptr),
+            s = makeVar("s", Type::F64);
+  std::optional<Model> model;
+  std::optional<Dependences> dependences;
+  Steps steps;
+  FloatMode mode = FloatMode::Fast;
+
+  static Expr at(const Var &array, const Expr &index) {
+    return load(Type::F64, offset(array, index, sizeOf(Type::F64)));
+  }
+  Expr at(const Var &array, const Expr &row, const Expr &column) const {
+    return at(array, row * n + column);
+  }
+  static Stmt set(const Expr &element, const Expr &value) { return Store{element[0], value}; }
+  Stmt over(const Var &counter, const Block &body) const {
+    return For{counter, i64(1), n - i64(1), 1, body};
+  }
+
+  void plan(const Block &body, Var scalar = {}) {
+    Region region{.id = "test",
+                  .name = "test",
+                  .place = {},
+                  .inputs = {{n}},
+                  .cells = {},
+                  .extents = {},
+                  .body = body};
+    for (const Var &array : {a, b, c, home})
+      region.inputs.push_back({array, Provenance::Object});
+    region.cells.push_back({scalar ? std::move(scalar) : s, home, boolean(true), {}});
+    model = *buildModel(context, region, Precision::Exact);
+    dependences.emplace(computeDependences(*model));
+    const Refusable<Plan> made =
+        makePlan(context, *dependences, {.floatMode = mode}, Precision::Exact);
+    ASSERT_TRUE(made) << made.refusal().message;
+    steps = made->steps;
+    ASSERT_EQ(complaint(), "");
+  }
+
+  void planCopyAndShift() {
+    plan({over(i, {set(at(a, i), at(c, i))}), over(j, {set(at(b, j), at(a, j - i64(1)))})});
+  }
+  /// The rows are independent, and each is a recurrence.
+  void planRows() {
+    plan({over(i, {over(j, {set(at(a, i, j), at(a, i, j - i64(1)) * at(b, i, j))})})});
+    phase() = {Phase::Kind::Forall, 0, {0}, sourceForest(*model, {0}, 0), {{member(0)}}, 1};
+    ASSERT_EQ(complaint(), "");
+  }
+  void planSum() { plan({over(i, {Assign{s, s + at(a, i)}})}); }
+  void planScan() { plan({over(i, {Assign{s, s + at(a, i)}, set(at(b, i), s)})}); }
+  void planProduct() {
+    plan({over(i,
+               {over(j, {over(k, {set(at(c, i, j), at(c, i, j) + at(a, i, k) * at(b, k, j))})})})});
+    ASSERT_TRUE(phase().shortcut);
+  }
+
+  Phase &phase(std::size_t step = 0) { return steps.at(step).phase.value(); }
+  Relaxation &relaxation() { return phase().relaxations.at(0); }
+  Member member(LoopIndex loop) const {
+    return memberOf(*model, loop, model->loops[loop].statements);
+  }
+  static Member reversed(Member member) {
+    for (auto &[id, value] : member.values)
+      value = value.neg();
+    return member;
+  }
+
+  std::string complaint() const {
+    try {
+      verifyPlan(*dependences, {*model, steps, 0, {}}, mode);
+      return "";
+    } catch (const InternalError &error) {
+      return error.what();
+    }
+  }
+};
+
+constexpr const char *invalid = "a loop does not meet the conditions of its relaxation";
+
+TEST_F(Verifier, RejectsAMissingStatement) {
+  planCopyAndShift();
+  steps.pop_back();
+  EXPECT_EQ(complaint(), "the plan does not run each statement once");
+}
+
+TEST_F(Verifier, RejectsAStatementTwiceInOneBody) {
+  planRows();
+  phase().body.push_back(Tree(phase().body.front()));
+  EXPECT_NE(complaint(), "");
+}
+
+TEST_F(Verifier, RejectsReversedPhases) {
+  planCopyAndShift();
+  std::swap(steps[0], steps[1]);
+  EXPECT_EQ(complaint(), "the plan reverses two dependent statements");
+}
+
+TEST_F(Verifier, RejectsAMissingBarrier) {
+  planCopyAndShift();
+  steps[1].barrierBefore = false;
+  EXPECT_EQ(complaint(), "a dependence between phases crosses no barrier");
+}
+
+TEST_F(Verifier, RejectsTheBodyOfAnotherPhase) {
+  planCopyAndShift();
+  phase().body = phase(1).body;
+  EXPECT_EQ(complaint(), "a phase does not hold its statements");
+}
+
+TEST_F(Verifier, RejectsAWrongDepth) {
+  planRows();
+  phase().depth = 1;
+  EXPECT_EQ(complaint(), "a phase is at another depth than it says");
+}
+
+TEST_F(Verifier, RejectsSteppingThroughAnotherLoop) {
+  planCopyAndShift();
+  steps[0] = Step{.loop = 1, .steps = {steps[0]}};
+  EXPECT_EQ(complaint(), "a statement is in a loop that is not its own");
+}
+
+TEST_F(Verifier, RejectsAParallelPhaseWithoutAxes) {
+  planRows();
+  phase().axes.clear();
+  EXPECT_EQ(complaint(), "a parallel phase needs an axis");
+}
+
+TEST_F(Verifier, RejectsSharingALoopThatCarries) {
+  planRows();
+  phase().axes = {{member(1)}};
+  EXPECT_EQ(complaint(), "a dependence crosses workers without a wait");
+}
+
+TEST_F(Verifier, RejectsAReversedAxis) {
+  planRows();
+  phase().axes.push_back({reversed(member(1))});
+  EXPECT_EQ(complaint(), "a dependence runs against an axis");
+}
+
+TEST_F(Verifier, RejectsAReversedLoop) {
+  planRows();
+  phase().body[0].children[0].member = reversed(member(1));
+  EXPECT_EQ(complaint(), "a loop of the plan runs against a dependence");
+}
+
+TEST_F(Verifier, RejectsAMissingLoop) {
+  planRows();
+  phase().body[0].children = {Tree{.statement = 0}};
+  EXPECT_EQ(complaint(), "the plan leaves two dependent instances unordered");
+}
+
+TEST_F(Verifier, RejectsAFalseMarkOfIndependence) {
+  planRows();
+  phase().body[0].children[0].carriesMemory = false;
+  EXPECT_EQ(complaint(), "a loop that is marked independent carries a dependence");
+}
+
+TEST_F(Verifier, RejectsRegroupingWhatIsNoUpdate) {
+  planRows();
+  phase().body[0].children[0].mayRegroup = true;
+  EXPECT_EQ(complaint(), "a loop that may be regrouped carries more than updates");
+}
+
+TEST_F(Verifier, RejectsATrapezoidThatIsTooSteep) {
+  planRows();
+  phase().kind = Phase::Kind::Trapezoids;
+  phase().axes.push_back({member(1), 0, Mirror{1, {{0, 0}}}});
+  phase().sharedAxes = 2;
+  EXPECT_EQ(complaint(), "a dependence enters a trapezoid from its neighbour");
+}
+
+TEST_F(Verifier, RejectsAContractionThatReadsWhatItWrites) {
+  planRows();
+  phase().shortcut = {phase().body, {{.statement = 0, .row = 0, .column = 1}}};
+  EXPECT_EQ(complaint(), "a contraction reads what it writes");
+}
+
+TEST_F(Verifier, RejectsAContractionOutOfOrder) {
+  planProduct();
+  phase().shortcut->body = {Tree{.statement = 0}};
+  EXPECT_EQ(complaint(), "the plan leaves two dependent instances unordered");
+}
+
+TEST_F(Verifier, RejectsAMissingRelaxation) {
+  planSum();
+  phase().relaxations.clear();
+  EXPECT_EQ(complaint(), "a dependence crosses workers without a wait");
+}
+
+TEST_F(Verifier, RejectsARelaxationInASerialPhase) {
+  planSum();
+  phase().kind = Phase::Kind::Single;
+  phase().axes.clear();
+  EXPECT_EQ(complaint(), "only a parallel loop can be relaxed");
+}
+
+TEST_F(Verifier, RejectsExpandingASum) {
+  planSum();
+  phase().expanded = {relaxation().array};
+  EXPECT_EQ(complaint(), "a variable is expanded that is not a temporary");
+}
+
+TEST_F(Verifier, RejectsAnotherFold) {
+  planSum();
+  relaxation().fold = Fold::Max;
+  EXPECT_EQ(complaint(), invalid);
+}
+
+TEST_F(Verifier, RejectsASumAsAnyOtherKind) {
+  planSum();
+  const ArrayId sum = relaxation().array;
+  using enum Relaxation::Kind;
+  for (const Relaxation::Kind kind : {Private, Selection, Companion, Compaction, Vouched}) {
+    relaxation() = {sum, kind};
+    EXPECT_EQ(complaint(), invalid);
+  }
+}
+
+TEST_F(Verifier, RejectsAReductionWhoseRunningValueIsUsed) {
+  planScan();
+  relaxation().kind = Relaxation::Kind::Reduction;
+  EXPECT_EQ(complaint(), invalid);
+}
+
+TEST_F(Verifier, RejectsAGroupingThatTheModeForbids) {
+  planScan();
+  mode = FloatMode::Reproducible;
+  EXPECT_EQ(complaint(), invalid);
+}
+
+TEST_F(Verifier, RejectsLosingTheLastValue) {
+  plan({over(i, {Assign{s, at(a, i)}, set(at(b, i), s * s)})});
+  relaxation().keepsLast = false;
+  EXPECT_EQ(complaint(), invalid);
+}
+
+TEST_F(Verifier, RejectsAnotherPreference) {
+  plan({over(i, {If{less(at(a, i), s), {Assign{s, at(a, i)}}}})});
+  relaxation().preference.value().comparison = Op::LessEqual;
+  EXPECT_EQ(complaint(), invalid);
+}
+
+TEST_F(Verifier, RejectsAnUncheckedReadAhead) {
+  const Var all = makeVar("all", Type::Bool);
+  plan({over(i, {Assign{all, both(all, less(at(a, i), at(b, i)))}})}, all);
+  relaxation().readsAhead.pop_back();
+  EXPECT_EQ(complaint(), invalid);
+}
+
+} // namespace
+} // namespace parcc
