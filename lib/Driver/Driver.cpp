@@ -6,7 +6,9 @@
 #include "parcc/Poly/Version.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Regex.h"
 
 namespace parcc::driver {
 namespace {
@@ -76,6 +78,37 @@ Words allFlags(const std::string &input, const Options &options, const Toolchain
   return defaults + flags;
 }
 
+bool isCxx(const std::string &input, const Words &flags) {
+  return llvm::is_contained(flags, "c++") ||
+         !(input.ends_with(".c") || llvm::is_contained(flags, "c"));
+}
+
+/// For the frontend, which is to read the file as the compiler that builds the output would.
+Words readingFlags(const std::string &input, const Words &flags) {
+  const bool asCxx = isCxx(input, flags);
+  return frontendFlags(flags) + flagsToReadAs(hostCompiler(asCxx).back(), asCxx ? "c++" : "c");
+}
+
+/// A file that only the host's compiler can read, as for GCC's nested functions, gets no nests.
+Translated translateOrKeep(const std::string &input, const Words &flags, const Words &forClang,
+                           const Options &options, Watchdog &watchdog) {
+  try {
+    return translateFile(input, forClang, options, watchdog);
+  } catch (const Unreadable &failure) {
+    const bool asCxx = isCxx(input, flags);
+    const std::string cause = firstErrorIn(failure.what());
+    if (cause.empty() || !llvm::sys::fs::is_regular_file(input) ||
+        llvm::Regex("parcc[ \t]+require").match(readFile(input)) ||
+        !accepts(hostCompiler(asCxx), frontendFlags(flags), input))
+      throw;
+    llvm::errs() << asWrittenWarning(input, cause);
+    return {{.path = input,
+             .text = readFile(input),
+             .language = asCxx ? emit::Language::Cxx : emit::Language::C},
+            {}};
+  }
+}
+
 void printSummary(const std::string &subject, const Remarks &remarks, const Options &options) {
   llvm::errs() << "parcc: " << subject << ": " << report::summarize(remarks);
   if (!options.reportFile.empty())
@@ -127,9 +160,10 @@ void compile(const Options &options, const Toolchain &toolchain) {
   const std::string &input = options.inputs.front();
   const Words flags = allFlags(input, options, toolchain);
   Watchdog watchdog = startWatchdog(options);
-  Translated translated = translateFile(input, frontendFlags(flags), options, watchdog);
+  const Words forClang = readingFlags(input, flags);
+  Translated translated = translateOrKeep(input, flags, forClang, options, watchdog);
   if (options.outputKind != OutputKind::None)
-    dropBrokenNests(translated, frontendFlags(flags));
+    dropBrokenNests(translated, forClang);
   writeReport({&translated, 1}, options, console(options));
   if (printErrors(translated.remarks))
     throw Failure("");
@@ -153,7 +187,7 @@ void survey(const Options &options, const Toolchain &toolchain) {
     showProgress("[" + llvm::Twine(index + 1) + "/" + llvm::Twine(inputs.size()) + "] " + input +
                  " ");
     try {
-      files.push_back(translateFile(input, frontendFlags(allFlags(input, options, toolchain)),
+      files.push_back(translateFile(input, readingFlags(input, allFlags(input, options, toolchain)),
                                     options, watchdog));
     } catch (const Failure &failure) {
       printFailure(failure);

@@ -9,8 +9,15 @@ struct Failure : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// Clang rejects a file. The message is what it says.
+struct Unreadable : Failure {
+  using Failure::Failure;
+};
+
 inline void printFailure(const Failure &failure) {
-  if (*failure.what() != '\0')
+  if (dynamic_cast<const Unreadable *>(&failure))
+    llvm::errs() << failure.what();
+  else if (*failure.what() != '\0')
     llvm::errs() << "parcc: error: " << failure.what() << '\n';
 }
 

@@ -2,6 +2,7 @@
 #include "Failure.h"
 #include "Files.h"
 #include "parcc/Driver/Translate.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 
 namespace parcc::driver {
@@ -63,12 +64,12 @@ Watchdog startWatchdog(const Options &options) {
 Translated translateFile(const std::string &input, const Words &flags, const Options &options,
                          Watchdog &watchdog) {
   emit::File file{.path = input == "-" ? "<stdin>" : input, .text = readFile(input)};
-  std::optional<Translation> translation =
+  llvm::Expected<Translation> translation =
       translate(file.path, file.text, flags, options.settings,
                 Tracer(options.dumps, console(options)), watchdog);
   llvm::outs().flush();
   if (!translation)
-    throw Failure("");
+    throw Unreadable(llvm::toString(translation.takeError()));
 
   if (!translation->isCxx)
     file.language = asksForC89(flags) ? emit::Language::C89 : emit::Language::C;
@@ -83,6 +84,17 @@ Translated translateFile(const std::string &input, const Words &flags, const Opt
     file.nests.push_back({std::move(replacement.site), std::move(replacement.program), place});
   }
   return {std::move(file), std::move(translation->remarks)};
+}
+
+std::string firstErrorIn(llvm::StringRef log) {
+  for (llvm::StringRef line : llvm::split(log, '\n'))
+    if (line.consume_front("parcc: error: ") || line.contains("error: "))
+      return line.str();
+  return "";
+}
+
+std::string asWrittenWarning(const std::string &path, const std::string &cause) {
+  return "parcc: warning: '" + path + "' is compiled as written: " + cause + '\n';
 }
 
 void dropBrokenNests(Translated &translated, const Words &flags) {

@@ -15,9 +15,13 @@ struct Translated {
 /// Comes before any work that must not be done twice.
 Watchdog startWatchdog(const Options &options);
 
-/// `flags` are for Clang. Throws `Failure` if the file cannot be read or does not compile.
+/// `flags` are for Clang. Throws `Failure`, or `Unreadable` if Clang rejects the file.
 Translated translateFile(const std::string &input, const Words &flags, const Options &options,
                          Watchdog &watchdog);
+
+/// The first line of a compiler's or of parcc's output that gives an error, or nothing.
+std::string firstErrorIn(llvm::StringRef log);
+std::string asWrittenWarning(const std::string &path, const std::string &cause);
 
 /// Takes out each nest with which the file would not compile, and says that this is parcc's fault.
 void dropBrokenNests(Translated &translated, const Words &flags);

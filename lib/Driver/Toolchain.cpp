@@ -1,6 +1,7 @@
 #include "Toolchain.h"
 #include "Copy.h"
 #include "Failure.h"
+#include "parcc/Frontend/Frontend.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -22,32 +23,28 @@ Words commandFrom(const char *variable, const std::string &otherwise) {
   return words.empty() ? Words{otherwise} : Words(words.begin(), words.end());
 }
 
-Words hostCompiler(bool isCxx) {
-  return isCxx ? commandFrom("CXX", "c++") : commandFrom("CC", "cc");
-}
-
 Words nvcc() {
   const char *usualPlace = "/usr/local/cuda/bin/nvcc";
   const bool isHidden = !llvm::sys::findProgramByName("nvcc") && llvm::sys::fs::exists(usualPlace);
   return commandFrom("CUDACXX", isHidden ? usualPlace : "nvcc");
 }
 
-/// What the command writes to its standard error, or nothing if it fails.
-std::string diagnosticsOf(const Words &command) {
+/// All that the command prints, or nothing if it fails.
+std::optional<std::string> diagnosticsOf(const Words &command) {
   const ScratchFolder folder;
   const std::string log = folder / "log";
   const auto program = llvm::sys::findProgramByName(command.front());
   const std::vector<llvm::StringRef> arguments(command.begin(), command.end());
-  return program && llvm::sys::ExecuteAndWait(*program, arguments, {}, {{""}, {""}, {log}}) == 0
-             ? readFile(log)
-             : "";
+  return program && llvm::sys::ExecuteAndWait(*program, arguments, {}, {{""}, {log}, {log}}) == 0
+             ? std::optional(readFile(log))
+             : std::nullopt;
 }
 
 /// What nvcc would add if it did the linking, where it would reject the user's flags. Only nvcc
 /// knows its folders: the one on the path may be a script that lies elsewhere.
 Words cudaLibraries() {
   Words words;
-  for (const std::string steps = diagnosticsOf(nvcc() + Words{"--dryrun", "any.o"});
+  for (const std::string steps = diagnosticsOf(nvcc() + Words{"--dryrun", "any.o"}).value_or("");
        llvm::StringRef line : llvm::split(steps, '\n'))
     if (line.consume_front("#$ LIBRARIES="))
       llvm::append_range(words, splitCommandLine(line));
@@ -83,15 +80,35 @@ std::string withIncludes(const std::string &folder, const std::string &name,
 
 } // namespace
 
-Words hiddenIncludeFlags(const std::string &compiler, const std::string &language) {
+Words flagsToReadAs(const std::string &compiler, const std::string &language) {
   Words flags;
-  // The list of folders is indented. That of the compiler's built-in headers suits no other.
-  for (const std::string text = diagnosticsOf({compiler, "-E", "-v", "-x", language, "-"});
-       llvm::StringRef line : llvm::split(text, '\n'))
-    if (line.consume_front(" ") && llvm::sys::fs::is_directory(line) &&
-        !llvm::sys::fs::exists(line + "/stdarg.h"))
+  std::string builtIn;
+  std::map<llvm::StringRef, std::string> macros;
+  const std::string text =
+      diagnosticsOf({compiler, "-E", "-v", "-dM", "-x", language, "-"}).value_or("");
+  for (llvm::StringRef line : llvm::split(text, '\n')) {
+    if (line.consume_front("#define "))
+      macros.insert(line.split(' '));
+    // The list of folders is indented. That of the compiler's built-in headers suits no other.
+    if (!line.consume_front(" ") || !llvm::sys::fs::is_directory(line))
+      continue;
+    if (llvm::sys::fs::exists(line + "/stdarg.h"))
+      builtIn = line;
+    else
       flags.insert(flags.end(), {"-idirafter", line.str()});
+  }
+  if (macros.contains("__GNUC__") && !macros.contains("__clang__"))
+    flags.push_back(std::string(gccFlag) + macros["__GNUC__"] + '.' + macros["__GNUC_MINOR__"] +
+                    '.' + macros["__GNUC_PATCHLEVEL__"] + ',' + builtIn);
   return flags;
+}
+
+Words hostCompiler(bool isCxx) {
+  return isCxx ? commandFrom("CXX", "c++") : commandFrom("CC", "cc");
+}
+
+bool accepts(const Words &compiler, const Words &flags, const std::string &path) {
+  return diagnosticsOf(compiler + flags + Words{"-fsyntax-only", path}).has_value();
 }
 
 int execute(const Words &command) {

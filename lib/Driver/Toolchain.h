@@ -36,8 +36,14 @@ private:
   Words deviceCompiler() const;
 };
 
-/// What lets the frontend find the headers that a compiler such as `mpicc` finds unasked.
-Words hiddenIncludeFlags(const std::string &compiler, const std::string &language);
+/// What lets the frontend read a file as this compiler would: the headers that one such as `mpicc`
+/// finds unasked, and the version of GCC.
+Words flagsToReadAs(const std::string &compiler, const std::string &language);
+
+/// The command that `CC` or `CXX` names.
+Words hostCompiler(bool isCxx);
+/// Whether it finds no error in the file. Prints nothing.
+bool accepts(const Words &compiler, const Words &flags, const std::string &path);
 
 /// Starts a program without a shell, and returns its exit status. Throws `Failure` if it does not
 /// start or is killed.

@@ -352,13 +352,13 @@ private:
 
 } // namespace
 
-std::optional<Translation> translate(const std::string &path, const std::string &text,
-                                     const std::vector<std::string> &flags,
-                                     const Settings &settings, const Tracer &trace,
-                                     Watchdog &watchdog) {
-  const std::optional<SourceFile> file = SourceFile::parse(path, text, flags);
+llvm::Expected<Translation> translate(const std::string &path, const std::string &text,
+                                      const std::vector<std::string> &flags,
+                                      const Settings &settings, const Tracer &trace,
+                                      Watchdog &watchdog) {
+  llvm::Expected<SourceFile> file = SourceFile::parse(path, text, flags);
   if (!file)
-    return std::nullopt;
+    return file.takeError();
   return Search(*file, originOf(path, flags), settings, trace, watchdog).run();
 }
 

@@ -3,7 +3,6 @@
 #include "Hosted.h"
 #include "Prescan.h"
 #include "Steps.h"
-#include "llvm/ADT/StringExtras.h"
 #include <fcntl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -115,37 +114,32 @@ private:
     const bool hasEnded = child > 0 && waitpid(child, &status, 0) == child && WIFEXITED(status);
     const auto outcome = hasEnded ? static_cast<Outcome>(WEXITSTATUS(status)) : Outcome::Failed;
     if (outcome == Outcome::Failed)
-      warnAsWritten(source, causeIn(readFile(log)));
+      warnAsWritten(source, firstErrorIn(readFile(log)));
     return outcome;
   }
 
   void warnAsWritten(const Command::Source &source, const std::string &cause) {
-    warnings += "parcc: warning: '" + source.path + "' is compiled as written: " + cause + '\n';
-  }
-
-  static std::string causeIn(llvm::StringRef log) {
-    for (llvm::StringRef line : llvm::split(log, '\n'))
-      if (line.consume_front("parcc: error: ") || line.contains("error: "))
-        return line.str();
-    return "parcc crashed; please report it with this file";
+    warnings += asWrittenWarning(
+        source.path, cause.empty() ? "parcc crashed; please report it with this file" : cause);
   }
 
   Outcome buildOrLog(const Command::Source &source, const std::string &object,
                      const std::string &log) const {
     try {
       return build(source, object, log);
+    } catch (const Unreadable &error) {
+      writeFile(log, readFile(log) + error.what());
     } catch (const std::exception &error) {
       writeFile(log, readFile(log) + "parcc: error: " + error.what() + '\n');
-      return Outcome::Failed;
     }
+    return Outcome::Failed;
   }
 
   Outcome build(const Command::Source &source, const std::string &object,
                 const std::string &logPath) const {
     const Words flags = command.flagsOf(source) + extraFlags;
-    // Some of GCC's warnings are errors to Clang.
-    const Words forClang = frontendFlags(flags) + Words{"-Wno-everything"} +
-                           hiddenIncludeFlags(command.compiler.back(), source.language);
+    const Words forClang =
+        frontendFlags(flags) + flagsToReadAs(command.compiler.back(), source.language);
     Watchdog watchdog = startWatchdog(options);
     std::optional<Log> log(logPath);
     std::optional<Deadline> deadline(options.timeLimit);

@@ -1,4 +1,5 @@
 #include "parcc/Emit/Emit.h"
+#include "Premises.h"
 #include "Splice.h"
 #include "parcc/IR/Walk.h"
 #include "llvm/ADT/StringExtras.h"
@@ -24,7 +25,9 @@ Lines banner(const File &file) {
 std::string definitions(const File &file, const Dialect &dialect, Part part) {
   std::string text = "PARCC_BEGIN_GENERATED\n\n";
   for (const Nest &nest : file.nests) {
-    Lines lines = define(nest.program, dialect, part);
+    if (part != Part::Device)
+      text += declarePremises(nest);
+    Lines lines = define(withPremisesTested(nest), dialect, part);
     if (part != Part::Device)
       append(lines, defineVerifier(nest.program));
     // The emulator tells barriers apart by their lines.
@@ -47,8 +50,20 @@ std::string generatedCode(const File &file, const Dialect &dialect, Part part) {
          definitions(file, dialect, part);
 }
 
+/// Stands after the user's code, where every type is complete.
+std::string trailer(const File &file) {
+  if (file.nests.empty())
+    return "";
+  // The last line may lack its end, or end in a backslash.
+  std::string text = "\n\n" + lineDirective({"<parcc>", 1}) + "\nPARCC_BEGIN_PREMISES\n\n";
+  for (const Nest &nest : file.nests)
+    text += definePremises(nest);
+  return withLineEndsOf(file.text, text + "PARCC_END_PREMISES\n");
+}
+
 /// The user's code after `preamble`, which none of the user's macros can reach.
 std::string afterPreamble(const File &file, const std::string &preamble, std::string text) {
+  text += trailer(file);
   return text.insert(text.starts_with(byteOrderMark) ? byteOrderMark.size() : 0,
                      withLineEndsOf(file.text, preamble + lineDirective({file.path, 1}) + '\n'));
 }

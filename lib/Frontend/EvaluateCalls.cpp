@@ -1,5 +1,5 @@
-#include "Effects.h"
 #include "Evaluator.h"
+#include "Premises.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
@@ -27,7 +27,8 @@ bool endsInCallOf(const Expr *expr, const FunctionDecl *function) {
 /// Whether the function returns calls of itself that can start its body again instead.
 bool isTailRecursive(const FunctionDecl *function, const Usage &usage) {
   const auto isPlain = [&](const ParmVarDecl *parameter) {
-    return isScalar(parameter->getType()) && !usage.escapes(parameter);
+    return isScalar(parameter->getType()) && !usage.escapes(parameter) &&
+           !parameter->getType()->isVariablyModifiedType();
   };
   if (function->isCXXInstanceMember() || !isScalar(function->getReturnType()) ||
       !llvm::all_of(function->parameters(), isPlain))
@@ -36,9 +37,12 @@ bool isTailRecursive(const FunctionDecl *function, const Usage &usage) {
   forEachNode(function->getBody(), [&](const Stmt *node) {
     const auto *result = dyn_cast<ReturnStmt>(node);
     recurs |= result && result->getRetValue() && endsInCallOf(result->getRetValue(), function);
+    // These must outlast the call.
+    hasStorage |= isa<CompoundLiteralExpr, MaterializeTemporaryExpr, CXXBindTemporaryExpr>(node);
     if (const auto *declaration = dyn_cast<DeclStmt>(node))
       for (const Decl *decl : declaration->decls())
-        hasStorage |= isa<VarDecl>(decl) && usage.escapes(cast<VarDecl>(decl));
+        if (const auto *var = dyn_cast<VarDecl>(decl); var && var->hasLocalStorage())
+          hasStorage |= usage.escapes(var) || !isScalar(var->getType());
   });
   return recurs && !hasStorage;
 }
@@ -82,6 +86,18 @@ const FunctionDecl *Evaluator::definitionOf(const FunctionDecl *callee, const Ex
   const FunctionDecl *definition = nullptr;
   if (!callee->getBody(definition) || definition->isWeak())
     refuse(Reason::Call, site, "it calls " + quoted(callee) + describeOpaque(unit, callee));
+  const LangOptions &language = unit.context.getLangOpts();
+  if ((language.SemanticInterposition || language.HalfNoSemanticInterposition) &&
+      isInterposable(definition))
+    refuse(Reason::Call, site,
+           "it calls " + quoted(callee) +
+               ", which a program may replace in a shared library; make "
+               "it static or hidden, or add -fno-semantic-interposition");
+  // The body that Clang has for these is not the one that runs.
+  const auto *method = dyn_cast<CXXMethodDecl>(definition);
+  if ((definition->isMultiVersion() && !definition->isTargetClonesMultiVersion()) ||
+      (method && method->isLambdaStaticInvoker()))
+    refuse(Reason::Call, site, "it calls a function through a pointer");
   if (definition->isVariadic())
     refuse(Reason::Call, site, "it calls " + quoted(callee) + ", which is variadic");
   if (llvm::any_of(llvm::drop_begin(frames),
@@ -105,37 +121,41 @@ const FunctionDecl *Evaluator::calleeOf(const CallExpr *expr) {
 }
 
 /// A scalar comes back as a value; a reference or an object as memory.
+Location Evaluator::evaluateArgument(const ParmVarDecl *parameter, const Expr *argument) {
+  const QualType type = parameter->getType();
+  if (type->isReferenceType()) {
+    const Location referent = locate(argument);
+    return {.type = type.getNonReferenceType(),
+            .address = addressOf(referent),
+            .access = referent.access};
+  }
+  if (isScalar(type))
+    return {.type = type, .value = ir::cast(typeOf(type), value(argument))};
+  const Location object =
+      allocate(type, unit.isUsers(parameter->getLocation()) ? parameter->getName().str() : "");
+  initialize(object, argument);
+  keepAlive(object);
+  return object;
+}
+
+/// `object` evaluates what a member function is called on.
 std::vector<Location> Evaluator::evaluateArguments(const FunctionDecl *callee,
-                                                   ArrayRef<const Expr *> arguments, Order order) {
+                                                   ArrayRef<const Expr *> arguments, Action object,
+                                                   bool isInOrder) {
   if (arguments.size() != callee->getNumParams())
     refuse(Reason::Call, nullptr, "the arguments of " + quoted(callee) + " do not match it");
-  std::vector<Location> results(arguments.size());
-  Effects effects;
-  for (std::size_t step = 0; step < arguments.size(); ++step) {
-    const std::size_t index = order == Order::RightToLeft ? arguments.size() - 1 - step : step;
-    const std::size_t firstStatement = out->size(), firstAllocation = allocations->size();
-    const ParmVarDecl *parameter = callee->getParamDecl(index);
-    const QualType type = parameter->getType();
-    if (type->isReferenceType()) {
-      const Location referent = locate(arguments[index]);
-      results[index] = Location{type.getNonReferenceType(), addressOf(referent)};
-      results[index].access = referent.access;
-    } else if (isScalar(type)) {
-      results[index] = {.type = type, .value = ir::cast(typeOf(type), value(arguments[index]))};
-    } else {
-      results[index] =
-          allocate(type, unit.isUsers(parameter->getLocation()) ? parameter->getName().str() : "");
-      initialize(results[index], arguments[index]);
-      keepAlive(results[index]);
-    }
-    if (order == Order::Unspecified && arguments.size() > 1 &&
-        !effects.addIndependent(ArrayRef(*out).drop_front(firstStatement),
-                                ArrayRef(*allocations).drop_front(firstAllocation)))
-      refuse(Reason::SideEffect, arguments[index],
-             "the arguments of " + quoted(callee) +
-                 " change what one another use, in an order that "
-                 "differs between compilers; compute them in separate statements");
-  }
+  std::vector<Location> results;
+  const auto operand = [&](std::size_t index) {
+    if (index == 0)
+      object();
+    else
+      results.push_back(evaluateArgument(callee->getParamDecl(index - 1), arguments[index - 1]));
+  };
+  if (isInOrder || arguments.empty())
+    llvm::for_each(llvm::seq(arguments.size() + 1), operand);
+  else
+    inAnyOrder(arguments.back(), "the arguments of " + quoted(callee), arguments.size() + 1,
+               operand);
   return results;
 }
 
@@ -184,7 +204,8 @@ ir::Expr Evaluator::call(const CallExpr *expr, const Location *target) {
     return destroy(locateObject()), ir::Expr();
   if (method && method->isTrivial() &&
       (method->isCopyAssignmentOperator() || method->isMoveAssignmentOperator())) {
-    const Location source = locate(arguments.front()), object = locateObject();
+    Location source, object;
+    inAnyOrder(expr, [&] { source = locate(arguments.front()); }, [&] { object = locateObject(); });
     copy(object, source);
     return object.address;
   }
@@ -195,11 +216,9 @@ ir::Expr Evaluator::call(const CallExpr *expr, const Location *target) {
     return {};
   }
   const FunctionDecl *definition = definitionOf(callee, expr);
-  Location object = assigns ? Location() : locateObject();
+  Location object;
   const std::vector<Location> values =
-      evaluateArguments(definition, arguments, assigns ? Order::RightToLeft : Order::Unspecified);
-  if (assigns)
-    object = locateObject();
+      evaluateArguments(definition, arguments, [&] { object = locateObject(); });
   if (assigns && method && method->isCopyAssignmentOperator() &&
       assignWorkVector(object, values.front()))
     return object.address;
@@ -220,8 +239,7 @@ void Evaluator::bindParameters(ArrayRef<Location> arguments) {
 ir::Expr Evaluator::inlineCall(const FunctionDecl *callee, const Expr *site, const ir::Expr &object,
                                ArrayRef<Location> arguments, const Location *target) {
   const FunctionDecl *function = definitionOf(callee, site);
-  if (unit.isUsers(function->getLocation()) && !llvm::is_contained(inlined, function))
-    inlined.push_back(function);
+  evaluation.inlined.insert(function);
   const QualType type = function->getReturnType();
   Frame entered{function, site, object};
   entered.onReturn = {ir::makeLabel(identifierOf(function).str()), liveObjects.size()};

@@ -73,6 +73,10 @@ Evaluator::Complex Evaluator::complexValue(const Expr *expr) {
     unsupported(expr);
   const ir::Expr zero = ir::constant(type, 0);
   if (const auto *cast = dyn_cast<CastExpr>(expr)) {
+    if (!llvm::is_contained({CK_LValueToRValue, CK_NoOp, CK_UserDefinedConversion,
+                             CK_FloatingRealToComplex, CK_FloatingComplexCast},
+                            cast->getCastKind()))
+      unsupported(cast);
     const Complex operand = complexValue(cast->getSubExpr());
     return {ir::cast(type, operand.real),
             operand.imaginary ? ir::cast(type, operand.imaginary) : zero};
@@ -84,12 +88,16 @@ Evaluator::Complex Evaluator::complexValue(const Expr *expr) {
     refuseIfErrnoIsWatched(expr, name);
     return complexCall(name, {real, imaginary});
   }
-  if (isComplexOfParts(expr))
-    return {value(cast<CallExpr>(expr)->getArg(0)), value(cast<CallExpr>(expr)->getArg(1))};
+  if (isComplexOfParts(expr)) {
+    const std::vector<ir::Expr> parts = argumentValues(cast<CallExpr>(expr));
+    return {parts[0], parts[1]};
+  }
   if (const auto *literal = dyn_cast<ImaginaryLiteral>(expr))
     return {zero, value(literal->getSubExpr())};
   if (const auto *list = dyn_cast<InitListExpr>(expr); list && list->getNumInits() == 2)
     return {value(list->getInit(0)), value(list->getInit(1))};
+  if (const auto *list = dyn_cast<InitListExpr>(expr); list && list->getNumInits() == 1)
+    return complexValue(list->getInit(0));
   if (isa<InitListExpr, ImplicitValueInitExpr, CXXScalarValueInitExpr>(expr))
     return {zero, zero};
   if (const auto *unary = dyn_cast<UnaryOperator>(expr);
@@ -100,8 +108,11 @@ Evaluator::Complex Evaluator::complexValue(const Expr *expr) {
   }
   const auto *binary = dyn_cast<BinaryOperator>(expr);
   if (binary && (binary->isAdditiveOp() || binary->isMultiplicativeOp())) {
-    const Complex left = complexValue(binary->getLHS());
-    return complexArithmetic(binary, binary->getOpcode(), left, complexValue(binary->getRHS()));
+    Complex left, right;
+    inAnyOrder(
+        binary, [&] { left = complexValue(binary->getLHS()); },
+        [&] { right = complexValue(binary->getRHS()); });
+    return complexArithmetic(binary, binary->getOpcode(), left, right);
   }
   if (!expr->isGLValue() && !isa<CallExpr, MemberExpr, ConditionalOperator>(expr) &&
       !(binary && binary->isAssignmentOp()))
@@ -156,14 +167,22 @@ Evaluator::Complex Evaluator::complexProduct(const Complex &left, const Complex 
     };
     branch(ir::either(ir::either(leftIsInfinite, rightIsInfinite), overflowed), recompute, [] {});
   };
-  if (!unit.context.getLangOpts().FastMath)
-    branch(ir::both(isNan(real), isNan(imaginary)), recover, [] {});
+  const LangOptions &language = unit.context.getLangOpts();
+  if (language.FastMath)
+    return {real, imaginary};
+  if (!llvm::is_contained({LangOptions::CX_None, LangOptions::CX_Full}, language.getComplexRange()))
+    refuse(Reason::Construct, nullptr, "a flag changes how complex numbers are multiplied");
+  evaluation.multipliesComplex = true;
+  branch(ir::both(isNan(real), isNan(imaginary)), recover, [] {});
   return {real, imaginary};
 }
 
 Location Evaluator::assignComplex(const BinaryOperator *assignment) {
-  Complex stored = complexValue(assignment->getRHS());
-  const Location target = locate(assignment->getLHS());
+  Complex stored;
+  Location target;
+  inAnyOrder(
+      assignment, [&] { stored = complexValue(assignment->getRHS()); },
+      [&] { target = locate(assignment->getLHS()); });
   if (assignment->isCompoundAssignmentOp())
     stored = complexArithmetic(assignment,
                                BinaryOperator::getOpForCompoundAssignment(assignment->getOpcode()),

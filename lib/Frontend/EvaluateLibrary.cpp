@@ -33,6 +33,30 @@ QualType pointeeOf(const Expr *pointer) {
   return type->getPointeeType();
 }
 
+/// Whether the statement that holds `expr` asks only if it is zero.
+bool isOnlyTested(const Expr *expr, const Stmt *body) {
+  const auto isIt = [&](const Expr *operand) {
+    return operand && operand->IgnoreParenImpCasts() == expr;
+  };
+  return anyNode(body, [&](const Stmt *node) {
+    if (const auto *cast = dyn_cast<CastExpr>(node))
+      return cast->getType()->isBooleanType() && isIt(cast->getSubExpr());
+    if (const auto *unary = dyn_cast<UnaryOperator>(node))
+      return unary->getOpcode() == UO_LNot && isIt(unary->getSubExpr());
+    if (const auto *branch = dyn_cast<IfStmt>(node))
+      return isIt(branch->getCond());
+    if (const auto *choice = dyn_cast<ConditionalOperator>(node))
+      return isIt(choice->getCond());
+    const auto *binary = dyn_cast<BinaryOperator>(node);
+    if (binary && binary->isLogicalOp())
+      return isIt(binary->getLHS()) || isIt(binary->getRHS());
+    const auto *zero = binary && binary->isEqualityOp()
+                           ? dyn_cast<IntegerLiteral>(binary->getRHS()->IgnoreParenImpCasts())
+                           : nullptr;
+    return zero && zero->getValue().isZero() && isIt(binary->getLHS());
+  });
+}
+
 } // namespace
 
 ir::Expr countOf(const ir::Expr &bytes, std::int64_t size) {
@@ -102,8 +126,8 @@ bool Evaluator::runAsPlainSearch(const FunctionDecl *function) {
 }
 
 ir::Expr Evaluator::memoryCall(const CallExpr *expr, StringRef name) {
-  const ir::Expr target = value(expr->getArg(0)), source = value(expr->getArg(1));
-  const ir::Expr bytes = value(expr->getArg(2));
+  const std::vector<ir::Expr> arguments = argumentValues(expr);
+  const ir::Expr &target = arguments[0], &source = arguments[1], &bytes = arguments[2];
   const bool fills = name == "memset";
   const QualType to = pointeeOf(expr->getArg(0)), from = fills ? to : pointeeOf(expr->getArg(1));
   QualType element = unit.context.UnsignedCharTy;
@@ -111,6 +135,9 @@ ir::Expr Evaluator::memoryCall(const CallExpr *expr, StringRef name) {
     if (!candidate.isNull() && !candidate->isCharType() && unit.bytesOf(candidate) > 0 &&
         countOf(bytes, unit.bytesOf(candidate)) && (!fills || source.asInteger() == 0))
       element = candidate.getUnqualifiedType();
+  // Where a standard algorithm calls it, it stands for assignments, which may skip padding.
+  if (!isStandard(frame().function))
+    element = withAllBytes(element);
   const std::int64_t size = unit.bytesOf(element);
   const auto slot = [&](const ir::Expr &base, QualType declared, const ir::Expr &index) {
     Location location = at(ir::offset(base, index, size), element);
@@ -149,8 +176,8 @@ ir::Expr Evaluator::memoryCall(const CallExpr *expr, StringRef name) {
 }
 
 ir::Expr Evaluator::compareBytes(const CallExpr *expr) {
-  const ir::Expr left = value(expr->getArg(0)), right = value(expr->getArg(1));
-  const ir::Expr count = value(expr->getArg(2));
+  const std::vector<ir::Expr> arguments = argumentValues(expr);
+  const ir::Expr &left = arguments[0], &right = arguments[1], &count = arguments[2];
   const ir::Var difference = ir::makeVar("difference", ir::Type::I32);
   const ir::Label done = ir::makeLabel("differs");
   emit(ir::Assign{difference, ir::constant(ir::Type::I32, 0)});
@@ -179,16 +206,14 @@ std::optional<ir::Expr> Evaluator::mathCall(const CallExpr *expr, StringRef name
   if (setsErrno || isMathIn(silentMath, name)) {
     if (setsErrno)
       refuseIfErrnoIsWatched(expr, name);
-    std::vector<ir::Expr> arguments;
-    for (const Expr *argument : expr->arguments())
-      arguments.push_back(value(argument));
-    return ir::call(typeOf(expr->getType()), name.str(), std::move(arguments));
+    return ir::call(typeOf(expr->getType()), name.str(), argumentValues(expr));
   }
   if (isMathIn(std::array{"modf"}, name)) {
-    const ir::Expr x = snapshot(value(expr->getArg(0)));
+    const std::vector<ir::Expr> arguments = argumentValues(expr);
+    const ir::Expr x = snapshot(arguments[0]);
     const ir::Type type = x.type();
     const ir::Expr whole = snapshot(ir::call(type, mathName("trunc", type), {x}));
-    write(at(value(expr->getArg(1)), expr->getType()), whole);
+    write(at(arguments[1], expr->getType()), whole);
     return ir::call(type, mathName("copysign", type),
                     {ir::select(ir::equal(x, whole), ir::constant(type, 0), x - whole), x});
   }
@@ -198,6 +223,8 @@ std::optional<ir::Expr> Evaluator::mathCall(const CallExpr *expr, StringRef name
   }
   if (isMathIn(std::array{"creal", "cimag", "cabs", "carg"}, name)) {
     const auto [real, imaginary] = complexValue(expr->getArg(0));
+    if (name.starts_with("cabs") || name.starts_with("carg"))
+      refuseIfErrnoIsWatched(expr, name);
     if (name.starts_with("cabs"))
       return ir::call(real.type(), mathName("hypot", real.type()), {real, imaginary});
     if (name.starts_with("carg"))
@@ -216,6 +243,9 @@ std::optional<ir::Expr> Evaluator::mathCall(const CallExpr *expr, StringRef name
   if (name == "isinf_sign")
     return ir::cast(result, ir::equal(x, infinity)) -
            ir::cast(result, ir::equal(x, ir::unary(ir::Op::Neg, infinity)));
+  if (name == "signbit" && !isOnlyTested(expr, frame().function->getBody()))
+    refuse(Reason::Construct, expr,
+           "compilers differ in the number that 'signbit' gives; compare it with 0");
   if (name == "signbit")
     return ir::cast(result,
                     ir::less(ir::call(type, mathName("copysign", type), {ir::constant(type, 1), x}),
@@ -226,13 +256,16 @@ std::optional<ir::Expr> Evaluator::mathCall(const CallExpr *expr, StringRef name
 }
 
 std::optional<ir::Expr> Evaluator::compilerBuiltin(const CallExpr *expr, StringRef name) {
+  // A library means the same whatever the optimizer knows, but the user's own code may not.
+  if (name == "constant_p" && unit.isUsers(unit.sources().getSpellingLoc(expr->getBeginLoc())))
+    refuse(Reason::Construct, expr, "the value of '__builtin_constant_p' is up to the compiler");
   if (name == "is_constant_evaluated" || name == "constant_p")
     return ir::constant(typeOf(expr->getType()), 0);
   if (name.starts_with("expect") || name == "launder" || name == "assume_aligned" ||
       name == "unpredictable")
-    return value(expr->getArg(0));
+    return argumentValues(expr).front();
   if (name == "addressof")
-    return addressOf(locate(expr->getArg(0)));
+    return ownAddressOf(locate(expr->getArg(0)));
   if (name == "assume" || name == "unreachable")
     return ir::Expr();
   if (name == "prefetch")
@@ -251,8 +284,10 @@ std::optional<ir::Expr> Evaluator::compilerBuiltin(const CallExpr *expr, StringR
     return expr->getNumArgs() == 1 ? counted
                                    : ir::select(truthOf(x), counted, value(expr->getArg(1)));
   }
-  if (const ir::Expr known = fold(expr))
-    return known;
+  static constexpr std::array constants = {"inf", "huge_val", "nan", "nans"};
+  if (isMathIn(constants, name) || name == "strlen")
+    if (const ir::Expr known = fold(expr))
+      return known;
   return std::nullopt;
 }
 
@@ -269,6 +304,9 @@ std::optional<ir::Expr> Evaluator::libraryCall(const CallExpr *expr, const Funct
     return ir::boolean(false);
   const bool isBuiltin = name.consume_front("__builtin_");
   const FunctionDecl *definition = nullptr;
+  if (const auto *label = callee->getMostRecentDecl()->getAttr<AsmLabelAttr>();
+      label && unit.isUsers(label->getLocation()))
+    return std::nullopt;
   if (!isBuiltin &&
       (!callee->isExternC() ||
        (callee->hasBody(definition) && unit.isUsers(definition->getLocation())) ||

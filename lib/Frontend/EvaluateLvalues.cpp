@@ -146,17 +146,24 @@ Location Evaluator::locatePointee(const Expr *pointer, const Expr *index, QualTy
   // An element of an array in a union or a packed record is reached as the array is.
   const auto *decay = dyn_cast<ImplicitCastExpr>(pointer->IgnoreParens());
   Location base;
-  if (decay && decay->getCastKind() == CK_ArrayToPointerDecay) {
+  const auto locateBase = [&] {
+    if (!decay || decay->getCastKind() != CK_ArrayToPointerDecay) {
+      base = at(value(pointer), type);
+      return;
+    }
     base = locate(decay->getSubExpr());
     if (unit.bytesOf(base.type) > unit.bytesOf(type))
       inputs.noteMemberArray(base.address);
-  } else {
-    base = at(value(pointer), type);
-  }
-  Location element{type, index ? advance(base.address, value(index), type) : base.address};
+  };
+  ir::Expr position;
+  if (index)
+    inAnyOrder(index, locateBase, [&] { position = value(index); });
+  else
+    locateBase();
+  Location element{type, index ? advance(base.address, position, type) : base.address};
   element.access.name = base.access.name;
-  element.access.anyType = base.access.anyType;
-  element.access.unaligned = base.access.unaligned;
+  element.access.anyType = base.access.anyType || mayAliasAnything(base.type);
+  element.access.unaligned = base.access.unaligned || isUnderaligned(unit, base.type);
   return element;
 }
 
@@ -250,6 +257,9 @@ Location Evaluator::locateVariable(const ValueDecl *decl, const Expr *at) {
       binding && frame().variables.contains(binding->getDecomposedDecl()))
     return locate(binding->getBinding());
   if (const auto *function = dyn_cast<FunctionDecl>(decl)) {
+    if (function->isWeak())
+      refuse(Reason::Call, at,
+             "the weak function '" + function->getNameAsString() + "' may be missing");
     std::string name = function->getQualifiedNameAsString();
     while (functionSymbols.try_emplace(name, function).first->second != function)
       name += '\'';
@@ -264,9 +274,12 @@ Location Evaluator::locateOuter(const ValueDecl *decl, const Expr *at) {
   const VarDecl *constant = asConstant(decl);
   if (constant)
     if (const ir::Expr known = constantOf(*constant->evaluateValue(), type))
-      return Location{.type = type, .value = known};
-  if (isEmptyClass(type))
-    return allocate(type);
+      return Location{.type = type, .value = known, .constant = decl};
+  if (isEmptyClass(type)) {
+    Location tag = standIn(decl);
+    tag.constant = decl;
+    return tag;
+  }
 
   const auto *var = dyn_cast<VarDecl>(decl);
   if (var && var->getTLSKind() == VarDecl::TLS_Dynamic && var->hasInit() &&
@@ -291,14 +304,14 @@ Location Evaluator::locateOuter(const ValueDecl *decl, const Expr *at) {
   }
 
   if (constant && type->isPointerType())
-    return Location{.type = type, .value = value(constant->getInit())};
+    return Location{.type = type, .value = value(constant->getInit()), .constant = decl};
   if (!constant || type->isReferenceType() || unit.bytesOf(type) > mostTableBytes)
     refuse(var && var->isStaticLocal() && !constant ? Reason::SideEffect : Reason::Site, at,
            whyOutOfReach(decl));
   // A small constant that the site cannot name is built again.
   if (!tables.contains(constant)) {
     const ir::Block code = collectLoopBody([&] {
-      const Location table = allocate(type, decl->getName().str());
+      const Location table = standIn(decl);
       withLifetimes([&] { initialize(table, constant->getInit()); });
       tables[constant] = table;
     });

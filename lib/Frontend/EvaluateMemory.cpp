@@ -1,4 +1,5 @@
 #include "Evaluator.h"
+#include "Premises.h"
 #include "clang/Basic/TargetInfo.h"
 
 using namespace clang;
@@ -14,6 +15,7 @@ Location partAt(const Location &whole, QualType type, const ir::Expr &address) {
   part.access.sizeField.reset();
   part.access.recordBytes = 0;
   part.access.isEndPointer = false;
+  part.access.anyType |= mayAliasAnything(whole.type);
   return part;
 }
 
@@ -42,6 +44,33 @@ BitRange bitsOf(const FieldDecl *field) {
 
 } // namespace
 
+bool mayAliasAnything(QualType type) {
+  for (const auto *alias = type->getAs<TypedefType>(); alias;
+       alias = alias->desugar()->getAs<TypedefType>())
+    if (alias->getDecl()->hasAttr<MayAliasAttr>())
+      return true;
+  const TagDecl *tag = type->getAsTagDecl();
+  return tag && tag->hasAttr<MayAliasAttr>();
+}
+
+bool isUnderaligned(const Unit &unit, QualType type) {
+  return !type->isIncompleteType() && !type->isFunctionType() &&
+         unit.context.getTypeAlign(type) < unit.context.getTypeAlign(type.getCanonicalType());
+}
+
+Location Evaluator::standIn(const ValueDecl *decl) {
+  const Location copy = allocate(decl->getType().getNonReferenceType(), decl->getName().str());
+  standIns.insert(copy.address.var());
+  return copy;
+}
+
+/// Unlike `addressOf`, which serves a reference, it prefers a constant's own address to a copy's.
+ir::Expr Evaluator::ownAddressOf(const Location &location) {
+  const auto *var = dyn_cast_or_null<VarDecl>(location.constant);
+  return var && var->hasGlobalStorage() && inputs.canName(var) ? inputs.addressOf(var)
+                                                               : addressOf(location);
+}
+
 Location Evaluator::allocate(QualType type, const std::string &name) {
   const ir::Var pointer = ir::makeVar(name, ir::Type::Ptr);
   const ir::Allocate allocation{pointer, sizeOf(type), placeOf(nullptr)};
@@ -66,7 +95,7 @@ Location Evaluator::at(const ir::Expr &address, QualType type) {
 
 ir::Expr Evaluator::addressOf(const Location &location) {
   if (location.value) {
-    const Location copy = allocate(location.type);
+    const Location copy = location.constant ? standIn(location.constant) : allocate(location.type);
     write(copy, location.value);
     return copy.address;
   }
@@ -78,12 +107,28 @@ ir::Expr Evaluator::addressOf(const Location &location) {
 
 Location Evaluator::fieldOf(const Location &record, const FieldDecl *field) {
   const RecordDecl *parent = field->getParent();
+  evaluation.fields.insert(field);
+  if (const auto *closure = dyn_cast<CXXRecordDecl>(parent);
+      closure && closure->isLambda() && !ownClosures.contains(closure)) {
+    if (!hasSettledCaptures(closure))
+      refuse(Reason::Construct, nullptr,
+             "compilers differ in how they lay out the lambda on line " +
+                 std::to_string(unit.placeOf(closure->getLocation()).line) +
+                 "; list its captures, or define it within the loop");
+    evaluation.readsClosure |= closure->capture_size() > 1;
+  }
+  // In C, GCC computes with such a field in a type of its width, and Clang in the declared type.
+  if (field->isBitField() && !unit.context.getLangOpts().CPlusPlus &&
+      field->getBitWidthValue() > 32 && field->getBitWidthValue() < 64)
+    refuse(Reason::Construct, nullptr,
+           "compilers differ in arithmetic on the wide bit-field '" + field->getName().str() + "'");
   const auto bits = static_cast<std::int64_t>(unit.context.getFieldOffset(field));
   Location part = partAt(record, field->getType(),
                          field->isBitField() ? record.address
                                              : ir::offset(record.address, ir::i64(bits / 8), 1));
   part.bitField = field->isBitField() ? field : nullptr;
-  part.access.anyType |= parent->isUnion();
+  part.access.anyType |= parent->isUnion() || parent->hasAttr<MayAliasAttr>();
+  part.access.unaligned |= isUnderaligned(unit, record.type);
   const CharUnits needed = unit.context.getTypeAlignInChars(
       unit.context.getBaseElementType(field->getType()).getCanonicalType());
   part.access.unaligned |=
@@ -224,9 +269,9 @@ ir::AccessRef Evaluator::accessTo(const Location &location) {
   }
   if (location.type.isVolatileQualified())
     refuse(Reason::SideEffect, nullptr, "'" + access.spelling + "' is volatile");
-  const auto *alias = location.type->getAs<TypedefType>();
+  access.unaligned |= isUnderaligned(unit, location.type);
   access.anyType |= location.type->isCharType() || location.type->isStdByteType() ||
-                    location.bitField || (alias && alias->getDecl()->hasAttr<MayAliasAttr>());
+                    location.bitField || mayAliasAnything(location.type);
   return std::make_shared<const ir::AccessInfo>(std::move(access));
 }
 
@@ -265,6 +310,7 @@ ir::Expr Evaluator::asOffsetFromData(const Location &field, const ir::Expr &end)
 void Evaluator::write(const Location &location, const ir::Expr &value) {
   const ir::Expr converted = ir::cast(typeOf(location.type), value);
   invariant(!location.value, "a constant is assigned");
+  ++writes;
   if (location.var)
     emit(ir::Assign{location.var, converted,
                     location.access.place ? location.access.place : placeOf(nullptr)});

@@ -15,7 +15,39 @@ QualType chunksOf(const ASTContext &context, QualType type) {
                                       nullptr, ArraySizeModifier::Normal, 0);
 }
 
+/// Whether loads and stores of its scalars move every bit of it.
+bool isDense(const ASTContext &context, QualType type) {
+  if (const ArrayType *array = context.getAsArrayType(type))
+    return isDense(context, array->getElementType());
+  if (const auto *complex = type->getAs<ComplexType>())
+    return isDense(context, complex->getElementType());
+  const RecordDecl *record = type->getAsRecordDecl();
+  if (!record)
+    return !type->isBooleanType() && !type->isSpecificBuiltinType(BuiltinType::LongDouble);
+  if (record->isUnion())
+    return true;
+  std::vector<QualType> parts;
+  if (const auto *derived = dyn_cast<CXXRecordDecl>(record))
+    for (const CXXBaseSpecifier &base : derived->bases())
+      if (!base.getType()->getAsCXXRecordDecl()->isEmpty())
+        parts.push_back(base.getType());
+  for (const FieldDecl *field : record->fields()) {
+    if (field->isBitField())
+      return false;
+    parts.push_back(field->getType());
+  }
+  std::uint64_t bits = 0;
+  for (const QualType part : parts)
+    bits += isDense(context, part) ? context.getTypeSize(part) : 0;
+  return bits == context.getTypeSize(type);
+}
+
 } // namespace
+
+/// A type of the same size as which `memcpy` and `memset` reach every byte, padding too.
+QualType Evaluator::withAllBytes(QualType type) const {
+  return isDense(unit.context, type) ? type : chunksOf(unit.context, type);
+}
 
 void Evaluator::keepAlive(const Location &object) {
   if (object.type.isDestructedType())
@@ -117,10 +149,14 @@ void Evaluator::initialize(const Location &target, const Expr *written) {
   if (const auto *list = dyn_cast<CXXStdInitializerListExpr>(expr))
     return initializeList(target, list);
   if (const auto *lambda = dyn_cast<LambdaExpr>(expr)) {
-    for (const auto &[field, capture] :
-         llvm::zip(lambda->getLambdaClass()->fields(), lambda->capture_inits()))
-      capture ? initialize(fieldOf(target, field), capture) : unsupported(lambda);
-    return;
+    const CXXRecordDecl *closure = lambda->getLambdaClass();
+    if (frames.size() == 1 || !frame().function->getDeclaredReturnType()->getContainedAutoType())
+      ownClosures.insert(closure);
+    const std::vector<const FieldDecl *> fields(closure->field_begin(), closure->field_end());
+    return inAnyOrder(lambda, "the captures of a lambda", fields.size(), [&](std::size_t index) {
+      const Expr *capture = lambda->capture_init_begin()[index];
+      capture ? initialize(fieldOf(target, fields[index]), capture) : unsupported(lambda);
+    });
   }
   if (const auto *elements = dyn_cast<ArrayInitLoopExpr>(expr)) {
     const Location source = locate(elements->getCommonExpr()->getSourceExpr());
@@ -158,7 +194,10 @@ void Evaluator::initialize(const Location &target, const Expr *written) {
 
 /// The result of `<=>` is a class with one integer in it.
 void Evaluator::compareThreeWays(const Location &target, const BinaryOperator *comparison) {
-  const ir::Expr left = value(comparison->getLHS()), right = value(comparison->getRHS());
+  ir::Expr left, right;
+  inAnyOrder(
+      comparison, [&] { left = value(comparison->getLHS()); },
+      [&] { right = value(comparison->getRHS()); });
   const ComparisonCategoryInfo &category = unit.context.CompCategories.getInfoForType(target.type);
   const Location field = fieldOf(target, *target.type->getAsRecordDecl()->field_begin());
   const auto code = [&](const ComparisonCategoryInfo::ValueInfo *result) {
@@ -175,12 +214,20 @@ void Evaluator::compareThreeWays(const Location &target, const BinaryOperator *c
 void Evaluator::initializeFromList(const Location &target, const Expr *list,
                                    ArrayRef<Expr *> values, const Expr *filler,
                                    const FieldDecl *unionMember) {
+  // Only C++ orders the elements of a list.
+  const auto forEachPart = [&](std::size_t count, llvm::function_ref<void(std::size_t)> part) {
+    if (unit.context.getLangOpts().CPlusPlus11 || !list->HasSideEffects(unit.context))
+      llvm::for_each(llvm::seq(count), part);
+    else
+      inAnyOrder(list, "the elements of a list", count, part);
+  };
   if (const ArrayType *array = unit.context.getAsArrayType(target.type)) {
     if (const auto *braces = dyn_cast<InitListExpr>(list); braces && braces->isStringLiteralInit())
       return initialize(target, values.front());
     const ir::Expr given = ir::i64(static_cast<std::int64_t>(values.size()));
-    for (const auto &[index, element] : llvm::enumerate(values))
-      initialize(elementOf(target, ir::i64(static_cast<std::int64_t>(index))), element);
+    forEachPart(values.size(), [&](std::size_t index) {
+      initialize(elementOf(target, ir::i64(static_cast<std::int64_t>(index))), values[index]);
+    });
     return repeat(lengthOf(array) - given, [&](const ir::Expr &index) {
       const Location element = elementOf(target, index + given);
       filler ? initialize(element, filler) : clear(element);
@@ -203,12 +250,14 @@ void Evaluator::initializeFromList(const Location &target, const Expr *list,
       takeNext(fieldOf(target, unionMember));
     return;
   }
+  std::vector<Location> parts;
   if (const auto *derived = dyn_cast<CXXRecordDecl>(record))
     for (const CXXBaseSpecifier &base : derived->bases())
-      takeNext(baseOf(target, base.getType()->getAsCXXRecordDecl()));
+      parts.push_back(baseOf(target, base.getType()->getAsCXXRecordDecl()));
   for (const FieldDecl *field : record->fields())
     if (!field->isUnnamedBitField())
-      takeNext(fieldOf(target, field));
+      parts.push_back(fieldOf(target, field));
+  forEachPart(parts.size(), [&](std::size_t index) { takeNext(parts[index]); });
 }
 
 /// A `std::initializer_list` is a pointer, and a length or another pointer.
@@ -240,9 +289,8 @@ void Evaluator::construct(const Location &target, const CXXConstructExpr *expr) 
   if (constructor->getParent()->isDynamicClass())
     refuse(Reason::Construct, expr, "it constructs an object with virtual functions or bases");
   const FunctionDecl *definition = definitionOf(constructor, expr);
-  const std::vector<Location> arguments =
-      evaluateArguments(definition, {expr->getArgs(), expr->getNumArgs()},
-                        expr->isListInitialization() ? Order::LeftToRight : Order::Unspecified);
+  const std::vector<Location> arguments = evaluateArguments(
+      definition, {expr->getArgs(), expr->getNumArgs()}, [] {}, expr->isListInitialization());
   inlineCall(definition, expr, addressOf(target), arguments);
 }
 

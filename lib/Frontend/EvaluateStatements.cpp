@@ -333,9 +333,14 @@ void Evaluator::declareVariable(const VarDecl *var) {
     location.access.anyType = referent.access.anyType;
     frame().variables[var] = location;
   } else if (type->isScalarType() && !type->isAnyComplexType()) {
-    bindScalar(var, initializer ? value(initializer) : ir::constant(typeOf(type), 0));
+    // The initializer of a constant is evaluated at compile time, which its code can tell.
+    ir::Expr first = initializer ? ir::Expr() : ir::constant(typeOf(type), 0);
+    if (!first && var->isUsableInConstantExpressions(unit.context) && var->evaluateValue() &&
+        anyNode(initializer, llvm::IsaPred<CallExpr>))
+      first = constantOf(*var->evaluateValue(), type);
+    bindScalar(var, first ? first : value(initializer));
   } else if (!declareWorkPointer(var)) {
-    const bool isResult = var->isNRVOVariable() && frame().result.address;
+    const bool isResult = isBuiltInResult(var);
     const Location object = isResult
                                 ? frame().result
                                 : allocate(type, isInternal(unit, var) ? "" : var->getName().str());

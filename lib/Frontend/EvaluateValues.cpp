@@ -1,4 +1,5 @@
 #include "Evaluator.h"
+#include "clang/AST/ExprConcepts.h"
 
 using namespace clang;
 
@@ -72,6 +73,15 @@ ir::Expr Evaluator::constantOf(const APValue &known, QualType type) const {
     return ir::constant(ir::Type::Ptr, 0);
   if (!known.isFloat())
     return {};
+  // A constant of the IR holds only the usual NaN, with no payload.
+  if (const llvm::APFloat &real = known.getFloat();
+      real.isNaN() &&
+      !real.bitwiseIsEqual(llvm::APFloat::getQNaN(real.getSemantics(), real.isNegative()))) {
+    if (typeOf(type) == ir::Type::LongDouble)
+      refuse(Reason::Construct, nullptr, "a 'long double' NaN with a payload is not supported");
+    const ir::Type bits = ir::integerType(unit.bytesOf(type), false);
+    return ir::bitcast(typeOf(type), ir::constant(bits, real.bitcastToAPInt().getSExtValue()));
+  }
   SmallString<64> digits;
   known.getFloat().toString(digits, 40);
   const long double real = std::strtold(digits.c_str(), nullptr);
@@ -178,18 +188,45 @@ ir::Expr Evaluator::value(const Expr *written) {
   if (const auto *placed = dyn_cast<CXXNewExpr>(expr);
       placed && !placed->isArray() &&
       placed->getOperatorNew()->isReservedGlobalPlacementOperator()) {
-    const ir::Expr address = value(placed->getPlacementArg(0));
+    Location object = at(value(placed->getPlacementArg(0)), placed->getAllocatedType());
+    // The storage may have held an object of another type until now.
+    object.access.anyType = !isStandard(frame().function);
     if (placed->hasInitializer())
-      initialize(at(address, placed->getAllocatedType()), placed->getInitializer());
-    return address;
+      initialize(object, placed->getInitializer());
+    return object.address;
   }
   if (failsIfReached(expr))
     return {};
-  if (const ir::Expr known = fold(expr))
-    return known;
-  if (isa<IntegerLiteral, FloatingLiteral>(expr))
-    typeOf(expr->getType());
-  unsupported(expr);
+  return knownValue(expr);
+}
+
+/// For the kinds of expression to which every compiler gives the same constant value.
+ir::Expr Evaluator::knownValue(const Expr *expr) {
+  if (!isa<IntegerLiteral, FloatingLiteral, CharacterLiteral, CXXBoolLiteralExpr,
+           CXXNullPtrLiteralExpr, GNUNullExpr, DeclRefExpr, MemberExpr, ConstantExpr,
+           UnaryExprOrTypeTraitExpr, OffsetOfExpr, SizeOfPackExpr, TypeTraitExpr,
+           ArrayTypeTraitExpr, CXXNoexceptExpr, ConceptSpecializationExpr, RequiresExpr>(expr))
+    unsupported(expr);
+  typeOf(expr->getType());
+  if (const SourceLocation place = expr->getBeginLoc();
+      isa<IntegerLiteral>(expr) && place.isMacroID() && isWritten(place))
+    refuseIfCompilersDiffer(place);
+  const ir::Expr known = fold(expr);
+  return known ? known : (unsupported(expr), ir::Expr());
+}
+
+/// For a literal that `__LINE__` or `__COUNTER__` gave.
+void Evaluator::refuseIfCompilersDiffer(SourceLocation literal) const {
+  const SourceManager &sources = unit.sources();
+  if (!sources.isWrittenInScratchSpace(sources.getSpellingLoc(literal)))
+    return;
+  const StringRef macro =
+      Lexer::getImmediateMacroName(literal, sources, unit.context.getLangOpts());
+  const CharSourceRange use = sources.getExpansionRange(literal);
+  const bool spansLines =
+      sources.getSpellingLineNumber(use.getBegin()) != sources.getSpellingLineNumber(use.getEnd());
+  if (macro == "__COUNTER__" || (macro == "__LINE__" && spansLines))
+    refuse(Reason::Construct, nullptr, "the value of '" + macro.str() + "' is up to the compiler");
 }
 
 ir::Expr Evaluator::statementExpression(const StmtExpr *expr) {
@@ -280,7 +317,7 @@ ir::Expr Evaluator::valueOfUnary(const UnaryOperator *unary) {
     if (const auto *name = dyn_cast<DeclRefExpr>(operand->IgnoreParens());
         name && isa<FunctionDecl>(name->getDecl()))
       return locateVariable(name->getDecl(), name).address;
-    return addressOf(locate(operand));
+    return ownAddressOf(locate(operand));
   case UO_Plus:
     return value(operand);
   case UO_Minus: {
@@ -347,22 +384,26 @@ ir::Expr Evaluator::valueOfBinary(const BinaryOperator *binary) {
     const ir::Expr first = truthOf(value(left));
     return ir::cast(type, isOr ? choose(first, decided, rest) : choose(first, rest, decided));
   }
-  const ir::Expr first = value(left);
-  return ir::cast(type, arithmetic(binary->getOpcode(), first, left->getType(), value(right),
-                                   right->getType()));
+  ir::Expr first, second;
+  inAnyOrder(binary, [&] { first = value(left); }, [&] { second = value(right); });
+  return ir::cast(
+      type, arithmetic(binary->getOpcode(), first, left->getType(), second, right->getType()));
 }
 
 Location Evaluator::assign(const BinaryOperator *assignment, ir::Expr *result) {
   const Expr *left = assignment->getLHS(), *right = assignment->getRHS();
   if (left->getType()->isAnyComplexType())
     return assignComplex(assignment);
+  Location target;
+  const auto locateTarget = [&] { target = locate(left); };
   if (left->getType()->isRecordType()) {
-    const Location source = locate(right), target = locate(left);
+    Location source;
+    inAnyOrder(assignment, [&] { source = locate(right); }, locateTarget);
     copy(target, source);
     return target;
   }
-  ir::Expr stored = value(right);
-  const Location target = locate(left);
+  ir::Expr stored;
+  inAnyOrder(assignment, [&] { stored = value(right); }, locateTarget);
   if (const auto *update = dyn_cast<CompoundAssignOperator>(assignment)) {
     const BinaryOperatorKind op = BinaryOperator::getOpForCompoundAssignment(update->getOpcode());
     const QualType common = update->getComputationLHSType();

@@ -138,13 +138,14 @@ ir::Expr Evaluator::takeFromHeap(const ValueDecl *var, const Expr *taken) {
     isCleared = made->getInitializationStyle() != CXXNewInitializationStyle::None;
   } else {
     ir::Expr bytes = ir::constant(ir::Type::U64, 1);
-    for (const Expr *factor : cast<CallExpr>(taken)->arguments())
-      bytes = bytes * ir::cast(ir::Type::U64, value(factor));
+    for (const ir::Expr &factor : argumentValues(cast<CallExpr>(taken)))
+      bytes = bytes * ir::cast(ir::Type::U64, factor);
     element = var->getType()->getPointeeType().getUnqualifiedType();
     if (unit.bytesOf(element) == 0 || !countOf(bytes, unit.bytesOf(element)))
       element = unit.context.UnsignedCharTy;
     count = countOf(bytes, unit.bytesOf(element));
     isCleared = asLibraryCall(taken, "calloc");
+    element = isCleared ? withAllBytes(element) : element;
   }
   if (!isCleared)
     return allocateArray(var->getName(), element, count, nullptr);

@@ -76,13 +76,13 @@ Evaluation Evaluator::run() {
     withLifetimes([&] { initialize(inputs.result(operand->getType()), operand); });
   });
   ir::append(constantTables, body);
-  Evaluation evaluation = inputs.finish(std::move(constantTables));
-  evaluation.inlined = inlined;
+  refuseWhatIsUnspecified(constantTables);
+  inputs.finish(std::move(constantTables), evaluation);
   evaluation.region.strictAliasing = unit.strictAliasing;
-  return evaluation;
+  return std::move(evaluation);
 }
 
-void Evaluator::refuse(Reason reason, const Stmt *at, const std::string &message) const {
+Refusal Evaluator::refusalAt(Reason reason, const Stmt *at, const std::string &message) const {
   Refusal refusal{reason, placeOf(at), message};
   // Of a chain of calls within a library, only the one that the user wrote says anything.
   for (const Frame &callee : llvm::reverse(llvm::drop_begin(frames)))
@@ -90,7 +90,11 @@ void Evaluator::refuse(Reason reason, const Stmt *at, const std::string &message
       refusal.notes.push_back(
           {placeOf(callee.call),
            "in '" + callee.function->getQualifiedNameAsString() + "', called here"});
-  throw Refused{std::move(refusal)};
+  return refusal;
+}
+
+void Evaluator::refuse(Reason reason, const Stmt *at, const std::string &message) const {
+  throw Refused{refusalAt(reason, at, message)};
 }
 
 void Evaluator::unsupported(const Stmt *at) const {

@@ -42,7 +42,11 @@ private:
     std::vector<ir::Expr> returned = {};
   };
 
-  enum class Order : std::uint8_t { Unspecified, LeftToRight, RightToLeft };
+  /// The code of operands that compilers evaluate in different orders.
+  struct Unordered {
+    std::vector<ir::Block> operands;
+    Refusal ifOrderMatters;
+  };
 
   struct Complex {
     ir::Expr real, imaginary;
@@ -58,7 +62,12 @@ private:
   std::vector<Location> liveObjects; ///< those with destructors, oldest first
   std::vector<Location> extendedTemporaries;
   ir::VarSet ownObjects; ///< the addresses of those that the region declares
-  std::vector<const clang::FunctionDecl *> inlined;
+  Evaluation evaluation;
+  std::vector<Unordered> unordered;
+  /// Objects that are built again, at another address, because the site cannot pass them.
+  ir::VarSet standIns;
+  llvm::DenseSet<const clang::CXXRecordDecl *>
+      ownClosures; ///< no object of these comes from outside
   llvm::DenseMap<const clang::Expr *, Location> opaqueValues;
   llvm::DenseMap<const clang::Expr *, ir::Expr> arrayLengths;
   llvm::DenseMap<const clang::ValueDecl *, Location> tables;
@@ -70,10 +79,11 @@ private:
   ir::Expr initializedObject; ///< what `this` means in a default member initializer
   ir::Expr arrayInitIndex;
   const clang::Stmt *current = nullptr; ///< the innermost statement or call in the user's files
-  std::size_t emitted = 0;
+  std::size_t emitted = 0, writes = 0;
 
   // Evaluator.cpp: emitting code, and giving up.
   Frame &frame() { return frames.back(); }
+  Refusal refusalAt(Reason reason, const clang::Stmt *at, const std::string &message) const;
   [[noreturn]] void refuse(Reason reason, const clang::Stmt *at, const std::string &message) const;
   [[noreturn]] void unsupported(const clang::Stmt *at) const;
   /// Whether the user wrote this, and not a library or the compiler, as for a default `operator=`.
@@ -92,6 +102,14 @@ private:
   void repeat(const ir::Expr &count, llvm::function_ref<void(const ir::Expr &)> body);
   void destroyDownTo(std::size_t count);
   void withLifetimes(Action action);
+
+  // EvaluateOrder.cpp: what is up to the compiler, and so must make no difference.
+  void inAnyOrder(const clang::Stmt *at, const std::string &what, std::size_t count,
+                  llvm::function_ref<void(std::size_t)> operand);
+  void inAnyOrder(const clang::Expr *at, Action first, Action second);
+  std::vector<ir::Expr> argumentValues(const clang::CallExpr *expr);
+  bool isBuiltInResult(const clang::VarDecl *var);
+  void refuseWhatIsUnspecified(const ir::Block &body);
 
   // EvaluateStatements.cpp
   void statement(const clang::Stmt *stmt);
@@ -124,12 +142,14 @@ private:
 
   // EvaluateMemory.cpp: addresses, loads and stores.
   Location allocate(clang::QualType type, const std::string &name = "");
+  Location standIn(const clang::ValueDecl *decl);
   Location at(const ir::Expr &address, clang::QualType type);
   Location fieldOf(const Location &record, const clang::FieldDecl *field);
   Location baseOf(const Location &record, const clang::CXXRecordDecl *base);
   Location elementOf(const Location &array, const ir::Expr &index);
   Location referentOf(const Location &reference);
   ir::Expr addressOf(const Location &location);
+  ir::Expr ownAddressOf(const Location &location);
   ir::Expr advance(const ir::Expr &pointer, const ir::Expr &index, clang::QualType element);
   ir::Expr sizeOf(clang::QualType type);
   ir::Expr lengthOf(const clang::ArrayType *array);
@@ -154,6 +174,8 @@ private:
   Location increment(const clang::UnaryOperator *unary, ir::Expr *result = nullptr);
   ir::Expr fold(const clang::Expr *expr) const;
   ir::Expr constantOf(const clang::APValue &known, clang::QualType type) const;
+  ir::Expr knownValue(const clang::Expr *expr);
+  void refuseIfCompilersDiffer(clang::SourceLocation literal) const;
   ir::Expr statementExpression(const clang::StmtExpr *expr);
   void discard(const clang::Expr *expr);
   static const clang::Expr *unwrap(const clang::Expr *expr);
@@ -178,6 +200,7 @@ private:
   void initializeMembers(const clang::CXXConstructorDecl *constructor);
   void copy(const Location &target, const Location &source);
   void clear(const Location &target);
+  clang::QualType withAllBytes(clang::QualType type) const;
   void forEachScalar(const Location &first, const Location &second,
                      llvm::function_ref<void(const Location &, const Location &)> visit);
   void destroy(const Location &object);
@@ -186,9 +209,10 @@ private:
   // EvaluateCalls.cpp
   ir::Expr call(const clang::CallExpr *expr, const Location *target = nullptr);
   const clang::FunctionDecl *calleeOf(const clang::CallExpr *expr);
-  std::vector<Location> evaluateArguments(const clang::FunctionDecl *callee,
-                                          llvm::ArrayRef<const clang::Expr *> arguments,
-                                          Order order = Order::Unspecified);
+  std::vector<Location> evaluateArguments(
+      const clang::FunctionDecl *callee, llvm::ArrayRef<const clang::Expr *> arguments,
+      Action object = [] {}, bool isInOrder = false);
+  Location evaluateArgument(const clang::ParmVarDecl *parameter, const clang::Expr *argument);
   ir::Expr inlineCall(const clang::FunctionDecl *callee, const clang::Expr *site,
                       const ir::Expr &object, llvm::ArrayRef<Location> arguments,
                       const Location *target = nullptr);
@@ -234,6 +258,10 @@ ir::Expr countOf(const ir::Expr &bytes, std::int64_t size);
 /// Whether it is `__builtin_complex(real, imaginary)`, or a known function such as `cexp(z)`.
 bool isComplexOfParts(const clang::Expr *expr);
 
+/// Whether it, or a name by which it is written, has the attribute `may_alias`.
+bool mayAliasAnything(clang::QualType type);
+/// Whether a name by which it is written asks for less than its natural alignment.
+bool isUnderaligned(const Unit &unit, clang::QualType type);
 /// Whether a scalar is not zero.
 ir::Expr truthOf(const ir::Expr &value);
 

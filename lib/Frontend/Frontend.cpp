@@ -1,6 +1,7 @@
 #include "Evaluator.h"
 #include "Site.h"
 #include "SmallSizes.h"
+#include "Unknowns.h"
 
 using namespace clang;
 
@@ -29,12 +30,9 @@ const std::vector<Run> &SourceFile::runs() const { return unit->runs; }
 const std::vector<Note> &SourceFile::pragmaErrors() const { return unit->pragmaErrors; }
 
 std::set<std::string> SourceFile::predefinedMacros() const {
-  const SourceManager &sources = unit->sources();
-  const SourceLocation start = sources.getLocForStartOfFile(sources.getMainFileID());
   std::set<std::string> names;
-  for (const auto &[name, state] : unit->preprocessor.macros())
-    if (unit->preprocessor.getMacroDefinitionAtLoc(name, start))
-      names.insert(name->getName().str());
+  for (const frontend::MacroName name : llvm::make_first_range(unit->directives.atStart))
+    names.insert(name->getName().str());
   return names;
 }
 
@@ -44,11 +42,14 @@ Refusable<Extraction> SourceFile::extract(const Candidate &first, const Candidat
     return *start.disabled;
   const Stretch stretch = stretchBetween(start, unit->positions[last.statement]);
   frontend::Evaluation evaluation = PARCC_TRY(frontend::evaluate(*unit, stretch));
+  const frontend::Reliance reliance(*unit, stretch, evaluation);
+  if (std::optional<Refusal> refusal = frontend::findUnknown(*unit, stretch, reliance))
+    return *refusal;
   ir::Region &region = evaluation.region;
   region.place = first.loop ? unit->loops[*first.loop].place : unit->placeOf(stretch.begin());
   region.id = region.place.str();
   region.name = start.regionName;
-  return Extraction{region, frontend::makeSite(*unit, stretch, evaluation),
+  return Extraction{region, frontend::makeSite(*unit, stretch, evaluation, reliance),
                     frontend::findSmallSizes(*unit, stretch, evaluation)};
 }
 

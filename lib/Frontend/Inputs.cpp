@@ -131,8 +131,13 @@ std::optional<std::string> Inputs::spellingOf(const ValueDecl *decl) const {
         macro->tokens().front().getIdentifierInfo() == decl->getIdentifier()))
     return std::nullopt;
 
+  // An `extern` declaration within the stretch gives it a name that the site does not see.
   const bool isMentioned =
-      llvm::any_of(stretch.statements, [&](const Stmt *stmt) { return mentions(stmt, decl); });
+      llvm::any_of(stretch.statements, [&](const Stmt *stmt) { return mentions(stmt, decl); }) &&
+      llvm::none_of(decl->redecls(), [&](const Decl *declaration) {
+        return unit.isBefore(stretch.begin(), declaration->getLocation()) &&
+               unit.isBefore(declaration->getLocation(), stretch.end());
+      });
   if (unit.context.getLangOpts().CPlusPlus && !isBlockScope(decl))
     return qualifiedNameAt(unit, stretch, decl);
   if (isMentioned)
@@ -254,9 +259,9 @@ Location Inputs::classify(const ValueDecl *decl) {
       !(type->isPointerType() && type->getPointeeType().isVolatileQualified()) &&
       (!inFunction.escapes(var) || (type.isConstQualified() && !inRegion.escapes(var)));
   if (!isPlain) {
-    const bool isObject = var && !type->isReferenceType() &&
-                          (isOwnLocal(var) || var->hasGlobalStorage()) &&
-                          !var->hasAttr<AliasAttr>();
+    const bool isObject =
+        var && !type->isReferenceType() && (isOwnLocal(var) || var->hasGlobalStorage()) &&
+        !var->hasAttr<AliasAttr>() && !var->hasAttr<AsmLabelAttr>() && !var->isWeak();
     const bool isParameter = isOwnLocal(var) && isa<ParmVarDecl>(var);
     location.address = passAddress(decl, isObject      ? ir::Provenance::Object
                                          : isParameter ? ir::Provenance::Parameter
@@ -273,7 +278,7 @@ Location Inputs::classify(const ValueDecl *decl) {
       location.value = passValue(var, *scalar);
     else
       location.address = passAddress(var, ir::Provenance::Unaliased);
-  } else if (isDeadAfter(var, stretch)) {
+  } else if (isDeadAfter(var, stretch, inFunction)) {
     location.var = ir::makeVar(var->getName().str(), *scalar);
     scratch.push_back({var, location.var});
   } else {
@@ -294,6 +299,7 @@ Location Inputs::locate(const ValueDecl *decl) {
         }
     Location location = classify(decl);
     location.access.name = decl->getName().str();
+    location.constant = location.value ? decl : nullptr;
     describeType(location.type, *spellingOf(decl));
     known[key] = location;
   }
@@ -352,8 +358,7 @@ void Inputs::noteMemberArray(const ir::Expr &address) {
       entry.holdsArray = true;
 }
 
-Evaluation Inputs::finish(ir::Block body) {
-  Evaluation evaluation;
+void Inputs::finish(ir::Block body, Evaluation &evaluation) {
   ir::Region &region = evaluation.region;
   const ir::VarSet exposed = ir::flowOf(body).exposed;
   for (const auto &[decl, var] : scratch) {
@@ -376,7 +381,6 @@ Evaluation Inputs::finish(ir::Block body) {
       region.extents.push_back({entry.input.var, ir::i64(entry.input.readableBytes)});
   }
   evaluation.layoutConditions = layoutConditions;
-  return evaluation;
 }
 
 } // namespace parcc::frontend

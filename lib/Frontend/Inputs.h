@@ -13,6 +13,7 @@ struct Location {
   ir::Expr value = {};
   const clang::FieldDecl *bitField = nullptr; ///< `address` is then that of its record
   ir::AccessInfo access = {};
+  const clang::ValueDecl *constant = nullptr; ///< the variable of which this is only a copy
 };
 
 /// A region, and what its launch site has to say.
@@ -20,7 +21,10 @@ struct Evaluation {
   ir::Region region;
   std::vector<std::string> arguments;
   std::vector<std::string> layoutConditions;
-  std::vector<const clang::FunctionDecl *> inlined; ///< the user's own
+  llvm::SetVector<const clang::FunctionDecl *> inlined;
+  llvm::SetVector<const clang::FieldDecl *> fields; ///< whose offsets the region holds
+  bool multipliesComplex = false;
+  bool readsClosure = false; ///< one that was made outside it, with several captures
 };
 
 class Inputs {
@@ -31,6 +35,8 @@ public:
   bool canName(const clang::ValueDecl *decl) const { return spellingOf(decl).has_value(); }
   /// Of a variable that `canName`.
   Location locate(const clang::ValueDecl *decl);
+  /// Of a variable with static storage that `canName`.
+  ir::Expr addressOf(const clang::VarDecl *var) { return passAddress(var, ir::Provenance::Object); }
   ir::Expr self();
   ir::Expr stringLiteral(const clang::StringLiteral *literal);
   /// Memory that is only read, at the address that `argument` spells.
@@ -43,7 +49,7 @@ public:
   void noteMemberArray(const ir::Expr &address);
   void noteDowncast() { sawDowncast = true; }
 
-  Evaluation finish(ir::Block body);
+  void finish(ir::Block body, Evaluation &evaluation);
 
 private:
   struct Passed {

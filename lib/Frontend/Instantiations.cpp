@@ -1,5 +1,5 @@
 #include "Instantiations.h"
-#include "clang/AST/QualTypeNames.h"
+#include "Namer.h"
 
 using namespace clang;
 
@@ -10,14 +10,16 @@ namespace {
 struct Binding {
   std::string spelling; ///< empty if it has no name
   TemplateArgument argument;
+  bool hasFixedType = true; ///< as a value has, unless it is declared `auto` or the like
 };
 
 void addBindings(const TemplateParameterList *parameters, const TemplateArgumentList &arguments,
                  std::vector<Binding> &bindings) {
   for (unsigned index = 0; index < std::min(parameters->size(), arguments.size()); ++index) {
     const NamedDecl *parameter = parameters->getParam(index);
-    bindings.push_back(
-        {parameter->isImplicit() ? "" : identifierOf(parameter).str(), arguments[index]});
+    const auto *value = dyn_cast<NonTypeTemplateParmDecl>(parameter);
+    bindings.push_back({parameter->isImplicit() ? "" : identifierOf(parameter).str(),
+                        arguments[index], !value || !value->getType()->isDependentType()});
   }
 }
 
@@ -56,51 +58,15 @@ std::vector<Binding> bindingsOf(const FunctionDecl *innermost) {
   return bindings;
 }
 
-/// Spells types and values so that they mean the same at one place.
-class Namer {
+bool isClosureType(QualType type) {
+  const CXXRecordDecl *record = type->getAsCXXRecordDecl();
+  return record && record->isLambda();
+}
+
+/// Writes conditions on template parameters, for one place.
+class Identifier : Namer {
 public:
-  Namer(const Unit &unit, SourceLocation site) : unit(unit), site(site) {}
-
-  bool canName(const NamedDecl *decl) const {
-    const auto *instance = dyn_cast<ClassTemplateSpecializationDecl>(decl);
-    const Decl *first = instance ? instance->getSpecializedTemplate()->getCanonicalDecl()
-                                 : decl->getCanonicalDecl();
-    if (!decl->getIdentifier() || !unit.isBefore(first->getLocation(), site) ||
-        (instance && !canName(instance->getTemplateArgs().asArray())))
-      return false;
-    const DeclContext *scope = decl->getDeclContext()->getRedeclContext();
-    if (const auto *record = dyn_cast<CXXRecordDecl>(scope))
-      return decl->getAccess() == AS_public && canName(record);
-    return scope->isFileContext();
-  }
-
-  bool canName(ArrayRef<TemplateArgument> arguments) const {
-    return llvm::all_of(arguments, [&](const TemplateArgument &argument) {
-      if (argument.getKind() == TemplateArgument::Pack)
-        return canName(argument.pack_elements());
-      if (argument.getKind() == TemplateArgument::Integral)
-        return argument.getIntegralType()->isBuiltinType();
-      return argument.getKind() == TemplateArgument::Type && canName(argument.getAsType());
-    });
-  }
-
-  bool canName(QualType type) const {
-    if (type->isPointerType() || type->isReferenceType())
-      return canName(type->getPointeeType());
-    if (const ConstantArrayType *array = unit.context.getAsConstantArrayType(type))
-      return canName(array->getElementType());
-    if (const TagDecl *tag = type->getAsTagDecl())
-      return canName(tag);
-    return type->isBuiltinType() && !type->isNullPtrType();
-  }
-
-  std::string nameOf(QualType type) const {
-    PrintingPolicy policy = unit.context.getPrintingPolicy();
-    policy.SuppressUnwrittenScope = true;
-    policy.SuppressInlineNamespace =
-        llvm::to_underlying(PrintingPolicy::SuppressInlineNamespaceMode::All);
-    return TypeName::getFullyQualifiedName(type.getCanonicalType(), unit.context, policy, true);
-  }
+  Identifier(const Unit &unit, SourceLocation site) : Namer(unit, site), unit(unit) {}
 
   /// A condition that holds exactly where the parameter has this argument; empty if there is none.
   std::string identify(const Binding &binding) const {
@@ -109,11 +75,16 @@ public:
       return "";
     if (argument.getKind() == TemplateArgument::Type && canName(argument.getAsType()))
       return "__is_same(" + binding.spelling + ", " + nameOf(argument.getAsType()) + ")";
-    if (argument.getKind() == TemplateArgument::Integral &&
-        argument.getAsIntegral().isRepresentableByInt64())
-      return "static_cast<long>(" + binding.spelling +
-             ") == " + std::to_string(argument.getAsIntegral().getExtValue());
-    return "";
+    if (argument.getKind() != TemplateArgument::Integral ||
+        !argument.getAsIntegral().isRepresentableByInt64() ||
+        !(binding.hasFixedType || canName(argument.getIntegralType())))
+      return "";
+    const std::string type = binding.hasFixedType
+                                 ? ""
+                                 : "__is_same(const decltype(" + binding.spelling + "), const " +
+                                       nameOf(argument.getIntegralType()) + ") && ";
+    return type + "static_cast<long>(" + binding.spelling +
+           ") == " + std::to_string(argument.getAsIntegral().getExtValue());
   }
 
   /// A weaker condition, for an argument that has no name at the site.
@@ -142,7 +113,6 @@ public:
 
 private:
   const Unit &unit;
-  SourceLocation site;
 };
 
 } // namespace
@@ -165,33 +135,42 @@ bool isPackElement(const VarDecl *var) {
 
 std::optional<std::string> qualifiedNameAt(const Unit &unit, const Stretch &stretch,
                                            const ValueDecl *decl) {
-  std::string name = decl->getName().str();
   const Namer namer(unit, stretch.begin());
-  const DeclContext *scope = decl->getDeclContext();
-  if (const auto *record = dyn_cast<CXXRecordDecl>(scope)) {
-    if (record->Encloses(stretch.start.function) && record->getIdentifier())
-      return record->getName().str() + "::" + name;
-    if (!namer.canName(decl))
-      return std::nullopt;
-    return namer.nameOf(unit.context.getCanonicalTagType(record)) + "::" + name;
-  }
-  for (; scope; scope = scope->getParent())
-    if (const auto *space = dyn_cast<NamespaceDecl>(scope); space && space->getIdentifier())
-      name = space->getName().str() + "::" + name;
-  return "::" + name;
+  const auto *record = dyn_cast<CXXRecordDecl>(decl->getDeclContext());
+  if (record && record->Encloses(stretch.start.function) && record->getIdentifier())
+    return record->getName().str() + "::" + decl->getName().str();
+  if (record ? namer.canName(decl) : namer.isFoundByPath(decl))
+    return namer.nameOf(decl);
+  // The stretch's own text may have found it by its bare name.
+  const auto isBare = [&](const Stmt *node) {
+    const auto *name = dyn_cast<DeclRefExpr>(node);
+    return name && name->getFoundDecl() == decl && !name->hasQualifier();
+  };
+  const auto usesNames = [](const Stmt *node) {
+    const auto *declaration = dyn_cast<DeclStmt>(node);
+    return declaration && llvm::any_of(declaration->decls(), llvm::IsaPred<UsingDirectiveDecl>);
+  };
+  const auto holds = [&](auto test) {
+    return llvm::any_of(stretch.statements, [&](const Stmt *stmt) { return anyNode(stmt, test); });
+  };
+  return holds(isBare) && !holds(usesNames) ? std::optional(decl->getName().str()) : std::nullopt;
 }
 
-Refusable<std::vector<std::string>> instantiationConditions(const Unit &unit,
-                                                            const Stretch &stretch) {
+Refusable<Instance> identifyInstance(const Unit &unit, const Stretch &stretch) {
   const FunctionDecl *function = stretch.start.function;
-  std::vector<std::string> conditions;
-  if (!isInTemplate(function))
-    return conditions;
-  const Namer namer(unit, stretch.begin());
+  Instance instance;
+  std::vector<std::string> &conditions = instance.conditions;
+  const Identifier namer(unit, stretch.begin());
   const std::vector<Binding> own = bindingsOf(function);
-  for (const Binding &binding : own)
-    if (std::string exact = namer.identify(binding); !exact.empty())
-      conditions.push_back(exact);
+  for (const Binding &binding : own) {
+    const std::string exact = namer.identify(binding);
+    instance.isExact &= !exact.empty();
+    // A closure's size is the one fact of its layout that the site can test.
+    const bool isClosure = binding.argument.getKind() == TemplateArgument::Type &&
+                           isClosureType(binding.argument.getAsType().getNonReferenceType());
+    if (const std::string test = isClosure ? namer.measure(binding) : exact; !test.empty())
+      conditions.push_back(test);
+  }
   for (const FunctionDecl *sibling : unit.instantiations.at(function->getBody()->getBeginLoc())) {
     if (sibling == function)
       continue;
@@ -205,7 +184,7 @@ Refusable<std::vector<std::string>> instantiationConditions(const Unit &unit,
           "the template's instantiations differ only in types that cannot be named here"};
     conditions.push_back(condition);
   }
-  return conditions;
+  return instance;
 }
 
 } // namespace parcc::frontend

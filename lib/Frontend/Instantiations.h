@@ -11,8 +11,11 @@ bool isPackElement(const clang::VarDecl *var);
 std::optional<std::string> qualifiedNameAt(const Unit &unit, const Stretch &stretch,
                                            const clang::ValueDecl *decl);
 
-/// Conditions that hold in the stretch's own instantiation, and in no other.
-Refusable<std::vector<std::string>> instantiationConditions(const Unit &unit,
-                                                            const Stretch &stretch);
+/// What tells the stretch's own instantiation from the others.
+struct Instance {
+  std::vector<std::string> conditions;
+  bool isExact = true; ///< if not, they tell it only from those that this file has
+};
+Refusable<Instance> identifyInstance(const Unit &unit, const Stretch &stretch);
 
 } // namespace parcc::frontend

@@ -101,7 +101,8 @@ std::vector<std::string> macroConditions(const Unit &unit, const Stretch &stretc
   for (const Stmt *stmt : stretch.statements)
     finder.search(stmt);
   for (const FunctionDecl *function : evaluation.inlined)
-    finder.search(function->getBody());
+    if (unit.isUsers(function->getLocation()))
+      finder.search(function->getBody());
   return finder.conditions;
 }
 

@@ -1,9 +1,11 @@
+#include "Disguise.h"
 #include "Inclusions.h"
 #include "Invocation.h"
 #include "Unit.h"
 #include "clang/AST/ASTConsumer.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendActions.h"
+#include "clang/Frontend/TextDiagnosticPrinter.h"
 #include "clang/Lex/PreprocessorOptions.h"
 
 using namespace clang;
@@ -29,7 +31,11 @@ protected:
 class Parser {
 public:
   frontend::Pragmas pragmas;
+  frontend::Attributes attributes;
+  frontend::Directives directives;
   ir::Headers headers;
+  std::string diagnostics;
+  llvm::raw_string_ostream log{diagnostics};
   CompilerInstance compiler;
 
   explicit Parser(std::shared_ptr<CompilerInvocation> invocation)
@@ -39,16 +45,28 @@ public:
       action.EndSourceFile();
   }
 
-  bool run(bool quiet) {
+  bool run(llvm::VersionTuple gcc) {
     compiler.createVirtualFileSystem();
-    compiler.createDiagnostics(quiet ? new IgnoringDiagConsumer : nullptr);
+    compiler.createDiagnostics(new TextDiagnosticPrinter(log, compiler.getDiagnosticOpts()));
     begun = compiler.createTarget() &&
             action.BeginSourceFile(compiler, compiler.getFrontendOpts().Inputs.front());
     if (!begun)
       return false;
-    pragmas.watch(compiler.getPreprocessor());
-    frontend::watchInclusions(compiler.getPreprocessor(), headers);
-    return !llvm::errorToBool(action.Execute()) && !compiler.getDiagnostics().hasErrorOccurred();
+    Preprocessor &preprocessor = compiler.getPreprocessor();
+    pragmas.watch(preprocessor);
+    frontend::watchInclusions(preprocessor, headers);
+    const std::function<void()> finishDirectives = directives.watch(preprocessor);
+    // The last to be added is the first to be called.
+    if (!gcc.empty())
+      frontend::poseAsGcc(preprocessor, gcc);
+    preprocessor.setTokenWatcher([&](const Token &token) {
+      pragmas.read(token);
+      attributes.read(token, preprocessor);
+    });
+    if (llvm::errorToBool(action.Execute()) || compiler.getDiagnostics().hasErrorOccurred())
+      return false;
+    finishDirectives();
+    return true;
   }
 
 private:
@@ -56,36 +74,44 @@ private:
   bool begun = false;
 };
 
-/// Null if the text does not compile.
-std::shared_ptr<Parser> runParser(const std::string &path, const std::string &text,
-                                  const std::vector<std::string> &flags, bool isOnlyCheck) {
-  std::shared_ptr<CompilerInvocation> invocation =
-      frontend::makeInvocation(path, flags, isOnlyCheck);
-  if (!invocation)
-    return nullptr;
-  invocation->getFrontendOpts().SkipFunctionBodies = isOnlyCheck;
-  invocation->getPreprocessorOpts().addRemappedFile(
-      path, llvm::MemoryBuffer::getMemBufferCopy(text, path).release());
-  const auto parser = std::make_shared<Parser>(std::move(invocation));
-  return parser->run(isOnlyCheck) ? parser : nullptr;
+using Parsed = llvm::Expected<std::shared_ptr<Parser>>;
+
+Parsed runParser(const std::string &path, const std::string &text,
+                 const std::vector<std::string> &flags, bool isOnlyCheck) {
+  const auto attempt = [&](llvm::VersionTuple gcc, bool quiet) -> Parsed {
+    std::shared_ptr<CompilerInvocation> invocation = frontend::makeInvocation(path, flags, quiet);
+    if (!invocation)
+      return llvm::createStringError("");
+    invocation->getFrontendOpts().SkipFunctionBodies = isOnlyCheck;
+    invocation->getPreprocessorOpts().addRemappedFile(
+        path, llvm::MemoryBuffer::getMemBufferCopy(text, path).release());
+    const auto parser = std::make_shared<Parser>(std::move(invocation));
+    return parser->run(gcc) ? Parsed(parser) : llvm::createStringError(parser->diagnostics);
+  };
+  // The branches for GCC may hold what Clang cannot read.
+  if (const llvm::VersionTuple gcc = frontend::gccIn(flags).version; !gcc.empty())
+    if (const auto asGcc = llvm::expectedToOptional(attempt(gcc, true)))
+      return *asGcc;
+  return attempt({}, isOnlyCheck);
 }
 
 } // namespace
 
 bool SourceFile::compiles(const std::string &path, const std::string &text,
                           const std::vector<std::string> &flags) {
-  return runParser(path, text, flags, true) != nullptr;
+  return !llvm::errorToBool(runParser(path, text, flags, true).takeError());
 }
 
-std::optional<SourceFile> SourceFile::parse(const std::string &path, const std::string &text,
-                                            const std::vector<std::string> &flags) {
-  const std::shared_ptr<Parser> parser = runParser(path, text, flags, false);
-  if (!parser)
-    return std::nullopt;
-  auto unit = std::make_shared<frontend::Unit>(
-      frontend::Unit{parser, parser->compiler.getASTContext(), parser->compiler.getPreprocessor(),
-                     parser->pragmas, parser->headers});
+llvm::Expected<SourceFile> SourceFile::parse(const std::string &path, const std::string &text,
+                                             const std::vector<std::string> &flags) {
+  std::shared_ptr<Parser> parser;
+  if (llvm::Error error = runParser(path, text, flags, false).moveInto(parser))
+    return error;
+  auto unit = std::make_shared<frontend::Unit>(frontend::Unit{
+      parser, parser->compiler.getASTContext(), parser->compiler.getPreprocessor(), parser->pragmas,
+      parser->attributes, parser->directives, parser->headers, frontend::findUnknownFlag(flags)});
   unit->strictAliasing = !parser->compiler.getCodeGenOpts().RelaxedAliasing;
+  unit->watchesFloatFlags = unit->context.getLangOpts().RoundingMath;
   survey(*unit);
   return SourceFile(std::move(unit));
 }

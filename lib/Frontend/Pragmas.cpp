@@ -1,33 +1,62 @@
 #include "Pragmas.h"
+#include "Attributes.h"
+#include "Directives.h"
 
 using namespace clang;
 
 namespace parcc::frontend {
 namespace {
 
-/// The first words after `#pragma` or `_Pragma`, read without expanding macros.
-std::vector<std::string> wordsAt(SourceLocation location, const Preprocessor &preprocessor) {
-  const SourceManager &sources = preprocessor.getSourceManager();
-  const auto [file, offset] = sources.getDecomposedSpellingLoc(location);
-  const StringRef text = sources.getBufferData(file);
-  Lexer lexer(sources.getLocForStartOfFile(file), preprocessor.getLangOpts(), text.begin(),
-              text.begin() + offset, text.end());
+/// The words and literals after `#pragma`, or in the string of `_Pragma`, with no macro expanded.
+std::vector<std::string> wordsOfCurrentPragma(const Preprocessor &preprocessor) {
+  auto *lexer = static_cast<Lexer *>(preprocessor.getCurrentLexer());
+  if (!lexer)
+    return {"__pragma"};
+  const SourceLocation start =
+      preprocessor.getSourceManager().getSpellingLoc(lexer->getSourceLocation());
   std::vector<std::string> words;
-  Token token;
-  lexer.LexFromRawLexer(token);
-  for (lexer.LexFromRawLexer(token); token.isNot(tok::eof) && !token.isAtStartOfLine();
-       lexer.LexFromRawLexer(token)) {
-    if (token.is(tok::string_literal) && words.empty()) {
-      SmallVector<StringRef> parts;
-      llvm::SplitString(StringRef(token.getLiteralData(), token.getLength()), parts, "\" \t(");
-      return {parts.begin(), parts.end()};
-    }
-    if (token.is(tok::raw_identifier) && token.getRawIdentifier() != "pragma")
-      words.push_back(token.getRawIdentifier().str());
-    else if (token.is(tok::hash)) // `_Pragma(#text)` in a macro: assume the strongest meaning
-      return {"omp"};
-  }
+  if (StringRef(lexer->getBufferLocation()).ltrim(" \t\r").starts_with("\n"))
+    return words;
+  for (const Token &token : rawTokens(start, {}, preprocessor))
+    if (token.getIdentifierInfo() || token.isLiteral())
+      words.push_back(preprocessor.getSpelling(token));
   return words;
+}
+
+/// Whether it concerns only diagnostics, linking or optimization, or leaves its effect in the tree.
+bool isHarmless(ArrayRef<std::string> words) {
+  static constexpr std::array families = {"",
+                                          "once",
+                                          "message",
+                                          "warning",
+                                          "mark",
+                                          "region",
+                                          "endregion",
+                                          "pack",
+                                          "weak",
+                                          "scop",
+                                          "endscop",
+                                          "ident",
+                                          "push_macro",
+                                          "pop_macro",
+                                          "comment",
+                                          "simd",
+                                          "vector",
+                                          "nv_diagnostic",
+                                          "nv_diag_suppress",
+                                          "nv_diag_default",
+                                          "diag_suppress",
+                                          "diag_default",
+                                          "hd_warning_disable",
+                                          "nv_exec_check_disable"};
+  static constexpr std::array verbs = {
+      "diagnostic", "system_header", "visibility",    "poison",        "warning",
+      "dependency", "push_options",  "pop_options",   "reset_options", "target",
+      "deprecated", "final",         "assume_nonnull"};
+  if (words[0] != "GCC" && words[0] != "clang")
+    return llvm::is_contained(families, words[0]);
+  return llvm::is_contained(verbs, words[1]) ||
+         (words[1] == "optimize" && llvm::all_of(words.drop_front(2), onlyOptimizes));
 }
 
 std::optional<PragmaKind> classify(std::vector<std::string> words) {
@@ -41,14 +70,17 @@ std::optional<PragmaKind> classify(std::vector<std::string> words) {
            : verb == "independent" ? PragmaKind::Independent
                                    : PragmaKind::Misspelled;
   }
-  if ((family == "omp" || family == "acc") && verb != "declare" && verb != "end")
-    return PragmaKind::Threaded;
+  if (family == "omp" || family == "acc") {
+    if (llvm::is_contained(words, "variant")) // calls another function than the one that is named
+      return PragmaKind::Unknown;
+    return verb == "declare" || verb == "end" ? std::nullopt : std::optional(PragmaKind::Threaded);
+  }
   const auto isHint = [](StringRef word) {
     return word.contains("unroll") || word == "ivdep" || word == "novector" || word == "loop";
   };
   if (isHint(family) || ((family == "GCC" || family == "clang") && isHint(verb)))
     return PragmaKind::LoopHint;
-  return std::nullopt;
+  return isHarmless(words) ? std::nullopt : std::optional(PragmaKind::Unknown);
 }
 
 struct PragmaCallback : PPCallbacks {
@@ -63,19 +95,21 @@ struct PragmaCallback : PPCallbacks {
 void Pragmas::watch(Preprocessor &preprocessor) {
   auto callback = std::make_unique<PragmaCallback>();
   callback->onPragma = [this, &preprocessor](SourceLocation location) {
-    const SourceManager &sources = preprocessor.getSourceManager();
-    if (sources.isInSystemHeader(sources.getExpansionLoc(location)))
-      return;
-    if (const std::optional<PragmaKind> kind = classify(wordsAt(location, preprocessor)))
-      list.push_back({*kind, location, {}});
+    std::vector<std::string> words = wordsOfCurrentPragma(preprocessor);
+    const std::optional<PragmaKind> kind = classify(words);
+    words.resize(std::min<std::size_t>(words.size(), 2));
+    if (kind && (kind == PragmaKind::Threaded || kind == PragmaKind::Unknown ||
+                 !preprocessor.getSourceManager().isInSystemHeader(location)))
+      list.push_back({*kind, location, {}, llvm::join(words, " ")});
   };
   preprocessor.addPPCallbacks(std::move(callback));
-  preprocessor.setTokenWatcher([this](const Token &token) {
-    for (; placed < list.size() && !token.isAnnotation(); ++placed) {
-      list[placed].subject = token.getLocation();
-      bySubject.emplace(token.getLocation(), placed);
-    }
-  });
+}
+
+void Pragmas::read(const Token &token) {
+  for (; placed < list.size() && !token.isAnnotation(); ++placed) {
+    list[placed].subject = token.getLocation();
+    bySubject.emplace(token.getLocation(), placed);
+  }
 }
 
 const Pragma *Pragmas::before(SourceLocation token, PragmaKind kind) const {

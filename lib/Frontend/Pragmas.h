@@ -10,12 +10,14 @@ enum class PragmaKind : std::uint8_t {
   Misspelled, ///< any other `#pragma parcc`
   Threaded,   ///< OpenMP or OpenACC
   LoopHint,   ///< must stay right before its loop, as `GCC ivdep` must
+  Unknown,    ///< may change what the code after it means
 };
 
 struct Pragma {
   PragmaKind kind;
   clang::SourceLocation location;
   clang::SourceLocation subject; ///< the token after it
+  std::string words;             ///< the first two
 };
 
 /// The pragmas of a translation unit that concern its loops.
@@ -23,6 +25,8 @@ class Pragmas {
 public:
   /// Records them while the preprocessor runs.
   void watch(clang::Preprocessor &preprocessor);
+  /// Takes each token that the parser gets.
+  void read(const clang::Token &token);
   llvm::ArrayRef<Pragma> all() const { return list; }
   /// The first pragma of this kind that stands before the token, or null.
   const Pragma *before(clang::SourceLocation token, PragmaKind kind) const;

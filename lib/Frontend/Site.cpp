@@ -1,5 +1,6 @@
 #include "Site.h"
 #include "Instantiations.h"
+#include "Premises.h"
 
 using namespace clang;
 
@@ -98,8 +99,8 @@ std::string resultTypeOf(const Unit &unit, const FunctionDecl *function, const C
   return hasLambda ? "decltype((" + text.str() + ") + 0)" : "decltype(" + text.str() + ')';
 }
 
-Refusable<ir::Site> makeSite(const Unit &unit, const Stretch &stretch,
-                             const Evaluation &evaluation) {
+Refusable<ir::Site> makeSite(const Unit &unit, const Stretch &stretch, const Evaluation &evaluation,
+                             const Reliance &reliance) {
   const auto refuse = [&](const char *why) {
     return Refusal{Reason::Site, unit.placeOf(stretch.begin()), why};
   };
@@ -137,9 +138,16 @@ Refusable<ir::Site> makeSite(const Unit &unit, const Stretch &stretch,
   };
   if (mayRunAtCompileTime(function))
     add({"!__builtin_is_constant_evaluated()"});
-  add(PARCC_TRY(instantiationConditions(unit, stretch)));
+  const Instance instance = PARCC_TRY(identifyInstance(unit, stretch));
+  add(instance.conditions);
   add(macroConditions(unit, stretch, evaluation));
   add(evaluation.layoutConditions);
+  // Under another `#if` branch there may be an instantiation that the conditions take for this one.
+  if (auto refusal =
+          addPreprocessorPremises(unit, stretch, reliance, !instance.isExact, site.premises))
+    return *refusal;
+  if (auto refusal = addTypePremises(unit, evaluation, reliance, site.premises))
+    return *refusal;
   return site;
 }
 

@@ -2,6 +2,7 @@
 #include "Site.h"
 #include "parcc/Frontend/Algorithms.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include "llvm/Support/Regex.h"
 
 using namespace clang;
 
@@ -47,13 +48,27 @@ public:
   }
 
   bool VisitDeclRefExpr(DeclRefExpr *reference) override {
-    static constexpr std::array errnoReaders = {"__errno_location", "errno"};
-    static constexpr std::array floatFlagUsers = {"fetestexcept", "fegetexceptflag",
-                                                  "fesetround",   "feenableexcept",
-                                                  "fesetenv",     "feholdexcept"};
+    static constexpr std::array errnoReaders = {
+        "__errno_location", "errno", "perror", "err", "verr", "warn", "vwarn"};
+    static constexpr std::array floatFlagUsers = {
+        "fetestexcept", "fegetexceptflag", "fesetround",  "feenableexcept", "fesetenv",
+        "feholdexcept", "fegetenv",        "feupdateenv", "fesetmode",      "fetestexceptflag"};
     const StringRef name = identifierOf(reference->getDecl());
-    unit.watchesErrno |= llvm::is_contained(errnoReaders, name);
+    unit.watchesErrno |=
+        llvm::is_contained(errnoReaders, name) && !reference->getDecl()->hasBody() &&
+        reference->getDecl()->getDeclContext()->getRedeclContext()->isFileContext() &&
+        (name == "errno" || isa<FunctionDecl>(reference->getDecl()));
     unit.watchesFloatFlags |= llvm::is_contained(floatFlagUsers, name);
+    return true;
+  }
+
+  /// In a format, `%m` prints errno.
+  bool VisitStringLiteral(StringLiteral *literal) override {
+    static const llvm::Regex conversion("(^|[^%])(%%)*%[-+ #0-9.*$]*m");
+    std::string text;
+    for (unsigned index = 0; index < literal->getLength(); ++index)
+      text += static_cast<char>(std::clamp<std::uint32_t>(literal->getCodeUnit(index), 1, 127));
+    unit.watchesErrno |= conversion.match(text);
     return true;
   }
 
@@ -293,6 +308,7 @@ void survey(Unit &unit) {
   FunctionFinder(unit).TraverseAST(unit.context);
   for (const FunctionDecl *function : unit.functions) {
     unit.instantiations[function->getBody()->getBeginLoc()].push_back(function);
+    unit.bodies.add(function->getBody()->getSourceRange());
     LoopFinder(unit, function).run();
   }
   nameRegions(unit);

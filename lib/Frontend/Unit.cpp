@@ -107,6 +107,13 @@ bool isStandardClass(const DeclContext *scope, StringRef name) {
   return record && identifierOf(record) == name && isStandard(record);
 }
 
+bool isReserved(const Decl *decl) {
+  const auto *outer = dyn_cast_or_null<NamedDecl>(decl->getDeclContext());
+  return (identifierOf(dyn_cast<NamedDecl>(decl)).starts_with("_") &&
+          decl->getASTContext().getSourceManager().isInSystemHeader(decl->getLocation())) ||
+         (outer && isReserved(outer));
+}
+
 bool isStandard(const Decl *decl) {
   for (const DeclContext *scope = decl->getDeclContext(); scope; scope = scope->getParent())
     if (scope->isStdNamespace())

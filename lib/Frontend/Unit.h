@@ -1,7 +1,8 @@
 // What the library knows of a translation unit, and small questions about its syntax.
 #pragma once
-#include "Clang.h"
+#include "Attributes.h"
 #include "Pragmas.h"
+#include "TextRanges.h"
 #include "Usage.h"
 #include "parcc/Frontend/Frontend.h"
 
@@ -31,7 +32,10 @@ struct Unit {
   clang::ASTContext &context;
   clang::Preprocessor &preprocessor;
   const Pragmas &pragmas;
+  const Attributes &attributes;
+  const Directives &directives;
   const ir::Headers &headers;
+  std::string unknownFlag = {}; ///< one that may change what the code means
 
   std::vector<SourceLoop> loops = {};
   llvm::DenseMap<const clang::Stmt *, LoopId> loopIds = decltype(loopIds)();
@@ -41,7 +45,8 @@ struct Unit {
   std::vector<Note> pragmaErrors = {};
   /// The user's function definitions, with each instantiation of a template.
   std::vector<const clang::FunctionDecl *> functions = {};
-  /// The same by where their bodies begin, which the instantiations of a template share.
+  TextRanges bodies{context.getSourceManager(), directives};
+  /// The functions by where their bodies begin, which the instantiations of a template share.
   std::map<clang::SourceLocation, std::vector<const clang::FunctionDecl *>> instantiations = {};
   /// The calls in them, by the first declaration of the callee.
   std::multimap<const clang::FunctionDecl *, const clang::CallExpr *> calls = {};
@@ -74,6 +79,8 @@ bool mentions(const clang::Stmt *stmt, const clang::ValueDecl *decl);
 llvm::StringRef identifierOf(const clang::NamedDecl *decl);
 /// Whether it is declared anywhere within namespace `std`.
 bool isStandard(const clang::Decl *decl);
+/// Whether its name, or that of a scope around it, is one that only the implementation may use.
+bool isReserved(const clang::Decl *decl);
 /// Whether it is the iterator of a standard vector, string or span.
 bool wrapsPointer(clang::QualType type);
 bool isStandardClass(const clang::DeclContext *scope, llvm::StringRef name);

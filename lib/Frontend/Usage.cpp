@@ -1,9 +1,48 @@
 #include "Usage.h"
 #include "Unit.h"
+#include "clang/AST/DynamicRecursiveASTVisitor.h"
 
 using namespace clang;
 
 namespace parcc::frontend {
+namespace {
+
+/// Finds every use of a name, also in types and behind opaque values, but not in lambdas' bodies.
+struct NameFinder : ConstDynamicRecursiveASTVisitor {
+  std::vector<const DeclRefExpr *> names;
+  llvm::DenseSet<const Expr *> loaded;
+
+  NameFinder() { ShouldVisitImplicitCode = true; }
+
+  bool VisitDeclRefExpr(const DeclRefExpr *name) override {
+    if (!name->isNonOdrUse() && !name->refersToEnclosingVariableOrCapture())
+      names.push_back(name);
+    return true;
+  }
+
+  bool VisitImplicitCastExpr(const ImplicitCastExpr *cast) override {
+    if (cast->getCastKind() == CK_LValueToRValue)
+      loaded.insert(cast->getSubExpr()->IgnoreParens());
+    return true;
+  }
+
+  bool TraverseLambdaExpr(const LambdaExpr *lambda) override {
+    for (const Expr *capture : lambda->capture_inits())
+      TraverseStmt(capture);
+    return true;
+  }
+};
+
+} // namespace
+
+void Usage::add(const Stmt *stmt) {
+  visit(stmt, Use::Discard);
+  NameFinder finder;
+  finder.TraverseStmt(stmt);
+  for (const DeclRefExpr *name : finder.names)
+    if (!seen.contains(name))
+      (finder.loaded.contains(name) ? readOutOfSight : escaped).insert(name->getDecl());
+}
 
 Usage::Usage(const FunctionDecl *function) {
   if (const auto *constructor = dyn_cast<CXXConstructorDecl>(function))
@@ -37,6 +76,7 @@ void Usage::visit(const Stmt *stmt, Use use) {
   const auto *cast = dyn_cast<CastExpr>(stmt);
   const auto *unary = dyn_cast<UnaryOperator>(stmt);
   if (const auto *name = dyn_cast<DeclRefExpr>(stmt)) {
+    seen.insert(name);
     if (use == Use::Write)
       assigned.insert(name->getDecl());
     else if (use == Use::Escape && name->isNonOdrUse() != NOUR_Unevaluated)
@@ -127,7 +167,9 @@ bool jumpsFreely(const Stmt *stmt) {
 
 } // namespace
 
-bool isDeadAfter(const VarDecl *var, const Stretch &stretch) {
+bool isDeadAfter(const VarDecl *var, const Stretch &stretch, const Usage &inFunction) {
+  if (inFunction.isReadOutOfSight(var))
+    return false;
   const Stmt *body = stretch.start.function->getBody();
   if (anyNode(body, jumpsFreely))
     return firstUseAmong(stretch.statements, var) != First::MayRead &&

@@ -48,4 +48,14 @@ std::optional<Refusal> findEscape(const Region &region) {
   return refusal;
 }
 
+std::optional<Refusal> findFunctionAddress(const Region &region) {
+  std::optional<Refusal> refusal;
+  forEachExpr(region.body, [&](const Expr &expr) {
+    if (expr.is(Op::Symbol))
+      refusal = Refusal{Reason::Call, region.place,
+                        "it keeps or compares the address of the function '" + expr.name() + "'"};
+  });
+  return refusal;
+}
+
 } // namespace parcc::normal

@@ -57,6 +57,8 @@ Block atEndsOnly(const Stmt &stmt) {
   return readVars(body).contains(loop->counter) ? Block{stmt} : Block{If{isEntered(*loop), body}};
 }
 
+enum class Reach : std::uint8_t { Never, IfArraysOverlap, Maybe };
+
 class Inspector {
 public:
   explicit Inspector(const Region &region) : region(region) {
@@ -79,20 +81,29 @@ public:
       const bool needsData = (allocation || stmt.is<Require>()) && isData(exprsOf(stmt).front());
       isNeeded |= needsData;
       questions += needsData || stmt.is<Require>();
-      if (!needsData || !allocation)
-        return needsData ? Block() : Block{stmt};
+      if (!needsData)
+        return {stmt};
+      const Expr answer = exprsOf(stmt).front();
+      const Assign unused{makeVar("", answer.type()), answer};
+      if (!allocation)
+        return {unused};
       const Var most = makeVar(allocation->pointer->name + "_bytes", Type::I64);
       mostBytes[allocation->pointer] = most;
       result.inspection.push_back(Assign{most, i64(0)});
-      return {Allocate{allocation->pointer, most, allocation->place}};
+      return {unused, Allocate{allocation->pointer, most, allocation->place}};
     });
     if (!isNeeded)
       return region;
-    result.body = removeDeadCode(result);
     // In order, as an earlier check is what makes the loads of a later one safe.
     for (unsigned question = 0; question < questions; ++question)
       append(result.inspection, sliceFor(question));
-    return isSound(result) && isWorthwhile(result) ? result : region;
+    const Reach reach = reachOfStores(result);
+    if (reach == Reach::Maybe)
+      return region;
+    // Analysis checks only the loads that it finds in the body, so then these stay there, unused.
+    if (reach == Reach::Never)
+      result.body = removeDeadCode(result);
+    return isWorthwhile(result) ? result : region;
   }
 
 private:
@@ -139,38 +150,21 @@ private:
     });
   }
 
-  /// Whether the inspection sees the data that the nest would have seen.
-  bool isSound(const Region &result) const {
-    std::unordered_set<Expr> checkedLoads;
-    forEachExpr(result.body, [&](const Expr &expr) {
-      if (expr.is(Op::Load))
-        checkedLoads.insert(expr);
-    });
-    const VarSet changing = assignedVars(result.body);
-    std::vector<Store> stores;
+  /// Whether the nest's stores may change what the inspection has read before them.
+  Reach reachOfStores(const Region &result) const {
+    const VarSet changing = assignedVars(result.inspection);
+    Reach reach = containsAny<Allocate>(result.inspection) ? Reach::Maybe : Reach::Never;
     forEachStmt(result.body, [&](const Stmt &stmt) {
-      if (const auto *store = stmt.as<Store>())
-        stores.push_back(*store);
+      const auto *store = stmt.as<Store>();
+      forEachExpr(store ? result.inspection : Block(), [&](const Expr &read) {
+        if (!read.is(Op::Load) || differInType(read, *store))
+          return;
+        const Var from = originOf(read), to = originOf(store->address);
+        const bool areApart = from && to && from != to && !changing.contains(from);
+        reach = std::max(reach, areApart ? Reach::IfArraysOverlap : Reach::Maybe);
+      });
     });
-    bool isSound = !containsAny<Allocate>(result.inspection);
-    forEachExpr(result.inspection, [&](const Expr &read) {
-      for (const Store &store :
-           read.is(Op::Load) ? llvm::ArrayRef(stores) : llvm::ArrayRef<Store>()) {
-        const Var from = originOf(read), to = originOf(store.address);
-        const bool isChecked = from && to && from != to && !changing.contains(from) &&
-                               llvm::any_of(checkedLoads, [&](const Expr &other) {
-                                 return isSameUpToNames(read, other);
-                               });
-        isSound &= isChecked || differInType(read, store);
-      }
-    });
-    return isSound;
-  }
-
-  /// The inspection has renamed its counters, but kept the description of each access.
-  static bool isSameUpToNames(const Expr &copy, const Expr &original) {
-    return copy.access() && original.access() && originOf(copy) == originOf(original) &&
-           copy.access()->spelling == original.access()->spelling;
+    return reach;
   }
 
   bool differInType(const Expr &read, const Store &store) const {

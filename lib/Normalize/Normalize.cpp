@@ -123,6 +123,8 @@ Refusable<NormalRegion> normalize(const Region &source) {
   }
   if (std::optional<Refusal> refusal = findEscape(region))
     return *refusal;
+  if (std::optional<Refusal> refusal = findFunctionAddress(region))
+    return *refusal;
   return NormalRegion{tidyCells(addExtents(addInspection(region))), inductions.needs};
 }
 

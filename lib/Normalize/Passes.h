@@ -38,6 +38,8 @@ Region addExtents(Region region);
 
 /// A work array stands for memory from the heap, which is right only if it stays in the region.
 std::optional<Refusal> findEscape(const Region &region);
+/// Generated code stands before the user's functions, and so cannot name one.
+std::optional<Refusal> findFunctionAddress(const Region &region);
 
 /// Turns each `Loop` whose trip count is known on entry into a `For`.
 Block countLoops(const Block &body);

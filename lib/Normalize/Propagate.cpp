@@ -105,7 +105,11 @@ private:
     const auto isOuter = [&](const Address &a) { return a.root.var() && isFixed(a.root.var()); };
     if ((isLocal(from) && (isLocal(to) || isOuter(to))) || (isOuter(from) && isLocal(to)))
       return false;
-    // Types are trusted only as far as rows need: numbers do not overwrite pointers.
+    // A number may take the place of a pointer in allocated storage. Between two arrays, or a row
+    // and its table, the check for overlap rules that out.
+    const Var source = originOf(read), target = originOf(store.address);
+    if (!source || !target || !isFixed(source) || !(isFixed(target) || isLocal(to)))
+      return true;
     const auto isTyped = [](const AccessRef &access) { return access && !access->anyType; };
     return !(strictAliasing && read.type() == Type::Ptr && stored != Type::Ptr &&
              isTyped(read.access()) && isTyped(store.access) && !isLocal(from));

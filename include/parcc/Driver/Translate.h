@@ -5,6 +5,7 @@
 #include "parcc/IR/Site.h"
 #include "parcc/Support/Settings.h"
 #include "parcc/Support/Tracer.h"
+#include "llvm/Support/Error.h"
 
 namespace parcc {
 
@@ -24,11 +25,11 @@ struct Translation {
 };
 
 /// Parses `text` as the file `path`, and parallelizes all that it can. `flags` are a compiler's,
-/// without the input or an output. Nothing if the file does not compile; Clang has then said why.
-std::optional<Translation> translate(const std::string &path, const std::string &text,
-                                     const std::vector<std::string> &flags,
-                                     const Settings &settings, const Tracer &trace,
-                                     Watchdog &watchdog);
+/// without the input or an output. The error holds Clang's diagnostics.
+llvm::Expected<Translation> translate(const std::string &path, const std::string &text,
+                                      const std::vector<std::string> &flags,
+                                      const Settings &settings, const Tracer &trace,
+                                      Watchdog &watchdog);
 
 /// Prints nothing.
 bool compiles(const std::string &path, const std::string &text,

@@ -3,6 +3,7 @@
 #include "parcc/IR/Headers.h"
 #include "parcc/IR/Region.h"
 #include "parcc/IR/Site.h"
+#include "llvm/Support/Error.h"
 #include <map>
 #include <set>
 
@@ -37,6 +38,11 @@ struct Extraction {
   std::set<SmallSizes> smallSizes = {};
 };
 
+/// As in `--gcc=12.2.0,FOLDER`, among a compiler's flags: that version of GCC, whose own headers
+/// lie in the folder, is to build the file, which is then read as GCC would read it where that
+/// works.
+inline constexpr std::string_view gccFlag = "--gcc=";
+
 namespace frontend {
 struct Unit;
 }
@@ -44,9 +50,9 @@ struct Unit;
 /// A parsed translation unit.
 class SourceFile {
 public:
-  /// Nothing if the file does not compile; Clang has then said why.
-  static std::optional<SourceFile> parse(const std::string &path, const std::string &text,
-                                         const std::vector<std::string> &flags);
+  /// The error holds Clang's diagnostics.
+  static llvm::Expected<SourceFile> parse(const std::string &path, const std::string &text,
+                                          const std::vector<std::string> &flags);
   /// Prints nothing, and does not look into the functions of system headers.
   static bool compiles(const std::string &path, const std::string &text,
                        const std::vector<std::string> &flags);

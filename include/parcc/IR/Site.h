@@ -5,6 +5,14 @@
 
 namespace parcc::ir {
 
+/// What a region takes from Clang's reading of the file. Another compiler builds the output,
+/// perhaps with other flags, and must confirm each of them, or the original loop runs.
+struct Premises {
+  std::vector<std::string> atStart; ///< conditions for `#if`, before the file's first line
+  std::vector<std::string> atEnd;   ///< after its last line; one may rely on those before it
+  std::vector<std::string> facts;   ///< expressions after its last line, as in `sizeof(Cell) == 8`
+};
+
 /// Where and how the user's file calls a region's generated code:
 /// `{ if (!(conditions && entry(arguments))) { the text from begin to end } }`.
 /// The instantiations of a template share one range, and their conditions tell them apart.
@@ -15,6 +23,7 @@ struct Site {
   std::vector<std::string> arguments;  ///< one for each input, on one line, in the user's language
   /// If set, the text is an expression of this type, and the entry leaves its value in a variable.
   std::string resultType = {};
+  Premises premises = {};
   static constexpr const char *resultName = "parcc_result";
 };
 

@@ -1,0 +1,55 @@
+#include "Premises.h"
+#include "Functions.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace parcc::emit {
+namespace {
+
+std::string testName(const Nest &nest) { return entryName(nest.program) + "_premises"; }
+std::string startMacro(const Nest &nest) { return testName(nest) + "_at_start"; }
+
+std::string signature(const Nest &nest) { return "PARCC_INLINE int " + testName(nest) + "(void)"; }
+
+/// The preprocessor does not evaluate a condition after one that failed.
+std::string ifAllHold(llvm::ArrayRef<std::string> conditions, const std::string &text) {
+  if (conditions.empty())
+    return text;
+  std::string chain;
+  for (const std::string &condition : conditions)
+    chain += (chain.empty() ? "#if !(" : "#elif !(") + condition + ")\n";
+  return chain + "#else\n" + text + "#endif\n";
+}
+
+} // namespace
+
+std::string declarePremises(const Nest &nest) {
+  const std::vector<std::string> &atStart = nest.site.premises.atStart;
+  return signature(nest) + ";\n" +
+         (atStart.empty() ? "" : ifAllHold(atStart, "#define " + startMacro(nest) + '\n'));
+}
+
+std::string definePremises(const Nest &nest) {
+  const auto &[atStart, atEnd, facts] = nest.site.premises;
+  std::vector<std::string> conditions = atEnd;
+  if (!atStart.empty())
+    conditions.insert(conditions.begin(), "defined(" + startMacro(nest) + ')');
+  return "/* Whether this compiler reads the source as parcc did. */\n" + signature(nest) + " {\n" +
+         ifAllHold(conditions, "  return " + llvm::join(facts, " &&\n         ") + ";\n") +
+         (conditions.empty() ? "" : "  return 0;\n") + "}\n\n";
+}
+
+ir::Program withPremisesTested(const Nest &nest) {
+  using namespace ir;
+  Program program = nest.program;
+  const Expr decline =
+      call(Type::I32, "parcc_decline",
+           {symbol(Type::Ptr, '&' + program.nestVariable),
+            symbol(Type::Ptr,
+                   stringLiteral("this compiler, or its flags, give the source another meaning"))});
+  Block &entry = program.functions.back().body;
+  entry.insert(entry.begin(), If{equal(call(Type::I32, testName(nest), {}), constant(Type::I32, 0)),
+                                 {Return{decline}}});
+  return program;
+}
+
+} // namespace parcc::emit

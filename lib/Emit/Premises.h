@@ -1,0 +1,15 @@
+// The tests by which the compiler that builds the output confirms a nest's premises.
+#pragma once
+
+#include "parcc/Emit/Emit.h"
+
+namespace parcc::emit {
+
+/// Text for the start of the file, before the nest's functions.
+std::string declarePremises(const Nest &nest);
+/// Text for the end of the file.
+std::string definePremises(const Nest &nest);
+/// The nest's program, with an entry that declines unless the premises hold.
+ir::Program withPremisesTested(const Nest &nest);
+
+} // namespace parcc::emit

@@ -1,0 +1,95 @@
+#include "Disguise.h"
+#include "llvm/Support/FileSystem.h"
+
+using namespace clang;
+
+namespace parcc::frontend {
+namespace {
+
+class Disguise : public PPCallbacks {
+public:
+  Disguise(Preprocessor &preprocessor, llvm::VersionTuple version) : preprocessor(preprocessor) {
+    for (const char *name :
+         {"__clang__", "__clang_major__", "__clang_minor__", "__clang_patchlevel__",
+          "__clang_version__", "__llvm__", "__has_warning", "__is_identifier",
+          "__has_declspec_attribute", "__has_constexpr_builtin", "__building_module"})
+      hide(name, nullptr);
+    constexpr unsigned firstWithFeatures = 14;
+    if (version.getMajor() < firstWithFeatures)
+      hide("__has_feature", nullptr), hide("__has_extension", nullptr);
+    hide("__GNUC__", number(version.getMajor()));
+    hide("__GNUC_MINOR__", number(version.getMinor().value_or(0)));
+    hide("__GNUC_PATCHLEVEL__", number(version.getSubminor().value_or(0)));
+    if (preprocessor.getLangOpts().CPlusPlus)
+      hide("__GNUG__", number(version.getMajor()));
+  }
+
+  void LexedFileChanged(FileID file, LexedFileChangeReason, SrcMgr::CharacteristicKind, FileID,
+                        SourceLocation place) override {
+    // The main file is entered before the macros are predefined, and returned to afterwards.
+    const bool isUsers = file.isValid() && file != preprocessor.getPredefinesFileID() &&
+                         !preprocessor.getSourceManager().isInSystemHeader(place);
+    if (!preprocessor.isMacroDefined("__STDC_HOSTED__") || isUsers == isWorn)
+      return;
+    isWorn = isUsers;
+    for (auto &[name, other] : hidden) {
+      MacroInfo *shown = std::exchange(other, preprocessor.getMacroInfo(name));
+      if (other)
+        preprocessor.appendMacroDirective(name, new (preprocessor.getPreprocessorAllocator())
+                                                    UndefMacroDirective(place));
+      if (shown)
+        preprocessor.appendDefMacroDirective(name, shown, place);
+    }
+  }
+
+private:
+  Preprocessor &preprocessor;
+  std::vector<std::pair<IdentifierInfo *, MacroInfo *>> hidden; ///< what the other side sees
+  bool isWorn = false;
+
+  void hide(StringRef name, MacroInfo *macro) {
+    hidden.emplace_back(preprocessor.getIdentifierInfo(name), macro);
+  }
+
+  MacroInfo *number(unsigned value) {
+    Token token;
+    token.startToken();
+    token.setKind(tok::numeric_constant);
+    preprocessor.CreateString(std::to_string(value), token);
+    MacroInfo *macro = preprocessor.AllocateMacroInfo(token.getLocation());
+    macro->setDefinitionEndLoc(token.getLocation());
+    macro->setTokens(token, preprocessor.getPreprocessorAllocator());
+    return macro;
+  }
+};
+
+/// glibc defines these only for GCC 4.7 and later, and Clang claims to be 4.2.
+constexpr const char *complexHeader = R"(#include_next <complex.h>
+#if !defined(CMPLX) && defined(__USE_ISOC11) && defined(_Complex_I)
+#define CMPLX(x, y) __builtin_complex((double)(x), (double)(y))
+#define CMPLXF(x, y) __builtin_complex((float)(x), (float)(y))
+#define CMPLXL(x, y) __builtin_complex((long double)(x), (long double)(y))
+#endif
+)";
+
+} // namespace
+
+void poseAsGcc(Preprocessor &preprocessor, llvm::VersionTuple version) {
+  preprocessor.addPPCallbacks(std::make_unique<Disguise>(preprocessor, version));
+}
+
+void addMissingHeaders(PreprocessorOptions &options, StringRef clangHeaders, StringRef gccHeaders) {
+  if (gccHeaders.empty())
+    return;
+  const auto add = [&](StringRef name, const std::string &text) {
+    const std::string path = (clangHeaders + "/" + name).str();
+    if (!llvm::sys::fs::exists(path))
+      options.addRemappedFile(path, llvm::MemoryBuffer::getMemBufferCopy(text, path).release());
+  };
+  add("complex.h", complexHeader);
+  for (const char *name : {"omp.h", "openacc.h", "quadmath.h"})
+    if (const std::string path = (gccHeaders + "/" + name).str(); llvm::sys::fs::exists(path))
+      add(name, "#include \"" + path + "\"\n");
+}
+
+} // namespace parcc::frontend

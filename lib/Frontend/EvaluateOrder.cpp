@@ -1,0 +1,103 @@
+// The language leaves some choices to the compiler, and GCC and Clang make them differently: in
+// `Point(next(), next())` GCC calls from the right and Clang from the left. A region is refused
+// wherever such a choice could show.
+#include "Effects.h"
+#include "Evaluator.h"
+
+using namespace clang;
+
+namespace parcc::frontend {
+namespace {
+
+/// Whether copying or destroying it runs code of the user's.
+bool hasObservableCopies(QualType type) {
+  const CXXRecordDecl *record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  return record && !isStandard(record) &&
+         (record->hasNonTrivialCopyConstructor() || record->hasNonTrivialMoveConstructor() ||
+          record->hasNonTrivialDestructor());
+}
+
+} // namespace
+
+void Evaluator::inAnyOrder(const Stmt *at, const std::string &what, std::size_t count,
+                           llvm::function_ref<void(std::size_t)> operand) {
+  const std::size_t writesBefore = writes;
+  SmallVector<std::pair<std::size_t, std::size_t>> ends{{out->size(), liveObjects.size()}};
+  for (std::size_t index = 0; index < count; ++index) {
+    operand(index);
+    ends.emplace_back(out->size(), liveObjects.size());
+  }
+  const bool hasTemporaries = ends.back().second > ends.front().second + 1;
+  if (writes == writesBefore && !hasTemporaries)
+    return;
+  std::vector<ir::Block> operands;
+  for (const auto &[begin, end] : llvm::zip(ends, llvm::drop_begin(ends))) {
+    ir::Block code(out->begin() + begin.first, out->begin() + end.first);
+    // Temporaries are destroyed in the reverse of the order in which they were made.
+    for (std::size_t index = begin.second; hasTemporaries && index < end.second; ++index)
+      ir::append(code, collect([&] { destroy(Location(liveObjects[index])); }));
+    if (!code.empty())
+      operands.push_back(std::move(code));
+  }
+  if (operands.size() > 1)
+    unordered.push_back(
+        {std::move(operands),
+         refusalAt(Reason::SideEffect, at,
+                   what + " change what one another use, in an order that differs between "
+                          "compilers; compute them in separate statements")});
+}
+
+void Evaluator::inAnyOrder(const Expr *at, Action first, Action second) {
+  inAnyOrder(at, "the operands of an operator", 2,
+             [&](std::size_t index) { index == 0 ? first() : second(); });
+}
+
+std::vector<ir::Expr> Evaluator::argumentValues(const CallExpr *expr) {
+  std::vector<ir::Expr> values;
+  inAnyOrder(expr, "the arguments of a call", expr->getNumArgs(),
+             [&](std::size_t index) { values.push_back(value(expr->getArg(index))); });
+  return values;
+}
+
+/// GCC builds a variable in the place of the result only if the function's outermost block declares
+/// it, and every `return` names it. Clang does so more often.
+bool Evaluator::isBuiltInResult(const VarDecl *var) {
+  if (!var->isNRVOVariable() || !frame().result.address)
+    return false;
+  const Stmt *body = frame().function->getBody();
+  const auto declaresIt = [&](const Stmt *stmt) {
+    return isa<DeclStmt>(stmt) && llvm::is_contained(cast<DeclStmt>(stmt)->decls(), var);
+  };
+  const auto returnsOther = [&](const Stmt *stmt) {
+    return isa<ReturnStmt>(stmt) && cast<ReturnStmt>(stmt)->getNRVOCandidate() != var;
+  };
+  if (hasObservableCopies(var->getType()) &&
+      (llvm::none_of(body->children(), declaresIt) || anyNode(body, returnsOther)))
+    refuse(Reason::SideEffect, nullptr,
+           "compilers differ in whether they copy '" + var->getName().str() + "' to return it");
+  return true;
+}
+
+void Evaluator::refuseWhatIsUnspecified(const ir::Block &body) {
+  if (unordered.empty() && standIns.empty())
+    return;
+  // The operands hold a copy of their destructors' code, with variables of its own.
+  ir::Block all = body;
+  for (const Unordered &each : unordered)
+    for (const ir::Block &operand : each.operands)
+      ir::append(all, operand);
+  const Effects effects(all);
+  for (const auto &[operands, refusal] : unordered) {
+    ir::Block earlier;
+    for (const ir::Block &operand : operands) {
+      if (effects.conflict(earlier, operand))
+        throw Refused{refusal};
+      ir::append(earlier, operand);
+    }
+  }
+  if (const ir::Var object = effects.findCompared(body, standIns))
+    refuse(Reason::Site, nullptr,
+           "it compares the address of '" + object->name + "', which the loop has only a copy of");
+}
+
+} // namespace parcc::frontend

@@ -1,0 +1,20 @@
+// The parts of a file on which the meaning of a region depends.
+#pragma once
+
+#include "Inputs.h"
+
+namespace parcc::frontend {
+
+/// The declarations that a region uses, those that these use, and so on.
+struct Reliance {
+  Reliance(const Unit &unit, const Stretch &stretch, const Evaluation &evaluation);
+
+  llvm::SetVector<const clang::NamedDecl *> declarations;
+  /// Of the stretch and of the user's declarations, but without the members that are not used.
+  TextRanges text;
+  /// The functions whose statements the region holds, a library's too, and the stretch.
+  TextRanges code;
+  bool assertsWithEffects = false; ///< it would differ under `NDEBUG` although no assertion fails
+};
+
+} // namespace parcc::frontend
