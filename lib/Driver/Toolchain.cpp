@@ -99,7 +99,8 @@ Words flagsToReadAs(const std::string &compiler, const std::string &language) {
   }
   if (macros.contains("__GNUC__") && !macros.contains("__clang__"))
     flags.push_back(std::string(gccFlag) + macros["__GNUC__"] + '.' + macros["__GNUC_MINOR__"] +
-                    '.' + macros["__GNUC_PATCHLEVEL__"] + ',' + builtIn);
+                    '.' + macros["__GNUC_PATCHLEVEL__"] + '.' + macros["__GXX_ABI_VERSION"] + ',' +
+                    builtIn);
   return flags;
 }
 

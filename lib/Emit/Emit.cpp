@@ -96,8 +96,8 @@ std::string asOneFile(const File &file) {
       generatedCode(file, isCuda ? cudaDialect(file) : hostDialect(file), Part::Whole);
   if (!isCuda || file.language == Language::Cxx)
     return afterPreamble(file, preamble, spliceCalls(file));
-  return afterPreamble(file, preamble + "extern \"C\" {\n", spliceCalls(file)) +
-         withLineEndsOf(file.text, "\n} /* extern \"C\" */\n");
+  return afterPreamble(file, preamble + "extern \"C\" {\n",
+                       spliceCalls(file) + withLineEndsOf(file.text, "\n\n} /* extern \"C\" */"));
 }
 
 HostAndDevice asTwoFiles(const File &file) {

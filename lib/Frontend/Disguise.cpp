@@ -20,8 +20,14 @@ public:
     hide("__GNUC__", number(version.getMajor()));
     hide("__GNUC_MINOR__", number(version.getMinor().value_or(0)));
     hide("__GNUC_PATCHLEVEL__", number(version.getSubminor().value_or(0)));
+    if (const std::optional<unsigned> abi = version.getBuild())
+      hide("__GXX_ABI_VERSION", number(*abi));
     if (preprocessor.getLangOpts().CPlusPlus)
       hide("__GNUG__", number(version.getMajor()));
+    // Clang has dropped these of GCC's. Only their type matters, as no nest may hold vectors.
+    for (const char *name : {"__builtin_ia32_sqrtss", "__builtin_ia32_sqrtsd",
+                             "__builtin_ia32_sqrtps", "__builtin_ia32_sqrtpd"})
+      hide(name, macroOf(tok::identifier, "__builtin_elementwise_sqrt"));
   }
 
   void LexedFileChanged(FileID file, LexedFileChangeReason, SrcMgr::CharacteristicKind, FileID,
@@ -52,10 +58,16 @@ private:
   }
 
   MacroInfo *number(unsigned value) {
+    return macroOf(tok::numeric_constant, std::to_string(value));
+  }
+
+  MacroInfo *macroOf(tok::TokenKind kind, StringRef text) {
     Token token;
     token.startToken();
-    token.setKind(tok::numeric_constant);
-    preprocessor.CreateString(std::to_string(value), token);
+    token.setKind(kind);
+    preprocessor.CreateString(text, token);
+    if (kind == tok::identifier)
+      token.setIdentifierInfo(preprocessor.getIdentifierInfo(text));
     MacroInfo *macro = preprocessor.AllocateMacroInfo(token.getLocation());
     macro->setDefinitionEndLoc(token.getLocation());
     macro->setTokens(token, preprocessor.getPreprocessorAllocator());

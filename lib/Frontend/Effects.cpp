@@ -125,4 +125,17 @@ Var Effects::findCompared(const Block &region, const VarSet &objects) const {
   return found;
 }
 
+Var Effects::findTestedForNull(const Block &region, const VarSet &objects) const {
+  Var found;
+  forEachExpr(region, [&](const Expr &expr) {
+    if (!isComparison(expr.op()) || expr[0].type() != Type::Ptr)
+      return;
+    for (const int side : {0, 1})
+      for (const Pointee &place : expr[1 - side].asInteger() ? pointeesOf(expr[side]) : Pointees())
+        if (objects.contains(place.root) && !place.isIndirect)
+          found = place.root;
+  });
+  return found;
+}
+
 } // namespace parcc::frontend

@@ -1,4 +1,4 @@
-// What statements that are not yet normalized may touch, as far as two questions need it.
+// What statements that are not yet normalized may touch, as far as the frontend needs to know.
 #pragma once
 
 #include "parcc/IR/Walk.h"
@@ -17,6 +17,8 @@ public:
   bool conflict(const ir::Block &first, const ir::Block &second) const;
   /// One of `objects` whose address the region compares with that of something else; or null.
   ir::Var findCompared(const ir::Block &region, const ir::VarSet &objects) const;
+  /// One of `objects` whose address the region compares with null; or null.
+  ir::Var findTestedForNull(const ir::Block &region, const ir::VarSet &objects) const;
 
 private:
   struct Pointee {

@@ -74,10 +74,8 @@ const char *describeOpaque(const Unit &unit, const FunctionDecl *function) {
 } // namespace
 
 const FunctionDecl *Evaluator::definitionOf(const FunctionDecl *callee, const Expr *site) {
-  static constexpr std::array allocators = {"malloc", "calloc", "realloc", "free", "aligned_alloc"};
   const StringRef name = identifierOf(callee);
-  if (callee->isReplaceableGlobalAllocationFunction() || name.starts_with("__builtin_operator_") ||
-      (callee->isExternC() && llvm::is_contained(allocators, name)))
+  if (isAllocator(callee) || name.starts_with("__builtin_operator_"))
     refuse(Reason::SideEffect, site, "it allocates or frees memory");
   if (name == "__errno_location")
     refuse(Reason::SideEffect, site, "it uses errno");
@@ -98,6 +96,9 @@ const FunctionDecl *Evaluator::definitionOf(const FunctionDecl *callee, const Ex
   if ((definition->isMultiVersion() && !definition->isTargetClonesMultiVersion()) ||
       (method && method->isLambdaStaticInvoker()))
     refuse(Reason::Call, site, "it calls a function through a pointer");
+  if (method && method->isDefaulted() && method->getParent()->isUnion() &&
+      method->getNumParams() > 0)
+    refuse(Reason::Construct, site, "it calls " + quoted(callee) + ", which copies a union");
   if (definition->isVariadic())
     refuse(Reason::Call, site, "it calls " + quoted(callee) + ", which is variadic");
   if (llvm::any_of(llvm::drop_begin(frames),
@@ -228,7 +229,7 @@ ir::Expr Evaluator::call(const CallExpr *expr, const Location *target) {
 
 void Evaluator::bindParameters(ArrayRef<Location> arguments) {
   for (const auto &[parameter, argument] : llvm::zip(frame().function->parameters(), arguments)) {
-    bindArrayLengths(parameter->getType());
+    bindArrayLengths(parameter->getOriginalType());
     if (argument.value)
       bindScalar(parameter, argument.value);
     else
@@ -251,6 +252,8 @@ ir::Expr Evaluator::inlineCall(const FunctionDecl *callee, const Expr *site, con
     entered.result = target ? *target : (unsupported(site), Location());
 
   const llvm::SaveAndRestore outsideInitializer(initializedObject, {});
+  const llvm::SaveAndRestore immediate(mayRunAtCompileTime,
+                                       mayRunAtCompileTime || function->isImmediateFunction());
   frames.push_back(std::move(entered));
   bindParameters(arguments);
   const ir::Block body = collect([&] { scope(frame().onReturn.label, [&] { runBody(); }); });

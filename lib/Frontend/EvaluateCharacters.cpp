@@ -52,7 +52,10 @@ std::optional<ir::Expr> Evaluator::characterCall(const CallExpr *expr, StringRef
   const ir::Expr bits = ir::binary(ir::Op::BitAnd, ir::cast(ir::Type::I32, lookUp()),
                                    number(mask->getInitVal().getExtValue()));
   // Compilers replace this one function by a comparison.
-  return name == "isdigit" ? ir::cast(ir::Type::I32, truthOf(bits)) : bits;
+  return name == "isdigit" && !unit.context.getLangOpts().isNoBuiltinFunc(name) &&
+                 !unit.context.getLangOpts().NoBuiltin
+             ? ir::cast(ir::Type::I32, truthOf(bits))
+             : bits;
 }
 
 } // namespace parcc::frontend

@@ -33,8 +33,8 @@ QualType pointeeOf(const Expr *pointer) {
   return type->getPointeeType();
 }
 
-/// Whether the statement that holds `expr` asks only if it is zero.
-bool isOnlyTested(const Expr *expr, const Stmt *body) {
+/// Whether the statement that holds `expr` only compares it with zero.
+bool isOnlyTested(const Expr *expr, const Stmt *body, bool hasSign) {
   const auto isIt = [&](const Expr *operand) {
     return operand && operand->IgnoreParenImpCasts() == expr;
   };
@@ -50,7 +50,7 @@ bool isOnlyTested(const Expr *expr, const Stmt *body) {
     const auto *binary = dyn_cast<BinaryOperator>(node);
     if (binary && binary->isLogicalOp())
       return isIt(binary->getLHS()) || isIt(binary->getRHS());
-    const auto *zero = binary && binary->isEqualityOp()
+    const auto *zero = binary && (hasSign ? binary->isComparisonOp() : binary->isEqualityOp())
                            ? dyn_cast<IntegerLiteral>(binary->getRHS()->IgnoreParenImpCasts())
                            : nullptr;
     return zero && zero->getValue().isZero() && isIt(binary->getLHS());
@@ -125,6 +125,14 @@ bool Evaluator::runAsPlainSearch(const FunctionDecl *function) {
   return true;
 }
 
+/// Whether a standard function with `part` in its name calls this, with no user's code in between.
+bool Evaluator::isCalledByAlgorithm(StringRef part) const {
+  for (const Frame &caller : llvm::reverse(frames))
+    if (!isStandard(caller.function) || identifierOf(caller.function).contains(part))
+      return isStandard(caller.function);
+  return false;
+}
+
 ir::Expr Evaluator::memoryCall(const CallExpr *expr, StringRef name) {
   const std::vector<ir::Expr> arguments = argumentValues(expr);
   const ir::Expr &target = arguments[0], &source = arguments[1], &bytes = arguments[2];
@@ -150,13 +158,8 @@ ir::Expr Evaluator::memoryCall(const CallExpr *expr, StringRef name) {
   };
 
   // `std::copy` may overlap only in the way that a forward loop gets right.
-  const auto isCalledBy = [&](StringRef part) {
-    return isStandard(frame().function) && llvm::any_of(frames, [&](const Frame &caller) {
-             return isStandard(caller.function) && identifierOf(caller.function).contains(part);
-           });
-  };
-  const bool goesBackwards = name == "memmove" && isCalledBy("backward");
-  if (name == "memmove" && !goesBackwards && !isCalledBy("copy")) {
+  const bool goesBackwards = name == "memmove" && isCalledByAlgorithm("backward");
+  if (name == "memmove" && !goesBackwards && !isCalledByAlgorithm("copy")) {
     const ir::Expr gap = ir::binary(ir::Op::Distance, target, source);
     emit(ir::Require{
         ir::either(ir::atMost(gap, ir::i64(0)), ir::atMost(ir::cast(ir::Type::I64, bytes), gap)),
@@ -175,9 +178,17 @@ ir::Expr Evaluator::memoryCall(const CallExpr *expr, StringRef name) {
   return target;
 }
 
+void Evaluator::refuseIfNumberIsUsed(const CallExpr *expr, StringRef name) {
+  if (!isOnlyTested(expr, frame().function->getBody(), name == "memcmp"))
+    refuse(Reason::Construct, expr,
+           "compilers differ in the number that '" + name.str() + "' gives; compare it with 0");
+}
+
 ir::Expr Evaluator::compareBytes(const CallExpr *expr) {
   const std::vector<ir::Expr> arguments = argumentValues(expr);
   const ir::Expr &left = arguments[0], &right = arguments[1], &count = arguments[2];
+  if (!isStandard(frame().function))
+    refuseIfNumberIsUsed(expr, "memcmp");
   const ir::Var difference = ir::makeVar("difference", ir::Type::I32);
   const ir::Label done = ir::makeLabel("differs");
   emit(ir::Assign{difference, ir::constant(ir::Type::I32, 0)});
@@ -243,9 +254,8 @@ std::optional<ir::Expr> Evaluator::mathCall(const CallExpr *expr, StringRef name
   if (name == "isinf_sign")
     return ir::cast(result, ir::equal(x, infinity)) -
            ir::cast(result, ir::equal(x, ir::unary(ir::Op::Neg, infinity)));
-  if (name == "signbit" && !isOnlyTested(expr, frame().function->getBody()))
-    refuse(Reason::Construct, expr,
-           "compilers differ in the number that 'signbit' gives; compare it with 0");
+  if (name == "signbit" || identifierOf(expr->getDirectCallee()) == "isinf")
+    refuseIfNumberIsUsed(expr, name);
   if (name == "signbit")
     return ir::cast(result,
                     ir::less(ir::call(type, mathName("copysign", type), {ir::constant(type, 1), x}),
@@ -259,6 +269,8 @@ std::optional<ir::Expr> Evaluator::compilerBuiltin(const CallExpr *expr, StringR
   // A library means the same whatever the optimizer knows, but the user's own code may not.
   if (name == "constant_p" && unit.isUsers(unit.sources().getSpellingLoc(expr->getBeginLoc())))
     refuse(Reason::Construct, expr, "the value of '__builtin_constant_p' is up to the compiler");
+  if (name == "is_constant_evaluated")
+    assumeRunTime(expr);
   if (name == "is_constant_evaluated" || name == "constant_p")
     return ir::constant(typeOf(expr->getType()), 0);
   if (name.starts_with("expect") || name == "launder" || name == "assume_aligned" ||
@@ -271,7 +283,7 @@ std::optional<ir::Expr> Evaluator::compilerBuiltin(const CallExpr *expr, StringR
   if (name == "prefetch")
     return discard(expr->getArg(0)), ir::Expr();
   for (const StringRef stem : {"popcount", "clz", "ctz", "parity", "ffs", "bswap"}) {
-    if (!name.starts_with(stem))
+    if (!name.starts_with(stem) || name == "bswapg")
       continue;
     const ir::Type type = typeOf(expr->getType());
     const ir::Expr x = snapshot(value(expr->getArg(0)));
@@ -301,7 +313,7 @@ std::optional<ir::Expr> Evaluator::libraryCall(const CallExpr *expr, const Funct
       return addressOf(locate(expr->getArg(0)));
   }
   if (isStandard(callee) && name.ends_with("is_constant_evaluated"))
-    return ir::boolean(false);
+    return assumeRunTime(expr), ir::boolean(false);
   const bool isBuiltin = name.consume_front("__builtin_");
   const FunctionDecl *definition = nullptr;
   if (const auto *label = callee->getMostRecentDecl()->getAttr<AsmLabelAttr>();

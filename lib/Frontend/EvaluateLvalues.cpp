@@ -53,6 +53,15 @@ std::optional<std::pair<std::int64_t, std::int64_t>> valuesOf(const Expr *elemen
   return std::nullopt;
 }
 
+bool mayBeInitializedOnFirstUse(const VarDecl *var) {
+  if (var->getTLSKind() != VarDecl::TLS_Dynamic)
+    return false;
+  const VarDecl *definition = var->getDefinition();
+  return var->needsDestruction(var->getASTContext()) ||
+         (definition ? definition->hasInit() && !definition->hasConstantInitialization()
+                     : !var->hasAttr<ConstInitAttr>());
+}
+
 std::string whyOutOfReach(const ValueDecl *decl) {
   const std::string name = "'" + decl->getNameAsString() + "'";
   const auto *var = dyn_cast<VarDecl>(decl);
@@ -130,9 +139,6 @@ Location Evaluator::locateUnspelled(const Expr *expr) {
                   [&] { return arm(choice->getFalseExpr()); }),
               type);
   }
-  if (const auto *predefined = dyn_cast<PredefinedExpr>(expr);
-      predefined && predefined->getIdentKind() == PredefinedIdentKind::Func)
-    return locate(predefined->getFunctionName());
   if (const auto *text = dyn_cast<StringLiteral>(expr); text && text->getCharByteWidth() == 1)
     return at(inputs.stringLiteral(text), type);
   if (const auto *list = dyn_cast<InitListExpr>(expr); list && list->getNumInits() == 1)
@@ -209,9 +215,16 @@ Location Evaluator::locateCast(const CastExpr *cast) {
 }
 
 Location Evaluator::materialize(const Expr *expr) {
-  const Location object = allocate(expr->getType().getUnqualifiedType());
   const auto *temporary = dyn_cast<MaterializeTemporaryExpr>(expr);
   const auto *literal = dyn_cast<CompoundLiteralExpr>(expr);
+  if (((literal && literal->isFileScope()) ||
+       (temporary && temporary->getStorageDuration() != SD_FullExpression &&
+        temporary->getStorageDuration() != SD_Automatic)) &&
+      !expr->getType().isConstant(unit.context))
+    refuse(Reason::Site, expr, "a callee uses a static object that has no name at the loop");
+  if (literal)
+    bindArrayLengths(literal->getType());
+  const Location object = allocate(expr->getType().getUnqualifiedType());
   initialize(object, temporary ? temporary->getSubExpr()
                      : literal ? literal->getInitializer()
                                : expr);
@@ -282,9 +295,11 @@ Location Evaluator::locateOuter(const ValueDecl *decl, const Expr *at) {
   }
 
   const auto *var = dyn_cast<VarDecl>(decl);
-  if (var && var->getTLSKind() == VarDecl::TLS_Dynamic && var->hasInit() &&
-      (!var->hasConstantInitialization() || var->needsDestruction(unit.context)))
-    refuse(Reason::SideEffect, at, "the thread-local " + name + " is initialized on first use");
+  if (var && mayBeInitializedOnFirstUse(var))
+    refuse(Reason::SideEffect, at, "the thread-local " + name + " may be initialized on first use");
+  if (const auto *binding = dyn_cast<BindingDecl>(decl);
+      binding && binding->getBinding()->refersToBitField())
+    refuse(Reason::Site, at, name + " names a bit-field, so its address cannot be passed");
   if (var && !var->hasLocalStorage() && var->getStorageClass() == SC_Register)
     refuse(Reason::Construct, at, name + " is a machine register");
   const auto *reference = dyn_cast<DeclRefExpr>(at);
@@ -303,6 +318,7 @@ Location Evaluator::locateOuter(const ValueDecl *decl, const Expr *at) {
     return location;
   }
 
+  const llvm::SaveAndRestore initializer(mayRunAtCompileTime, true);
   if (constant && type->isPointerType())
     return Location{.type = type, .value = value(constant->getInit()), .constant = decl};
   if (!constant || type->isReferenceType() || unit.bytesOf(type) > mostTableBytes)

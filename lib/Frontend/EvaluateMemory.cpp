@@ -200,7 +200,12 @@ ir::Expr Evaluator::lengthOf(const ArrayType *array) {
 }
 
 void Evaluator::bindArrayLengths(QualType type) {
-  while (type->isVariablyModifiedType() && !isa<TypedefType, TypeOfExprType>(type)) {
+  // The lengths in a type that is named or deduced were bound where they are written.
+  while (type->isVariablyModifiedType() && !isa<TypedefType, DeducedType, DecltypeType>(type)) {
+    if (const auto *named = dyn_cast<TypeOfExprType>(type)) {
+      discard(named->getUnderlyingExpr());
+      return;
+    }
     if (const auto *array = dyn_cast<ArrayType>(type)) {
       const auto *variable = dyn_cast<VariableArrayType>(array);
       if (variable && variable->getSizeExpr()) {
@@ -210,6 +215,8 @@ void Evaluator::bindArrayLengths(QualType type) {
       type = array->getElementType();
     } else if (isa<PointerType, ReferenceType>(type)) {
       type = type->getPointeeType();
+    } else if (const auto *function = dyn_cast<FunctionType>(type)) {
+      type = function->getReturnType();
     } else if (const QualType plainer = type.getSingleStepDesugaredType(unit.context);
                plainer != type) {
       type = plainer;

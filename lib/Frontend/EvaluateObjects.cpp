@@ -1,18 +1,28 @@
 #include "Evaluator.h"
 #include "llvm/Support/SaveAndRestore.h"
+#include <numeric>
 
 using namespace clang;
 
 namespace parcc::frontend {
 namespace {
 
-/// The type as which the bytes of a union are moved.
-QualType chunksOf(const ASTContext &context, QualType type) {
+/// The type as which the first `size` bytes of an object are moved.
+QualType chunksOf(const ASTContext &context, QualType type, std::int64_t size) {
   const std::int64_t bytes =
-      std::min<std::int64_t>(context.getTypeAlignInChars(type).getQuantity(), 8);
-  const llvm::APInt count(64, context.getTypeSizeInChars(type).getQuantity() / bytes);
+      std::gcd(std::min<std::int64_t>(context.getTypeAlignInChars(type).getQuantity(), 8), size);
+  const llvm::APInt count(64, size / bytes);
   return context.getConstantArrayType(context.getIntTypeForBitwidth(8 * bytes, false), count,
                                       nullptr, ArraySizeModifier::Normal, 0);
+}
+
+/// The size of a union without the padding that a neighbour may lie in.
+std::int64_t dataBytesOf(QualType type) {
+  const RecordDecl *record = type->getAsRecordDecl();
+  const auto *members = dyn_cast<CXXRecordDecl>(record);
+  if (members && members->isEmpty())
+    return 0;
+  return record->getASTContext().getASTRecordLayout(record).getDataSize().getQuantity();
 }
 
 /// Whether loads and stores of its scalars move every bit of it.
@@ -25,7 +35,7 @@ bool isDense(const ASTContext &context, QualType type) {
   if (!record)
     return !type->isBooleanType() && !type->isSpecificBuiltinType(BuiltinType::LongDouble);
   if (record->isUnion())
-    return true;
+    return dataBytesOf(type) == context.getTypeSizeInChars(type).getQuantity();
   std::vector<QualType> parts;
   if (const auto *derived = dyn_cast<CXXRecordDecl>(record))
     for (const CXXBaseSpecifier &base : derived->bases())
@@ -46,7 +56,7 @@ bool isDense(const ASTContext &context, QualType type) {
 
 /// A type of the same size as which `memcpy` and `memset` reach every byte, padding too.
 QualType Evaluator::withAllBytes(QualType type) const {
-  return isDense(unit.context, type) ? type : chunksOf(unit.context, type);
+  return isDense(unit.context, type) ? type : chunksOf(unit.context, type, unit.bytesOf(type));
 }
 
 void Evaluator::keepAlive(const Location &object) {
@@ -68,7 +78,7 @@ void Evaluator::forEachScalar(const Location &first, const Location &second,
       both([&](const Location &whole) { return partOf(whole, index); });
   } else if (first.type->isUnionType()) {
     both([&](Location whole) {
-      whole.type = chunksOf(unit.context, first.type);
+      whole.type = chunksOf(unit.context, first.type, dataBytesOf(first.type));
       whole.access.anyType = true;
       return whole;
     });

@@ -78,8 +78,15 @@ bool Evaluator::isBuiltInResult(const VarDecl *var) {
   return true;
 }
 
+/// The standard library gives the same results at compile time, but the user's code may not.
+void Evaluator::assumeRunTime(const Stmt *test) {
+  if (mayRunAtCompileTime && unit.isUsers(test->getBeginLoc()))
+    refuse(Reason::Construct, test,
+           "a constant is made by code that asks whether it runs at compile time");
+}
+
 void Evaluator::refuseWhatIsUnspecified(const ir::Block &body) {
-  if (unordered.empty() && standIns.empty())
+  if (unordered.empty() && standIns.empty() && vectorData.empty())
     return;
   // The operands hold a copy of their destructors' code, with variables of its own.
   ir::Block all = body;
@@ -98,6 +105,8 @@ void Evaluator::refuseWhatIsUnspecified(const ir::Block &body) {
   if (const ir::Var object = effects.findCompared(body, standIns))
     refuse(Reason::Site, nullptr,
            "it compares the address of '" + object->name + "', which the loop has only a copy of");
+  if (const ir::Var data = effects.findTestedForNull(body, vectorData))
+    refuse(Reason::Construct, nullptr, "it tests whether the data of '" + data->name + "' is null");
 }
 
 } // namespace parcc::frontend

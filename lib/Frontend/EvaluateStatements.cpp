@@ -71,6 +71,11 @@ std::string describeSuccess(const Stmt *failure) {
                                                 : "'" + name.str() + "' is not called";
 }
 
+bool hasConstantValue(const VarDecl *var) {
+  return (var->getType().isConstant(var->getASTContext()) || var->getType()->isReferenceType()) &&
+         var->hasInit() && !var->getInit()->isValueDependent() && var->evaluateValue();
+}
+
 /// Whether the name is the compiler's or a library's, and so means nothing to the user.
 bool isInternal(const Unit &unit, const VarDecl *var) {
   return var->isImplicit() || !unit.isUsers(var->getLocation());
@@ -122,6 +127,8 @@ void Evaluator::statement(const Stmt *stmt) {
     withLifetimes([&] { switchStatement(choice); });
   } else if (const auto *result = dyn_cast<ReturnStmt>(stmt)) {
     returnStatement(result);
+  } else if (isa<LoopControlStmt>(stmt) && cast<LoopControlStmt>(stmt)->hasLabelTarget()) {
+    refuse(Reason::ControlFlow, stmt, "a 'break' or 'continue' with a label is not supported");
   } else if (isa<BreakStmt>(stmt)) {
     jump(frame().onBreak, stmt, "break");
   } else if (isa<ContinueStmt>(stmt)) {
@@ -223,8 +230,10 @@ void Evaluator::switchStatement(const SwitchStmt *stmt) {
 }
 
 void Evaluator::ifStatement(const IfStmt *stmt) {
-  if (stmt->isConsteval())
+  if (stmt->isConsteval()) {
+    assumeRunTime(stmt);
     return statement(stmt->isNegatedConsteval() ? stmt->getThen() : stmt->getElse());
+  }
   statement(stmt->getInit());
   declare(stmt->getConditionVariable());
   if (const std::optional<const Stmt *> taken = stmt->getNondiscardedCase(unit.context))
@@ -299,6 +308,8 @@ void Evaluator::declare(const Decl *decl) {
     refuse(Reason::Construct, nullptr, "the 'cleanup' attribute is not supported");
 
   const llvm::SaveAndRestore temporaries(extendedTemporaries, {});
+  const llvm::SaveAndRestore constant(mayRunAtCompileTime,
+                                      mayRunAtCompileTime || hasConstantValue(var));
   withLifetimes([&] { declareVariable(var); });
   llvm::append_range(liveObjects, extendedTemporaries);
   if (const auto *parts = dyn_cast<DecompositionDecl>(var))

@@ -11,7 +11,8 @@ namespace {
 QualType plainVectorElement(const Unit &unit, QualType type) {
   const auto *vector =
       dyn_cast_or_null<ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
-  if (!isStandardClass(vector, "vector") || unit.bytesOf(type) != 3 * ir::sizeOf(ir::Type::Ptr))
+  if (!isStandardClass(vector, "vector") || unit.replacesAllocator ||
+      unit.bytesOf(type) != 3 * ir::sizeOf(ir::Type::Ptr))
     return {};
   const QualType element = vector->getTemplateArgs()[0].getAsType();
   const QualType allocator = vector->getTemplateArgs()[1].getAsType();
@@ -27,16 +28,20 @@ const CallExpr *asLibraryCall(const Expr *expr, StringRef name) {
   return identifierOf(callee) == name && callee->isExternC() && !callee->hasBody() ? call : nullptr;
 }
 
-bool isLibrarys(const FunctionDecl *allocator) {
-  return allocator->isReplaceableGlobalAllocationFunction() && !allocator->hasBody();
+/// Whether it needs no construction, and has no `operator new[]` or `delete[]` of its own.
+bool isPlainData(const ASTContext &context, QualType type) {
+  const CXXRecordDecl *record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  return type.isTrivialType(context) &&
+         llvm::none_of(std::array{OO_Array_New, OO_Array_Delete}, [&](OverloadedOperatorKind op) {
+           return record && record->hasMemberName(context.DeclarationNames.getCXXOperatorName(op));
+         });
 }
 
 /// `new T[n]` or `new T[n]()`, for plain data.
 const CXXNewExpr *asPlainNew(const Expr *expr) {
   const auto *made = dyn_cast<CXXNewExpr>(expr);
   if (!made || !made->getArraySize() || made->getNumPlacementArgs() > 0 ||
-      !isLibrarys(made->getOperatorNew()) ||
-      !made->getAllocatedType().isTrivialType(made->getOperatorNew()->getASTContext()))
+      !isPlainData(made->getOperatorNew()->getASTContext(), made->getAllocatedType()))
     return nullptr;
   const auto *list = dyn_cast_or_null<InitListExpr>(made->getInitializer());
   return !made->hasInitializer() || (list && list->getNumInits() == 0) ||
@@ -87,6 +92,8 @@ bool jumpsAcross(const Stmt *stmt, bool inLoop = false, bool inSwitch = false) {
 } // namespace
 
 void Evaluator::findWorkArrays(const CompoundStmt *block) {
+  if (unit.replacesAllocator)
+    return;
   for (const auto *stmt = block->body_begin(); stmt != block->body_end(); ++stmt)
     for (const auto &[var, initializer] : settingsIn(*stmt)) {
       const Expr *taken = initializer->IgnoreParenCasts();
@@ -169,7 +176,7 @@ bool Evaluator::declareWorkPointer(const VarDecl *var) {
                        "default_delete"))
     return false;
   const ArrayType *array = unit.context.getAsArrayType(owner->getTemplateArgs()[0].getAsType());
-  if (!array || !array->getElementType().isTrivialType(unit.context))
+  if (!array || !isPlainData(unit.context, array->getElementType()) || unit.replacesAllocator)
     return false;
   const Expr *initializer = var->getInit()->IgnoreImplicit();
   const auto *made = dyn_cast<CXXConstructExpr>(initializer);
@@ -219,8 +226,11 @@ std::pair<ir::Expr, ir::Expr> Evaluator::copiedRange(const CXXConstructExpr *mad
   if (!iterator->isPointerType() ||
       !unit.context.hasSameUnqualifiedType(iterator->getPointeeType(), element))
     return {};
-  const ir::Expr first = read(pointerIn(locate(made->getArg(0)), 0));
-  return {first, countBetween(first, read(pointerIn(locate(made->getArg(1)), 0)), element)};
+  std::array<ir::Expr, 2> ends;
+  inAnyOrder(made, "the arguments of a constructor", ends.size(), [&](std::size_t index) {
+    ends[index] = read(pointerIn(locate(made->getArg(index)), 0));
+  });
+  return {ends[0], countBetween(ends[0], ends[1], element)};
 }
 
 bool Evaluator::isWorkVector(QualType type) const {
@@ -249,17 +259,20 @@ bool Evaluator::constructWorkVector(const Location &vector, const CXXConstructEx
   const auto [source, copied] = copiedRange(made, element);
   if (!source && !made->getConstructor()->getParamDecl(0)->getType()->isIntegerType())
     return false;
-  const ir::Expr count =
-      snapshot(source ? copied : ir::cast(ir::Type::I64, value(made->getArg(0))));
-
+  ir::Expr count;
   std::optional<Location> model;
+  const bool hasModel = !source && made->getNumArgs() > 1 &&
+                        unit.context.hasSameUnqualifiedType(made->getArg(1)->getType(), element);
+  inAnyOrder(made, "the arguments of a constructor", 1 + hasModel, [&](std::size_t index) {
+    if (index == 0)
+      count = snapshot(source ? copied : ir::cast(ir::Type::I64, value(made->getArg(0))));
+    else
+      copy(model.emplace(allocate(element)), locate(made->getArg(1)));
+  });
+
   const CXXRecordDecl *record = element->getAsCXXRecordDecl();
   const CXXConstructorDecl *defaultConstructor = nullptr;
-  if (!source && made->getNumArgs() > 1 &&
-      unit.context.hasSameUnqualifiedType(made->getArg(1)->getType(), element)) {
-    model = allocate(element);
-    copy(*model, locate(made->getArg(1)));
-  } else if (!source && record && !record->hasTrivialDefaultConstructor()) {
+  if (!source && !model && record && !record->hasTrivialDefaultConstructor()) {
     const auto found = llvm::find_if(record->ctors(), [](const CXXConstructorDecl *candidate) {
       return candidate->isDefaultConstructor();
     });
@@ -282,6 +295,7 @@ bool Evaluator::constructWorkVector(const Location &vector, const CXXConstructEx
   };
   const ir::Expr data = allocateArray(vector.access.name.empty() ? "elements" : vector.access.name,
                                       element, count, fill);
+  vectorData.insert(data.var());
   for (const std::int64_t index : {0, 1, 2})
     write(pointerIn(vector, index), index ? advance(data, count, element) : data);
 

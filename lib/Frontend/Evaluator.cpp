@@ -44,6 +44,8 @@ std::string describe(const Stmt *stmt) {
     return "a coroutine's suspension";
   if (isa<IndirectGotoStmt, AddrLabelExpr>(stmt))
     return "a computed goto";
+  if (isa<PredefinedExpr>(stmt))
+    return "the name of a function as a string";
   if (isa<VAArgExpr>(stmt))
     return "va_arg";
   if (const auto *cast = dyn_cast<CastExpr>(stmt))
@@ -180,10 +182,12 @@ void Evaluator::branch(const ir::Expr &condition, Action then, Action otherwise)
   const auto arm = [&](Action action) {
     return collect([&] {
       const std::size_t before = liveObjects.size();
+      const llvm::SaveAndRestore outer(extendedTemporaries, {});
       action();
       // These would be destroyed after the branch, by code that must know which way it went.
+      llvm::append_range(liveObjects, extendedTemporaries);
       ir::forEachStmt(collect([&] { destroyDownTo(before); }), [&](const ir::Stmt &stmt) {
-        if (stmt.is<ir::Store>())
+        if (stmt.is<ir::Store>() || stmt.is<ir::Require>())
           refuse(Reason::Construct, nullptr, "a temporary with a destructor is made conditionally");
       });
       liveObjects.resize(before);

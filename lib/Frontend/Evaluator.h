@@ -66,6 +66,7 @@ private:
   std::vector<Unordered> unordered;
   /// Objects that are built again, at another address, because the site cannot pass them.
   ir::VarSet standIns;
+  ir::VarSet vectorData; ///< of work vectors, which unlike the real ones is never null
   llvm::DenseSet<const clang::CXXRecordDecl *>
       ownClosures; ///< no object of these comes from outside
   llvm::DenseMap<const clang::Expr *, Location> opaqueValues;
@@ -79,6 +80,7 @@ private:
   ir::Expr initializedObject; ///< what `this` means in a default member initializer
   ir::Expr arrayInitIndex;
   const clang::Stmt *current = nullptr; ///< the innermost statement or call in the user's files
+  bool mayRunAtCompileTime = false;     ///< in the initializer of a constant
   std::size_t emitted = 0, writes = 0;
 
   // Evaluator.cpp: emitting code, and giving up.
@@ -109,6 +111,7 @@ private:
   void inAnyOrder(const clang::Expr *at, Action first, Action second);
   std::vector<ir::Expr> argumentValues(const clang::CallExpr *expr);
   bool isBuiltInResult(const clang::VarDecl *var);
+  void assumeRunTime(const clang::Stmt *test);
   void refuseWhatIsUnspecified(const ir::Block &body);
 
   // EvaluateStatements.cpp
@@ -230,6 +233,8 @@ private:
   void refuseIfErrnoIsWatched(const clang::Expr *call, llvm::StringRef name);
   std::optional<ir::Expr> mathCall(const clang::CallExpr *expr, llvm::StringRef name);
   bool runAsPlainSearch(const clang::FunctionDecl *function);
+  bool isCalledByAlgorithm(llvm::StringRef part) const;
+  void refuseIfNumberIsUsed(const clang::CallExpr *expr, llvm::StringRef name);
   ir::Expr compareBytes(const clang::CallExpr *expr);
   ir::Expr memoryCall(const clang::CallExpr *expr, llvm::StringRef name);
 

@@ -45,6 +45,8 @@ Refusable<Extraction> SourceFile::extract(const Candidate &first, const Candidat
   const frontend::Reliance reliance(*unit, stretch, evaluation);
   if (std::optional<Refusal> refusal = frontend::findUnknown(*unit, stretch, reliance))
     return *refusal;
+  if (reliance.dispute)
+    return *reliance.dispute;
   ir::Region &region = evaluation.region;
   region.place = first.loop ? unit->loops[*first.loop].place : unit->placeOf(stretch.begin());
   region.id = region.place.str();

@@ -50,7 +50,7 @@ std::optional<std::int64_t> settledValueOf(const VarDecl *var, const Usage &usag
 bool isFreshMemory(const Expr *expr) {
   expr = expr->IgnoreParenCasts();
   if (const auto *made = dyn_cast<CXXNewExpr>(expr))
-    return made->getOperatorNew()->isReplaceableGlobalAllocationFunction();
+    return isAllocator(made->getOperatorNew());
   const auto *call = dyn_cast<CallExpr>(expr);
   const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
   return callee && callee->isExternC() && !callee->hasBody() &&
@@ -74,6 +74,15 @@ bool ownsItsMemory(const VarDecl *var, const FunctionDecl *function) {
     return isa<DeclRefExpr>(target)
                ? !(binary && binary->getOpcode() == BO_Assign && isFreshMemory(binary->getRHS()))
                : !isa<ArraySubscriptExpr, MemberExpr>(target);
+  });
+}
+
+/// A clause such as `private(x)` changes what a statement does to a variable, unseen by Clang.
+bool hasForeignPragma(const Unit &unit, const FunctionDecl *function) {
+  return llvm::any_of(unit.pragmas.all(), [&](const Pragma &pragma) {
+    return (pragma.kind == PragmaKind::Threaded || pragma.kind == PragmaKind::Unknown) &&
+           unit.isBefore(function->getBeginLoc(), pragma.location) &&
+           unit.isBefore(pragma.location, function->getEndLoc());
   });
 }
 
@@ -184,7 +193,7 @@ ir::Expr Inputs::passValue(const VarDecl *var, ir::Type type) {
   if (type == ir::Type::Ptr && isa<ParmVarDecl>(var) && inFunction.neverChanges(var))
     input.provenance =
         var->getType().isRestrictQualified() ? ir::Provenance::Restrict : ir::Provenance::Parameter;
-  else if (type == ir::Type::Ptr && !inFunction.escapes(var) &&
+  else if (type == ir::Type::Ptr && !inFunction.escapes(var) && !unit.replacesAllocator &&
            ownsItsMemory(var, stretch.start.function))
     input.provenance = ir::Provenance::Object;
   if (var->getType()->isEnumeralType()) {
@@ -272,13 +281,15 @@ Location Inputs::classify(const ValueDecl *decl) {
     location.value = ir::constant(*scalar, *settled);
     layoutConditions.push_back(*spellingOf(var) + " == " + std::to_string(*settled));
   } else if (!inRegion.isAssigned(var)) {
-    const bool isAllocated = type->isPointerType() && ownsItsMemory(var, stretch.start.function);
+    const bool isSet = type->isPointerType() &&
+                       (ownsItsMemory(var, stretch.start.function) || isSetBefore(var, stretch));
     if (canPassByValue(var) &&
-        (!mayBeUninitialized(var) || isAllocated || var->getStorageClass() == SC_Register))
+        (!mayBeUninitialized(var) || isSet || var->getStorageClass() == SC_Register))
       location.value = passValue(var, *scalar);
     else
       location.address = passAddress(var, ir::Provenance::Unaliased);
-  } else if (isDeadAfter(var, stretch, inFunction)) {
+  } else if (!hasForeignPragma(unit, stretch.start.function) &&
+             isDeadAfter(var, stretch, inFunction)) {
     location.var = ir::makeVar(var->getName().str(), *scalar);
     scratch.push_back({var, location.var});
   } else {

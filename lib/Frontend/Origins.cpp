@@ -112,14 +112,23 @@ private:
   }
 };
 
+std::vector<const Stmt *> statementsBefore(const Stretch &stretch) {
+  const std::vector<const Stmt *> &ancestors = stretch.start.ancestors;
+  const auto *block = ancestors.empty() ? nullptr : dyn_cast<CompoundStmt>(ancestors.back());
+  if (!block)
+    return {};
+  return {block->body_begin(), llvm::find(block->body(), stretch.statements.front())};
+}
+
 } // namespace
 
 ir::Origin originOf(const VarDecl *var, const Stretch &stretch, const Usage &inFunction) {
-  std::vector<const Stmt *> before;
-  const std::vector<const Stmt *> &ancestors = stretch.start.ancestors;
-  if (const auto *block = ancestors.empty() ? nullptr : dyn_cast<CompoundStmt>(ancestors.back()))
-    before.assign(block->body_begin(), llvm::find(block->body(), stretch.statements.front()));
-  return OriginFinder(var->getASTContext(), inFunction).of(var, before);
+  return OriginFinder(var->getASTContext(), inFunction).of(var, statementsBefore(stretch));
+}
+
+bool isSetBefore(const VarDecl *var, const Stretch &stretch) {
+  return llvm::any_of(statementsBefore(stretch),
+                      [&](const Stmt *stmt) { return valueGivenBy(stmt, var) != nullptr; });
 }
 
 } // namespace parcc::frontend

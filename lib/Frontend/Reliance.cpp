@@ -1,4 +1,5 @@
 #include "Reliance.h"
+#include "Disputes.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 
 using namespace clang;
@@ -37,6 +38,11 @@ public:
         TraverseConstructorInitializer(initializer);
   }
 
+  bool VisitStmt(const Stmt *stmt) override {
+    if (!reliance.dispute)
+      reliance.dispute = findDispute(unit, stmt);
+    return true;
+  }
   bool VisitExpr(const Expr *expr) override {
     addType(expr->getType());
     reliance.assertsWithEffects |= mayChangeSomething(expr) && isAsserted(expr->getExprLoc());

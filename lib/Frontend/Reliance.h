@@ -15,6 +15,7 @@ struct Reliance {
   /// The functions whose statements the region holds, a library's too, and the stretch.
   TextRanges code;
   bool assertsWithEffects = false; ///< it would differ under `NDEBUG` although no assertion fails
+  std::optional<Refusal> dispute;  ///< the first construct in it on which compilers differ
 };
 
 } // namespace parcc::frontend

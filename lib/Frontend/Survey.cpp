@@ -24,6 +24,7 @@ public:
   }
 
   bool VisitFunctionDecl(FunctionDecl *function) override {
+    unit.replacesAllocator |= function->hasBody() && isAllocator(function);
     if (function->doesThisDeclarationHaveABody() && function->getBody() &&
         !function->isDependentContext() && !function->isDefaulted() && !isGenerated(function) &&
         seen.insert(function).second)

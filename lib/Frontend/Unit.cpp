@@ -102,6 +102,12 @@ bool wrapsPointer(QualType type) {
   return name == "__normal_iterator" || name == "__wrap_iter";
 }
 
+bool isAllocator(const FunctionDecl *function) {
+  static constexpr std::array names = {"malloc", "calloc", "realloc", "free", "aligned_alloc"};
+  return function->isReplaceableGlobalAllocationFunction() ||
+         (function->isExternC() && llvm::is_contained(names, identifierOf(function)));
+}
+
 bool isStandardClass(const DeclContext *scope, StringRef name) {
   const auto *record = dyn_cast_or_null<CXXRecordDecl>(scope);
   return record && identifierOf(record) == name && isStandard(record);

@@ -51,6 +51,7 @@ struct Unit {
   /// The calls in them, by the first declaration of the callee.
   std::multimap<const clang::FunctionDecl *, const clang::CallExpr *> calls = {};
   bool strictAliasing = true;
+  bool replacesAllocator = false; ///< it defines a global `operator new` or `malloc`, or the like
   bool watchesErrno = false;
   bool watchesFloatFlags = false;
   std::map<const clang::FunctionDecl *, Usage> usages = {};
@@ -83,6 +84,8 @@ bool isStandard(const clang::Decl *decl);
 bool isReserved(const clang::Decl *decl);
 /// Whether it is the iterator of a standard vector, string or span.
 bool wrapsPointer(clang::QualType type);
+/// Whether it is a global function that takes memory from the heap, or gives it back.
+bool isAllocator(const clang::FunctionDecl *function);
 bool isStandardClass(const clang::DeclContext *scope, llvm::StringRef name);
 
 } // namespace parcc::frontend

@@ -48,6 +48,14 @@ Usage::Usage(const FunctionDecl *function) {
   if (const auto *constructor = dyn_cast<CXXConstructorDecl>(function))
     for (const CXXCtorInitializer *initializer : constructor->inits())
       visit(initializer->getInit(), Use::Escape);
+  // The length of an array parameter is an expression, and may change another parameter.
+  NameFinder finder;
+  for (const ParmVarDecl *parameter : function->parameters())
+    if (parameter->getOriginalType()->isVariablyModifiedType())
+      finder.TraverseType(parameter->getOriginalType());
+  for (const DeclRefExpr *name : finder.names)
+    if (!finder.loaded.contains(name))
+      escaped.insert(name->getDecl());
   add(function->getBody());
 }
 

@@ -110,6 +110,11 @@ Expr withoutWidening(const Expr &expr) {
 
 bool isLargerThan(const Expr &expr, unsigned limit) { return !spend(expr, limit); }
 
+bool mayDivideByZero(const Expr &node) {
+  return (node.is(Op::Div) || node.is(Op::Rem)) && isInteger(node.type()) &&
+         !(node[1].asInteger() > 0);
+}
+
 bool readsAny(const Expr &expr, const VarSet &vars) {
   return anyOf(expr, [&](const Expr &part) { return part.var() && vars.contains(part.var()); });
 }

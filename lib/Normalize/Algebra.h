@@ -47,6 +47,8 @@ bool keepsValue(Type from, Type to);
 Expr withoutWidening(const Expr &expr);
 /// Whether it has more than `limit` nodes.
 bool isLargerThan(const Expr &expr, unsigned limit);
+/// Looks at this operation alone, not at its operands.
+bool mayDivideByZero(const Expr &node);
 bool readsAny(const Expr &expr, const VarSet &vars);
 
 /// Whether the loop runs at least once.

@@ -53,7 +53,7 @@ class LoopCounter {
 public:
   LoopCounter(const Loop &loop, const VarSet &unpredictable)
       : loop(loop), unpredictable(unpredictable), changing(assignedVars(loop.body)),
-        iteration(loop.body) {}
+        iteration(loop.body), mayFail(containsAny<Require>(loop.body)) {}
 
   /// For a loop whose test follows only assignments.
   std::optional<Block> withTestFirst() {
@@ -121,6 +121,10 @@ private:
   VarSet changing;
   Summary iteration;
   bool hasOtherExits = false;
+  bool mayFail; ///< a `throw` or a failed assertion would also end it
+
+  /// Whether a legal program may give it a bound that the counter never meets.
+  bool mayEndEarly() const { return hasOtherExits || mayFail; }
 
   static const If *testIn(const Stmt &stmt) {
     const auto *branch = stmt.as<If>();
@@ -200,7 +204,8 @@ private:
       return counting;
     if (counting->noWrapping.asInteger() == 0)
       return std::nullopt;
-    if (!hasLoad(counting->noWrapping) && !readsAny(counting->noWrapping, unpredictable))
+    if ((mayFail && !hasOtherExits) ||
+        (!hasLoad(counting->noWrapping) && !readsAny(counting->noWrapping, unpredictable)))
       return counting;
     // C and C++ let a loop without input or output be assumed to end.
     counting->noWrapping = boolean(true);
@@ -229,13 +234,17 @@ private:
       return countPointers(op, right, left);
     const Expr gap = simplify(binary(Op::Distance, right, left));
     std::optional<Counting> counting = countSteps(op, gap, speed);
-    if (!counting || op != Op::NotEqual || !hasOtherExits)
+    if (!counting || op != Op::NotEqual || !mayEndEarly())
       return counting;
     // The pointer need never meet its limit if something else ends the loop.
     const Expr &mover = low->step ? left : right;
     const Expr next = iteration.valueOf(mover);
     if (!next || splitAddress(next).unit != speed)
       return std::nullopt;
+    if (!hasOtherExits) {
+      counting->noWrapping = simplify(atMost(i64(0), counting->end));
+      return counting;
+    }
     return Counting{constant(Type::U64, 0), cast(Type::U64, counting->end), 1};
   }
 
@@ -288,7 +297,7 @@ private:
     // A signed counter that moves away from its bound overflows, unless something else stops it.
     if (!step->cannotWrap)
       counting.noWrapping = less(bound, bound + step->amount);
-    else if (hasOtherExits)
+    else if (mayEndEarly())
       counting.noWrapping = less(zero, speed);
     return counting;
   }
@@ -302,7 +311,10 @@ private:
       // To miss the bound is to overflow, unless something else ends the loop first.
       if (hasOtherExits && std::abs(motion.step) != 1)
         return std::nullopt;
-      return Counting{value, bound, motion.step, value, hasOtherExits ? ordered : boolean(true)};
+      const Expr rest =
+          (cast(Type::I64, bound) - cast(Type::I64, value)) % i64(std::abs(motion.step));
+      return Counting{value, bound, motion.step, value,
+                      mayEndEarly() ? both(ordered, equal(rest, i64(0))) : boolean(true)};
     }
     if (std::abs(motion.step) != 1)
       return std::nullopt;

@@ -112,7 +112,8 @@ private:
     };
     const Expr first = cast(wide, loop.begin), last = loop.end - constant(wide, loop.step);
     Expr guard = at(first);
-    if (tested.contains(loop.counter) && std::abs(loop.step) == 1 && !mayLeave(loop.body)) {
+    if (tested.contains(loop.counter) && std::abs(loop.step) == 1 && !mayLeave(loop.body) &&
+        !containsAny<Require>(loop.body)) {
       const Expr two = constant(wide, 2);
       const Expr middle =
           loop.step > 0 ? first + (last - first) / two : last + (first - last) / two;

@@ -67,14 +67,6 @@ Expr ratioOf(const Var &var, const Expr &next) {
   return next.is(Op::Mul) ? inner * cast(Type::U64, next[onLeft ? 1 : 0]) : Expr();
 }
 
-/// Whether it may be evaluated although the loop does not run.
-bool isHarmless(const Expr &expr) {
-  return !anyOf(expr, [](const Expr &part) {
-    return (part.is(Op::Div) || part.is(Op::Rem)) && isInteger(part.type()) &&
-           !(part[1].asInteger() > 0);
-  });
-}
-
 /// Whether it helps to decide where the block stores.
 bool isCursor(const Var &var, const Block &body) {
   VarSet derived;
@@ -218,7 +210,8 @@ private:
     const Expr next = iteration.valueOf(var);
     if (!next && isOutermost)
       return solveLag(var, Summary(loop.body, true).valueOf(var));
-    if (!next || !isHarmless(next))
+    // It is evaluated even if the loop does not run.
+    if (!next || anyOf(next, mayDivideByZero))
       return;
     if (const std::optional<Increment> increment = incrementOf(var, next))
       return solveSum(var, *increment);

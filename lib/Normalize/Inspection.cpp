@@ -57,6 +57,29 @@ Block atEndsOnly(const Stmt &stmt) {
   return readVars(body).contains(loop->counter) ? Block{stmt} : Block{If{isEntered(*loop), body}};
 }
 
+/// Whether a check of `body` keeps the address within a container, as that of `at` does.
+bool isCheckedIn(const Block &body, const Expr &address) {
+  const Address parts = splitAddress(address);
+  const auto measures = [&](const Expr &part) {
+    return part.is(Op::Distance) && part[1] == parts.root;
+  };
+  bool isChecked = false;
+  forEachStmt(parts.indices.size() == 1 ? body : Block(), [&](const Stmt &stmt) {
+    const Expr test = stmt.is<Require>() ? stmt.as<Require>()->condition : Expr();
+    isChecked |= test && test.is(Op::Less) && anyOf(test[1], measures) &&
+                 cast(Type::I64, test[0]) == parts.indices.front().first;
+  });
+  return isChecked;
+}
+
+bool mayTrap(const Block &slice, const Block &body) {
+  bool traps = false;
+  forEachExpr(slice, [&](const Expr &expr) {
+    traps |= expr.is(Op::Load) ? !isCheckedIn(body, expr[0]) : mayDivideByZero(expr);
+  });
+  return traps;
+}
+
 enum class Reach : std::uint8_t { Never, IfArraysOverlap, Maybe };
 
 class Inspector {
@@ -94,9 +117,7 @@ public:
     });
     if (!isNeeded)
       return region;
-    // In order, as an earlier check is what makes the loads of a later one safe.
-    for (unsigned question = 0; question < questions; ++question)
-      append(result.inspection, sliceFor(question));
+    append(result.inspection, slices(questions));
     const Reach reach = reachOfStores(result);
     if (reach == Reach::Maybe)
       return region;
@@ -113,25 +134,45 @@ private:
 
   bool isData(const Expr &expr) const { return hasLoad(expr) || readsAny(expr, data); }
 
-  Block sliceFor(unsigned question) const {
+  /// A loop for each question is less work, but runs on past the iteration at which a later check
+  /// would have ended the program's loop.
+  Block slices(unsigned questions) const {
+    Block apart;
+    for (unsigned question = 0; question < questions; ++question) {
+      const Block slice = sliceFor(question);
+      if (mayTrap(slice, region.body))
+        return finished(sliceFor(std::nullopt));
+      append(apart, finished(slice));
+    }
+    return apart;
+  }
+
+  /// With no question given, it asks them all, in their order.
+  Block sliceFor(std::optional<unsigned> question) const {
     Region slice;
     unsigned position = 0;
+    const auto isAsked = [&] { return !question || position++ == *question; };
     slice.body = rewriteStmts(region.body, [&](const Stmt &stmt) -> Block {
       if (stmt.is<Require>())
-        return position++ == question ? Block{stmt} : Block();
+        return isAsked() ? Block{stmt} : Block();
       if (!stmt.is<Allocate>() || !mostBytes.contains(targetOf(stmt)))
         return stmt.is<Store>() ? Block() : Block{stmt};
-      if (position++ != question)
+      if (!isAsked())
         return {stmt};
       const Var &most = mostBytes.at(targetOf(stmt));
       slice.cells.push_back({most, {}, {}, {}});
       return {Assign{most, max(most, stmt.as<Allocate>()->bytes)}, stmt};
     });
     slice.body = removeIdleLoops(slice.body);
-    const Block body = rewriteStmts(removeDeadCode(slice), atEndsOnly);
+    return removeDeadCode(slice);
+  }
+
+  /// The slice with variables of its own, and with no more iterations than it needs.
+  Block finished(const Block &slice) const {
+    const Block body = rewriteStmts(slice, atEndsOnly);
     Substitution own;
     for (const Var &var : assignedVars(body))
-      if (slice.cells.empty() || var != slice.cells.front().var)
+      if (!llvm::is_contained(llvm::make_second_range(mostBytes), var))
         own[var] = makeVar(var->name, var->type);
     return rename(body, own);
   }

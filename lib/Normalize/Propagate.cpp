@@ -105,14 +105,16 @@ private:
     const auto isOuter = [&](const Address &a) { return a.root.var() && isFixed(a.root.var()); };
     if ((isLocal(from) && (isLocal(to) || isOuter(to))) || (isOuter(from) && isLocal(to)))
       return false;
-    // A number may take the place of a pointer in allocated storage. Between two arrays, or a row
-    // and its table, the check for overlap rules that out.
-    const Var source = originOf(read), target = originOf(store.address);
-    if (!source || !target || !isFixed(source) || !(isFixed(target) || isLocal(to)))
-      return true;
     const auto isTyped = [](const AccessRef &access) { return access && !access->anyType; };
-    return !(strictAliasing && read.type() == Type::Ptr && stored != Type::Ptr &&
-             isTyped(read.access()) && isTyped(store.access) && !isLocal(from));
+    if (!strictAliasing || read.type() != Type::Ptr || stored == Type::Ptr ||
+        !isTyped(read.access()) || !isTyped(store.access) || isLocal(from))
+      return true;
+    // A number may take the place of a pointer in allocated storage, but not in a container.
+    // Between two arrays, or a row and its table, the check for overlap rules that out.
+    if (read.access()->sizeField || read.access()->isEndPointer)
+      return false;
+    const Var source = originOf(read), target = originOf(store.address);
+    return !source || !target || !isFixed(source) || !(isFixed(target) || isLocal(to));
   }
 
   /// Whether `expr` still has the value that it had at that time.

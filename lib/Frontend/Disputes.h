@@ -1,0 +1,12 @@
+// Constructs to which GCC and Clang give different meanings, and which no test in the generated
+// code could tell apart.
+#pragma once
+
+#include "Unit.h"
+
+namespace parcc::frontend {
+
+/// Looks at this node and its operands, not at all that is under it.
+std::optional<Refusal> findDispute(const Unit &unit, const clang::Stmt *node);
+
+} // namespace parcc::frontend
