@@ -132,8 +132,7 @@ private:
   /// Reserved names are the compiler's, and a library promises to mean the same with each.
   void noteSettings(const MacroStates &macros, SourceLocation place) {
     for (const auto &[name, macro] : macros)
-      if (!name->getName().starts_with("_") && !name->isKeyword(preprocessor.getLangOpts()) &&
-          (!macro || sources.isWrittenInCommandLineFile(macro->getDefinitionLoc())))
+      if (isSetting(name, macro, preprocessor))
         directives.librarySettings[libraryOf(place, sources)].insert({name, macro});
   }
 
@@ -175,6 +174,12 @@ std::function<void()> Directives::watch(Preprocessor &preprocessor) {
   const auto finish = [kept = watcher.get()] { kept->finish(); };
   preprocessor.addPPCallbacks(std::move(watcher));
   return finish;
+}
+
+bool isSetting(MacroName name, const MacroInfo *macro, const Preprocessor &preprocessor) {
+  return !name->getName().starts_with("_") && !name->isKeyword(preprocessor.getLangOpts()) &&
+         (!macro ||
+          preprocessor.getSourceManager().isWrittenInCommandLineFile(macro->getDefinitionLoc()));
 }
 
 FileID libraryOf(SourceLocation location, const SourceManager &sources) {

@@ -51,6 +51,9 @@ public:
   std::map<clang::FileID, MacroStates> librarySettings;
 };
 
+/// Whether a flag of the user's has defined the macro, or could.
+bool isSetting(MacroName name, const clang::MacroInfo *macro,
+               const clang::Preprocessor &preprocessor);
 /// The system header, included by the user, through which the location was reached.
 clang::FileID libraryOf(clang::SourceLocation location, const clang::SourceManager &sources);
 /// The tokens from `begin` up to `end` in one file, with no macro expanded. An invalid `end` stands

@@ -78,10 +78,11 @@ bool asksAlignmentOfExpression(const Stmt *node) {
   return trait && trait->getKind() != UETT_SizeOf && !trait->isArgumentType();
 }
 
-/// Where a function's name is only passed on, the evaluator refuses it or never reaches it.
+/// Elsewhere the evaluator refuses such a name, or never reaches it, as in a failed assertion.
 bool computesWithFunctionName(const Stmt *node) {
-  return isa<UnaryExprOrTypeTraitExpr, DeclStmt>(node) &&
-         anyNode(node, llvm::IsaPred<PredefinedExpr>);
+  return isa<UnaryExprOrTypeTraitExpr, DeclStmt>(node) && anyNode(node, [](const Stmt *part) {
+           return isa<PredefinedExpr>(part) && !isPlainFunctionName(part);
+         });
 }
 
 /// C++23 keeps all temporaries of the range alive, which GCC does only from version 15 on.
@@ -113,6 +114,12 @@ const char *describeDispute(const Unit &unit, const Stmt *node) {
 }
 
 } // namespace
+
+bool isPlainFunctionName(const Stmt *node) {
+  const auto *name = dyn_cast<PredefinedExpr>(node);
+  return name && name->getIdentKind() == PredefinedIdentKind::Func && name->getFunctionName() &&
+         isValidAsciiIdentifier(name->getFunctionName()->getString());
+}
 
 std::optional<Refusal> findDispute(const Unit &unit, const Stmt *node) {
   const char *what = describeDispute(unit, node);

@@ -168,11 +168,11 @@ Evaluator::Complex Evaluator::complexProduct(const Complex &left, const Complex 
     branch(ir::either(ir::either(leftIsInfinite, rightIsInfinite), overflowed), recompute, [] {});
   };
   const LangOptions &language = unit.context.getLangOpts();
+  evaluation.multipliesComplex = true;
   if (language.FastMath)
     return {real, imaginary};
   if (!llvm::is_contained({LangOptions::CX_None, LangOptions::CX_Full}, language.getComplexRange()))
     refuse(Reason::Construct, nullptr, "a flag changes how complex numbers are multiplied");
-  evaluation.multipliesComplex = true;
   branch(ir::both(isNan(real), isNan(imaginary)), recover, [] {});
   return {real, imaginary};
 }

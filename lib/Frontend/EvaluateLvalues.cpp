@@ -1,3 +1,4 @@
+#include "Disputes.h"
 #include "Evaluator.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -139,6 +140,8 @@ Location Evaluator::locateUnspelled(const Expr *expr) {
                   [&] { return arm(choice->getFalseExpr()); }),
               type);
   }
+  if (frames.size() == 1 && isPlainFunctionName(expr))
+    return at(inputs.table("name", "__func__", unit.bytesOf(type)), type);
   if (const auto *text = dyn_cast<StringLiteral>(expr); text && text->getCharByteWidth() == 1)
     return at(inputs.stringLiteral(text), type);
   if (const auto *list = dyn_cast<InitListExpr>(expr); list && list->getNumInits() == 1)

@@ -285,6 +285,7 @@ void Evaluator::construct(const Location &target, const CXXConstructExpr *expr) 
     return repeat(lengthOf(array),
                   [&](const ir::Expr &index) { construct(elementOf(target, index), expr); });
   const CXXConstructorDecl *constructor = expr->getConstructor();
+  evaluation.elidesCopy |= expr->isElidable() && hasObservableCopies(target.type);
   if (expr->isElidable())
     if (const auto *temporary = dyn_cast<MaterializeTemporaryExpr>(expr->getArg(0)))
       return initialize(target, temporary->getSubExpr());

@@ -7,17 +7,13 @@
 using namespace clang;
 
 namespace parcc::frontend {
-namespace {
 
-/// Whether copying or destroying it runs code of the user's.
 bool hasObservableCopies(QualType type) {
   const CXXRecordDecl *record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
   return record && !isStandard(record) &&
          (record->hasNonTrivialCopyConstructor() || record->hasNonTrivialMoveConstructor() ||
           record->hasNonTrivialDestructor());
 }
-
-} // namespace
 
 void Evaluator::inAnyOrder(const Stmt *at, const std::string &what, std::size_t count,
                            llvm::function_ref<void(std::size_t)> operand) {
@@ -75,6 +71,7 @@ bool Evaluator::isBuiltInResult(const VarDecl *var) {
       (llvm::none_of(body->children(), declaresIt) || anyNode(body, returnsOther)))
     refuse(Reason::SideEffect, nullptr,
            "compilers differ in whether they copy '" + var->getName().str() + "' to return it");
+  evaluation.elidesCopy |= hasObservableCopies(var->getType());
   return true;
 }
 

@@ -215,7 +215,7 @@ ir::Expr Evaluator::knownValue(const Expr *expr) {
   return known ? known : (unsupported(expr), ir::Expr());
 }
 
-/// For a literal that `__LINE__` or `__COUNTER__` gave.
+/// For a literal that `__LINE__` gave.
 void Evaluator::refuseIfCompilersDiffer(SourceLocation literal) const {
   const SourceManager &sources = unit.sources();
   if (!sources.isWrittenInScratchSpace(sources.getSpellingLoc(literal)))
@@ -225,8 +225,8 @@ void Evaluator::refuseIfCompilersDiffer(SourceLocation literal) const {
   const CharSourceRange use = sources.getExpansionRange(literal);
   const bool spansLines =
       sources.getSpellingLineNumber(use.getBegin()) != sources.getSpellingLineNumber(use.getEnd());
-  if (macro == "__COUNTER__" || (macro == "__LINE__" && spansLines))
-    refuse(Reason::Construct, nullptr, "the value of '" + macro.str() + "' is up to the compiler");
+  if (macro == "__LINE__" && spansLines)
+    refuse(Reason::Construct, nullptr, "the value of '__LINE__' is up to the compiler");
 }
 
 ir::Expr Evaluator::statementExpression(const StmtExpr *expr) {

@@ -45,7 +45,7 @@ std::string describe(const Stmt *stmt) {
   if (isa<IndirectGotoStmt, AddrLabelExpr>(stmt))
     return "a computed goto";
   if (isa<PredefinedExpr>(stmt))
-    return "the name of a function as a string";
+    return "this name of a function as a string";
   if (isa<VAArgExpr>(stmt))
     return "va_arg";
   if (const auto *cast = dyn_cast<CastExpr>(stmt))

@@ -267,6 +267,8 @@ bool isComplexOfParts(const clang::Expr *expr);
 bool mayAliasAnything(clang::QualType type);
 /// Whether a name by which it is written asks for less than its natural alignment.
 bool isUnderaligned(const Unit &unit, clang::QualType type);
+/// Whether copying or destroying it runs code of the user's.
+bool hasObservableCopies(clang::QualType type);
 /// Whether a scalar is not zero.
 ir::Expr truthOf(const ir::Expr &value);
 

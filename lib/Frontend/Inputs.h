@@ -24,6 +24,7 @@ struct Evaluation {
   llvm::SetVector<const clang::FunctionDecl *> inlined;
   llvm::SetVector<const clang::FieldDecl *> fields; ///< whose offsets the region holds
   bool multipliesComplex = false;
+  bool elidesCopy = false;   ///< one that would run code of the user's
   bool readsClosure = false; ///< one that was made outside it, with several captures
 };
 

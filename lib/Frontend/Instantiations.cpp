@@ -23,6 +23,19 @@ void addBindings(const TemplateParameterList *parameters, const TemplateArgument
   }
 }
 
+/// Whether something else has its name, in its function or in a lambda on the way to `innermost`.
+bool mayBeHidden(const ParmVarDecl *parameter, const DeclContext *innermost) {
+  const auto hides = [&](const Decl *decl) {
+    const auto *named = dyn_cast<NamedDecl>(decl);
+    return named && named != parameter && named->getDeclName() == parameter->getDeclName();
+  };
+  const auto *function = dyn_cast<FunctionDecl>(innermost);
+  return llvm::any_of(innermost->decls(), hides) ||
+         (function && llvm::any_of(function->parameters(), hides)) ||
+         (innermost != parameter->getDeclContext() && innermost->getParent() &&
+          mayBeHidden(parameter, innermost->getParent()));
+}
+
 std::vector<Binding> bindingsOf(const FunctionDecl *innermost) {
   std::vector<Binding> bindings;
   const FunctionDecl *pattern = nullptr;
@@ -40,7 +53,9 @@ std::vector<Binding> bindingsOf(const FunctionDecl *innermost) {
       if (llvm::any_of(*generic->getTemplateParameters(), std::mem_fn(&Decl::isImplicit)))
         for (const ParmVarDecl *parameter : function->parameters())
           if (parameter->getIdentifier() && !isPackElement(parameter))
-            bindings.push_back({"decltype(" + parameter->getName().str() + ")",
+            bindings.push_back({mayBeHidden(parameter, innermost)
+                                    ? ""
+                                    : "decltype(" + parameter->getName().str() + ")",
                                 TemplateArgument(parameter->getType().getCanonicalType())});
     } else if (const auto *record = dyn_cast<ClassTemplateSpecializationDecl>(scope)) {
       if (record->isExplicitSpecialization())

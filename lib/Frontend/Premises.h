@@ -17,6 +17,9 @@ std::optional<Refusal> addTypePremises(const Unit &unit, const Evaluation &evalu
 
 /// Whether all compilers are known to put a closure's captures in the order in which Clang does.
 bool hasSettledCaptures(const clang::CXXRecordDecl *closure);
+/// In a lambda, a condition that names the stretch's captures in the order of its text. A call that
+/// stands before the stretch would otherwise change the closure's layout. Empty if none is needed.
+std::string capturesInOrder(const Stretch &stretch);
 /// Whether other code that is linked with a shared library may replace the function.
 bool isInterposable(const clang::FunctionDecl *function);
 

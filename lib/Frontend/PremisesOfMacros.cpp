@@ -33,15 +33,13 @@ public:
         text(reliance.text) {}
 
   std::optional<Refusal> run(const FunctionDecl *function, bool everywhere) {
-    std::optional<Refusal> refusal;
     reliance.text.forEachExpansion([&](const Expansion &use) {
       rely(use);
+      everywhere |= use.name->getName() == "__COUNTER__"; // any branch may advance it
       if (describesCompilation(use))
         refusal = {Reason::Construct, unit.placeOf(use.location),
                    "the value of '" + use.name->getName().str() + "' is up to the compiler"};
     });
-    if (refusal)
-      return refusal;
     // What the rest of the function does with its variables is part of what is known of them.
     text.add(function->getSourceRange());
     text.forEachExpansion([&](const Expansion &use) {
@@ -58,7 +56,9 @@ public:
                          "output is compiled"};
     for (const FileID library : libraries)
       pinSettings(library);
-    return std::nullopt;
+    pinSettingsOfDeclarations();
+    pinStandardLibrary();
+    return refusal;
   }
 
 private:
@@ -69,6 +69,7 @@ private:
   TextRanges text;
   llvm::DenseSet<MacroName> names, globalNames;
   llvm::SetVector<FileID> libraries;
+  std::optional<Refusal> refusal;
 
   const MacroInfo *atEnd(MacroName name) const { return unit.preprocessor.getMacroInfo(name); }
   const MacroInfo *atStart(MacroName name) const { return unit.directives.atStart.lookup(name); }
@@ -90,6 +91,11 @@ private:
       names.insert(name);
       if (!decl->getParentFunctionOrMethod() && !isa<FieldDecl, ParmVarDecl>(decl))
         globalNames.insert(name);
+      // A flag may redirect a call of the C library, as `-Dsqrt=sqrtf` does.
+      if (const FunctionDecl *function = decl->getAsFunction();
+          function && function->isExternC() && !unit.isUsers(decl->getLocation()) &&
+          !isReserved(decl))
+        pin(name, nullptr, false);
     }
     if (!unit.isUsers(decl->getLocation()) && !isStandard(decl) && !isReserved(decl))
       libraries.insert(libraryOf(decl->getLocation(), sources));
@@ -100,8 +106,10 @@ private:
     const SourceLocation definition = use.macro->getDefinitionLoc();
     if (definition.isInvalid())
       return;
-    if (sources.isWrittenInCommandLineFile(definition))
-      pinBody(use.name, use.macro);
+    if (use.macro->isUsedForHeaderGuard())
+      pin(use.name, nullptr, false); // it is the default of a setting
+    else if (sources.isWrittenInCommandLineFile(definition))
+      pinBody(use);
     else if (sources.isWrittenInBuiltinFile(definition) ||
              sources.isWrittenInScratchSpace(definition))
       pinPredefined(use);
@@ -109,9 +117,14 @@ private:
       libraries.insert(libraryOf(definition, sources));
   }
 
-  void pinBody(MacroName name, const MacroInfo *macro) {
+  void pinBody(const Expansion &use) {
+    const auto &[name, macro, location] = use;
+    if (atEnd(name) != macro && !isInteger(macro))
+      refusal = {Reason::Site, unit.placeOf(location),
+                 "a flag defines '" + name->getName().str() +
+                     "' and the file undefines it, so its value cannot be tested again"};
     if (atEnd(name) != macro)
-      return pin(name, macro, isOnlyLiterals(macro) && isInteger(macro));
+      return pin(name, macro, isInteger(macro));
     std::vector<StringRef> parameters;
     for (const MacroName parameter : macro->params())
       parameters.push_back(parameter->getName() == "__VA_ARGS__" ? "parcc" : parameter->getName());
@@ -125,7 +138,8 @@ private:
   }
 
   bool isInteger(const MacroInfo *macro) const {
-    return macro->getNumTokens() == 1 && macro->tokens().front().is(tok::numeric_constant) &&
+    return macro->isObjectLike() && macro->getNumTokens() == 1 &&
+           macro->tokens().front().is(tok::numeric_constant) &&
            spell(macro->tokens()).find('.') == std::string::npos;
   }
 
@@ -136,7 +150,7 @@ private:
     if (isInteger(use.macro))
       pin(use.name, use.macro, true);
     else if (use.macro->getNumTokens() == 1 && use.macro->tokens().front().is(tok::string_literal))
-      pinBody(use.name, use.macro);
+      pinBody(use);
   }
 
   /// Tests a state that the macro has had since before the first line.
@@ -159,8 +173,47 @@ private:
         pin(name, macro, macro && isInteger(macro));
   }
 
+  /// Outside of functions, a setting can change what a name means in more ways than are worth
+  /// tracing. So all that a flag could set are tested, whether or not the region seems to use them.
+  void pinSettingsOfDeclarations() {
+    for (const Conditional &conditional : llvm::make_second_range(unit.directives.conditionals))
+      if (!unit.bodies.contains(conditional.range.getBegin()))
+        for (const Conditional::Test &test : conditional.tests)
+          for (const auto &[name, macro] : test.macros)
+            if (isSetting(name, macro, unit.preprocessor))
+              pin(name, macro, macro && isInteger(macro));
+    for (const Expansion &use : llvm::make_second_range(unit.directives.expansions))
+      if (use.macro &&
+          (use.macro->isUsedForHeaderGuard() ||
+           (use.macro == atStart(use.name) && isSetting(use.name, use.macro, unit.preprocessor))) &&
+          !unit.bodies.contains(use.location))
+        rely(use);
+  }
+
+  /// Libraries differ in their layouts, and their versions in what random numbers they make.
+  void pinStandardLibrary() {
+    const auto pinAtEnd = [&](const std::string &word) {
+      const MacroInfo *macro = atEnd(unit.preprocessor.getIdentifierInfo(word));
+      addOnce(premises.atEnd, !macro             ? "!defined(" + word + ')'
+                              : isInteger(macro) ? word + " == " + spell(macro->tokens())
+                                                 : "defined(" + word + ')');
+    };
+    for (const NamedDecl *decl : reliance.declarations) {
+      if (!isStandard(decl) || !isa<FieldDecl, CXXMethodDecl>(decl))
+        continue;
+      for (const char *word : {"_LIBCPP_ABI_VERSION", "_GLIBCXX_DEBUG", "_GLIBCXX_USE_CXX11_ABI"})
+        pinAtEnd(word);
+      if (identifierOf(dyn_cast<NamedDecl>(decl->getDeclContext())).ends_with("_distribution"))
+        pinAtEnd("_GLIBCXX_RELEASE"), pinAtEnd("_LIBCPP_VERSION");
+    }
+  }
+
   bool isRelevant(const Conditional &conditional) const {
     const LangOptions &language = unit.context.getLangOpts();
+    if (llvm::any_of(conditional.declared, [](MacroName name) {
+          return readsErrno(name->getName()) || usesFloatFlags(name->getName());
+        }))
+      return true;
     if (text.overlaps(conditional.range) || llvm::any_of(conditional.defined, [&](MacroName name) {
           return names.contains(name) || name->isKeyword(language);
         }))

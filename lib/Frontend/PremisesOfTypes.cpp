@@ -1,3 +1,4 @@
+#include "Instantiations.h"
 #include "Namer.h"
 #include "Premises.h"
 #include "clang/Basic/TargetInfo.h"
@@ -184,6 +185,25 @@ void collectMentions(const Stmt *stmt, const DeclContext *lambda,
 
 } // namespace
 
+std::string capturesInOrder(const Stretch &stretch) {
+  const FunctionDecl *function = stretch.start.function;
+  if (!isLambdaCallOperator(function))
+    return "";
+  const CXXRecordDecl *closure = cast<CXXMethodDecl>(function)->getParent();
+  std::string names;
+  for (const LambdaCapture &capture : closure->captures()) {
+    const ValueDecl *decl = capture.capturesVariable() ? capture.getCapturedVar() : nullptr;
+    const auto *var = dyn_cast_or_null<VarDecl>(decl);
+    const bool isNamed = llvm::any_of(stretch.statements, [&](const Stmt *stmt) {
+      return decl ? mentions(stmt, decl) : anyNode(stmt, llvm::IsaPred<CXXThisExpr>);
+    });
+    if (capture.isImplicit() && !capture.capturesVLAType() && isNamed &&
+        !(var && isPackElement(var)))
+      names += "(void)" + (decl ? decl->getName().str() : "this") + ", ";
+  }
+  return names.empty() || closure->capture_size() < 2 ? "" : '(' + names + "true)";
+}
+
 bool hasSettledCaptures(const CXXRecordDecl *closure) {
   if (closure->getLambdaCaptureDefault() == LCD_None)
     return true;
@@ -227,8 +247,19 @@ std::optional<Refusal> addTypePremises(const Unit &unit, const Evaluation &evalu
   premises.facts.insert(premises.facts.begin(), "parcc_dialect() == " + dialectOf(unit.context));
   if (!language.isSignedOverflowDefined())
     premises.facts.emplace_back("parcc_overflow_is_undefined()");
-  if (evaluation.multipliesComplex)
+  if (evaluation.multipliesComplex && language.FastMath)
+    premises.atStart.emplace_back("defined(__FAST_MATH__)");
+  else if (evaluation.multipliesComplex)
     premises.facts.emplace_back("PARCC_FULL_COMPLEX_RANGE");
+  if (unit.watchesErrno && !language.MathErrno)
+    premises.atStart.emplace_back("defined(__NO_MATH_ERRNO__)");
+  if (reliance.hasUtf8Literal && language.CPlusPlus)
+    premises.atStart.emplace_back(language.Char8 ? "defined(__cpp_char8_t)"
+                                                 : "!defined(__cpp_char8_t)");
+  if (reliance.hasNonAsciiLiteral)
+    premises.facts.emplace_back(R"(__builtin_strcmp("\u00e9", "\303\251") == 0)");
+  if (evaluation.elidesCopy)
+    premises.facts.emplace_back("parcc_copies_are_elided()");
   if (evaluation.readsClosure)
     premises.facts.emplace_back("parcc_captures_are_in_order()");
   if ((language.PICLevel == 0 || language.PIE) && llvm::any_of(evaluation.inlined, isInterposable))

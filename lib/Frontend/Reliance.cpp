@@ -51,6 +51,11 @@ public:
   bool VisitDeclRefExpr(const DeclRefExpr *name) override {
     return add(name->getDecl()), add(name->getFoundDecl()), true;
   }
+  bool VisitStringLiteral(const StringLiteral *literal) override {
+    reliance.hasUtf8Literal |= literal->isUTF8();
+    reliance.hasNonAsciiLiteral |= literal->isOrdinary() && literal->containsNonAscii();
+    return true;
+  }
   bool VisitMemberExpr(const MemberExpr *member) override {
     return add(member->getMemberDecl()), true;
   }
@@ -127,7 +132,7 @@ private:
     for (const Decl *declaration : decl->redecls()) {
       reliance.text.add(declaration->getSourceRange());
       const auto *var = dyn_cast<VarDecl>(declaration);
-      if (!var || var->getType().isConstQualified())
+      if (!var || var->getType().isConstQualified() || var->getType()->getContainedAutoType())
         TraverseDecl(declaration);
       else if (var->getTypeSourceInfo())
         TraverseTypeLoc(var->getTypeSourceInfo()->getTypeLoc());
@@ -135,9 +140,10 @@ private:
   }
 
   void followFunction(const FunctionDecl *function) {
-    // A constant may have been computed by it.
+    // A constant or a type may have been computed by it.
     if (const FunctionDecl *definition = function->getDefinition();
-        definition && definition->isConstexpr())
+        definition &&
+        (definition->isConstexpr() || definition->getDeclaredReturnType()->getContainedAutoType()))
       addBody(definition);
     for (const FunctionDecl *declaration : function->redecls()) {
       const Stmt *body =

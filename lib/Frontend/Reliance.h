@@ -15,6 +15,8 @@ struct Reliance {
   /// The functions whose statements the region holds, a library's too, and the stretch.
   TextRanges code;
   bool assertsWithEffects = false; ///< it would differ under `NDEBUG` although no assertion fails
+  bool hasUtf8Literal = false;     ///< whose type depends on the standard
+  bool hasNonAsciiLiteral = false; ///< whose bytes depend on the character set
   std::optional<Refusal> dispute;  ///< the first construct in it on which compilers differ
 };
 

@@ -136,6 +136,8 @@ Refusable<ir::Site> makeSite(const Unit &unit, const Stretch &stretch, const Eva
       if (!llvm::is_contained(site.conditions, condition))
         site.conditions.push_back(condition);
   };
+  if (const std::string captures = capturesInOrder(stretch); !captures.empty())
+    add({captures});
   if (mayRunAtCompileTime(function))
     add({"!__builtin_is_constant_evaluated()"});
   const Instance instance = PARCC_TRY(identifyInstance(unit, stretch));

@@ -49,17 +49,12 @@ public:
   }
 
   bool VisitDeclRefExpr(DeclRefExpr *reference) override {
-    static constexpr std::array errnoReaders = {
-        "__errno_location", "errno", "perror", "err", "verr", "warn", "vwarn"};
-    static constexpr std::array floatFlagUsers = {
-        "fetestexcept", "fegetexceptflag", "fesetround",  "feenableexcept", "fesetenv",
-        "feholdexcept", "fegetenv",        "feupdateenv", "fesetmode",      "fetestexceptflag"};
     const StringRef name = identifierOf(reference->getDecl());
     unit.watchesErrno |=
-        llvm::is_contained(errnoReaders, name) && !reference->getDecl()->hasBody() &&
+        readsErrno(name) && !reference->getDecl()->hasBody() &&
         reference->getDecl()->getDeclContext()->getRedeclContext()->isFileContext() &&
         (name == "errno" || isa<FunctionDecl>(reference->getDecl()));
-    unit.watchesFloatFlags |= llvm::is_contained(floatFlagUsers, name);
+    unit.watchesFloatFlags |= usesFloatFlags(name);
     return true;
   }
 
@@ -304,6 +299,18 @@ void nameRegions(Unit &unit) {
 }
 
 } // namespace
+
+bool readsErrno(StringRef name) {
+  return llvm::is_contained({"__errno_location", "errno", "perror", "err", "verr", "warn", "vwarn"},
+                            name);
+}
+
+bool usesFloatFlags(StringRef name) {
+  return llvm::is_contained({"fetestexcept", "fegetexceptflag", "fesetround", "feenableexcept",
+                             "fesetenv", "feholdexcept", "fegetenv", "feupdateenv", "fesetmode",
+                             "fetestexceptflag"},
+                            name);
+}
 
 void survey(Unit &unit) {
   FunctionFinder(unit).TraverseAST(unit.context);

@@ -70,6 +70,9 @@ struct Unit {
 
 /// Fills in the unit's functions, loops and runs.
 void survey(Unit &unit);
+/// For the name of a function or a variable of the C library.
+bool readsErrno(llvm::StringRef name);
+bool usesFloatFlags(llvm::StringRef name);
 
 bool isLoop(const clang::Stmt *stmt);
 /// Visit parents first, and stay out of the bodies of lambdas.

@@ -38,9 +38,9 @@ struct Extraction {
   std::set<SmallSizes> smallSizes = {};
 };
 
-/// As in `--gcc=12.2.0,FOLDER`, among a compiler's flags: that version of GCC, whose own headers
-/// lie in the folder, is to build the file, which is then read as GCC would read it where that
-/// works.
+/// As in `--gcc=12.2.0.1017,FOLDER`, among a compiler's flags: the GCC of that version and ABI
+/// version, whose own headers lie in the folder, is to build the file. The file is then read as GCC
+/// would read it, where that works.
 inline constexpr std::string_view gccFlag = "--gcc=";
 
 namespace frontend {

@@ -107,6 +107,20 @@ PARCC_INLINE int parcc_captures_are_in_order(void) {
          __builtin_memcmp(&implied_, "\3\1\2", 3) == 0;
 }
 #endif
+
+/* Whether a function builds its result in place, as it does without -fno-elide-constructors. */
+#ifdef __cplusplus
+struct parcc_sample_copy {
+  int is_copy_;
+  parcc_sample_copy() : is_copy_(0) {}
+  parcc_sample_copy(const parcc_sample_copy &) : is_copy_(1) {}
+  static parcc_sample_copy make_() {
+    parcc_sample_copy named_;
+    return named_;
+  }
+};
+PARCC_INLINE int parcc_copies_are_elided(void) { return parcc_sample_copy::make_().is_copy_ == 0; }
+#endif
 PARCC_END_GENERATED
 
 #endif
