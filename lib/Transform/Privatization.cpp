@@ -1,5 +1,6 @@
 #include "Relaxations.h"
 #include "parcc/Transform/Schedule.h"
+#include "llvm/ADT/STLExtras.h"
 
 namespace parcc {
 namespace {
@@ -43,20 +44,32 @@ std::optional<Relaxation> privatizeMemory(const Model &model, const LoopPart &pa
       .array = array, .kind = Relaxation::Kind::Private, .copiesIn = copiesIn, .keepsLast = true};
 }
 
+/// Distribution can leave a statement of the first or the last iteration in another part. Values
+/// then pass between the parts, and must not stay behind in a worker's copy.
+bool isUsedByOtherParts(const Model &model, const LoopPart &part, ArrayId array) {
+  return llvm::any_of(model.loops[part.loop].statements, [&](StatementId id) {
+    return !llvm::is_contained(part.statements, id) &&
+           llvm::any_of(model.statements[id].accesses,
+                        [&](const Access &access) { return access.array == array; });
+  });
+}
+
 } // namespace
 
 std::optional<Relaxation> privatize(const Model &model, const LoopPart &part, ArrayId id) {
   const Array &array = model.arrays[id];
   const AffineLoop &loop = model.loops[part.loop];
   if (array.kind == Array::Kind::Scalar) {
-    if (loop.exposed.contains(array.source))
+    if (loop.exposed.contains(array.source) || isUsedByOtherParts(model, part, id))
       return std::nullopt;
     return Relaxation{.array = id,
                       .kind = Relaxation::Kind::Private,
                       .keepsLast = loop.liveAfter.contains(array.source)};
   }
   if (array.scope && model.loops[*array.scope].depth >= loop.depth)
-    return Relaxation{id, Relaxation::Kind::Private};
+    return isUsedByOtherParts(model, part, id)
+               ? std::nullopt
+               : std::optional(Relaxation{id, Relaxation::Kind::Private});
   if (array.rows || !array.span)
     return std::nullopt;
   return privatizeMemory(model, part, id);

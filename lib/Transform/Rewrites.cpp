@@ -112,12 +112,21 @@ const Dependence *findRecurrence(const Dependences &dependences, ArrayId array) 
   const bool isWrittenOnce = llvm::none_of(dependences.all, [&](const Dependence &other) {
     return other.array == array && other.kind == DependenceKind::Output;
   });
-  const isl::map neighbours =
-      next.as_map().intersect_domain(statement.domain).intersect_range(statement.domain);
-  return isWrittenOnce && neighbours.intersect_params(contextAt(model, flow.sink.statement, 0))
-                              .is_subset(flow.pairs)
-             ? &flow
-             : nullptr;
+  // The first value is loaded before the loop. So the first iteration must load it too, and none of
+  // its stores may supply it.
+  if (!statement.domain.is_subset(read.elements.domain()))
+    return nullptr;
+  const bool isFedWithinIteration = llvm::any_of(dependences.all, [&](const Dependence &other) {
+    return other.sink == flow.sink && other.level > flow.level;
+  });
+  const isl::map neighbours = next.as_map()
+                                  .intersect_domain(statement.domain)
+                                  .intersect_range(statement.domain)
+                                  .intersect_params(contextAt(model, flow.sink.statement, 0));
+  // A load that only overlaps the last store has another value.
+  const bool readsLastStore = neighbours.apply_range(read.elements)
+                                  .is_equal(write.elements.intersect_domain(neighbours.domain()));
+  return isWrittenOnce && !isFedWithinIteration && readsLastStore ? &flow : nullptr;
 }
 
 /// The value of the loop's dimension, in the outer ones, if the instances have only one.

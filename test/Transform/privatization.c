@@ -67,6 +67,33 @@ void columns(int n, int m) {
     out[j] = sum;
   }
 }
+// Distribution takes the last loop apart from the rest, whose copies it would not see.
+void usedByLastIteration(int n, int m) {
+  for (int i = 0; i < n; i++) { // expect: parallel
+    unsigned sum = 0;
+    for (int j = 0; j < m; j++)
+      sum += a[i][j];
+    out[i] = sum;
+    if (i == n - 1)
+      for (int j = 1; j < 72; j++)
+        work[j] = work[j - 1] * 3 + sum;
+  }
+}
+void arrayUsedByLastIteration(int n, int m) {
+  static unsigned products[70][70];
+  for (int i = 0; i < n; i++) { // expect: parallel
+    unsigned row[70];
+    for (int j = 0; j < m; j++)
+      row[j] = a[i][j] * 2;
+    for (int j = 0; j < m; j++)
+      a[i][j] = row[m - 1 - j];
+    if (i == n - 1)
+      for (int j = 0; j < m; j++)
+        for (int k = 0; k < m; k++)
+          products[j][k] = row[j] * k;
+  }
+  SHOW(products);
+}
 
 int main(void) {
   for (int i = 0; i < 300; i++)
@@ -78,6 +105,7 @@ int main(void) {
     printf("%u %d %d\n", lastValue(n), lastMatch(n, 3), lastMatch(n, 9));
     work[0] = 5, work[71] = 9;
     carriedScalar(n), workArray(n, 70), SHOW(work), leftOver(n, 70), columns(n, 70);
+    usedByLastIteration(n, 70), SHOW(work), arrayUsedByLastIteration(n, 70);
     SHOW(a), SHOW(out);
   }
   runTimeSize(3, 3000000);

@@ -58,6 +58,33 @@ void countingSort(int n, int shift) {
   for (int i = 0; i < n; i++) // expect: serial
     sorted[starts[x[i] >> shift & 255]++] = x[i];
 }
+// In none of these is the element before the value that the sum last had.
+void firstValueStoredInLoop(int n) {
+  for (int i = 1; i < n; i++) {
+    y[n + 1 - i] = x[i];
+    y[n + i] = y[n + i - 1] + x[i];
+  }
+}
+void storedTwice(int n) {
+  for (int i = 1; i < n; i++) { // expect: serial
+    const unsigned t = x[i];
+    y[i] = y[i - 1] + t * x[i - 1];
+    sorted[i] = y[i] + t;
+    y[i] = t / 3;
+  }
+}
+// The first iteration does not read the element before the array.
+void skipsFirstLoad(int n, unsigned *flags) {
+  for (int i = 0; i < n; i++) // expect: serial
+    flags[i] = i > 0 && flags[i - 1] && x[i];
+}
+struct __attribute__((packed, may_alias)) Word {
+  unsigned value;
+};
+void overlapsLastStore(int n, char *bytes) {
+  for (int i = 1; i < n; i++) // expect: serial
+    ((struct Word *)(bytes + 4 * i))->value = ((struct Word *)(bytes + 4 * i - 2))->value + x[i];
+}
 
 int main(void) {
   for (int i = 0; i < N; i++)
@@ -70,5 +97,7 @@ int main(void) {
     inPlace(n), SHOW(y), inPlaceBackwards(n), SHOW(y), twoBack(n), SHOW(y);
     printf("%d %d %d ", keep(n, 0), keep(n, -1), keep(n, 1 << 19)), SHOW(y);
     countingSort(n, 8), SHOW(sorted);
+    firstValueStoredInLoop(n / 2), SHOW(y), storedTwice(n), SHOW(sorted);
+    overlapsLastStore(n, (char *)y), SHOW(y), skipsFirstLoad(n, y), SHOW(y);
   }
 }
