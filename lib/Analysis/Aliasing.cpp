@@ -149,12 +149,11 @@ private:
                        "' through which it finds its rows"};
   }
 
-  bool canListRows(const RowTable &rows, bool mustAllBeValid) const {
+  bool canListRows(const RowTable &rows) const {
     const Array &table = model.arrays[rows.table];
     const bool hasExtents = table.rows && table.rows->endField;
-    const bool allValid = rows.endField || (table.span && table.span->isDense.asInteger() == 1);
     return (hasExtents || (table.span && table.span->isWithinObject)) &&
-           (allValid || !mustAllBeValid) && (!table.rows || canListRows(*table.rows, true));
+           (!table.rows || canListRows(*table.rows));
   }
 
   /// The pragma speaks for what cannot be analysed, in its own loop and no other.
@@ -180,7 +179,7 @@ private:
     if (area.base)
       return area.span.has_value();
     const RowTable &rows = *model.arrays[*area.array].rows;
-    return (area.span || rows.endField) && canListRows(rows, false);
+    return (area.span || rows.endField) && canListRows(rows);
   }
 
   bool areDistinctObjects(unsigned first, unsigned second) const {

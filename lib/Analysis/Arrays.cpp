@@ -68,6 +68,9 @@ public:
     if (array.kind == Array::Kind::Memory && llvm::any_of(references, isConditionalRead))
       array.reach =
           array.extent ? spanOf(evaluator, model.symbols, layout, possible, {}) : array.span;
+    // Two elements say nothing of the pages between them.
+    if (array.reach && array.reach->isDense.asInteger() != 1)
+      array.reach->isWithinObject = false;
     if (array.rows)
       describeTable(*array.rows, references);
     else
@@ -261,6 +264,7 @@ std::optional<Refusal> describeArrays(Evaluator &evaluator, Model &model,
     for (const auto &[position, access] : llvm::zip(positions, describer.describe(id, references)))
       accesses.emplace(position, access);
   }
+  limitRowListing(evaluator, model, found.references);
 
   for (const auto &[load, store] : found.boundHazards)
     if (!accesses.at(load).elements.is_disjoint(accesses.at(store).elements))
@@ -275,7 +279,8 @@ std::optional<Refusal> describeArrays(Evaluator &evaluator, Model &model,
              other.type == access.type && other.strides == access.strides && !access.flat &&
              isl_map_plain_is_equal(other.elements.get(), access.elements.get()) == isl_bool_true;
     });
-    if (!isRepeated)
+    // A store that certainly follows another must show as an output dependence.
+    if (!isRepeated || (access.isWrite && access.isCertain))
       known.push_back(access);
   }
   return std::nullopt;

@@ -9,6 +9,10 @@ std::optional<Refusal> describeArrays(Evaluator &evaluator, Model &model,
                                       const ReferenceFinder &found,
                                       const std::vector<ir::Var> &counters);
 
+/// Withdraws what the arrays say of tables of tables, where listing their rows before the region
+/// would follow a pointer or read an entry that the region itself does not.
+void limitRowListing(Evaluator &evaluator, Model &model, const std::vector<Reference> &references);
+
 /// Makes an array of each variable that passes between statements or out of the region.
 void describeScalars(Model &model, const Ranges &ranges, const std::vector<ir::Var> &counters);
 

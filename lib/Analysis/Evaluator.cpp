@@ -2,6 +2,7 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
+#include <numeric>
 
 namespace parcc {
 using namespace ir;
@@ -9,6 +10,10 @@ namespace {
 
 /// 64-bit parameters are checked against this, so that bounds computed from them cannot overflow.
 constexpr std::int64_t parameterLimit = std::int64_t{1} << 40;
+/// Values stay below this, which leaves room to add a few of them.
+constexpr std::int64_t hugeValue = std::int64_t{1} << 60;
+/// Of all factors in bounds and tests. A larger one would leave the parameters too small a range.
+constexpr std::int64_t largestCommonMultiple = std::int64_t{1} << 32;
 /// A larger factor belongs to a hash, which is meant to wrap.
 constexpr std::int64_t largestInnocentFactor = std::int64_t{1} << 24;
 
@@ -31,6 +36,11 @@ isl::set compare(Op op, const isl::pw_aff &left, const isl::pw_aff &right) {
   default:
     return left.ne_set(right);
   }
+}
+
+Expr isWithin(const Expr &value, std::int64_t least, std::int64_t greatest) {
+  return atMost(cast(Type::U64, value) + constant(Type::U64, -least),
+                constant(Type::U64, greatest - least));
 }
 
 } // namespace
@@ -56,10 +66,26 @@ isl::pw_aff Evaluator::parameterFor(const Expr &value, Type type) {
   limits.emplace_back(id, parameter.ge_set(poly::constant(ctx, least))
                               .intersect(parameter.le_set(poly::constant(ctx, greatest))));
   if (sizeOf(type) == 8)
-    model.magnitudes.push_back({atMost(cast(Type::U64, value) + constant(Type::U64, -least),
-                                       constant(Type::U64, greatest - least)),
-                                "sizes and offsets are within 2^40"});
+    model.magnitudes.push_back(
+        {isWithin(value, least, greatest), "sizes and offsets are within 2^40"});
   return parameter;
+}
+
+bool Evaluator::admitsFactor(std::int64_t factor) {
+  const std::int64_t more = std::abs(factor) / std::gcd(factor, commonMultiple);
+  if (more > largestCommonMultiple / commonMultiple)
+    return false;
+  commonMultiple *= more;
+  return true;
+}
+
+void Evaluator::limitParameters() {
+  const std::int64_t limit = hugeValue / commonMultiple;
+  if (limit >= parameterLimit)
+    return;
+  for (const isl::id &id : llvm::make_first_range(limits))
+    model.magnitudes.push_back({isWithin(model.symbols.toExpr(poly::parameter(id)), -limit, limit),
+                                "sizes are small enough for the loop's constants"});
 }
 
 isl::set Evaluator::withinLimits(const isl::set &set) const {
@@ -272,7 +298,13 @@ bool Evaluator::fits(const Polynomial &polynomial, Type type) {
       llvm::all_of(polynomial.terms(), [](const auto &term) {
         return term.first.empty() || std::abs(term.second) <= largestInnocentFactor;
       });
-  if (!isAffine(polynomial)) {
+  // isl's bounds on a value near the ends of `I64` would overflow; those of intervals saturate.
+  const auto mayBeHuge = [&] {
+    const isl::pw_aff value = toAffine(polynomial), huge = poly::constant(ctx, hugeValue);
+    return !withinLimits(value.gt_set(huge).unite(value.lt_set(huge.neg())).intersect(*here))
+                .is_empty();
+  };
+  if (!isAffine(polynomial) || (sizeOf(type) == 8 && mayBeHuge())) {
     const Range range = ranges.of(factored(polynomial));
     if (!mayAssumeHere || !range)
       return false;
@@ -311,7 +343,10 @@ std::optional<isl::pw_aff> Evaluator::exactAffine(const Expr &expr) {
   if (!isIntegral(expr.type()) || hasLoad(expr))
     return std::nullopt;
   const Polynomial value = exact(expr);
-  if (!isAffine(value) || has(value, [](const Atom &atom) { return atom.own.has_value(); }))
+  if (!isAffine(value) || has(value, [](const Atom &atom) { return atom.own.has_value(); }) ||
+      !llvm::all_of(value.terms(), [&](const auto &term) {
+        return term.first.empty() || admitsFactor(term.second);
+      }))
     return std::nullopt;
   return toAffine(value);
 }
@@ -345,7 +380,7 @@ std::optional<isl::pw_aff> Evaluator::piecewise(const Expr &expr) {
   if (by <= 0 || by > largestInnocentFactor || !(divides || masks || (expr.is(Op::Shr) && by < 24)))
     return std::nullopt;
   const std::optional<isl::pw_aff> left = exactAffine(expr[0]);
-  if (!left)
+  if (!left || !admitsFactor(masks ? by + 1 : expr.is(Op::Shr) ? 1L << by : by))
     return std::nullopt;
   if (masks)
     return left->mod(by + 1);

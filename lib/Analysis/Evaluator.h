@@ -48,6 +48,12 @@ public:
   /// Makes it a run-time check that the parameters are outside `violations`.
   void exclude(const isl::set &violations, const std::string &what);
 
+  /// Whether a bound or a test may have this factor or divisor. isl multiplies them with one
+  /// another and with the parameters, and generated code does so in 64 bits.
+  bool admitsFactor(std::int64_t factor);
+  /// Makes it a run-time check that the parameters are small enough for the admitted factors.
+  void limitParameters();
+
   /// Until `leave`, `counter` has `value`, which involves the parameter `dimension`.
   void enter(const ir::Var &counter, const isl::id &dimension, const isl::pw_aff &value);
   void leave(const ir::Var &counter) { counters.erase(counter); }
@@ -95,6 +101,7 @@ private:
   std::vector<std::pair<isl::id, isl::set>> limits;
   std::optional<isl::set> here; ///< the `where` of the call in progress
   bool mayAssume = false;
+  std::int64_t commonMultiple = 1; ///< of the admitted factors
 };
 
 } // namespace parcc

@@ -62,6 +62,7 @@ public:
                      "the nest has more than " + std::to_string(mostStatements) + " statements"};
     if (std::optional<Refusal> refusal = describeArrays(evaluator, model, finder, counters))
       return refusal;
+    evaluator.limitParameters();
     describeScalars(model, evaluator.intervals(), counters);
     for (Statement &statement : model.statements)
       statement.body = inModelTerms(statement);

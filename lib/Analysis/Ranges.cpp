@@ -151,6 +151,9 @@ Range Ranges::of(const Expr &expr) {
   if (type == Type::Bool)
     return ofType(type);
   const Range range = unlessUnwieldy(ofOperation(expr));
+  // A `U64` without an upper bound may be a negative `I64`.
+  if (type == Type::U64 && !range.high)
+    return {};
   return range.low || range.high ? range : ofType(type);
 }
 
@@ -187,7 +190,8 @@ Range Ranges::ofOperation(const Expr &expr) {
       const Range range = of(value);
       return range.low || isSigned(type) ? range : Range{i64(0), range.high};
     };
-    return extremum(expr.op(), operand(expr[0]), operand(expr[1]));
+    const Range range = extremum(expr.op(), operand(expr[0]), operand(expr[1]));
+    return type == Type::U64 && expr.is(Op::Max) ? wrapped(range, type) : range;
   }
   case Op::Select:
     return hull(of(expr[1]), of(expr[2]));

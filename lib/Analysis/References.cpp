@@ -19,6 +19,29 @@ std::unordered_map<Var, unsigned> countReads(const Block &block) {
   return counts;
 }
 
+/// For each variable, the counters of the loops that assign it and do not hold all its reads.
+std::unordered_map<Var, VarSet>
+findOutlivedCounters(const Block &block, const std::unordered_map<Var, unsigned> &readCounts) {
+  std::unordered_map<Var, VarSet> outlived;
+  forEachStmt(block, [&](const Stmt &stmt) {
+    const auto *loop = stmt.as<For>();
+    if (!loop)
+      return;
+    std::unordered_map<Var, unsigned> ownReads = countReads(loop->body);
+    for (const Var &var : assignedVars(loop->body))
+      if (readCounts.contains(var) && ownReads[var] != readCounts.at(var))
+        outlived[var].insert(loop->counter);
+  });
+  return outlived;
+}
+
+/// Whether all that it loads are the pointers of rows, which are checked not to change.
+bool loadsOnlyRows(const Expr &pointer) {
+  if (pointer.is(Op::Offset))
+    return loadsOnlyRows(pointer[0]) && !hasLoad(pointer[1]);
+  return pointer.is(Op::Load) ? loadsOnlyRows(pointer[0]) : !hasLoad(pointer);
+}
+
 } // namespace
 
 std::optional<Iterations> iterationsOf(Evaluator &evaluator, const For &loop,
@@ -27,7 +50,7 @@ std::optional<Iterations> iterationsOf(Evaluator &evaluator, const For &loop,
     return std::nullopt;
   const std::optional<isl::pw_aff> begin = evaluator.bound(loop.begin, where);
   const std::optional<isl::pw_aff> end = begin ? evaluator.bound(loop.end, where) : std::nullopt;
-  if (!end)
+  if (!end || !evaluator.admitsFactor(loop.step))
     return std::nullopt;
   const isl::pw_aff trip = poly::parameter(dimension);
   const isl::pw_aff counter =
@@ -46,16 +69,16 @@ ReferenceFinder::ReferenceFinder(Evaluator &evaluator, Model &model, Precision p
       ++assignments[targetOf(stmt)];
   });
   const VarSet exposed = flowOf(model.region.body).exposed;
+  std::unordered_map<Var, VarSet> outlived = findOutlivedCounters(model.region.body, readCounts);
   forEachStmt(model.region.body, [&](const Stmt &stmt) {
     const auto *assign = stmt.as<Assign>();
     if (!assign || assign->var->type != Type::Ptr || assignments[assign->var] != 1 ||
         exposed.contains(assign->var))
       return;
     const Expr value = substitute(assign->value, namedPointers);
-    // Tables of pointers are checked not to change, so a pointer may be loaded again later.
-    if (!anyOf(value, [&](const Expr &part) {
-          return (part.is(Op::Read) && assignments.contains(part.var())) ||
-                 (part.is(Op::Load) && part.type() != Type::Ptr);
+    // The value is computed again wherever the pointer is used.
+    if (loadsOnlyRows(value) && !anyOf(value, [&](const Expr &part) {
+          return assignments.contains(part.var()) || outlived[assign->var].contains(part.var());
         }))
       namedPointers[assign->var] = value;
   });
@@ -72,8 +95,12 @@ Block ReferenceFinder::scan(StatementId id, const Block &body, const isl::set &w
   std::unordered_map<Var, unsigned> ownReads = countReads(body);
   forEachStmt(body, [&](const Stmt &stmt) {
     const auto *allocation = stmt.as<Allocate>();
+    const auto leadsThere = [&](const auto &named) {
+      return rootOf(named.second).var() == allocation->pointer;
+    };
     if (allocation && allocation->bytes.asInteger().value_or(INT64_MAX) <= largestStackArray &&
-        ownReads[allocation->pointer] == readCounts[allocation->pointer])
+        ownReads[allocation->pointer] == readCounts[allocation->pointer] &&
+        llvm::none_of(namedPointers, leadsThere))
       ownAllocations.insert(allocation->pointer);
   });
   return scan(body, Position{where, true});

@@ -25,6 +25,20 @@ void total(int n, const int *at, const unsigned *from, unsigned *sum) {
   for (int i = 0; i < n; i++) // expect: parallel
     *sum += from[at[i]];
 }
+// The pointer outlives the counter that it was computed from.
+void afterSearch(int n, const unsigned *table, unsigned *restrict out) {
+  for (int i = 0; i < n; i++) {
+    const unsigned *match;
+    for (int j = 0; j < 50; j++)
+      if (columns[j] == i) {
+        match = &table[j];
+        goto found;
+      }
+    continue;
+  found:
+    out[i] = match[1];
+  }
+}
 
 int main(void) {
   for (int i = 0; i < 6 * N; i++)
@@ -38,4 +52,5 @@ int main(void) {
   gather(N / 2, columns, x, x + N / 2), SHOW(pool);
   gather(N, columns, x, x + N / 2), SHOW(pool);
   total(N, columns, x, y), total(N, columns, x, x + 5), SHOW(pool);
+  afterSearch(N, x, y), SHOW(pool);
 }

@@ -72,6 +72,18 @@ int leadingOnes(int n, int *out) {
   return out[1] + out[n - 1];
 }
 
+// Both ends can be read, but not all that lies between them.
+bool aroundHole(int n, const int *p, int *ends) {
+  bool all = true;
+  // RAN: speculation.c:[[@LINE+1]]:3: runs={{[01]}} parallel_runs=0 fallbacks=1
+  for (int i = 0; i < n; i++) {
+    if (i == 0 || i == n - 1)
+      ends[i] = p[i];
+    all = all && p[i];
+  }
+  return all;
+}
+
 int unsafe(int n) {
   bool found = false, any = false;
   double best = 1e300;
@@ -107,4 +119,8 @@ int main(void) {
   printf("%d ", leadingOnes(4, out));
   printf("%d\n", leadingOnes(N, out));
   printf("%d\n", unsafe(N));
+  const int page = getpagesize();
+  char *pages = fenced(3 * page);
+  mprotect(pages + page, page, PROT_NONE);
+  printf("%d\n", aroundHole(3 * page / sizeof(int), (int *)pages, fenced(3 * page)));
 }
