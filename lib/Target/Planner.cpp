@@ -9,7 +9,8 @@ namespace parcc {
 namespace {
 
 /// isl's scheduler is not asked about more than this.
-constexpr std::size_t mostScheduledStatements = 12, mostScheduledEdges = 300;
+constexpr std::size_t mostScheduledStatements = 12, mostScheduledEdges = 300,
+                      mostScheduledLoops = 7;
 /// A plan that departs further from the source must be cheaper by this factor.
 constexpr double worthwhile = 0.9;
 
@@ -314,7 +315,10 @@ private:
         return access.isWrite && model.arrays[access.array].kind == Array::Kind::Scalar;
       });
     });
-    if (!isNest || isHopeless || part.statements.size() > mostScheduledStatements ||
+    const bool isTooDeep = llvm::any_of(part.statements, [&](StatementId id) {
+      return model.statements[id].loops.size() > mostScheduledLoops;
+    });
+    if (!isNest || isHopeless || isTooDeep || part.statements.size() > mostScheduledStatements ||
         edges.size() > mostScheduledEdges)
       return {};
     const auto schedule = [&] {

@@ -167,7 +167,9 @@ std::optional<Contraction> matchContraction(const Model &model, const Contractio
   const bool isBox = result.depth.size() == 1 || llvm::all_of(result.depth, [&](unsigned loop) {
                        return isBoxAlong(instances, loop, site.depth);
                      });
-  return instances.n_basic_set() == 1 && !instances.involves_locals() && isBox
+  // If one row passes the guard, the right operands of all columns are evaluated.
+  const bool evaluatesMore = result.guard && !isBoxAlong(instances, column, site.depth);
+  return instances.n_basic_set() == 1 && !instances.involves_locals() && isBox && !evaluatesMore
              ? std::optional(result)
              : std::nullopt;
 }

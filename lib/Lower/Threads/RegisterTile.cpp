@@ -31,7 +31,11 @@ Expr vectorize(const Expr &update, const Substitution &vectors) {
     return helper(
         "less", vector,
         {first, second, update.is(Op::Min) ? first : second, update.is(Op::Min) ? second : first});
-  return binary(update.op(), first, second);
+  // Lanes that have no instance may overflow.
+  const Type type = update.type();
+  const Type wraps =
+      cannotOverflow(type) ? vectorOf(integerType(sizeOf(type), false)).value() : vector;
+  return cast(vector, binary(update.op(), cast(wraps, first), cast(wraps, second)));
 }
 
 } // namespace
