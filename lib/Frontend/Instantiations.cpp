@@ -152,7 +152,8 @@ std::optional<std::string> qualifiedNameAt(const Unit &unit, const Stretch &stre
                                            const ValueDecl *decl) {
   const Namer namer(unit, stretch.begin());
   const auto *record = dyn_cast<CXXRecordDecl>(decl->getDeclContext());
-  if (record && record->Encloses(stretch.start.function) && record->getIdentifier())
+  if (record && record->Encloses(stretch.start.function) && record->getIdentifier() &&
+      (isInTemplate(stretch.start.function) || !namer.canName(decl)))
     return record->getName().str() + "::" + decl->getName().str();
   if (record ? namer.canName(decl) : namer.isFoundByPath(decl))
     return namer.nameOf(decl);

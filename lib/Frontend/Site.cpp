@@ -82,6 +82,9 @@ std::string resultTypeOf(const Unit &unit, const FunctionDecl *function, const C
   if (!unit.context.getLangOpts().CPlusPlus11 || isInTemplate(function) || call->isGLValue() ||
       call->isEvaluatable(unit.context))
     return "";
+  // Its temporaries must last until the end of the expression around it.
+  if (anyNode(call, llvm::IsaPred<CXXBindTemporaryExpr>))
+    return "";
   if (type->isBuiltinType() && type->isArithmeticType())
     return type.getAsString(unit.context.getPrintingPolicy());
   if (!type->isPointerType() && !wrapsPointer(type))

@@ -32,11 +32,24 @@ Type writtenType(const Model &model, ArrayId array) {
   return type.value_or(Type::U8);
 }
 
+/// Whether the same elements are touched in every row. The span is that of the longest.
+bool isRectangular(llvm::ArrayRef<const Access *> accesses) {
+  return llvm::all_of(accesses, [](const Access *access) {
+    const isl::set touched = access->elements.range();
+    const unsigned others = touched.tuple_dim() - 1;
+    const isl::set rows = isl::manage(isl_set_eliminate(touched.copy(), isl_dim_set, others, 1));
+    const isl::set columns = isl::manage(isl_set_eliminate(touched.copy(), isl_dim_set, 0, others));
+    return rows.intersect(columns).is_subset(touched);
+  });
+}
+
 /// Whether the array's pieces are known, and are more than an estimate.
 bool canRestore(const Model &model, ArrayId id) {
   const Array &array = model.arrays[id];
   if (array.rows && array.rows->endField)
     return true;
+  if (array.rows && !isRectangular(accessesOf(model, id)))
+    return false;
   const auto isExact = [](const Access *access) { return access->isCertain && access->isAffine; };
   return array.span && (array.span->isWithinObject ||
                         (!model.region.ending && llvm::all_of(accessesOf(model, id), isExact)));

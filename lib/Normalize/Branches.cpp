@@ -68,6 +68,17 @@ Block withPlainBase(const Store &store) {
   return {If{choice[0], through(choice[1]), through(choice[2])}};
 }
 
+/// `t = all && x; all = t` as `all = all && x; t = all`, which shows the update for what it is.
+std::optional<Block> asUpdate(const Block &before, const Stmt &stmt) {
+  const auto *first = before.empty() ? nullptr : before.back().as<Assign>();
+  const auto *copy = stmt.as<Assign>();
+  if (!first || !copy || copy->value.var() != first->var || copy->var == first->var ||
+      !(first->value.is(Op::And) || first->value.is(Op::Or)) || !reads(first->value, copy->var))
+    return std::nullopt;
+  return Block{Assign{copy->var, first->value, copy->place},
+               Assign{first->var, copy->var, first->place}};
+}
+
 bool allocatesFixedSize(const Stmt &stmt) {
   return stmt.is<Allocate>() && stmt.as<Allocate>()->bytes.asInteger();
 }
@@ -105,6 +116,9 @@ public:
       } else if (const auto *scope = stmt.as<Scope>()) {
         const Block body = avoidExits(scope->body, scope->label);
         append(result, countExits(body, scope->label) ? Block{Scope{scope->label, body}} : body);
+      } else if (const std::optional<Block> update = asUpdate(result, stmt)) {
+        result.pop_back();
+        append(result, *update);
       } else if (!requirement || requirement->condition.asInteger() != 1) {
         result.push_back(stmt);
       }

@@ -1,6 +1,7 @@
 #include "Profile.h"
 #include "Environment.h"
 #include <algorithm>
+#include <cfenv>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -131,11 +132,14 @@ bool writeRecords(const char *path) {
 __attribute__((destructor(101))) void writeProfile() {
   if (profile.belongsToParent)
     return;
+  std::fenv_t modes;
+  std::feholdexcept(&modes); // the program may have asked for traps
   pthread_mutex_lock(&profile.mutex);
   if (profile.path && !writeRecords(profile.path))
     std::fprintf(stderr, "parcc: cannot write the profile '%s': %s\n", profile.path,
                  std::strerror(errno));
   pthread_mutex_unlock(&profile.mutex);
+  std::fesetenv(&modes);
 }
 
 } // namespace

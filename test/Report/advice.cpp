@@ -9,8 +9,8 @@
 
 double elsewhere(double);
 
-int obstacles(int n, double *a, const int *places, std::vector<double> &v, std::atomic<int> &hits,
-              double **blocks) {
+int obstacles(int n, double *a, const int *__restrict places, std::vector<double> &v,
+              std::atomic<int> &hits, double **blocks) {
   // CHECK: :[[@LINE+1]]:3: note: what would help: give the container its size
   for (int i = 0; i < n; ++i)
     v.push_back(i);

@@ -26,7 +26,7 @@ int throughPointer(int n) {
 int fromShortArray(int n, const int *labels) {
   double best = 1e300;
   int label = -1, share = -1;
-  for (int i = 0; i < n; i++) // expect: parallel
+  for (int i = 0; i < n; i++) // expect: parallel on threads
     if (cost[i] <= best && i % 2 == 0)
       best = cost[i], label = labels[i], share = 600 / weight[i];
   return label * 1000 + share;
