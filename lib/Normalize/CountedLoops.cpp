@@ -252,7 +252,8 @@ private:
     const bool isLeft = readsAny(left, changing);
     if (isLeft && readsAny(right, changing)) {
       const std::optional<Motion> low = motionOf(left), high = motionOf(right);
-      if (!low || !high || !low->cannotWrap || !high->cannotWrap || op == Op::NotEqual)
+      if (!low || !high || !low->cannotWrap || !high->cannotWrap || op == Op::NotEqual ||
+          (hasOtherExits && sizeOf(withoutWidening(right).type()) == 8)) // the gap may overflow
         return std::nullopt;
       return countSteps(op, cast(Type::I64, right) - cast(Type::I64, left), low->step - high->step);
     }
@@ -291,7 +292,16 @@ private:
     const Expr zero = constant(wide, 0), one = constant(wide, 1), amount = cast(wide, step->amount);
     const Expr speed = rises ? amount : zero - amount;
     const Expr low = cast(wide, rises ? var : bound), high = cast(wide, rises ? bound : var);
-    const Expr repeats = (high - low - (isInclusive ? zero : one)) / max(speed, one);
+    const auto stepsIn = [&](Type type) {
+      return (cast(type, high) - cast(type, low) - constant(type, !isInclusive)) /
+             cast(type, max(speed, one));
+    };
+    // Analysis checks that inputs are small. Data may span more than half of the range.
+    const bool mayBeHuge =
+        var->type == Type::I64 && (hasLoad(bound) || readsAny(bound, unpredictable));
+    const Expr repeats =
+        mayBeHuge ? cast(wide, min(stepsIn(Type::U64), constant(Type::U64, INT64_MAX - 1)))
+                  : stepsIn(wide);
     Counting counting{
         zero, select(isInclusive ? atMost(low, high) : less(low, high), repeats + one, zero), 1};
     // A signed counter that moves away from its bound overflows, unless something else stops it.
@@ -325,8 +335,8 @@ private:
     return Counting{constant(bits, 0), gap, 1};
   }
 
-  static Counting countUntilPast(const Expr &value, const Expr &bound, const Motion &motion,
-                                 bool isInclusive, Type range) {
+  Counting countUntilPast(const Expr &value, const Expr &bound, const Motion &motion,
+                          bool isInclusive, Type range) const {
     const Type type = value.type();
     const std::int64_t step = motion.step, sign = step > 0 ? 1 : -1;
     const Type wide = type == Type::U64 ? type : Type::I64;
@@ -335,6 +345,12 @@ private:
                                  : cast(wide, bound) + constant(wide, isInclusive ? sign : 0);
     Counting counting{value, simplify(end), step, value};
     const std::int64_t overshoot = std::abs(step) - (isInclusive ? 0 : 1);
+    // The limit of `long` may stand for no limit, and has no successor to end at.
+    const bool mayLackEnd =
+        hasOtherExits && isInclusive && sizeOf(withoutWidening(bound).type()) == 8;
+    if (motion.cannotWrap && mayLackEnd)
+      counting.noWrapping =
+          unequal(cast(wide, bound), constant(wide, step > 0 ? INT64_MAX : INT64_MIN));
     if (motion.cannotWrap || (overshoot == 0 && fitsIn(bound, range)))
       return counting;
     const Expr limit = cast(wide, bound);

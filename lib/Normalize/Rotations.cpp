@@ -74,7 +74,11 @@ Block unrollByPeriod(const For &loop, Copier &copier) {
   };
   const std::int64_t period = rotation.period;
   const Expr begin = kept(loop.counter->name + "_start", loop.begin);
-  const Expr trips = kept("trips", cast(Type::I64, tripCountOf(loop)));
+  // A loop that is left early may have `SIZE_MAX` for a bound, which it never comes near.
+  Expr count = tripCountOf(loop);
+  if (mayLeave(loop.body) && sizeOf(loop.counter->type) == 8)
+    count = min(count, constant(count.type(), INT64_MAX / 2));
+  const Expr trips = kept("trips", cast(Type::I64, count));
   const Var round = makeVar(loop.counter->name, Type::I64);
   For rounds{round, i64(0), (trips + i64(period - 1)) / i64(period), 1, {}, loop.source};
   rounds.source.countsFromZero = true, rounds.source.period = period;

@@ -1,6 +1,7 @@
 """Runs seeded random programs serially and through parcc, and shrinks each one that differs.
 
-A seed always gives the same program: C++ for the odd hundreds, and C for the even ones.
+A seed always gives the same program: C++ for the odd hundreds, and C for the even ones. GCC
+and Clang take turns to build them.
 """
 
 import argparse
@@ -17,11 +18,11 @@ from pathlib import Path
 from random import Random
 
 from nests import Nests
-from program import Program, is_cxx, is_strict, reductions, source_of
+from pitfalls import Pitfalls
+from program import BATCH, Program, compiler_of, is_cxx, is_strict, reductions, source_of
 from scalars import Scalars
 from vectors import Vectors
 
-BATCH = 25
 FLAGS = ["-O1", "-w", "-ffp-contract=off"]
 
 
@@ -31,6 +32,10 @@ def generate(seed: int) -> Program:
                 nests.affine, Scalars(seed).program, Scalars(seed).program, vectors.limits,
                 vectors.operators, vectors.sweeps, vectors.memory, nests.packed,
                 *[vectors.objects] * 3 * is_cxx(seed)]
+    pitfalls = Pitfalls(seed)
+    if Random(f"pitfall {seed}").random() < 0.25:
+        families = [pitfalls.compilers, pitfalls.hidden, pitfalls.speculation, pitfalls.rounding,
+                    *[pitfalls.closures] * 2 * is_cxx(seed)]
     return Random(f"family {seed}").choice(families)()
 
 
@@ -61,13 +66,14 @@ def check(programs: list[Program], options: argparse.Namespace) -> Result:
 
     with tempfile.TemporaryDirectory(prefix="parcc-fuzz-") as folder:
         Path(folder, name).write_text(text, encoding="utf-8")
-        compiler = os.environ.get("CXX", "c++") if cxx else os.environ.get("CC", "cc")
+        compiler = compiler_of(programs[0].seed)
         works, want = run([compiler, name, "-o", "serial", *FLAGS], folder)
         works, want = run(["./serial"], folder) if works else (works, want)
         if not works:
             return Result(dict.fromkeys(lines, f"the serial build fails: {want}"), is_valid=False)
         works, why = run([str(options.parcc), name, "-o", "parcc", f"--target={options.target}",
-                          "--report-file=report.json", *mode, "--", *FLAGS], folder)
+                          "--report-file=report.json", *mode, "--", *FLAGS], folder,
+                         **{"CXX" if cxx else "CC": compiler})
         if not works:
             return Result(dict.fromkeys(lines, f"parcc fails: {why}"))
         result = Result()

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 # Every subscript stays below SIDE, for any of SIZES.
 SIDE = 144
+BATCH = 25  # so many programs share a file
 SIZES = [(0, 0, 0), (1, 1, 1), (2, 5, 0), (7, 3, 2), (16, 17, 3), (33, 31, 4), (65, 67, 5)]
 
 
@@ -55,10 +56,12 @@ LAYOUTS = {
 
 PRELUDE = f"""#include <assert.h>
 #include <limits.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #define SIDE {SIDE}
 #define LENGTH (3 * SIDE * SIDE)
 typedef struct {{ unsigned x, y; }} Pair;
@@ -72,6 +75,20 @@ static unsigned long bits(double x) {{
   x += 0.0; /* a zero has no sign */
   memcpy(&all, &x, sizeof all);
   return all ^ all >> 32;
+}}
+static unsigned take(unsigned *next) {{ return *next = *next * 5 + 1; }}
+#pragma parcc off
+static unsigned long hashOf(const void *data, size_t size) {{
+  unsigned long hash = 0;
+  for (size_t k = 0; k < size; k++) hash = hash * 31 + ((const unsigned char *)data)[k];
+  return hash;
+}}
+/* The end of a page after which nothing can be read. */
+static int *fence(void) {{
+  static char *page;
+  if (!page) page = (char *)mmap(0, 1 << 20, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  mprotect(page, 65536, PROT_READ | PROT_WRITE);
+  return (int *)(page + 65536);
 }}
 #define HASH(x) ((__typeof__((x) + 0))0.5 ? bits(x) : (unsigned long)(x))
 """
@@ -151,6 +168,13 @@ static void drive_{name}(int seed, unsigned long (*run)({T} *, {T} *, {T} *, int
 
 def is_cxx(seed: int) -> bool:
     return seed // 100 % 2 == 1
+
+
+def compiler_of(seed: int) -> str:
+    """Clang for every other batch, and GCC for the rest."""
+    if seed // BATCH % 2:
+        return "clang++-22" if is_cxx(seed) else "clang-22"
+    return "g++" if is_cxx(seed) else "gcc"
 
 
 def is_strict(seed: int) -> bool:
