@@ -42,23 +42,45 @@ std::string definitions(const File &file, const Dialect &dialect, Part part) {
   return text;
 }
 
+/// The text with these macros undefined. They come back after it, for the user's code.
+std::string withoutMacros(const std::set<std::string> &macros, const std::string &text) {
+  std::string hiding, restoring;
+  for (const std::string &macro : macros) {
+    hiding += "#pragma push_macro(" + stringLiteral(macro) + ")\n#undef " + macro + '\n';
+    restoring += "#pragma pop_macro(" + stringLiteral(macro) + ")\n";
+  }
+  return hiding + text + restoring;
+}
+
+/// A flag such as `-Dfloat=double` is meant for the user's code alone.
+std::string withoutFlagMacros(const File &file, const std::string &text) {
+  std::set<std::string> macros = file.predefinedMacros;
+  std::erase_if(macros, [](const std::string &macro) { return !capturesGeneratedCode(macro); });
+  return withoutMacros(macros, text);
+}
+
 std::string generatedCode(const File &file, const Dialect &dialect, Part part) {
   if (file.nests.empty())
     return layOut(banner(file));
-  return layOut(banner(file)) +
-         (dialect.isCuda ? "#include <parcc/cuda.h>\n" : "#include <parcc/runtime.h>\n") +
-         definitions(file, dialect, part);
+  const char *header =
+      dialect.isCuda ? "#include <parcc/cuda.h>\n" : "#include <parcc/runtime.h>\n";
+  return layOut(banner(file)) + withoutFlagMacros(file, header + definitions(file, dialect, part));
 }
 
 /// Stands after the user's code, where every type is complete.
 std::string trailer(const File &file) {
   if (file.nests.empty())
     return "";
-  // The last line may lack its end, or end in a backslash.
-  std::string text = "\n\n" + lineDirective({"<parcc>", 1}) + "\nPARCC_BEGIN_PREMISES\n\n";
-  for (const Nest &nest : file.nests)
+  std::set<std::string> keywords;
+  std::string text = "PARCC_BEGIN_PREMISES\n\n";
+  for (const Nest &nest : file.nests) {
     text += definePremises(nest);
-  return withLineEndsOf(file.text, text + "PARCC_END_PREMISES\n");
+    keywords.insert(nest.site.premises.redefinedKeywords.begin(),
+                    nest.site.premises.redefinedKeywords.end());
+  }
+  // The last line may lack its end, or end in a backslash.
+  return withLineEndsOf(file.text, "\n\n" + lineDirective({"<parcc>", 1}) + '\n' +
+                                       withoutMacros(keywords, text + "PARCC_END_PREMISES\n"));
 }
 
 /// The user's code after `preamble`, which none of the user's macros can reach.
@@ -121,7 +143,8 @@ std::map<std::string, std::string> asOverrides(const File &file, const std::stri
                                "#pragma clang diagnostic ignored \"-Weverything\"\n" +
                                runtimeHeader + "#pragma clang diagnostic pop\n" +
                                definitions(file, hostDialect(file), Part::Whole);
-  texts[file.path] = afterPreamble(file, preamble, spliceCallsQuietly(file, file.path));
+  texts[file.path] =
+      afterPreamble(file, withoutFlagMacros(file, preamble), spliceCallsQuietly(file, file.path));
   return texts;
 }
 

@@ -5,10 +5,13 @@
 namespace parcc::emit {
 namespace {
 
-/// The keywords of C, C++ and their GNU dialects, CUDA's built-ins, and the lower-case macros of
-/// the compilers and of the headers that nvcc forces on every file.
-bool isReserved(llvm::StringRef name) {
-  static constexpr llvm::StringRef words =
+bool isAmong(llvm::StringRef words, llvm::StringRef name) {
+  return words.contains((" " + name + " ").str());
+}
+
+/// Of C, C++ and their GNU dialects.
+bool isKeyword(llvm::StringRef name) {
+  return isAmong(
       " alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t"
       " char16_t char32_t class co_await co_return co_yield compl concept const const_cast"
       " consteval constexpr constinit continue contract_assert decltype default delete do double"
@@ -17,10 +20,17 @@ bool isReserved(llvm::StringRef name) {
       " protected public register reinterpret_cast requires restrict return short signed sizeof"
       " static static_assert static_cast struct switch template this thread_local throw true try"
       " typedef typeid typename typeof typeof_unqual union unsigned using virtual void volatile"
-      " wchar_t while xor xor_eq"
-      " threadIdx blockIdx blockDim gridDim warpSize dim3"
-      " linux unix errno stdin stdout stderr math_errhandling ";
-  return words.contains((" " + name + " ").str());
+      " wchar_t while xor xor_eq ",
+      name);
+}
+
+/// The keywords, CUDA's built-ins, and those macros of the compilers, and of the headers that nvcc
+/// forces on every file, that have lower-case letters.
+bool isReserved(llvm::StringRef name) {
+  return isKeyword(name) ||
+         isAmong(" threadIdx blockIdx blockDim gridDim warpSize dim3 linux unix errno stdin stdout"
+                 " stderr math_errhandling L_ctermid L_cuserid L_tmpnam P_tmpdir ",
+                 name);
 }
 
 std::string validName(llvm::StringRef hint) {
@@ -46,6 +56,10 @@ bool looksLikeMacro(llvm::StringRef name) {
 }
 
 } // namespace
+
+bool capturesGeneratedCode(const std::string &macro) {
+  return isKeyword(macro) || (macro.ends_with('_') && !macro.starts_with('_'));
+}
 
 std::string functionName(const std::string &name) {
   std::string ascii;

@@ -13,6 +13,9 @@ struct Dialect {
   std::set<std::string> macros = {};
 };
 
+/// Whether generated code or the runtime's headers may use this word, whatever the macros are.
+bool capturesGeneratedCode(const std::string &macro);
+
 /// The name of a function of the program. PTX allows only ASCII.
 std::string functionName(const std::string &name);
 

@@ -8,7 +8,9 @@ namespace {
 std::string testName(const Nest &nest) { return entryName(nest.program) + "_premises"; }
 std::string startMacro(const Nest &nest) { return testName(nest) + "_at_start"; }
 
-std::string signature(const Nest &nest) { return "PARCC_INLINE int " + testName(nest) + "(void)"; }
+std::string signature(const Nest &nest) {
+  return "PARCC_INLINE parcc_truth " + testName(nest) + "(void)";
+}
 
 /// The preprocessor does not evaluate a condition after one that failed.
 std::string ifAllHold(llvm::ArrayRef<std::string> conditions, const std::string &text) {
@@ -29,12 +31,12 @@ std::string declarePremises(const Nest &nest) {
 }
 
 std::string definePremises(const Nest &nest) {
-  const auto &[atStart, atEnd, facts] = nest.site.premises;
-  std::vector<std::string> conditions = atEnd;
-  if (!atStart.empty())
+  const ir::Premises &premises = nest.site.premises;
+  std::vector<std::string> conditions = premises.atEnd;
+  if (!premises.atStart.empty())
     conditions.insert(conditions.begin(), "defined(" + startMacro(nest) + ')');
   return "/* Whether this compiler reads the source as parcc did. */\n" + signature(nest) + " {\n" +
-         ifAllHold(conditions, "  return " + llvm::join(facts, " &&\n         ") + ";\n") +
+         ifAllHold(conditions, "  return " + llvm::join(premises.facts, " &&\n         ") + ";\n") +
          (conditions.empty() ? "" : "  return 0;\n") + "}\n\n";
 }
 

@@ -128,7 +128,7 @@ private:
       return "";
     if (moving.contains(inclusion.included))
       return guarded(inclusion.included, lineDirective({inclusion.included, 1}) + '\n' +
-                                             asPartOfMainFile(flatten(inclusion.included)) + '\n') +
+                                             asPartOfMainFile(inclusion.included) + '\n') +
              lineDirective(inclusion.place) + '\n';
     const auto home = std::filesystem::absolute(file.path).parent_path();
     if (inclusion.includer == file.path ||
@@ -158,10 +158,16 @@ private:
                : text;
   }
 
-  static std::string asPartOfMainFile(StringRef header) {
+  std::string asPartOfMainFile(const std::string &path) const {
     static const llvm::Regex pragmaOnce("^[ \t]*#[ \t]*pragma[ \t]+once", llvm::Regex::Newline);
+    const std::string flat = flatten(path);
+    StringRef header = flat;
     header.consume_front(byteOrderMark);
-    return llvm::join(llvm::split(pragmaOnce.sub("", header), "\r\n"), "\n");
+    // Such a line may also be part of a raw string. A pragma that stays costs only a warning.
+    const std::string without = pragmaOnce.sub("", header);
+    const bool isTheDirective =
+        file.headers.movable.at(path).hasPragmaOnce && !pragmaOnce.match(without);
+    return llvm::join(llvm::split(isTheDirective ? StringRef(without) : header, "\r\n"), "\n");
   }
 };
 

@@ -58,6 +58,10 @@ public:
       pinSettings(library);
     pinSettingsOfDeclarations();
     pinStandardLibrary();
+    for (const MacroName name : llvm::make_first_range(unit.preprocessor.macros()))
+      if (atEnd(name) && atEnd(name) != atStart(name) &&
+          name->isKeyword(unit.context.getLangOpts()))
+        premises.redefinedKeywords.push_back(name->getName().str());
     return refusal;
   }
 

@@ -18,6 +18,9 @@
 #define PARCC_END_PREMISES PARCC_END_GENERATED
 /* clang-format on */
 
+/* The result of a test. A flag may define `int` as a macro where the test stands. */
+typedef int parcc_truth;
+
 /* Whether two texts in parentheses expand to the same tokens. */
 #define PARCC_TEXT(text_) #text_
 #define PARCC_SAME_TEXT(a_, b_) (__builtin_strcmp(PARCC_TEXT(a_), PARCC_TEXT(b_)) == 0)
@@ -26,14 +29,14 @@
 #ifdef __cplusplus
 extern "C++" {
 template <class A_, class B_> struct parcc_same {
-  enum { value_ = 0 };
+  enum { parcc_holds = 0 };
 };
 template <class A_> struct parcc_same<A_, A_> {
-  enum { value_ = 1 };
+  enum { parcc_holds = 1 };
 };
 }
 #define PARCC_HAS_TYPE(value_of_, type_)                                                           \
-  (parcc_same<const volatile __typeof__(value_of_), const volatile type_>::value_ != 0)
+  (parcc_same<const volatile __typeof__(value_of_), const volatile type_>::parcc_holds != 0)
 #else
 #define PARCC_HAS_TYPE(value_of_, type_) __builtin_types_compatible_p(__typeof__(value_of_), type_)
 #endif
@@ -47,6 +50,15 @@ template <class A_> struct parcc_same<A_, A_> {
 #define PARCC_MS_BITFIELDS 0x10
 #define PARCC_OTHER_LONG_DOUBLE 0x20
 #define PARCC_OTHER_DIALECT 0x40 /* one that parcc cannot read */
+
+/* MemorySanitizer does not see the runtime's stores, and objects to the loads before a nest. */
+#define PARCC_TRACKS_INITIALIZATION 0
+#ifdef __has_feature
+#if __has_feature(memory_sanitizer)
+#undef PARCC_TRACKS_INITIALIZATION
+#define PARCC_TRACKS_INITIALIZATION 1
+#endif
+#endif
 
 PARCC_BEGIN_GENERATED
 enum parcc_sample_enum { parcc_sample_enumerator };
@@ -64,7 +76,11 @@ PARCC_INLINE int parcc_dialect(void) {
   struct {
     int value_;
   } record_ = {1};
-  int plain_ = 1;
+  const int plain_ = 1;
+  const unsigned char *const of_record_ =
+      PARCC_CAST(const unsigned char *, PARCC_CAST(const void *, &record_));
+  const unsigned char *const of_plain_ =
+      PARCC_CAST(const unsigned char *, PARCC_CAST(const void *, &plain_));
   return (PARCC_CAST(char, -1) > 0 ? PARCC_UNSIGNED_CHAR : 0) |
          (sizeof(enum parcc_sample_enum) != 4 ? PARCC_SHORT_ENUMS : 0) |
          (sizeof(L'a') != 4 ? PARCC_SHORT_WCHAR : 0) |
@@ -73,7 +89,7 @@ PARCC_INLINE int parcc_dialect(void) {
          (sizeof bits_ > 4 ? PARCC_MS_BITFIELDS : 0) |
          (__LDBL_MANT_DIG__ != 64 ? PARCC_OTHER_LONG_DOUBLE : 0) |
          (bits_.signed_ != -1 || sizeof 1.0 != 8 || __FLT_EVAL_METHOD__ % 16 != 0 || 'a' != 97 ||
-                  __builtin_memcmp(&record_, &plain_, 4) != 0
+                  *of_record_ != *of_plain_ || PARCC_TRACKS_INITIALIZATION
               ? PARCC_OTHER_DIALECT
               : 0);
 }
