@@ -4,6 +4,8 @@
 #include <csignal>
 #include <cstdint>
 #include <initializer_list>
+#include <link.h>
+#include <span>
 
 namespace parcc::runtime {
 namespace {
@@ -26,6 +28,25 @@ Bounds boundsOfOwnStack() {
   pthread_attr_destroy(&attributes);
   return {reinterpret_cast<std::uintptr_t>(low), reinterpret_cast<std::uintptr_t>(low) + size};
 }
+
+/// The C library takes these from the stack of each thread that it starts.
+std::size_t threadLocalBytes() {
+  std::size_t bytes = 0;
+  dl_iterate_phdr(
+      [](dl_phdr_info *module, std::size_t, void *sum) {
+        for (const auto &segment : std::span(module->dlpi_phdr, module->dlpi_phnum))
+          if (segment.p_type == PT_TLS)
+            *static_cast<std::size_t *>(sum) += segment.p_memsz + segment.p_align;
+        return 0;
+      },
+      &bytes);
+  return bytes;
+}
+
+/// Found early, as the child of a `fork` may never get the loader's lock. Libraries that are loaded
+/// later take nothing from a stack.
+constinit std::size_t leastStack = usualStack;
+__attribute__((constructor(101))) void measureThreadLocals() { leastStack += threadLocalBytes(); }
 
 struct Call {
   void (*function)(void *);
@@ -53,8 +74,8 @@ bool hasRoomyStack() {
 
 bool startThread(pthread_t &thread, pthread_attr_t &attributes, void *(*run)(void *),
                  void *argument) {
-  if (std::size_t size = 0; pthread_attr_getstacksize(&attributes, &size) || size < usualStack)
-    pthread_attr_setstacksize(&attributes, usualStack);
+  if (std::size_t size = 0; pthread_attr_getstacksize(&attributes, &size) || size < leastStack)
+    pthread_attr_setstacksize(&attributes, leastStack);
   sigset_t blocked, before;
   sigfillset(&blocked);
   for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS})
