@@ -358,10 +358,9 @@ private:
            llvm::zip(sides, held, std::array{index[0][0], index[1]}))
         for (const auto &[operand, array] : llvm::zip(one.operands, registers))
           values[operand.name] = elementOf(array, position);
+      // The points of the padding may overflow.
       return when(isInstance,
-                  {setElement(totals, index,
-                              substitute(withWrapping(contraction.target.name, contraction.update),
-                                         values))});
+                  {setElement(totals, index, substitute(speculate(contraction.update), values))});
     }));
     return block;
   }
