@@ -93,12 +93,8 @@ Expr cutAt(const Expr &count, const Expr &part, const Expr &parts) { return coun
 
 Expr differs(const Expr &left, const Expr &right) {
   const Type type = left.type();
-  if (type == Type::LongDouble) {
-    const auto signOf = [&](const Expr &value) {
-      return call(type, "copysignl", {constant(type, 1), value});
-    };
-    return either(unequal(left, right), unequal(signOf(left), signOf(right)));
-  }
+  if (type == Type::LongDouble)
+    return equal(call(Type::I32, "parcc_same_bits", {left, right}), constant(Type::I32, 0));
   const Type bits = isFloat(type) ? integerType(sizeOf(type), false) : type;
   return unequal(bitcast(bits, left), bitcast(bits, right));
 }

@@ -52,13 +52,28 @@ Expr isTiny(const Expr &work) {
                  constant(Type::I32, 0));
 }
 
+/// A `bool` that the loop assigns before it reads it may hold any byte. Only if that is 0 or 1 does
+/// a comparison tell afterwards whether the loop has changed it.
+Block loadCell(const Lowering &lowering, const Cell &cell) {
+  const Region &region = lowering.model.region;
+  if (cell.var->type != Type::Bool)
+    return {Assign{cell.var, load(cell.var->type, cell.address, cell.access)}};
+  const Expr byte = load(Type::U8, cell.address);
+  Block block;
+  if (assignedVars(region.body).contains(cell.var) && !isPrivateToFunction(region, cell))
+    block = lowering.demand(atMost(byte, constant(Type::U8, 1)),
+                            "'" + cell.var->name + "' has no value yet");
+  block.push_back(Assign{cell.var, cast(Type::Bool, byte)});
+  return block;
+}
+
 /// Loads the cells, and goes on only if the sizes are sane and the work may pay.
 Block writeGate(const Lowering &lowering, const Expr &work) {
   Block block;
   for (const Cell &cell : lowering.model.region.cells) {
     append(block, lowering.demand(cell.guard ? cell.guard : boolean(true),
                                   "the loop may not reach '" + cell.var->name + "'"));
-    block.push_back(Assign{cell.var, load(cell.var->type, cell.address, cell.access)});
+    append(block, loadCell(lowering, cell));
     if (cell.first)
       block.push_back(Assign{cell.first, cell.var});
   }

@@ -29,6 +29,21 @@ PARCC_ANYWHERE unsigned long parcc_power(unsigned long base_, unsigned long expo
   return result_;
 }
 
+/* Whether two values have the same bits, apart from padding. Under -ffinite-math-only, a comparison
+ * may take NaN for any number. */
+PARCC_INLINE int parcc_same_bits(long double a_, long double b_) {
+  union {
+    long double value_;
+    unsigned char bytes_[sizeof(long double)];
+  } left_, right_;
+  unsigned byte_, differences_ = 0;
+  left_.value_ = a_;
+  right_.value_ = b_;
+  for (byte_ = 0; byte_ < (__LDBL_MANT_DIG__ == 64 ? 10 : sizeof a_); ++byte_)
+    differences_ |= PARCC_CAST(unsigned, left_.bytes_[byte_] ^ right_.bytes_[byte_]);
+  return differences_ == 0;
+}
+
 /* In a footprint, the least and the greatest `long` mean "unbounded". Any overflow gives one of
  * them, and so does any operation on one. */
 #define PARCC_UNBOUNDED __LONG_MAX__
