@@ -1,6 +1,6 @@
 #include "Accumulators.h"
 #include "llvm/ADT/STLExtras.h"
-#include <cmath>
+#include <cfloat>
 
 namespace parcc::lowering {
 namespace {
@@ -27,6 +27,10 @@ bool onlyGrows(const Expr &target, const Expr &value) {
     return value == target;
   const bool onLeft = contains(value[0], target);
   return isNeverNegative(value[onLeft ? 1 : 0]) && onlyGrows(target, value[onLeft ? 0 : 1]);
+}
+
+long double largestOf(Type type) {
+  return type == Type::F32 ? FLT_MAX : type == Type::F64 ? DBL_MAX : LDBL_MAX;
 }
 
 } // namespace
@@ -118,7 +122,21 @@ Expr magnitudeOf(const Expr &value) {
 }
 
 Expr isFinite(const Expr &value) {
-  return less(magnitudeOf(value), realConstant(value.type(), HUGE_VALL));
+  // Under -ffinite-math-only, a comparison with infinity is undefined.
+  return atMost(magnitudeOf(value), realConstant(value.type(), largestOf(value.type())));
+}
+
+Expr leavesRoom(const Expr &sum) {
+  const Type type = sum.type();
+  return less(realConstant(type, -largestOf(type) * 0x1p-64L), sum);
+}
+
+Expr emptyFold(Fold fold, Type type) {
+  if (!isFloat(type) || !isIdempotent(fold))
+    return identityOf(fold, type);
+  return select(symbol(Type::Bool, "PARCC_FINITE_MATHS"),
+                realConstant(type, fold == Fold::Min ? largestOf(type) : -largestOf(type)),
+                identityOf(fold, type));
 }
 
 } // namespace parcc::lowering

@@ -33,5 +33,10 @@ std::optional<Repetition> repeatInOrder(const For &loop, const Expr &target);
 
 Expr magnitudeOf(const Expr &value);
 Expr isFinite(const Expr &value);
+/// Whether terms that are never negative can overflow only if they would when added to this sum.
+Expr leavesRoom(const Expr &sum);
+/// What a partial result starts from. That of `fmin` and `fmax` is NaN, unless the compiler of the
+/// output may assume that there is none.
+Expr emptyFold(Fold fold, Type type);
 
 } // namespace parcc::lowering

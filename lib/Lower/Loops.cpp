@@ -1,4 +1,5 @@
 #include "Loops.h"
+#include "Stores.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace parcc::lowering {
@@ -232,7 +233,12 @@ Block Loops::writeLoop(const isl::ast_node_for &loop, BodyOf bodyOf, Refine refi
     return {};
   if (!tree)
     return {result};
-  result.independent = !tree->carriesMemory && !allocates(result.body);
+  // The pragma speaks only for the outermost loop.
+  const bool isInDoubt = storesUnchecked(lowering.model, result.body) &&
+                         llvm::any_of(statementsOf(tree->children), [&](StatementId id) {
+                           return lowering.model.statements[id].loops.size() > 1;
+                         });
+  result.independent = !tree->carriesMemory && !allocates(result.body) && !isInDoubt;
   const bool isInnermost =
       llvm::all_of(tree->children, [](const Tree &child) { return child.statement.has_value(); });
   return refine && isInnermost ? refine(result, *tree) : Block{result};

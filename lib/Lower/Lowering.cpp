@@ -1,19 +1,8 @@
 #include "Lowering.h"
+#include "Stores.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace parcc::lowering {
-namespace {
-
-/// `#pragma parcc independent` stands in for the checks that cannot be made. It sets iterations
-/// apart, but within one, two pointers may still reach the same element.
-bool hasUncheckedArrays(const Model &model) {
-  return llvm::any_of(model.loops, [](const AffineLoop &loop) { return loop.source.vouchedFor; }) &&
-         llvm::any_of(model.arrays, [](const Array &array) {
-           return array.rows || (array.kind == Array::Kind::Memory && !array.span);
-         });
-}
-
-} // namespace
 
 Lowering::Lowering(const Plan &plan, const Settings &settings)
     : model(plan.model), efforts(plan.efforts), settings(settings), symbols(model.symbols) {

@@ -146,10 +146,11 @@ std::optional<Block> Partials::sumInOrder(const Relaxation &relaxation) const {
   const Array &array = model.arrays[relaxation.array];
   const Phase serial{Phase::Kind::Single, phase.depth, phase.statements,
                      sourceForest(model, phase.statements, phase.depth)};
-  const std::optional<Block> slice = repeatableSlice(
-      Loops(lowering, serial, {}).write([&](StatementId id) { return model.statements[id].body; }),
-      array.pointer ? array.pointer : array.source);
-  if (!slice)
+  const Block loops =
+      Loops(lowering, serial, {}).write([&](StatementId id) { return model.statements[id].body; });
+  const std::optional<Block> slice =
+      repeatableSlice(loops, array.pointer ? array.pointer : array.source);
+  if (!slice || storesUnchecked(model, loops))
     return std::nullopt;
   Block block;
   for (const Var &var : flowOf(*slice).exposed) {
@@ -233,14 +234,14 @@ Expr Copied::baseOf(const Var &copies, const Expr &index) const {
 }
 
 Stmt Copied::initialize(const Expr &base, const Expr &index) const {
-  return Store{at(base, index), relaxation.fold ? identityOf(*relaxation.fold, element())
+  return Store{at(base, index), relaxation.fold ? emptyFold(*relaxation.fold, element())
                                                 : load(element(), at(array.pointer, index))};
 }
 
 Block Copied::foldIn(const Expr &base, const Expr &index) const {
   const Fold fold = relaxation.fold.value();
   const Expr own = load(element(), at(base, index)), target = at(array.pointer, index);
-  return when(isAllStored ? boolean(true) : differs(own, identityOf(fold, element())),
+  return when(isAllStored ? boolean(true) : differs(own, emptyFold(fold, element())),
               {Store{target, applyFold(fold, load(element(), target), own)}});
 }
 

@@ -1,4 +1,5 @@
 #include "Stores.h"
+#include "parcc/Transform/Schedule.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace parcc::lowering {
@@ -15,6 +16,19 @@ std::vector<const Access *> accessesOf(const Model &model, ArrayId array) {
 
 } // namespace
 
+bool hasUncheckedArrays(const Model &model) {
+  return llvm::any_of(model.loops, [](const AffineLoop &loop) { return loop.source.vouchedFor; }) &&
+         llvm::any_of(model.arrays, [](const Array &array) {
+           return array.rows || (array.kind == Array::Kind::Memory && !array.span);
+         });
+}
+
+bool storesUnchecked(const Model &model, const ir::Block &code) {
+  bool stores = false;
+  ir::forEachStmt(code, [&](const ir::Stmt &stmt) { stores |= stmt.is<ir::Store>(); });
+  return stores && hasUncheckedArrays(model);
+}
+
 bool hasExactAccesses(const Model &model, ArrayId array) {
   const std::vector<const Access *> accesses = accessesOf(model, array);
   return llvm::all_of(accesses, [&](const Access *access) {
@@ -22,6 +36,27 @@ bool hasExactAccesses(const Model &model, ArrayId array) {
            sizeOf(access->type) == sizeOf(accesses.front()->type) &&
            access->elements.is_single_valued();
   });
+}
+
+bool isFilledBefore(const Model &model, ArrayId array, StatementId reader, unsigned depth) {
+  if (!hasExactAccesses(model, array))
+    return false;
+  const std::vector<LoopIndex> &around = model.statements[reader].loops;
+  isl::set ever = isl::set::empty(accessesOf(model, array).front()->elements.range().space());
+  isl::set before = ever;
+  for (const auto &[id, statement] : llvm::enumerate(model.statements)) {
+    const auto shared =
+        static_cast<unsigned>(std::ranges::mismatch(around, statement.loops).in1 - around.begin());
+    for (const Access &access : statement.accesses) {
+      if (access.array != array || !access.isWrite)
+        continue;
+      ever = ever.unite(access.elements.range()).coalesce();
+      if (id < reader && access.isCertain)
+        before =
+            before.unite(instancesAt(model, id, std::min(shared, depth)).apply(access.elements));
+    }
+  }
+  return ever.intersect_params(instancesAt(model, reader, depth).params()).is_subset(before);
 }
 
 ir::Expr storesToAll(const Model &model, ArrayId array) {

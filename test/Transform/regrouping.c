@@ -40,6 +40,12 @@ void sumsOfRows(int n) {
       rows[i] += table[i][j];
 }
 
+void magnitudesOfRows(int n) {
+  for (int i = 0; i < ROWS; i++) // expect: parallel
+    for (int j = 0; j < n; j++)
+      rows[i] += fabs(table[i][j]);
+}
+
 void histogram(int n) {
   for (int i = 0; i < n; i++) // expect: parallel
     bins[y[i] > 0] += x[i];
@@ -126,6 +132,8 @@ int main(void) {
   // The second half alone overflows.
   repeat(0, 0, 0, 0), x[0] = -1e308, x[N - 2] = x[N - 1] = 1e308;
   printf("%a\n", sum(N)), histogram(N), SHOW(bins);
+  rows[3] = -0x1p1023, table[3][3] = table[3][70] = 0x1p1023;
+  magnitudesOfRows(COLUMNS), SHOW(rows);
   x[5] = INFINITY, x[N / 2] = -0.0;
   printf("%a\n", sum(N));
   repeat(-0.0, -0.0, -0.0, -0.0), rows[1] = -0.0;

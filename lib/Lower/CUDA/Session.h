@@ -28,7 +28,7 @@ struct Session {
   Var handle = makeVar("session", Type::Ptr);
 
   std::map<ArrayId, Var> mirrors;
-  /// The arrays that are read whole, to start the threads' copies.
+  /// The arrays of which kernels read more than the loops do, as for the threads' copies.
   std::set<ArrayId> cloned;
 };
 

@@ -1,3 +1,4 @@
+#include "../Stores.h"
 #include "Session.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -259,6 +260,9 @@ private:
     std::unordered_map<Expr, Expr> staged;
     for (Group &group : groups) {
       const Array &array = model.arrays[group.access->array];
+      // A tile also holds elements that no thread uses, which must have a value all the same.
+      if (!isFilledBefore(model, group.access->array, phase.statements.front(), phase.depth))
+        session.cloned.insert(group.access->array);
       group.tile = allocate(body, array.name + "_tile", group.access->type,
                             pitchOf(group) * heightOf(group), true);
       body.push_back(fill(group, corner, ranges));

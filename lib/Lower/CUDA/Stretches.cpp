@@ -23,6 +23,9 @@ public:
     std::vector<Copied> atomic;
     for (const Copied &each : copiedArraysOf(lowering.model, phase, session.host))
       (Bins::suit(each, lowering.settings.floatMode) ? atomic : copied).push_back(each);
+    // The elements that only a later kernel stores to are not copied in, and have no value yet.
+    for (Copied &each : copied)
+      each.isAllStored = false;
     threads = copied.empty() ? wideBlock : warpSize;
     std::int64_t freeBytes = freeSharedBytes(multiprocessorOf(lowering), threads);
     for (const Copied &each : atomic)

@@ -37,9 +37,10 @@ bool coalescesBetter(const Lowering &lowering, const Phase &phase) {
 
 class WarpWriter {
 public:
-  WarpWriter(Lowering &lowering, const VarSet &independent, const VarSet &accumulating,
-             const Block &whole)
-      : lowering(lowering), independent(independent), accumulating(accumulating), whole(whole) {}
+  WarpWriter(Lowering &lowering, const VarSet &affine, const VarSet &independent,
+             const VarSet &accumulating, const Block &whole)
+      : lowering(lowering), affine(affine), independent(independent), accumulating(accumulating),
+        whole(whole) {}
 
   std::optional<Block> write(const Block &block) {
     Block result;
@@ -68,7 +69,7 @@ public:
 
 private:
   Lowering &lowering;
-  const VarSet &independent, &accumulating; ///< the counters of such loops
+  const VarSet &affine, &independent, &accumulating; ///< the counters of such loops
   const Block &whole;
   const Expr lane = builtIn("threadIdx");
 
@@ -139,7 +140,27 @@ private:
     return block;
   }
 
-  bool shareOut(const For &loop, Block &block) {
+  /// The range of an `I64` that stands for a loop's counter, and the counter's value.
+  struct Counting {
+    Expr begin, end, value;
+  };
+
+  /// The lanes step past the end, which must not wrap. Bounds of 64 bits that come from data can be
+  /// anything, so such a loop counts its trips.
+  Counting countingOf(const For &loop, const Var &counter) const {
+    const Type type = loop.counter->type;
+    if (sizeOf(type) < 8 || affine.contains(loop.counter))
+      return {cast(Type::I64, loop.begin), cast(Type::I64, loop.end), cast(type, counter)};
+    const Expr end = cast(type, loop.end);
+    return {i64(0), select(less(loop.begin, end), cast(Type::I64, end - loop.begin), i64(0)),
+            loop.begin + cast(type, counter)};
+  }
+
+  bool shareOut(For loop, Block &block) {
+    // The first value is needed again after the loop, which may change what it is computed from.
+    if (hasLoad(loop.begin) || llvm::any_of(assignedVars(loop.body),
+                                            [&](const Var &var) { return reads(loop.begin, var); }))
+      loop.begin = define(block, "begin", loop.begin);
     const std::vector<Accumulator> accumulators = accumulatorsOf(loop);
     const auto isAccumulator = [&](const Expr &target) {
       return llvm::any_of(accumulators,
@@ -154,11 +175,9 @@ private:
       isPossible = isPossible && !stmt.is<Exit>() && !stmt.is<Allocate>() &&
                    (!stmt.is<Store>() || isSafeStore);
     });
-    // In `I64`, a step past the end cannot wrap.
     const Var counter = makeVar(loop.counter->name, Type::I64);
-    Block body = withSelections(
-              substitute(loop.body, {{loop.counter, cast(loop.counter->type, counter)}})),
-          after;
+    const auto [begin, end, value] = countingOf(loop, counter);
+    Block body = withSelections(substitute(loop.body, {{loop.counter, value}})), after;
     const VarFlow flow = flowOf(loop.body);
     for (const Var &var : assignedVars(loop.body)) {
       if (isAccumulator(var) ||
@@ -188,26 +207,23 @@ private:
                    isRegroupable(each.fold, type, lowering.settings.floatMode);
       if (rounds(each.fold, type))
         regrouped.push_back(nameOf(each));
-      const Var part = define(block, "part", identityOf(each.fold, type));
+      const Var part = define(block, "part", emptyFold(each.fold, type));
       body = redirect(body, each.target, part);
       append(after, acrossLanes({part}, [&](const std::vector<Var> &others) -> Block {
                return {Assign{part, applyFold(each.fold, part, others[0])}};
              }));
       Block result = once(assignTo(each.target, applyFold(each.fold, each.target, part)));
-      if (rounds(each.fold, type) && lowering.settings.floatMode != FloatMode::Fast &&
-          mayCancel(loop.body, each.target)) {
-        std::optional<Repetition> inOrder = repeatInOrder(loop, each.target);
-        if (!inOrder)
+      if (rounds(each.fold, type) && lowering.settings.floatMode != FloatMode::Fast) {
+        if (std::optional<Repetition> inOrder = repeatInOrder(loop, each.target)) {
+          append(inOrder->again, once(assignTo(each.target, inOrder->sum)));
+          result = {If{isFinite(part), result, inOrder->again}};
+        } else if (mayCancel(loop.body, each.target)) {
           return false;
-        append(inOrder->again, once(assignTo(each.target, inOrder->sum)));
-        result = {If{isFinite(part), result, inOrder->again}};
+        }
       }
       append(after, when(less(loop.begin, cast(loop.begin.type(), loop.end)), result));
     }
-    append(block, {meet(),
-                   For{counter, cast(Type::I64, loop.begin) + lane, cast(Type::I64, loop.end),
-                       warpSize, body},
-                   meet()});
+    append(block, {meet(), For{counter, begin + lane, end, warpSize, body}, meet()});
     append(block, after);
     return isPossible;
   }
@@ -222,16 +238,17 @@ std::optional<Block> launchWarps(Session &session, const Phase &phase) {
   std::vector<Window> windows;
   for (const Axis &axis : phase.axes)
     windows.push_back(makeWindow(axis, true));
-  VarSet independent, accumulating;
+  VarSet affine, independent, accumulating;
   const Block code =
       Loops(lowering, phase, windows)
           .write([&](StatementId id) { return lowering.model.statements[id].body; },
                  [&](const For &loop, const Tree &tree) {
+                   affine.insert(loop.counter);
                    if (!tree.carriesMemory || tree.mayRegroup)
                      (tree.carriesMemory ? accumulating : independent).insert(loop.counter);
                    return Block{loop};
                  });
-  WarpWriter writer(lowering, independent, accumulating, code);
+  WarpWriter writer(lowering, affine, independent, accumulating, code);
   const std::optional<Block> shared = writer.write(code);
   if (!shared)
     return std::nullopt;

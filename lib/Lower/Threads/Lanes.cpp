@@ -1,4 +1,5 @@
 #include "../Accumulators.h"
+#include "../Stores.h"
 #include "Team.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -73,7 +74,8 @@ Block conclude(const Spread &spread, std::int64_t count) {
 
 Block sumInLanes(Team &team, const For &loop) {
   const bool isShort = (loop.end - loop.begin).asInteger().value_or(INT64_MAX) < laneBytes / 4;
-  if (loop.step != 1 || isShort || isHeavy(loop.body))
+  if (loop.step != 1 || isShort || isHeavy(loop.body) ||
+      storesUnchecked(team.lowering.model, loop.body))
     return {loop};
   Block block, wide;
   const Expr begin = let(block, "begin", loop.begin), end = let(block, "end", loop.end);
@@ -95,8 +97,11 @@ Block sumInLanes(Team &team, const For &loop) {
   const std::int64_t count =
       laneBytes / sizeOf(spreads.front().accumulator.target.type()) / (spreads.size() > 2 ? 2 : 1);
 
+  Expr usesLanes = atMost(team.lanesFrom, end - begin);
   for (Spread &spread : spreads) {
     const Accumulator &each = spread.accumulator;
+    if (mode != FloatMode::Fast && !spread.repetition)
+      usesLanes = both(usesLanes, leavesRoom(each.target));
     team.lowering.noteRegrouped(nameOf(each));
     spread.lanes = allocate(wide, each.target.is(Op::Read) ? nameOf(each) + "_lanes" : "lanes",
                             each.target.type(), count);
@@ -120,7 +125,7 @@ Block sumInLanes(Team &team, const For &loop) {
       count));
   for (const Spread &spread : spreads)
     append(wide, conclude(spread, count));
-  append(block, when(atMost(team.lanesFrom, end - begin), wide));
+  append(block, when(usesLanes, wide));
   block.push_back(For{loop.counter, rest, end, 1, loop.body});
   return block;
 }

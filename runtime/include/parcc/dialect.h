@@ -73,6 +73,13 @@
 #define PARCC_IVDEP PARCC_PRAGMA(GCC ivdep)
 #endif
 
+/* Whether the compiler may assume that no value is infinite or NaN. */
+#if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
+#define PARCC_FINITE_MATHS 1
+#else
+#define PARCC_FINITE_MATHS 0
+#endif
+
 /* PARCC_BITCAST(to, from, value) keeps the bits; PARCC_UNALIGNED(type, address) is an lvalue. */
 #ifdef __cplusplus
 typedef bool parcc_bool;
