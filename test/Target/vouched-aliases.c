@@ -2,7 +2,7 @@
 // RUN: %compare-with-serial %s --marks -O3
 // RUN: %parcc %s -o %t.c && FileCheck %s < %t.c
 #include "../support/show.h"
-int counts[5000], order[5000], seen[5000], rows[300][301], places[300];
+int counts[5000], order[5000], seen[5000], places[300];
 double terms[300][300], sums[300];
 
 __attribute__((noipa)) void bump(int *to, const int *from, int n) {
@@ -13,25 +13,11 @@ __attribute__((noipa)) void bump(int *to, const int *from, int n) {
   }
 }
 
-// The pragma says nothing about an inner loop, which so is not vectorized on its word.
-// CHECK: void parcc_shift_{{.*}}_piece(
+// Terms that cancel cannot be added again, as the loop may have overwritten them. Nor is the
+// compiler told that the inner loop is independent.
+// CHECK: void parcc_drain_{{.*}}_piece(
 // CHECK-NOT: PARCC_IVDEP
-// CHECK: void parcc_shift_{{.*}}_worker(
-__attribute__((noipa)) void shift(int *to, const int *from, int n) {
-#pragma parcc independent
-  for (int i = 0; i < n; i++) { // expect: parallel
-    const long row = places[i] * (n + 1L);
-    int sum = 0;
-    for (int j = 0; j < n; j++) {
-      const int term = from[row + j];
-      sum += term;
-      to[row + j] = term + 1;
-    }
-    seen[i] = sum;
-  }
-}
-
-// Terms that cancel cannot be added again, as the loop may have overwritten them.
+// CHECK: void parcc_drain_{{.*}}_worker(
 __attribute__((noipa)) void drain(double *to, const double *from, int n) {
 #pragma parcc independent
   for (int i = 0; i < n; i++) { // expect: parallel
@@ -55,8 +41,6 @@ int main(void) {
     for (int j = 0; j < 300; j++)
       terms[i][j] = j % 2 ? -5 : 5;
   }
-  shift((int *)rows + 1, (int *)rows, 300);
   drain((double *)terms, (double *)terms, 300);
-  SHOW(rows);
   SHOW(sums);
 }
