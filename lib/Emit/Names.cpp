@@ -58,7 +58,9 @@ bool looksLikeMacro(llvm::StringRef name) {
 } // namespace
 
 bool capturesGeneratedCode(const std::string &macro) {
-  return isKeyword(macro) || (macro.ends_with('_') && !macro.starts_with('_'));
+  return isKeyword(macro) ||
+         isAmong(" __asm__ __attribute__ __extension__ __inline__ __restrict __typeof__ ", macro) ||
+         (macro.ends_with('_') && !macro.starts_with('_'));
 }
 
 std::string functionName(const std::string &name) {

@@ -4,11 +4,16 @@
 #include "Team.h"
 #include <algorithm>
 #include <cfenv>
+#include <link.h>
 #include <memory>
 #include <pthread.h>
+#include <sys/auxv.h>
 
 // NOLINTNEXTLINE(readability-identifier-naming): OpenMP's name, null in a program without it
 extern "C" __attribute__((weak)) int omp_in_parallel();
+// The linker's name for the header of the executable or library that holds this code.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" __attribute__((visibility("hidden"))) const ElfW(Ehdr) __ehdr_start;
 
 namespace parcc::runtime {
 namespace {
@@ -48,6 +53,7 @@ struct Helper {
 /// may run nests.
 struct Pool {
   alignas(linePair) std::atomic<bool> inUse = false;
+  std::atomic<bool> hasRetired = false; ///< all callers have ended once, so `main` may have too
   bool watchesForks = false;
   bool cannotGrow = false;
   long helperCount = 0;
@@ -221,10 +227,18 @@ void endHelpers() {
   pool.helperCount = 0;
 }
 
+bool isInExecutable() {
+  return reinterpret_cast<unsigned long>(&__ehdr_start) + __ehdr_start.e_phoff ==
+         getauxval(AT_PHDR);
+}
+
 /// `dlclose` may be about to unmap the code that the helpers wait in. The pool stays taken, so any
 /// later nest runs on its caller.
+///
+/// After `pthread_exit` from `main`, the last thread calls `exit` and no longer counts as a thread.
+/// A helper that an exit handler has started would, if it ended, call `exit` a second time.
 __attribute__((destructor(101))) void stopHelpers() {
-  if (takePool())
+  if (takePool() && !(pool.hasRetired && isInExecutable()))
     endHelpers();
 }
 
@@ -250,6 +264,7 @@ Effort forkAndJoin(const Job &job, long threads) {
 }
 
 void retireHelpers() {
+  pool.hasRetired = true;
   if (!takePool())
     return;
   endHelpers();

@@ -3,6 +3,9 @@
 // RUN: %compare-with-serial %s --marks -Dstatic= -O0
 // RUN: %compare-with-serial %s --marks -Dint=long -Da_=1
 // RUN: %compare-with-serial %s --marks -Dfloat=double --target=cuda-emu
+// RUN: %parcc %s -o %t.c "-D__attribute__(x)=" && FileCheck %s < %t.c
+// CHECK: {{^}}#undef __attribute__
+// CHECK-NEXT: #include <parcc/runtime.h>
 signed printf(const char *, ...);
 
 static float tenths[5000];

@@ -30,11 +30,26 @@ void checksum(int n) {
     words[k] = n + k;
 }
 
+// Each thread's copy of `work` needs its last element, and some are never set.
+void partlySet(int n) {
+  for (int t = 0; t < 2; t++) {
+    int work[8];
+    work[7] = words[0] + t;
+    for (int i = 0; i < n; i++) { // expect: parallel
+      for (int k = 0; k < 4; k++)
+        work[k] = values[i] + k;
+      words[i] = work[values[i] & 3] + work[7];
+    }
+  }
+}
+
 int main(void) {
   for (int i = 0; i < Many; i++)
     values[i] = i * 7 + i / 3;
   halves(3);
   checksum(3);
+  SHOW(words);
+  partlySet(N);
   SHOW(square);
   SHOW(words);
 }

@@ -64,6 +64,26 @@ Block launchPhase(Session &session, const Phase &phase) {
   return launchMap(session, phase);
 }
 
+/// The threads' copies start from the whole of a local array, of which the loops may set only a
+/// part.
+Block clearClonedLocals(Session &session) {
+  constexpr std::int64_t threads = 256;
+  Block launches;
+  for (const ArrayId id : session.cloned) {
+    const Array &array = session.lowering.model.arrays[id];
+    if (array.kind != Array::Kind::Local)
+      continue;
+    const Expr bytes = let(launches, array.name + "_bytes", array.span.value().high);
+    Block body;
+    const Expr byte = let(body, "byte", builtIn("blockIdx") * i64(threads) + builtIn("threadIdx"));
+    append(body,
+           when(less(byte, bytes), {Store{offset(array.pointer, byte, 1), constant(Type::U8, 0)}}));
+    launches.push_back(session.launch("zero", "Clears " + array.name + '.', body,
+                                      {ceilDiv(bytes, i64(threads))}, {i64(threads)}));
+  }
+  return launches;
+}
+
 } // namespace
 
 Expr builtIn(const std::string &name, unsigned dimension) {
@@ -124,6 +144,7 @@ Block tryOnGpu(Lowering &lowering, const Plan &plan, const Dependences &dependen
                    {Return{constant(Type::I32, 0)}}});
   append(body, mapArrays(session, dependences));
   append(body, session.host);
+  append(body, clearClonedLocals(session));
   append(body, launches);
   append(body, {Invoke{"parcc_cuda_end", {session.handle}, ran}, Return{ran}});
   Invoke run = lowering.outline(
