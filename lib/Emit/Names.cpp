@@ -59,7 +59,9 @@ bool looksLikeMacro(llvm::StringRef name) {
 
 bool capturesGeneratedCode(const std::string &macro) {
   return isKeyword(macro) ||
-         isAmong(" __asm__ __attribute__ __extension__ __inline__ __restrict __typeof__ ", macro) ||
+         isAmong(" __asm__ __attribute__ __extension__ __inline__ __restrict __typeof__"
+                 " vi32 vu32 vi64 vu64 vf32 vf64 vectorize assume_safety ",
+                 macro) ||
          (macro.ends_with('_') && !macro.starts_with('_'));
 }
 

@@ -1,7 +1,7 @@
 // A flag that defines a keyword as a macro is meant for the user's code, not for generated code.
 // RUN: %compare-with-serial %s --marks -Dfloat=double
 // RUN: %compare-with-serial %s --marks -Dstatic= -O0
-// RUN: %compare-with-serial %s --marks -Dint=long -Da_=1
+// RUN: %compare-with-serial %s --marks -Dint=long -Da_=1 -Dvf64=1 -Dvectorize=1
 // RUN: %compare-with-serial %s --marks -Dfloat=double --target=cuda-emu
 // RUN: %parcc %s -o %t.c "-D__attribute__(x)=" && FileCheck %s < %t.c
 // CHECK: {{^}}#undef __attribute__
