@@ -44,9 +44,12 @@ public:
           continue;
         if (!isMeasurable(a) || !isMeasurable(b) ||
             ((!a.base || !b.base) && first != second && differInType(first, second))) {
-          if (isVouchedFor() ||
-              (first != second && (differInType(first, second) || areRestricted(first, second))))
+          if (first != second && (differInType(first, second) || areRestricted(first, second)))
             continue;
+          if (isVouchedFor()) {
+            checks.isIncomplete = true;
+            continue;
+          }
           const auto [read, written] =
               a.isWritten ? std::pair(second, first) : std::pair(first, second);
           if (!checks.areas[written].base || checks.areas[read].isWritten ||

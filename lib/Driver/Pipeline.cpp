@@ -131,8 +131,10 @@ private:
                        unsigned sharedDepth = 0) const {
     Settings own = settings;
     own.target = target;
-    return PARCC_WITHIN_BUDGET(
-        makePlan(context, analysis.dependences, own, precision, sharedDepth));
+    const Latitude latitude = analysis.checks.isIncomplete    ? Latitude::WholeIterations
+                              : precision == Precision::Exact ? Latitude::Full
+                                                              : Latitude::SourceLoops;
+    return PARCC_WITHIN_BUDGET(makePlan(context, analysis.dependences, own, latitude, sharedDepth));
   }
 
   Refusable<Nest> lowerFor(const Analysis &analysis, const Plans &plans) const {
@@ -152,6 +154,8 @@ private:
   /// Moves `analysis` to the restructured region, if that has the better plan.
   Refusable<Plan> planBest(const Analysis *&analysis, TargetKind target) {
     Refusable<Plan> direct = plan(*analysis, target);
+    if (analysis->checks.isIncomplete)
+      return direct;
     const std::optional<Rewritten> variant =
         context.withinBudget([&] { return restructure(analysis->dependences); })
             .value_or(std::nullopt);

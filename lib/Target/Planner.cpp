@@ -48,9 +48,9 @@ void extend(const Model &model, Candidate &sequence, const Candidate &more) {
 class Planner {
 public:
   Planner(const poly::Context &context, const Dependences &dependences, const Settings &settings,
-          Precision precision, unsigned sharedDepth)
+          Latitude latitude, unsigned sharedDepth)
       : context(context), dependences(dependences), model(dependences.model), settings(settings),
-        precision(precision), sharedDepth(sharedDepth), sizes(model),
+        latitude(latitude), sharedDepth(sharedDepth), sizes(model),
         target(settings.target == TargetKind::Cuda ? cudaTarget() : threadsTarget()) {}
 
   Refusable<Candidate> run() {
@@ -90,7 +90,7 @@ private:
   const Dependences &dependences;
   const Model &model;
   const Settings &settings;
-  Precision precision;
+  Latitude latitude;
   unsigned sharedDepth;
   Sizes sizes;
   Target target;
@@ -120,7 +120,7 @@ private:
   /// The statements for one worker: each loop stays where it is, or becomes the innermost.
   Forest arrange(const std::vector<StatementId> &statements, unsigned depth) {
     Forest forest = sourceForest(model, statements, depth);
-    if (!target.ordersInnerLoops || precision == Precision::Coarse ||
+    if (!target.ordersInnerLoops || latitude != Latitude::Full ||
         statements.size() > mostScheduledStatements)
       return forest;
     const auto key = std::pair(depth, statements);
@@ -254,11 +254,14 @@ private:
                 model.loops[part.loop].depth,
                 {memberOf(model, part.loop, part.statements)},
                 *outer};
-    const bool needsWholeIterations = llvm::any_of(*outer, [&](const Relaxation &relaxation) {
-      return relaxation.kind == Relaxation::Kind::Scan ||
-             (relaxation.kind == Relaxation::Kind::Private &&
-              model.arrays[relaxation.array].kind != Array::Kind::Scalar && relaxation.keepsLast);
-    });
+    const bool needsWholeIterations =
+        latitude == Latitude::WholeIterations ||
+        llvm::any_of(*outer, [&](const Relaxation &relaxation) {
+          return relaxation.kind == Relaxation::Kind::Scan ||
+                 (relaxation.kind == Relaxation::Kind::Private &&
+                  model.arrays[relaxation.array].kind != Array::Kind::Scalar &&
+                  relaxation.keepsLast);
+        });
     const unsigned common = commonDepth(model, part.statements.front(), part.statements.back());
     for (unsigned depth = chain.depth + 1; depth < common && !needsWholeIterations; ++depth) {
       const LoopIndex loop = model.statements[part.statements.front()].loops[depth];
@@ -360,6 +363,8 @@ private:
     const std::optional<Chain> chain = chainFrom(part);
     if (chain)
       considerAll(target.mapChain(model, *chain));
+    if (latitude == Latitude::WholeIterations)
+      return planned[key] = best;
     const Edges edges = edgesAmong(dependences.all, part.statements, depth);
     const std::vector<std::vector<StatementId>> components = componentsOf(part.statements, edges);
     if (components.size() > 1 && components.size() <= mostScheduledStatements) {
@@ -373,7 +378,7 @@ private:
     }
     if (!chain || !chain->relaxations.empty() || sizes.tripsOf(part.loop) < 16)
       consider(stepThrough(part));
-    if (components.size() == 1 && precision == Precision::Exact)
+    if (components.size() == 1 && latitude == Latitude::Full)
       considerAll(reschedule(part, edges));
     return planned[key] = best;
   }
@@ -399,9 +404,9 @@ std::string namesOf(const Band &members) {
 }
 
 Refusable<Plan> makePlan(const poly::Context &context, const Dependences &dependences,
-                         const Settings &settings, Precision precision, unsigned sharedDepth) {
+                         const Settings &settings, Latitude latitude, unsigned sharedDepth) {
   const Candidate best =
-      PARCC_TRY(Planner(context, dependences, settings, precision, sharedDepth).run());
+      PARCC_TRY(Planner(context, dependences, settings, latitude, sharedDepth).run());
   return Plan{dependences.model, placeBarriers(dependences, best.steps), best.cost,
               effortsOf(dependences)};
 }

@@ -44,11 +44,13 @@ std::optional<Relaxation> findVouched(const Model &model, const LoopPart &part, 
 }
 
 std::optional<Relaxation> relaxOne(const Model &model, const LoopPart &part, ArrayId array,
-                                   const Carried &carried, const Relaxations &found) {
-  if (std::optional<Relaxation> relaxation = findReduction(model, part, array, carried))
-    return relaxation;
-  if (std::optional<Relaxation> relaxation = findVouched(model, part, array, carried))
-    return relaxation;
+                                   const Carried &carried, const Relaxations &found,
+                                   FloatMode mode) {
+  const std::optional<Relaxation> vouched = findVouched(model, part, array, carried);
+  if (std::optional<Relaxation> reduction = findReduction(model, part, array, carried))
+    return vouched && !isAllowed(model, *reduction, mode) ? vouched : reduction;
+  if (vouched)
+    return vouched;
   if (std::optional<Relaxation> relaxation = privatize(model, part, array))
     return relaxation;
   if (std::optional<Relaxation> relaxation = findScan(model, part, array))
@@ -141,7 +143,7 @@ Refusable<Relaxations> relax(const Dependences &dependences, const LoopPart &par
     if (llvm::is_contained(
             llvm::map_range(found, [](const Relaxation &each) { return each.array; }), array))
       continue;
-    const std::optional<Relaxation> relaxation = relaxOne(model, part, array, own, found);
+    const std::optional<Relaxation> relaxation = relaxOne(model, part, array, own, found, mode);
     if (!relaxation)
       return obstacleAmong(model, loop, own, explains);
     if (!isAllowed(model, *relaxation, mode))

@@ -44,7 +44,7 @@ protected:
     model = *buildModel(context, region, Precision::Exact);
     dependences.emplace(computeDependences(*model));
     const Refusable<Plan> made =
-        makePlan(context, *dependences, {.floatMode = mode}, Precision::Exact);
+        makePlan(context, *dependences, {.floatMode = mode}, Latitude::Full);
     ASSERT_TRUE(made) << made.refusal().message;
     steps = made->steps;
     ASSERT_EQ(complaint(), "");

@@ -21,6 +21,8 @@ struct AliasChecks {
   std::vector<unsigned> swept;
   /// An array of unknown footprint that is only read, and a written area that no read may hit.
   std::vector<std::pair<unsigned, unsigned>> watched;
+  /// `#pragma parcc independent` stands in for a check, so areas may overlap within an iteration.
+  bool isIncomplete = false;
 };
 
 /// Refuses where an overlap can be neither ruled out nor tested.

@@ -89,11 +89,17 @@ const Relaxation *relaxationOf(const Phase &phase, ArrayId array);
 /// Whether the dependence is one that the phase's relaxations stand in for.
 bool isRelaxed(const Phase &phase, const Dependence &dependence);
 
+/// How far a plan may depart from the source's order.
+enum class Latitude {
+  Full,
+  SourceLoops,     ///< loops may be shared, split and tiled, but no new ones are sought
+  WholeIterations, ///< only the outermost loop is shared, and each iteration keeps its order
+};
+
 /// Chooses the cheapest plan by the target's cost model. Refuses unless each outermost loop has
-/// parallel work. A `Coarse` plan keeps the loops of the source. Down to `sharedDepth`, any
-/// parallel plan beats a serial one.
+/// parallel work. Down to `sharedDepth`, any parallel plan beats a serial one.
 Refusable<Plan> makePlan(const poly::Context &context, const Dependences &dependences,
-                         const Settings &settings, Precision precision, unsigned sharedDepth = 0);
+                         const Settings &settings, Latitude latitude, unsigned sharedDepth = 0);
 
 /// Shows, from the dependences alone, that each is ordered within one worker, crosses a barrier or
 /// a wait, or is removed by a valid relaxation. Throws `InternalError` if not.

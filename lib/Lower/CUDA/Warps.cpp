@@ -1,5 +1,6 @@
 // A warp for each iteration. Its lanes share the innermost loops, and all repeat the rest.
 #include "../Accumulators.h"
+#include "../Stores.h"
 #include "../Work.h"
 #include "Session.h"
 #include "llvm/ADT/STLExtras.h"
@@ -233,7 +234,7 @@ private:
 
 std::optional<Block> launchWarps(Session &session, const Phase &phase) {
   Lowering &lowering = session.lowering;
-  if (!coalescesBetter(lowering, phase))
+  if (hasUncheckedArrays(lowering.model) || !coalescesBetter(lowering, phase))
     return std::nullopt;
   std::vector<Window> windows;
   for (const Axis &axis : phase.axes)
