@@ -149,7 +149,9 @@ private:
   Expr newElement(const Var &var, const std::string &suffix) {
     const Var buffer = makeVar(var->name + suffix, Type::Ptr);
     allocations.push_back(Allocate{buffer, i64(blockTrips * sizeOf(var->type)), loop.source.place});
-    const Expr trip = (cast(Type::I64, loop.counter) - first) / i64(loop.step);
+    const Expr counter = cast(Type::I64, loop.counter);
+    const Expr trip =
+        (loop.step > 0 ? counter - first : first - counter) / i64(std::abs(loop.step));
     return load(var->type, offset(buffer, trip, sizeOf(var->type)),
                 std::make_shared<const AccessInfo>(AccessInfo{loop.source.place, var->name}));
   }

@@ -57,7 +57,8 @@ int draw() {
   return state = state * 5 % 7;
 }
 
-void containers(int n, int *a, long *bins, std::vector<bool> &flags, std::map<int, int> &map, std::list<int> &list) {
+void containers(int n, int *a, long *__restrict bins, std::vector<bool> &flags,
+                std::map<int, int> &map, std::list<int> &list) {
   // CHECK: :[[@LINE+2]]:3: remark: left serial: all iterations share 'state', a static variable that only 'draw' can reach
   // CHECK: :[[@LINE+1]]:3: note: what would help: pass the value as an argument
   for (int i = 0; i < n; ++i)

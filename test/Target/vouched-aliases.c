@@ -9,7 +9,7 @@ double terms[300][300], sums[300];
 
 __attribute__((noipa)) void bump(int *to, const int *from, int n) {
 #pragma parcc independent
-  for (int i = 0; i < n; i++) { // expect: parallel
+  for (int i = 0; i < n; i++) { // expect: parallel on threads
     to[order[i]] = from[order[i]] + 1;
     seen[i] = from[order[i]];
   }
@@ -22,7 +22,7 @@ __attribute__((noipa)) void bump(int *to, const int *from, int n) {
 // CHECK: void parcc_drain_{{.*}}_worker(
 __attribute__((noipa)) void drain(double *to, const double *from, int n) {
 #pragma parcc independent
-  for (int i = 0; i < n; i++) { // expect: parallel
+  for (int i = 0; i < n; i++) { // expect: parallel on threads
     double sum = 0;
     for (int j = 0; j < n; j++) {
       const double term = from[places[i] * n + j];
@@ -36,14 +36,14 @@ __attribute__((noipa)) void drain(double *to, const double *from, int n) {
 // The inner loops would be interchanged, split or shared if the two arrays were apart.
 __attribute__((noipa)) void smear(double (*to)[300], const double (*from)[300], int n) {
 #pragma parcc independent
-  for (int i = 0; i < n; i++) // expect: parallel
+  for (int i = 0; i < n; i++) // expect: parallel on threads
     for (int j = 1; j < 300; j++)
       to[places[i]][j] = from[places[i]][j - 1] + 1;
 }
 
 __attribute__((noipa)) void turn(double (*to)[300], const double (*from)[300], int n) {
 #pragma parcc independent
-  for (int i = 0; i < n; i++) // expect: parallel
+  for (int i = 0; i < n; i++) // expect: parallel on threads
     for (int k = 0; k < 15; k++)
       for (int j = 0; j < 15; j++)
         to[places[i]][j * 15 + k] = from[places[i]][k * 15 + j] + k;
