@@ -4,7 +4,7 @@ They depend on what the building compiler decides, on uses and bytes that no sta
 loads that only a carried value makes safe, and on the order of floating-point operations.
 """
 
-from program import Node, Program, block, is_cxx
+from program import Node, Program, block, compiler_of, is_cxx
 from vectors import WRAPPING, Vectors
 
 SCALARS = ["char", "unsigned char", "short", "int", "unsigned", "long", "float", "double"]
@@ -31,8 +31,9 @@ class Pitfalls(Vectors):
             + self.pick(["mix(take(&k), take(&k));", "take(&k) - 3 * take(&k);",
                          "k - take(&k);", "mix(take(&k), b[i]);"]),
             "unsigned k = 0; T w[3] = {0}; w[take(&k) % 3] = take(&k); c[i] += w[1];",
-            "c[i] += memcmp(a + i, b + i, sizeof(T))" + self.pick([" < 0;", " != 0;"]),
-            "register T kept = a[i]; c[i] += kept;"]
+            "c[i] += memcmp(a + i, b + i, sizeof(T))" + self.pick([" < 0;", " != 0;"])]
+        if compiler_of(self.seed) != "clang++-22":
+            choices.append("register T kept = a[i]; c[i] += kept;")
         if not is_cxx(self.seed):
             choices.append("enum { low = 1, high = 0x80000000 }; c[i] += (low - (int)i) / 2 < 0;")
         return self.program("compilers", WRAPPING,
