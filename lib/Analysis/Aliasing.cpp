@@ -1,4 +1,5 @@
 #include "parcc/Analysis/Aliasing.h"
+#include "parcc/Analysis/Unchecked.h"
 #include "parcc/Analysis/Uncounted.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -25,6 +26,8 @@ class AliasPlanner {
 public:
   explicit AliasPlanner(const Model &model) : model(model) {}
 
+  ArrayPairs unchecked;
+
   Refusable<AliasChecks> run() {
     for (ArrayId id = 0; id < model.arrays.size(); ++id)
       if (model.arrays[id].kind == Array::Kind::Memory || model.arrays[id].rows)
@@ -48,6 +51,8 @@ public:
             continue;
           if (isVouchedFor()) {
             checks.isIncomplete = true;
+            if (a.array && b.array)
+              unchecked.insert(unchecked.end(), {{*a.array, *b.array}, {*b.array, *a.array}});
             continue;
           }
           const auto [read, written] =
@@ -152,13 +157,6 @@ private:
                        "' through which it finds its rows"};
   }
 
-  bool canListRows(const RowTable &rows) const {
-    const Array &table = model.arrays[rows.table];
-    const bool hasExtents = table.rows && table.rows->endField;
-    return (hasExtents || (table.span && table.span->isWithinObject)) &&
-           (!table.rows || canListRows(*table.rows));
-  }
-
   /// The pragma speaks for what cannot be analysed, in its own loop and no other.
   bool isVouchedFor() const {
     return llvm::count_if(model.top, [](Node node) { return node.isLoop; }) == 1 &&
@@ -182,7 +180,7 @@ private:
     if (area.base)
       return area.span.has_value();
     const RowTable &rows = *model.arrays[*area.array].rows;
-    return (area.span || rows.endField) && canListRows(rows);
+    return (area.span || rows.endField) && canListRows(model, rows);
   }
 
   bool areDistinctObjects(unsigned first, unsigned second) const {
@@ -244,6 +242,20 @@ std::pair<Expr, std::int64_t> peelConstants(Expr address) {
   for (; address.is(Op::Offset) && address[1].asInteger(); address = Expr(address[0]))
     bytes += *address[1].asInteger() * address.scale();
   return {address, bytes};
+}
+
+bool canListRows(const Model &model, const RowTable &rows) {
+  const Array &table = model.arrays[rows.table];
+  const bool hasExtents = table.rows && table.rows->endField;
+  return (hasExtents || (table.span && table.span->isWithinObject)) &&
+         (!table.rows || canListRows(model, *table.rows));
+}
+
+ArrayPairs uncheckedPairsOf(const Model &model) {
+  if (model.loops.empty() || !model.loops.front().source.vouchedFor)
+    return {};
+  AliasPlanner planner(model);
+  return planner.run() ? planner.unchecked : ArrayPairs();
 }
 
 Refusable<AliasChecks> planAliasChecks(const Model &model) { return AliasPlanner(model).run(); }

@@ -1,4 +1,5 @@
 #include "parcc/Driver/Pipeline.h"
+#include "parcc/Analysis/Unchecked.h"
 #include "parcc/IR/Print.h"
 #include "parcc/Lower/Lower.h"
 #include "parcc/Normalize/Normalize.h"
@@ -104,7 +105,11 @@ private:
     }
     const Dependences dependences =
         trace("dependences", PARCC_WITHIN_BUDGET(computeDependences(model)));
-    return &analyses.emplace_back(dependences, PARCC_TRY(planAliasChecks(model)), input.transforms);
+    const AliasChecks checks = PARCC_TRY(planAliasChecks(model));
+    if (checks.isIncomplete)
+      if (std::optional<Refusal> refusal = allowForUncheckedOverlaps(model, !normal.needs.empty()))
+        return *refusal;
+    return &analyses.emplace_back(dependences, checks, input.transforms);
   }
 
   Refusable<std::vector<LoopVerdict>> judge(const Analysis &analysis) const {

@@ -1,5 +1,6 @@
 #include "Watch.h"
 #include "Checks.h"
+#include "parcc/Analysis/Unchecked.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace parcc::lowering {
@@ -46,6 +47,8 @@ bool isRectangular(llvm::ArrayRef<const Access *> accesses) {
 /// Whether the array's pieces are known, and are more than an estimate.
 bool canRestore(const Model &model, ArrayId id) {
   const Array &array = model.arrays[id];
+  if (array.rows && !canListRows(model, *array.rows))
+    return false;
   if (array.rows && array.rows->endField)
     return true;
   if (array.rows && !isRectangular(accessesOf(model, id)))

@@ -1,30 +1,11 @@
 // Puts the dependences that keep a loop serial into words.
 #include "Relaxations.h"
 #include "llvm/ADT/STLExtras.h"
+#include <bit>
 
 namespace parcc {
 using namespace ir;
 namespace {
-
-/// Whether it stores some bits of a word that a division picks, as for a `vector<bool>`.
-bool setsBits(const Model &model, const AccessId &id) {
-  const Access &access = accessAt(model, id);
-  bool found = false;
-  forEachStmt(model.statements[id.statement].body, [&](const Stmt &stmt) {
-    const auto *store = stmt.as<Store>();
-    if (!access.isWrite || !store || store->access != access.info)
-      return;
-    const auto masks = [&](const Expr &part) {
-      return (part.is(Op::BitOr) || part.is(Op::BitAnd) || part.is(Op::BitXor)) &&
-             contains(part, targetValueOf(stmt));
-    };
-    const auto divides = [](const Expr &part) {
-      return part.is(Op::Div) || part.is(Op::FloorDiv) || part.is(Op::Shr);
-    };
-    found |= anyOf(store->value, masks) && anyOf(store->address, divides);
-  });
-  return found;
-}
 
 Refusal unknownElement(const Model &model, const Dependence &dependence, const std::string &loop) {
   const Access &source = accessAt(model, dependence.source);
@@ -41,6 +22,34 @@ Refusal unknownElement(const Model &model, const Dependence &dependence, const s
 }
 
 } // namespace
+
+bool setsBits(const Model &model, const AccessId &id) {
+  const Access &access = accessAt(model, id);
+  const Block &body = model.statements[id.statement].body;
+  const auto picksWord = [&](const Expr &part) {
+    const auto bits = static_cast<std::uint64_t>(8 * sizeOf(access.type));
+    return part.is(Op::Shr) ? part[1].asInteger() == std::countr_zero(bits)
+                            : (part.is(Op::Div) || part.is(Op::FloorDiv)) &&
+                                  part[1].asInteger() == static_cast<std::int64_t>(bits);
+  };
+  bool found = false;
+  forEachStmt(body, [&](const Stmt &stmt) {
+    const auto *store = stmt.as<Store>();
+    if (!access.isWrite || !store || store->access != access.info)
+      return;
+    const auto masks = [&](const Expr &part) {
+      return (part.is(Op::BitOr) || part.is(Op::BitAnd) || part.is(Op::BitXor)) &&
+             contains(part, targetValueOf(stmt));
+    };
+    if (!anyOf(store->value, masks))
+      return;
+    const Stmt address = Assign{makeVar("", Type::Ptr), store->address};
+    Block computing = sliceFor(body, readVars({address}));
+    computing.push_back(address);
+    forEachExpr(computing, [&](const Expr &part) { found |= picksWord(part); });
+  });
+  return found;
+}
 
 bool isAffine(const Model &model, const Dependence &dependence) {
   return accessAt(model, dependence.source).isAffine && accessAt(model, dependence.sink).isAffine;

@@ -1,4 +1,5 @@
 #include "Relaxations.h"
+#include "parcc/Analysis/Unchecked.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace parcc {
@@ -37,8 +38,15 @@ Refusal keptInOrder(const Note &update, const Relaxation &relaxation, FloatMode 
 
 std::optional<Relaxation> findVouched(const Model &model, const LoopPart &part, ArrayId array,
                                       const Carried &carried) {
-  if (model.loops[part.loop].source.vouchedFor &&
-      llvm::none_of(carried, [&](const Dependence *each) { return isAffine(model, *each); }))
+  // Each iteration has such an array to itself in the source, and needs a copy to keep it so.
+  const std::optional<LoopIndex> scope = model.arrays[array].scope;
+  if (scope && model.loops[*scope].depth >= model.loops[part.loop].depth)
+    return std::nullopt;
+  // Iterations that set different bits are independent to the user, and yet share words.
+  const auto isReal = [&](const Dependence *each) {
+    return isAffine(model, *each) || setsBits(model, each->source);
+  };
+  if (model.loops[part.loop].source.vouchedFor && llvm::none_of(carried, isReal))
     return Relaxation{array, Relaxation::Kind::Vouched};
   return std::nullopt;
 }
@@ -48,7 +56,11 @@ std::optional<Relaxation> relaxOne(const Model &model, const LoopPart &part, Arr
                                    FloatMode mode) {
   const std::optional<Relaxation> vouched = findVouched(model, part, array, carried);
   if (std::optional<Relaxation> reduction = findReduction(model, part, array, carried))
-    return vouched && !isAllowed(model, *reduction, mode) ? vouched : reduction;
+    // Another pointer would not see the updates of a copy.
+    return vouched && (!isAllowed(model, *reduction, mode) ||
+                       UncheckedOverlaps(model).mayBeReached(array))
+               ? vouched
+               : reduction;
   if (vouched)
     return vouched;
   if (std::optional<Relaxation> relaxation = privatize(model, part, array))
@@ -56,6 +68,29 @@ std::optional<Relaxation> relaxOne(const Model &model, const LoopPart &part, Arr
   if (std::optional<Relaxation> relaxation = findScan(model, part, array))
     return relaxation;
   return findCompaction(model, part, array, found);
+}
+
+/// A scan loads its terms ahead of the iteration's stores, and a deferred companion after them.
+std::optional<Refusal> findMovedLoad(const Model &model, const LoopPart &part,
+                                     const Relaxations &relaxations) {
+  const UncheckedOverlaps overlaps(model);
+  for (const Relaxation &relaxation : relaxations) {
+    if (relaxation.kind != Relaxation::Kind::Scan && !relaxation.isDeferred)
+      continue;
+    const Block body = bodiesOf(model, part);
+    const Var &var = model.arrays[relaxation.array].source;
+    VarSet own;
+    own.insert(var);
+    Block assignments;
+    forEachStmt(body, [&](const Stmt &stmt) {
+      if (targetOf(stmt) == var)
+        assignments.push_back(stmt);
+    });
+    if (const Expr load = relaxation.isDeferred ? overlaps.firstChangedBy(body, assignments)
+                                                : overlaps.firstAfterStore(sliceFor(body, own)))
+      return changedWithinIteration(model, load);
+  }
+  return std::nullopt;
 }
 
 std::vector<DependenceRemark> dependencesIn(const Dependences &dependences, const AffineLoop &loop,
@@ -147,11 +182,15 @@ Refusable<Relaxations> relax(const Dependences &dependences, const LoopPart &par
     if (!relaxation)
       return obstacleAmong(model, loop, own, explains);
     if (!isAllowed(model, *relaxation, mode))
-      return keptInOrder(accessAt(model, own.front()->sink).where, *relaxation, mode);
+      return findMovedLoad(model, part, {*relaxation})
+          .value_or(keptInOrder(accessAt(model, own.front()->sink).where, *relaxation, mode));
     found.push_back(*relaxation);
   }
   std::ranges::sort(found, {}, &Relaxation::array);
-  return withSafeSpeculation(model, part, found);
+  found = PARCC_TRY(withSafeSpeculation(model, part, found));
+  if (std::optional<Refusal> refusal = findMovedLoad(model, part, found))
+    return *refusal;
+  return found;
 }
 
 bool isValid(const Dependences &dependences, const LoopPart &part, FloatMode mode,

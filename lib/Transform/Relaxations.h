@@ -30,6 +30,8 @@ ir::Block bodiesOf(const Model &model, const LoopPart &part);
 using Carried = std::vector<const Dependence *>;
 /// Whether no subscript of either access had to be left open.
 bool isAffine(const Model &model, const Dependence &dependence);
+/// Whether it stores some bits of a word that a division picks, as for a `vector<bool>`.
+bool setsBits(const Model &model, const AccessId &access);
 /// The clearest of the dependences in words, with a witness if it `explains`.
 Refusal obstacleAmong(const Model &model, const AffineLoop &loop, const Carried &carried,
                       bool explains);

@@ -1,0 +1,25 @@
+// Iterations that set different bits may still share a word, whatever the pragma says.
+// RUN: %parcc %s --report=text 2>&1 | FileCheck %s
+#include <bitset>
+#include <vector>
+
+void flip(std::vector<bool> &flags, const std::vector<int> &order, int n) {
+  // CHECK: :[[@LINE+2]]:3: remark: left serial: {{.*}} sets a bit
+#pragma parcc independent
+  for (int i = 0; i < n; i++)
+    flags[order[i]] = !flags[order[i]];
+}
+
+void mark(std::bitset<9000> &flags, const std::vector<int> &order, int n) {
+  // CHECK: :[[@LINE+2]]:3: remark: left serial: {{.*}} sets a bit
+#pragma parcc independent
+  for (int i = 0; i < n; i++)
+    flags[order[i]] = i % 3 == 0;
+}
+
+void markWords(unsigned long *words, const int *order, int n) {
+  // CHECK: :[[@LINE+2]]:3: remark: parallelized
+#pragma parcc independent
+  for (int i = 0; i < n; i++)
+    words[order[i]] |= 1UL << (i % 64);
+}
