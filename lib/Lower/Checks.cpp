@@ -47,7 +47,9 @@ public:
       sweep();
     append(block, rewriteStmts(lowering.model.region.inspection, [&](const Stmt &stmt) {
              const auto *needed = stmt.as<Require>();
-             return needed ? demand(needed->condition, needed->what) : Block{stmt};
+             Block code = demandUnwrittenReads(stmt);
+             append(code, needed ? demand(needed->condition, needed->what) : Block{stmt});
+             return code;
            }));
     return block;
   }
@@ -70,6 +72,24 @@ private:
     if (!llvm::is_contained(lowering.nest.remark.checks, what))
       lowering.nest.remark.checks.push_back(what);
     return lowering.demand(holds, "cannot confirm that " + what);
+  }
+
+  /// The inspection runs before the nest's stores, and must not follow an index that they replace.
+  Block demandUnwrittenReads(const Stmt &stmt) {
+    Expr hits = boolean(false);
+    for (const Expr &expr : exprsOf(stmt))
+      hits = either(hits, holdsForSomeLoad(expr, [&](const Expr &read) {
+                      Expr any = boolean(false);
+                      for (const unsigned written : llvm::make_second_range(checks.watched)) {
+                        const Piece piece = pieceOf(written);
+                        any = either(any, unequal(call(Type::I32, "parcc_overlap",
+                                                       {read[0], i64(0), i64(sizeOf(read.type())),
+                                                        piece.base, piece.low, piece.high}),
+                                                  constant(Type::I32, 0)));
+                      }
+                      return any;
+                    }));
+    return lowering.demand(negation(hits), "an indirect read overlaps what the loop writes");
   }
 
   void checkReadable(const Array &array) {
@@ -148,6 +168,19 @@ private:
 
 Block writeChecks(Lowering &lowering, const AliasChecks &checks, const Plans &plans) {
   return CheckWriter(lowering, checks).run(plans);
+}
+
+Expr holdsForSomeLoad(const Expr &expr, llvm::function_ref<Expr(const Expr &)> test) {
+  Expr any = boolean(false);
+  if (expr.is(Op::Select) || expr.is(Op::And) || expr.is(Op::Or)) {
+    const Expr then = holdsForSomeLoad(expr[1], test),
+               otherwise = expr.is(Op::Select) ? holdsForSomeLoad(expr[2], test) : any;
+    return either(holdsForSomeLoad(expr[0], test),
+                  select(expr.is(Op::Or) ? negation(expr[0]) : expr[0], then, otherwise));
+  }
+  for (const Expr &operand : expr.operands())
+    any = either(any, holdsForSomeLoad(operand, test));
+  return expr.is(Op::Load) ? either(any, test(expr)) : any;
 }
 
 Block forEachPiece(const Model &model, ArrayId id, llvm::function_ref<Block(const Piece &)> code) {

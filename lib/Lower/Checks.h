@@ -7,6 +7,10 @@ namespace parcc::lowering {
 /// and all that the plans read ahead is readable.
 Block writeChecks(Lowering &lowering, const AliasChecks &checks, const Plans &plans);
 
+/// Whether `test` holds for a load that `expr` makes. It evaluates only what `expr` would, and no
+/// load for which the test holds.
+Expr holdsForSomeLoad(const Expr &expr, llvm::function_ref<Expr(const Expr &load)> test);
+
 /// Bytes `[low, high)` from `base`. For a row, `entry` is where its table keeps `base`.
 struct Piece {
   Expr base, low, high;

@@ -1,6 +1,7 @@
 #include "Partials.h"
 #include "Accumulators.h"
 #include "Loops.h"
+#include "Speculation.h"
 #include "Stores.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -179,7 +180,8 @@ Block Partials::publish() const {
 }
 
 Block Partials::bodyOf(StatementId statement, const Expr &position) const {
-  return rewriteStmts(model.statements[statement].body, [&](const Stmt &stmt) -> Block {
+  const Block body = withHarmlessSpeculation(model, phase, model.statements[statement].body);
+  return rewriteStmts(body, [&](const Stmt &stmt) -> Block {
     const Relaxation *relaxation = stmt.is<Assign>() ? relaxationFor(targetOf(stmt)) : nullptr;
     if (const auto *store = stmt.as<Store>())
       if (const std::optional<ArrayId> array = arrayOf(model, store->address))
@@ -201,10 +203,10 @@ Block Partials::bodyOf(StatementId statement, const Expr &position) const {
 }
 
 Block Partials::sliceOf(StatementId statement) const {
-  return rewriteStmts(
-      sliceFor(model.statements[statement].body, sliced), [&](const Stmt &stmt) -> Block {
-        return {llvm::is_contained(scannedVars, targetOf(stmt)) ? wrapping(stmt) : stmt};
-      });
+  const Block body = withHarmlessSpeculation(model, phase, model.statements[statement].body);
+  return rewriteStmts(sliceFor(body, sliced), [&](const Stmt &stmt) -> Block {
+    return {llvm::is_contained(scannedVars, targetOf(stmt)) ? wrapping(stmt) : stmt};
+  });
 }
 
 Block Partials::withScalars(const Block &code) const {

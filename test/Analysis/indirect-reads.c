@@ -1,6 +1,8 @@
 // Reads through plain pointers, of unknown extent, are checked as they happen.
 // RUN: %compare-with-serial %s --marks | FileCheck %s
 #include "../support/show.h"
+#include <math.h>
+#include <stdlib.h>
 enum { N = 500 };
 unsigned pool[6 * N];
 int starts[N + 1], columns[3 * N];
@@ -40,6 +42,16 @@ void afterSearch(int n, const unsigned *table, unsigned *restrict out) {
   }
 }
 
+// The loop that tests beforehand must not follow an index that the nest has yet to replace.
+void tested(int n, const int *at, const int *from, const unsigned *table, int *to) {
+  // CHECK: :[[@LINE+1]]:3: {{.*}}fallbacks=1 {{.*}}an indirect read overlaps
+  for (int i = 0; i < n; i++) { // expect: parallel
+    if (table[from[at[i]]] == 0)
+      abort();
+    to[i] = sin(i) + 2;
+  }
+}
+
 int main(void) {
   for (int i = 0; i < 6 * N; i++)
     pool[i] = i * i + 1;
@@ -53,4 +65,10 @@ int main(void) {
   gather(N, columns, x, x + N / 2), SHOW(pool);
   total(N, columns, x, y), total(N, columns, x, x + 5), SHOW(pool);
   afterSearch(N, x, y), SHOW(pool);
+  static int before[N], indices[N];
+  static const unsigned ones[4] = {1, 1, 1, 1};
+  tested(N, before, indices, ones, starts);
+  for (int i = 1; i < N; i++)
+    before[i] = i - 1, indices[i] = 1 << 30;
+  tested(N, before, indices, ones, indices), SHOW(indices);
 }

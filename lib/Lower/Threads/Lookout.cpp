@@ -1,4 +1,5 @@
 #include "Lookout.h"
+#include "../Checks.h"
 #include "Team.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -76,20 +77,14 @@ Lookout::Lookout(Team &team, const AliasChecks &checks) : team(team), checks(che
   }
 }
 
-/// Evaluates only what the expression would.
 Expr Lookout::hits(const Expr &expr) const {
-  Expr any = boolean(false);
-  if (expr.is(Op::Select) || expr.is(Op::And) || expr.is(Op::Or)) {
-    const Expr then = hits(expr[1]), otherwise = expr.is(Op::Select) ? hits(expr[2]) : any;
-    return either(hits(expr[0]),
-                  select(expr.is(Op::Or) ? negation(expr[0]) : expr[0], then, otherwise));
-  }
-  for (const Expr &operand : expr.operands())
-    any = either(any, hits(operand));
-  for (const Watched &each : watched)
-    if (expr.is(Op::Load) && loadsFrom(team.lowering.model, expr[0], each.array))
-      any = either(any, less(cast(Type::U64, expr[0]) - each.first, each.bytes));
-  return any;
+  return holdsForSomeLoad(expr, [&](const Expr &read) {
+    Expr any = boolean(false);
+    for (const Watched &each : watched)
+      if (loadsFrom(team.lowering.model, read[0], each.array))
+        any = either(any, less(cast(Type::U64, read[0]) - each.first, each.bytes));
+    return any;
+  });
 }
 
 Block Lookout::guard(const Block &body) const {
