@@ -57,6 +57,16 @@ std::string verifies(const Nest &nest) {
              : call;
 }
 
+/// A loop's own hint, as `#pragma GCC ivdep`, no longer starts its line once a call stands before
+/// it.
+void spellHintAsOperator(StringRef site, Edit &edit) {
+  static const llvm::Regex directive("^#[ \t]*pragma[ \t]+([^\r\n]*)");
+  if (llvm::SmallVector<StringRef> parts; directive.match(site, &parts)) {
+    edit.replacement = "_Pragma(" + stringLiteral(parts[1].str()) + ')';
+    edit.replacedBytes = parts[0].size();
+  }
+}
+
 /// With `isQuiet`, Clang gives no warning about the calls.
 Edits guardSites(const File &file, const std::string &path, bool isQuiet = false) {
   struct Calls {
@@ -90,6 +100,8 @@ Edits guardSites(const File &file, const std::string &path, bool isQuiet = false
     // end together it comes first, and must close last.
     edits[range.first].openers.insert(0, opener);
     edits[range.second].closers.insert(0, closer);
+    spellHintAsOperator(StringRef(textOf(file, path)).slice(range.first, range.second),
+                        edits[range.first]);
   }
   return edits;
 }
