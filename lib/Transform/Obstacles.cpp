@@ -44,7 +44,10 @@ bool setsBits(const Model &model, const AccessId &id) {
     if (!anyOf(store->value, masks))
       return;
     const Stmt address = Assign{makeVar("", Type::Ptr), store->address};
-    Block computing = sliceFor(body, readVars({address}));
+    Block computing;
+    for (const Statement &earlier : llvm::ArrayRef(model.statements).take_front(id.statement + 1))
+      append(computing, earlier.body);
+    computing = sliceFor(computing, readVars({address}));
     computing.push_back(address);
     forEachExpr(computing, [&](const Expr &part) { found |= picksWord(part); });
   });

@@ -172,6 +172,7 @@ Refusable<Relaxations> relax(const Dependences &dependences, const LoopPart &par
                            access.where.message + "'"};
 
   Relaxations found;
+  std::optional<Refusal> disallowed;
   for (const auto &[array, own] : carried)
     llvm::append_range(found, findSelection(model, part, array));
   for (const auto &[array, own] : carried) {
@@ -181,15 +182,19 @@ Refusable<Relaxations> relax(const Dependences &dependences, const LoopPart &par
     const std::optional<Relaxation> relaxation = relaxOne(model, part, array, own, found, mode);
     if (!relaxation)
       return obstacleAmong(model, loop, own, explains);
-    if (!isAllowed(model, *relaxation, mode))
-      return findMovedLoad(model, part, {*relaxation})
-          .value_or(keptInOrder(accessAt(model, own.front()->sink).where, *relaxation, mode));
+    if (!isAllowed(model, *relaxation, mode) && !disallowed)
+      disallowed = keptInOrder(accessAt(model, own.front()->sink).where, *relaxation, mode);
+    // Under the pragma, a load that cannot move is the reason that no mode would remove.
+    if (disallowed && !loop.source.vouchedFor)
+      return *disallowed;
     found.push_back(*relaxation);
   }
   std::ranges::sort(found, {}, &Relaxation::array);
   found = PARCC_TRY(withSafeSpeculation(model, part, found));
   if (std::optional<Refusal> refusal = findMovedLoad(model, part, found))
     return *refusal;
+  if (disallowed)
+    return *disallowed;
   return found;
 }
 

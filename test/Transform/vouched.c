@@ -63,6 +63,15 @@ KERNEL void runningSum(double *to, const double *from, int n) {
     to[same[i]] = 0.1 * i;
     results[i] = sum += from[i];
   }
+  SHOW(results);
+  double best = 1e9, label = 0;
+#pragma parcc independent
+  for (int i = 0; i < n; i++) { // expect: serial
+    if (data[i] < best)
+      best = data[i], label = from[order[i]];
+    to[order[i]] = sum += data[i];
+  }
+  printf("%a\n", label);
 }
 
 KERNEL int labelOfBest(int *to, double *other, const int *labels, int n) {

@@ -148,7 +148,12 @@ std::optional<Block> compactWithoutBranch(const Model &model, const Relaxation &
                     elementOf(kept, index), store.access}};
     }));
     block.push_back(Assign{cursor, cursor + cast(cursor->type, count)});
-    return block;
+    if (cursor->type != Type::U32)
+      return block;
+    // Where the cursor may wrap, the elements are no neighbours.
+    return Block{If{atMost(store.address[1], i64(greatestOf(Type::U32) - bufferedTrips)),
+                    block,
+                    {For{loop.counter, first, first + i64(bufferedTrips), 1, loop.body}}}};
   });
 }
 
