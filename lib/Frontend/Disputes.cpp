@@ -95,6 +95,39 @@ bool extendsTemporariesOfRange(const Unit &unit, const Stmt *node) {
          });
 }
 
+bool holdsVector(QualType type) {
+  const Type *element = type->getBaseElementTypeUnsafe();
+  const RecordDecl *record = element->getAsRecordDecl();
+  return element->isVectorType() ||
+         (record && llvm::any_of(record->fields(), [](const FieldDecl *field) {
+            return holdsVector(field->getType());
+          }));
+}
+
+/// Without AVX, GCC's `_Alignof` in C gives at most 16 for a wider vector, and Clang's gives more.
+bool asksWideAlignment(const Unit &unit, const Stmt *node) {
+  const auto *trait = dyn_cast<UnaryExprOrTypeTraitExpr>(node);
+  if (!trait || trait->getKind() != UETT_AlignOf || trait->isValueDependent())
+    return false;
+  const QualType type = trait->getTypeOfArgument().getNonReferenceType();
+  return holdsVector(type) && unit.context.getTypeAlignInChars(type).getQuantity() > 16;
+}
+
+/// To Clang, `_Float32` and its kin are other names of the plain types. To GCC they are new types.
+bool selectsByFloatType(const Stmt *node) {
+  const auto *choice = dyn_cast<GenericSelectionExpr>(node);
+  if (!choice || !choice->isExprPredicate())
+    return false;
+  return anyNode(choice->getControllingExpr(), [](const Stmt *part) {
+    const auto *expr = dyn_cast<Expr>(part);
+    for (const auto *alias = expr ? expr->getType()->getAs<TypedefType>() : nullptr; alias;
+         alias = alias->desugar()->getAs<TypedefType>())
+      if (alias->getDecl()->getName().starts_with("_Float"))
+        return true;
+    return false;
+  });
+}
+
 const char *describeDispute(const Unit &unit, const Stmt *node) {
   if (jumpsFromHead(node))
     return "where a 'break' or 'continue' in a loop's head goes";
@@ -106,6 +139,10 @@ const char *describeDispute(const Unit &unit, const Stmt *node) {
     return "the type of a literal that is too large for 'long'; add the suffix 'u'";
   if (asksAlignmentOfExpression(node))
     return "the alignment of an expression; ask for that of a type";
+  if (asksWideAlignment(unit, node))
+    return "the alignment of a type that holds a wide vector";
+  if (selectsByFloatType(node))
+    return "whether '_Float32' and its kin are types of their own";
   if (computesWithFunctionName(node))
     return "how they spell a function's name";
   if (extendsTemporariesOfRange(unit, node))

@@ -111,6 +111,20 @@ bool Effects::conflict(const Block &first, const Block &second) const {
   });
 }
 
+bool Effects::mayPointInto(const Expr &pointer, const Var &object) const {
+  return llvm::any_of(pointeesOf(pointer), [&](const Pointee &place) {
+    return place.root == object && !place.isIndirect;
+  });
+}
+
+VarSet Effects::writtenBy(const Block &block) const {
+  VarSet roots;
+  for (const Access &access : accessesOf(block))
+    for (const Pointee &place : access.isWrite ? access.places : Pointees())
+      roots.insert(place.root);
+  return roots;
+}
+
 Var Effects::findCompared(const Block &region, const VarSet &objects) const {
   Var found;
   forEachExpr(region, [&](const Expr &expr) {

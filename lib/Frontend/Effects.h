@@ -15,6 +15,9 @@ public:
 
   /// Whether one of two parts of the region changes a variable or memory that the other uses.
   bool conflict(const ir::Block &first, const ir::Block &second) const;
+  bool mayPointInto(const ir::Expr &pointer, const ir::Var &object) const;
+  /// The inputs and allocations through which the block stores.
+  ir::VarSet writtenBy(const ir::Block &block) const;
   /// One of `objects` whose address the region compares with that of something else; or null.
   ir::Var findCompared(const ir::Block &region, const ir::VarSet &objects) const;
   /// One of `objects` whose address the region compares with null; or null.

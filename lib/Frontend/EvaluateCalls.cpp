@@ -99,6 +99,10 @@ const FunctionDecl *Evaluator::definitionOf(const FunctionDecl *callee, const Ex
   if (method && method->isDefaulted() && method->getParent()->isUnion() &&
       method->getNumParams() > 0)
     refuse(Reason::Construct, site, "it calls " + quoted(callee) + ", which copies a union");
+  if (method && method->isExplicitObjectMemberFunction() && method->getParent()->isLambda() &&
+      method->getParent()->capture_size() > 0)
+    refuse(Reason::Construct, site,
+           "it calls a lambda that has both captures and a 'this' parameter");
   if (definition->isVariadic())
     refuse(Reason::Call, site, "it calls " + quoted(callee) + ", which is variadic");
   if (llvm::any_of(llvm::drop_begin(frames),
@@ -294,6 +298,7 @@ void Evaluator::returnStatement(const ReturnStmt *stmt) {
   if (frames.size() == 1 || !stmt->getRetValue() ||
       (inPlace && inPlace->isNRVOVariable() && frame().result.address))
     return jump(frame().onReturn, stmt, "return");
+  refuseIfOnlyGccElides(stmt);
   returnValue(stmt->getRetValue(), stmt);
 }
 

@@ -22,7 +22,8 @@ const NamedDecl *findGlobal(const Unit &unit, StringRef name, SourceLocation bef
 std::optional<ir::Expr> Evaluator::characterCall(const CallExpr *expr, StringRef name) {
   const bool isTable = name.starts_with("__ctype_") && name.ends_with("_loc");
   const bool converts = name == "toupper" || name == "tolower";
-  const auto *mask = name.starts_with("is")
+  // The tests of <wctype.h> have masks too, but for other tables.
+  const auto *mask = name.starts_with("is") && !name.starts_with("isw")
                          ? dyn_cast_or_null<EnumConstantDecl>(
                                findGlobal(unit, "_IS" + name.substr(2).str(), stretch.begin()))
                          : nullptr;

@@ -151,6 +151,8 @@ ir::Expr Evaluator::memoryCall(const CallExpr *expr, StringRef name) {
     Location location = at(ir::offset(base, index, size), element);
     location.access.name = at(base, element).access.name;
     location.access.anyType = true;
+    if (!declared.isNull() && bytes.asInteger().value_or(INT64_MAX) > unit.bytesOf(declared))
+      inputs.noteReachBeyond(base, unit.bytesOf(declared));
     location.access.unaligned =
         declared.isNull() || unit.bytesOf(declared) == 0 ||
         unit.context.getTypeAlign(declared) < unit.context.getTypeAlign(element);

@@ -163,6 +163,8 @@ Location Evaluator::locatePointee(const Expr *pointer, const Expr *index, QualTy
     base = locate(decay->getSubExpr());
     if (unit.bytesOf(base.type) > unit.bytesOf(type))
       inputs.noteMemberArray(base.address);
+    else // a flexible array member, or one of the lengths 0 and 1 that stand for it
+      inputs.noteReachBeyond(base.address, INT64_MAX);
   };
   ir::Expr position;
   if (index)
@@ -206,6 +208,8 @@ Location Evaluator::locateCast(const CastExpr *cast) {
     const bool reinterprets = cast->getCastKind() == CK_LValueBitCast;
     location.address =
         ir::offset(addressOf(location), ir::i64(reinterprets ? 0 : baseOffsetOf(cast)), 1);
+    if (reinterprets)
+      noteReinterpretation(location.address, cast->getType());
     location.value = {};
     location.type = cast->getType();
     location.access.anyType |= reinterprets;
@@ -240,7 +244,7 @@ Location Evaluator::materialize(const Expr *expr) {
 
 /// A variable, or `this` for null, as the lambda that is being inlined has captured it.
 std::optional<Location> Evaluator::locateCapture(const ValueDecl *decl) {
-  if (frames.size() == 1 || !isLambdaCallOperator(frame().function))
+  if (!frame().self || !isLambdaCallOperator(frame().function))
     return std::nullopt;
   const CXXRecordDecl *closure = cast<CXXMethodDecl>(frame().function)->getParent();
   llvm::DenseMap<const ValueDecl *, FieldDecl *> fields;
@@ -310,7 +314,10 @@ Location Evaluator::locateOuter(const ValueDecl *decl, const Expr *at) {
                             var->hasLocalStorage() &&
                             var->getDeclContext() != stretch.start.function;
   const bool isInReach = frames.size() == 1 || (var && var->hasGlobalStorage());
-  if (isInReach && !isUncaptured && inputs.canName(decl)) {
+  // A constant member may lack a definition, which nothing misses as long as its uses are folded.
+  const bool mayLackAddress = constant && constant->isStaticDataMember() &&
+                              !constant->getDefinition() && unit.bytesOf(type) <= mostTableBytes;
+  if (isInReach && !isUncaptured && !mayLackAddress && inputs.canName(decl)) {
     const Location location = inputs.locate(decl);
     if (location.address && var && var->getStorageClass() == SC_Register &&
         !unit.context.getLangOpts().CPlusPlus)
@@ -322,18 +329,25 @@ Location Evaluator::locateOuter(const ValueDecl *decl, const Expr *at) {
   }
 
   const llvm::SaveAndRestore initializer(mayRunAtCompileTime, true);
-  if (constant && type->isPointerType())
-    return Location{.type = type, .value = value(constant->getInit()), .constant = decl};
+  if (constant && type->isPointerType() && !llvm::is_contained(openPointers, constant)) {
+    openPointers.push_back(constant);
+    const ir::Expr pointer = value(constant->getInit());
+    openPointers.pop_back();
+    return Location{.type = type, .value = pointer, .constant = decl};
+  }
   if (!constant || type->isReferenceType() || unit.bytesOf(type) > mostTableBytes)
     refuse(var && var->isStaticLocal() && !constant ? Reason::SideEffect : Reason::Site, at,
            whyOutOfReach(decl));
   // A small constant that the site cannot name is built again.
   if (!tables.contains(constant)) {
-    const ir::Block code = collectLoopBody([&] {
-      const Location table = standIn(decl);
-      withLifetimes([&] { initialize(table, constant->getInit()); });
-      tables[constant] = table;
-    });
+    // That happens before the loop, where the variables and captures of this call do not exist yet.
+    const llvm::SaveAndRestore variables(frame().variables, decltype(Frame::variables)());
+    const llvm::SaveAndRestore closure(frame().self, {});
+    const llvm::SaveAndRestore storage(allocations, &constantTables);
+    // It has its address first, because its elements may point to one another.
+    const Location table = tables[constant] = standIn(decl);
+    const ir::Block code =
+        collect([&] { withLifetimes([&] { initialize(table, constant->getInit()); }); });
     ir::append(constantTables, code);
   }
   return tables[constant];

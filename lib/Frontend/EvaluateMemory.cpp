@@ -115,7 +115,7 @@ Location Evaluator::fieldOf(const Location &record, const FieldDecl *field) {
              "compilers differ in how they lay out the lambda on line " +
                  std::to_string(unit.placeOf(closure->getLocation()).line) +
                  "; list its captures, or define it within the loop");
-    evaluation.readsClosure |= closure->capture_size() > 1;
+    evaluation.mostCaptures = std::max(evaluation.mostCaptures, closure->capture_size());
   }
   // In C, GCC computes with such a field in a type of its width, and Clang in the declared type.
   if (field->isBitField() && !unit.context.getLangOpts().CPlusPlus &&
@@ -180,7 +180,7 @@ ir::Expr Evaluator::lengthOf(const ArrayType *array) {
   const Expr *size = variable ? variable->getSizeExpr() : nullptr;
   if (!size)
     refuse(Reason::Construct, nullptr, "an array has no known length");
-  if (const ir::Expr bound = arrayLengths.lookup(size))
+  if (const ir::Expr bound = frame().arrayLengths.lookup(size))
     return bound;
   // The type was declared before the region. Its length can be computed again if nothing changed.
   const Usage &usage = unit.usageIn(stretch.start.function);
@@ -210,7 +210,7 @@ void Evaluator::bindArrayLengths(QualType type) {
       const auto *variable = dyn_cast<VariableArrayType>(array);
       if (variable && variable->getSizeExpr()) {
         const ir::Expr length = ir::cast(ir::Type::I64, value(variable->getSizeExpr()));
-        arrayLengths[variable->getSizeExpr()] = length;
+        frame().arrayLengths[variable->getSizeExpr()] = length;
       }
       type = array->getElementType();
     } else if (isa<PointerType, ReferenceType>(type)) {
@@ -242,7 +242,16 @@ ir::Expr Evaluator::advance(const ir::Expr &pointer, const ir::Expr &index, Qual
     scaled = scaled * lengthOf(row);
     element = row->getElementType();
   }
-  return ir::offset(pointer, scaled, *sizeOf(element).asInteger());
+  const std::int64_t size = *sizeOf(element).asInteger();
+  if (!element->isScalarType() && scaled.asInteger() != 0)
+    inputs.noteReachBeyond(pointer, size);
+  return ir::offset(pointer, scaled, size);
+}
+
+/// A pointer to a first member may become one to its whole record, and bytes lead anywhere.
+void Evaluator::noteReinterpretation(const ir::Expr &pointer, QualType pointee) {
+  const bool isByte = pointee->isCharType() || pointee->isStdByteType();
+  inputs.noteReachBeyond(pointer, isByte ? INT64_MAX : unit.bytesOf(pointee) - 1);
 }
 
 std::int64_t Evaluator::baseOffsetOf(const CastExpr *cast) {

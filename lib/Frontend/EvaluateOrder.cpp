@@ -8,11 +8,57 @@ using namespace clang;
 
 namespace parcc::frontend {
 
+namespace {
+
+bool holdsObservableCopies(ArrayRef<TemplateArgument> arguments) {
+  return llvm::any_of(arguments, [](const TemplateArgument &argument) {
+    if (argument.getKind() == TemplateArgument::Pack)
+      return holdsObservableCopies(argument.pack_elements());
+    return argument.getKind() == TemplateArgument::Type &&
+           hasObservableCopies(argument.getAsType());
+  });
+}
+
+/// The variable that a `return` names, if it is of the class of the result; or null.
+const ValueDecl *copiedBy(const ReturnStmt *stmt) {
+  const Expr *result = stmt->getRetValue();
+  const auto *copy =
+      dyn_cast_or_null<CXXConstructExpr>(result ? result->IgnoreImplicit() : nullptr);
+  const auto *name = copy && copy->getConstructor()->isCopyOrMoveConstructor()
+                         ? dyn_cast<DeclRefExpr>(copy->getArg(0)->IgnoreParenImpCasts())
+                         : nullptr;
+  return name ? name->getDecl() : nullptr;
+}
+
+/// GCC builds a variable in the place of the result only if the function's outermost block declares
+/// it, and every `return` names it.
+bool isElidedByGcc(const ValueDecl *var, const Stmt *body) {
+  const auto declaresIt = [&](const Stmt *stmt) {
+    return isa<DeclStmt>(stmt) && llvm::is_contained(cast<DeclStmt>(stmt)->decls(), var);
+  };
+  const auto returnsOther = [&](const Stmt *stmt) {
+    const auto *result = dyn_cast<ReturnStmt>(stmt);
+    return result && result->getNRVOCandidate() != var && copiedBy(result) != var;
+  };
+  return llvm::any_of(body->children(), declaresIt) && !anyNode(body, returnsOther);
+}
+
+std::string describeDisputedCopy(const ValueDecl *var) {
+  return "compilers differ in whether they copy '" + var->getName().str() + "' to return it";
+}
+
+} // namespace
+
 bool hasObservableCopies(QualType type) {
   const CXXRecordDecl *record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
-  return record && !isStandard(record) &&
-         (record->hasNonTrivialCopyConstructor() || record->hasNonTrivialMoveConstructor() ||
-          record->hasNonTrivialDestructor());
+  if (!record || !record->hasDefinition() ||
+      !(record->hasNonTrivialCopyConstructor() || record->hasNonTrivialMoveConstructor() ||
+        record->hasNonTrivialDestructor()))
+    return false;
+  // A standard class, as `std::pair<Tracked, int>`, copies the user's objects that it holds.
+  const auto *instance = dyn_cast<ClassTemplateSpecializationDecl>(record);
+  return !isStandard(record) ||
+         (instance && holdsObservableCopies(instance->getTemplateArgs().asArray()));
 }
 
 void Evaluator::inAnyOrder(const Stmt *at, const std::string &what, std::size_t count,
@@ -55,24 +101,21 @@ std::vector<ir::Expr> Evaluator::argumentValues(const CallExpr *expr) {
   return values;
 }
 
-/// GCC builds a variable in the place of the result only if the function's outermost block declares
-/// it, and every `return` names it. Clang does so more often.
 bool Evaluator::isBuiltInResult(const VarDecl *var) {
   if (!var->isNRVOVariable() || !frame().result.address)
     return false;
-  const Stmt *body = frame().function->getBody();
-  const auto declaresIt = [&](const Stmt *stmt) {
-    return isa<DeclStmt>(stmt) && llvm::is_contained(cast<DeclStmt>(stmt)->decls(), var);
-  };
-  const auto returnsOther = [&](const Stmt *stmt) {
-    return isa<ReturnStmt>(stmt) && cast<ReturnStmt>(stmt)->getNRVOCandidate() != var;
-  };
-  if (hasObservableCopies(var->getType()) &&
-      (llvm::none_of(body->children(), declaresIt) || anyNode(body, returnsOther)))
-    refuse(Reason::SideEffect, nullptr,
-           "compilers differ in whether they copy '" + var->getName().str() + "' to return it");
+  if (hasObservableCopies(var->getType()) && !isElidedByGcc(var, frame().function->getBody()))
+    refuse(Reason::SideEffect, nullptr, describeDisputedCopy(var));
   evaluation.elidesCopy |= hasObservableCopies(var->getType());
   return true;
+}
+
+/// Clang makes the copy in a template whose return type is deduced.
+void Evaluator::refuseIfOnlyGccElides(const ReturnStmt *stmt) {
+  const auto *var = dyn_cast_or_null<VarDecl>(copiedBy(stmt));
+  if (var && var->hasLocalStorage() && hasObservableCopies(var->getType()) &&
+      isElidedByGcc(var, frame().function->getBody()))
+    refuse(Reason::SideEffect, nullptr, describeDisputedCopy(var));
 }
 
 /// The standard library gives the same results at compile time, but the user's code may not.
@@ -98,6 +141,8 @@ void Evaluator::refuseWhatIsUnspecified(const ir::Block &body) {
         throw Refused{refusal};
       ir::append(earlier, operand);
     }
+    // That holds only for inputs that are checked to be apart, and not taken for one array.
+    inputs.forgetOrigins(effects.writtenBy(earlier));
   }
   if (const ir::Var object = effects.findCompared(body, standIns))
     refuse(Reason::Site, nullptr,

@@ -268,8 +268,12 @@ ir::Expr Evaluator::valueOfCast(const CastExpr *cast) {
     if (operand->HasSideEffects(unit.context))
       discard(operand);
     return ir::constant(ir::Type::Ptr, 0);
-  case CK_BitCast:
-    return ir::bitcast(typeOf(cast->getType()), value(operand));
+  case CK_BitCast: {
+    const ir::Expr converted = ir::bitcast(typeOf(cast->getType()), value(operand));
+    if (cast->getType()->isPointerType() && !cast->getType()->isVoidPointerType())
+      noteReinterpretation(converted, cast->getType()->getPointeeType());
+    return converted;
+  }
   case CK_LValueToRValueBitCast: {
     Location source = locate(operand);
     if (unit.scalarTypeOf(source.type))

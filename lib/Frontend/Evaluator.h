@@ -37,6 +37,7 @@ private:
     ir::Expr self = {};
     llvm::DenseMap<const clang::ValueDecl *, Location> variables = decltype(variables)();
     llvm::DenseMap<const clang::Stmt *, Target> labels = decltype(labels)();
+    llvm::DenseMap<const clang::Expr *, ir::Expr> arrayLengths = decltype(arrayLengths)();
     Target onBreak = {}, onContinue = {}, onReturn = {}, onTailCall = {};
     Location result = {};
     std::vector<ir::Expr> returned = {};
@@ -70,8 +71,8 @@ private:
   llvm::DenseSet<const clang::CXXRecordDecl *>
       ownClosures; ///< no object of these comes from outside
   llvm::DenseMap<const clang::Expr *, Location> opaqueValues;
-  llvm::DenseMap<const clang::Expr *, ir::Expr> arrayLengths;
   llvm::DenseMap<const clang::ValueDecl *, Location> tables;
+  std::vector<const clang::VarDecl *> openPointers; ///< constants that are being evaluated
   llvm::DenseMap<const clang::Expr *, ir::AccessInfo> spellings;
   llvm::DenseMap<const clang::Expr *, const clang::ValueDecl *> workArrays; ///< by their allocation
   llvm::DenseSet<const clang::Stmt *> releases;                             ///< of work arrays
@@ -111,6 +112,7 @@ private:
   void inAnyOrder(const clang::Expr *at, Action first, Action second);
   std::vector<ir::Expr> argumentValues(const clang::CallExpr *expr);
   bool isBuiltInResult(const clang::VarDecl *var);
+  void refuseIfOnlyGccElides(const clang::ReturnStmt *stmt);
   void assumeRunTime(const clang::Stmt *test);
   void refuseWhatIsUnspecified(const ir::Block &body);
 
@@ -154,6 +156,7 @@ private:
   ir::Expr addressOf(const Location &location);
   ir::Expr ownAddressOf(const Location &location);
   ir::Expr advance(const ir::Expr &pointer, const ir::Expr &index, clang::QualType element);
+  void noteReinterpretation(const ir::Expr &pointer, clang::QualType pointee);
   ir::Expr sizeOf(clang::QualType type);
   ir::Expr lengthOf(const clang::ArrayType *array);
   void bindArrayLengths(clang::QualType type);

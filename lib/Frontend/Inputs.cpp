@@ -1,4 +1,5 @@
 #include "Inputs.h"
+#include "Effects.h"
 #include "Instantiations.h"
 #include "Origins.h"
 
@@ -207,6 +208,9 @@ ir::Expr Inputs::passValue(const VarDecl *var, ir::Type type) {
              unit.context.getBaseElementType(var->getType()->getPointeeType())
                  .isRestrictQualified()) {
     spelling = "(const void *)" + spelling;
+  } else if (var->getType()->isPointerType() &&
+             !isScalarInEveryInstance(var->getType()->getPointeeType())) {
+    spelling = asPointer(spelling); // another instantiation may point to something volatile
   }
   return pass(input, spelling);
 }
@@ -227,9 +231,13 @@ ir::Expr Inputs::passAddress(const ValueDecl *decl, ir::Provenance provenance, b
     input.origin = originOf(var, stretch, inFunction);
   const ir::Expr address = pass(input, spelling);
   for (Passed &entry : passed)
-    if (entry.input.var == address.var())
+    if (entry.input.var == address.var()) {
       entry.isExtent = bytes > 0 && (type->isArrayType() || provenance == ir::Provenance::Object) &&
                        !type->isScalarType();
+      // GNU C lets the initializer of a flexible array member make the object larger than its type.
+      entry.isWhole =
+          provenance == ir::Provenance::Object && !type->isStructureTypeWithFlexibleArrayMember();
+    }
   return address;
 }
 
@@ -336,7 +344,7 @@ ir::Expr Inputs::table(const std::string &name, const std::string &argument, std
   const ir::Expr address =
       pass({ir::makeVar(name, ir::Type::Ptr), ir::Provenance::Unknown, bytes}, argument);
   if (passed.size() > count)
-    passed.back().isExtent = true;
+    passed.back().isExtent = passed.back().isWhole = true;
   return address;
 }
 
@@ -369,6 +377,35 @@ void Inputs::noteMemberArray(const ir::Expr &address) {
       entry.holdsArray = true;
 }
 
+void Inputs::noteReachBeyond(const ir::Expr &pointer, std::int64_t bytes) {
+  reaches.emplace_back(pointer, bytes);
+}
+
+void Inputs::forgetOrigins(const ir::VarSet &pointers) {
+  for (Passed &entry : passed)
+    if (pointers.contains(entry.input.var))
+      entry.input.origin.reset();
+}
+
+std::vector<ir::Extent> Inputs::extentsIn(const ir::Block &body) const {
+  std::optional<Effects> effects;
+  const auto isOverrun = [&](const ir::Input &input) {
+    return llvm::any_of(reaches, [&](const auto &reach) {
+      if (reach.second < input.readableBytes)
+        return false;
+      if (!effects)
+        effects.emplace(body);
+      return effects->mayPointInto(reach.first, input.var);
+    });
+  };
+  std::vector<ir::Extent> extents;
+  for (const Passed &entry : passed)
+    if ((entry.isExtent || (entry.holdsArray && !sawDowncast)) &&
+        (entry.isWhole || !isOverrun(entry.input)))
+      extents.push_back({entry.input.var, ir::i64(entry.input.readableBytes)});
+  return extents;
+}
+
 void Inputs::finish(ir::Block body, Evaluation &evaluation) {
   ir::Region &region = evaluation.region;
   const ir::VarSet exposed = ir::flowOf(body).exposed;
@@ -388,9 +425,8 @@ void Inputs::finish(ir::Block body, Evaluation &evaluation) {
   for (const Passed &entry : passed) {
     region.inputs.push_back(entry.input);
     evaluation.arguments.push_back(entry.argument);
-    if (entry.isExtent || (entry.holdsArray && !sawDowncast))
-      region.extents.push_back({entry.input.var, ir::i64(entry.input.readableBytes)});
   }
+  region.extents = extentsIn(region.body);
   evaluation.layoutConditions = layoutConditions;
 }
 

@@ -25,7 +25,7 @@ struct Evaluation {
   llvm::SetVector<const clang::FieldDecl *> fields; ///< whose offsets the region holds
   bool multipliesComplex = false;
   bool elidesCopy = false;   ///< one that would run code of the user's
-  bool readsClosure = false; ///< one that was made outside it, with several captures
+  unsigned mostCaptures = 0; ///< of the closures that it reads and that were made outside it
 };
 
 class Inputs {
@@ -49,6 +49,11 @@ public:
   /// Notes an array member at this address: the object around it is then an extent.
   void noteMemberArray(const ir::Expr &address);
   void noteDowncast() { sawDowncast = true; }
+  /// Notes that the program takes `pointer` to lead to more than `bytes` bytes. If it points into
+  /// an input of no more than that, as in `(&first)[i]`, the input is a part of something larger.
+  void noteReachBeyond(const ir::Expr &pointer, std::int64_t bytes);
+
+  void forgetOrigins(const ir::VarSet &pointers);
 
   void finish(ir::Block body, Evaluation &evaluation);
 
@@ -58,6 +63,7 @@ private:
     std::string argument;
     bool isExtent = false;
     bool holdsArray = false;
+    bool isWhole = false; ///< it is no part of a larger object
   };
   /// A scalar that the region assigns and nothing reads afterwards.
   struct Scratch {
@@ -74,6 +80,7 @@ private:
   std::vector<std::string> layoutConditions;
   llvm::DenseMap<const clang::Decl *, Location> known;
   llvm::DenseMap<const clang::Expr *, std::string> lengthSpellings;
+  std::vector<std::pair<ir::Expr, std::int64_t>> reaches;
   bool sawDowncast = false;
 
   std::optional<std::string> spellingOf(const clang::ValueDecl *decl) const;
@@ -86,6 +93,7 @@ private:
   Location classify(const clang::ValueDecl *decl);
   void describeType(clang::QualType type, std::string spelling);
   std::string asPointer(const std::string &spelling) const;
+  std::vector<ir::Extent> extentsIn(const ir::Block &body) const;
 };
 
 } // namespace parcc::frontend

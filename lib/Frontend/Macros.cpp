@@ -63,6 +63,24 @@ private:
                : nullptr;
   }
 
+  /// Whether it names a type that the site may not see, as `T` in `#define HALF T(0.5)`.
+  bool namesUnknownType(const Stmt *node) const {
+    QualType type;
+    if (const auto *conversion = dyn_cast<ExplicitCastExpr>(node))
+      type = conversion->getTypeAsWritten();
+    else if (const auto *size = dyn_cast<UnaryExprOrTypeTraitExpr>(node);
+             size && size->isArgumentType())
+      type = size->getArgumentType();
+    else
+      return !isa<IntegerLiteral, FloatingLiteral, CharacterLiteral, CXXBoolLiteralExpr, ParenExpr,
+                  ImplicitCastExpr, UnaryOperator, BinaryOperator, ConditionalOperator,
+                  ConstantExpr>(node);
+    const auto *alias = dyn_cast<TypedefType>(type);
+    return alias ? !alias->getDecl()->getDeclContext()->getRedeclContext()->isTranslationUnit() ||
+                       !unit.isBefore(alias->getDecl()->getLocation(), site)
+                 : !isa<BuiltinType>(type);
+  }
+
   void addCondition(const Expr *expr) {
     if (!expr->getBeginLoc().isMacroID() || expr->isValueDependent() ||
         !expr->getType()->isBuiltinType())
@@ -70,7 +88,7 @@ private:
     const IdentifierInfo *macro = macroOf(expr);
     // Names, and macros such as `__LINE__`, may mean something else at the site.
     const auto dependsOnPlace = [&](const Stmt *node) {
-      return isa<DeclRefExpr, SourceLocExpr>(node) ||
+      return isa<DeclRefExpr, SourceLocExpr>(node) || namesUnknownType(node) ||
              unit.sources().isWrittenInScratchSpace(
                  unit.sources().getSpellingLoc(node->getBeginLoc()));
     };

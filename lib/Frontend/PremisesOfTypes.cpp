@@ -260,7 +260,7 @@ std::optional<Refusal> addTypePremises(const Unit &unit, const Evaluation &evalu
     premises.facts.emplace_back(R"(__builtin_strcmp("\u00e9", "\303\251") == 0)");
   if (evaluation.elidesCopy)
     premises.facts.emplace_back("parcc_copies_are_elided()");
-  if (evaluation.readsClosure)
+  if (evaluation.mostCaptures > 1)
     premises.facts.emplace_back("parcc_captures_are_in_order()");
   if ((language.PICLevel == 0 || language.PIE) && llvm::any_of(evaluation.inlined, isInterposable))
     premises.atEnd.emplace_back("!defined(__PIC__) || defined(__PIE__)");

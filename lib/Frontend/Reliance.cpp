@@ -9,7 +9,8 @@ namespace {
 
 class UseFinder : public ConstDynamicRecursiveASTVisitor {
 public:
-  UseFinder(const Unit &unit, Reliance &reliance) : unit(unit), reliance(reliance) {
+  UseFinder(const Unit &unit, Reliance &reliance, bool readsClosure)
+      : unit(unit), reliance(reliance), readsClosure(readsClosure) {
     ShouldVisitImplicitCode = true;
   }
 
@@ -67,10 +68,14 @@ public:
 private:
   const Unit &unit;
   Reliance &reliance;
+  bool readsClosure;
   std::size_t done = 0;
   llvm::DenseSet<const void *> bodies, types;
 
   bool mayChangeSomething(const Expr *expr) const {
+    // To name a variable in a lambda is to capture it, which changes the layout of the closure.
+    if (const auto *name = dyn_cast<DeclRefExpr>(expr); name || isa<CXXThisExpr>(expr))
+      return readsClosure && (!name || name->refersToEnclosingVariableOrCapture());
     if (const auto *call = dyn_cast<CallExpr>(expr)) {
       const FunctionDecl *callee = call->getDirectCallee();
       const auto *method = dyn_cast_or_null<CXXMethodDecl>(callee);
@@ -185,7 +190,7 @@ private:
 
 Reliance::Reliance(const Unit &unit, const Stretch &stretch, const Evaluation &evaluation)
     : text(unit.sources(), unit.directives), code(text) {
-  UseFinder finder(unit, *this);
+  UseFinder finder(unit, *this, evaluation.mostCaptures > 0);
   text.add({stretch.begin(), stretch.end()});
   code.add({stretch.begin(), stretch.end()});
   for (const Stmt *stmt : stretch.statements)

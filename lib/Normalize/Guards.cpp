@@ -56,8 +56,13 @@ private:
   }
 
   Expr choice(const Expr &condition, const Expr &ifTrue, const Expr &ifFalse) {
-    if (ifTrue && ifFalse && (ifTrue == ifFalse || !isKnown(condition)))
-      return both(ifTrue, ifFalse);
+    if (ifTrue && ifTrue == ifFalse)
+      return ifTrue;
+    // The program may never run one of the two sides, nor divide as that side does.
+    if (ifTrue && ifFalse && !isKnown(condition))
+      return anyOf(ifTrue, mayDivideByZero) || anyOf(ifFalse, mayDivideByZero)
+                 ? Expr()
+                 : both(ifTrue, ifFalse);
     return anyOfTwo(under(condition, ifTrue), under(negation(condition), ifFalse));
   }
 

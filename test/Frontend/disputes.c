@@ -2,8 +2,10 @@
 // RUN: env CC=gcc %compare-with-serial %s --marks
 // RUN: %parcc %s --report=text 2>&1 | FileCheck %s
 #include "../support/show.h"
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
+#include <wctype.h>
 #define N 300
 
 struct Bits {
@@ -77,7 +79,33 @@ void library(void) {
   SHOW(out);
 }
 
+typedef double Wide __attribute__((vector_size(32)));
+
+void types(void) {
+  for (int i = 0; i < N; i++) // expect: serial
+    out[i] = i + _Alignof(Wide);
+  puts(""); // the value depends on -march
+  for (int i = 0; i < N; i++) // expect: serial
+    out[i] = _Generic((_Float32)i, float: 1, default: 2);
+  SHOW(out);
+  for (int i = 0; i < N; i++) // expect: serial
+    out[i] = iswalpha(i) != 0;
+  SHOW(out);
+}
+
+static int take(int *from) { return ++*from; }
+static int join(int high, int low) { return 7 * high + low; }
+
+void order(void) {
+  static int counts[N];
+  const int *same = counts;
+  for (int i = 0; i < N; i++)
+    out[i] = join(take(counts + i), same[i]);
+  SHOW(out);
+}
+
 int main(void) {
+  types(), order();
   bitFields(), constants(), library();
   // CHECK: :[[@LINE+1]]:3: remark: left serial: the effect of the attribute 'scalar_storage_order' is not known
   for (int i = 0; i < N; i++) // expect: serial

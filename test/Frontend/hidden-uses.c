@@ -46,7 +46,18 @@ void clauses(void) {
   printf("%d\n", last);
 }
 
+// The inlined call has lengths of its own.
+int nested(int width, int rows[][width], int isOuter) {
+  if (!isOuter)
+    return rows[1][0];
+  for (int i = 0; i < N / 4; i++) // expect: parallel
+    rows[i][1] = i + nested(1, (int (*)[1])steps, 0);
+  return 0;
+}
+
 int main(int argc, char **argv) {
+  nested(argc + 3, (void *)out, 1);
+  SHOW(out);
   lengths(argc + 3), clauses();
 
   memset(from, 7, sizeof from);

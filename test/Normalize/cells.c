@@ -28,6 +28,16 @@ void shrink(int *values, int *n) {
     *n -= values[i] & 1;
 }
 
+// No iteration divides, so neither may the test of whether `*at` can be read.
+void pick(int *values, int n, int parts, const int *at) {
+  static const int table[] = {1, 2, 3};
+  for (int i = 0; i < n; i++)
+    if (values[i] >= 0)
+      values[i] += table[*at];
+    else if (n / parts > 2)
+      values[i] = table[*at];
+}
+
 #pragma parcc off
 int main(void) {
   static int values[900];
@@ -37,6 +47,7 @@ int main(void) {
     values[i] = i % 17;
   scale(0, 0), scale(&job, 900), scale(&job, 1), scale(&inside, 1);
   belowDiagonal(0, 1), belowDiagonal(&job, 30);
+  pick(values, n, 0, &(int){1});
   shrink(values, &n);
   printf("%d %d %d\n", job.total, inside.width, n);
   SHOW(values);
