@@ -30,6 +30,7 @@ struct Record {
 
 struct Profile {
   pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+  pthread_once_t once = PTHREAD_ONCE_INIT;
   Record *records = nullptr;
   char *path = nullptr;
   double start = 0;             ///< of the program
@@ -65,11 +66,10 @@ void beginProfile() {
 }
 
 template <class Change> void update(parcc_nest &nest, Change change) {
-  static constinit pthread_once_t once = PTHREAD_ONCE_INIT;
   if (!environment().profilePath || profile.belongsToParent)
     return;
   const ErrnoKeeper keeper;
-  pthread_once(&once, beginProfile);
+  pthread_once(&profile.once, beginProfile);
   pthread_mutex_lock(&profile.mutex);
   if (!nest.parcc_state)
     nest.parcc_state = findOrAdd(&profile.records, nest.parcc_id);
