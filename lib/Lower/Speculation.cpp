@@ -6,18 +6,35 @@ namespace {
 
 using Kind = Relaxation::Kind;
 
-/// As `speculate`, but for the addresses, which a check covers.
+/// Whether it is computed from counters and sizes in 64 bits, so that the check of its reach shows
+/// that nothing overflows.
+bool isPlainAddress(const Expr &address) {
+  return !anyOf(address, [](const Expr &part) {
+    return !part.operands().empty() && !part.is(Op::Offset) &&
+           (part.type() != Type::I64 ||
+            !llvm::is_contained({Op::Add, Op::Sub, Op::Mul, Op::Neg, Op::Cast}, part.op()));
+  });
+}
+
+bool countsZeros(const Expr &expr) {
+  return expr.is(Op::Call) &&
+         (expr.name().starts_with("__builtin_clz") || expr.name().starts_with("__builtin_ctz"));
+}
+
+/// As `speculate`, but plain addresses stay as they are, for the sake of vectors.
 Expr withWrappingValues(const Expr &value) {
   Substitution loads;
-  const std::function<Expr(const Expr &)> hideLoads = [&](const Expr &part) -> Expr {
-    if (part.is(Op::Load))
+  const std::function<Expr(const Expr &)> prepare = [&](const Expr &part) -> Expr {
+    if (part.is(Op::Load) && isPlainAddress(part[0]))
       return loads.emplace(makeVar("", part.type()), part).first->first;
     std::vector<Expr> operands;
-    llvm::append_range(operands, llvm::map_range(part.operands(), hideLoads));
+    llvm::append_range(operands, llvm::map_range(part.operands(), prepare));
+    if (countsZeros(part))
+      operands[0] = max(operands[0], constant(operands[0].type(), 1));
     return part.with(std::move(operands));
   };
-  const Expr hidden = hideLoads(value);
-  return substitute(speculate(hidden), loads);
+  const Expr prepared = prepare(value);
+  return substitute(speculate(prepared), loads);
 }
 
 /// Wraps the operands that are evaluated or not, as one of the `carried` variables decides.

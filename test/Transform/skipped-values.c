@@ -16,6 +16,14 @@ __attribute__((noipa)) int allSmall(int n) {
   return small;
 }
 
+__attribute__((noipa)) int allShort(int n) {
+  bool isShort = true;
+  for (int i = 0; i < n; i++) // expect: parallel
+    isShort = isShort && cost[(values[i] * values[i]) & 255] >= 0 &&
+              __builtin_clz((values[i] + 2) & ~(1 << 20) & ~(i > 500 ? 2 : 0)) > 22;
+  return isShort;
+}
+
 __attribute__((noipa)) int squareOfBest(int n) {
   double best = 1e9;
   int square = 0;
@@ -48,6 +56,7 @@ int main(void) {
     values[i] = i <= 500 ? 2 * i : 1 << 20, cost[i] = i == 9 ? -1 : i;
   double *table = fenced(2 * sizeof(double));
   table[0] = 1, table[1] = -1;
+  printf("%d\n", allShort(N));
   printf("%d %d %d %d\n", allSmall(N), squareOfBest(N), anySet(flags, N),
          allPositive(flags, table, N));
 }
