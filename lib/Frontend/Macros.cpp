@@ -63,22 +63,20 @@ private:
                : nullptr;
   }
 
-  /// Whether it names a type that the site may not see, as `T` in `#define HALF T(0.5)`.
-  bool namesUnknownType(const Stmt *node) const {
-    QualType type;
-    if (const auto *conversion = dyn_cast<ExplicitCastExpr>(node))
-      type = conversion->getTypeAsWritten();
-    else if (const auto *size = dyn_cast<UnaryExprOrTypeTraitExpr>(node);
-             size && size->isArgumentType())
-      type = size->getArgumentType();
-    else
-      return !isa<IntegerLiteral, FloatingLiteral, CharacterLiteral, CXXBoolLiteralExpr, ParenExpr,
-                  ImplicitCastExpr, UnaryOperator, BinaryOperator, ConditionalOperator,
-                  ConstantExpr>(node);
-    const auto *alias = dyn_cast<TypedefType>(type);
-    return alias ? !alias->getDecl()->getDeclContext()->getRedeclContext()->isTranslationUnit() ||
-                       !unit.isBefore(alias->getDecl()->getLocation(), site)
-                 : !isa<BuiltinType>(type);
+  /// Whether it holds only literals, keywords and such macros as the site sees too. Any other name
+  /// may be unknown or hidden there, as `T` in `#define HALF T(0.5)`.
+  bool isSameAtSite(const IdentifierInfo *name, SourceLocation use, unsigned depth = 0) const {
+    constexpr unsigned deepest = 16;
+    const MacroInfo *macro = unit.preprocessor.getMacroDefinitionAtLoc(name, site).getMacroInfo();
+    if (macro != unit.preprocessor.getMacroDefinitionAtLoc(name, use).getMacroInfo() ||
+        depth == deepest)
+      return false;
+    if (!macro)
+      return name->isKeyword(unit.context.getLangOpts());
+    return llvm::all_of(macro->tokens(), [&](const Token &token) {
+      const IdentifierInfo *word = token.getIdentifierInfo();
+      return !word || macro->getParameterNum(word) >= 0 || isSameAtSite(word, use, depth + 1);
+    });
   }
 
   void addCondition(const Expr *expr) {
@@ -88,13 +86,14 @@ private:
     const IdentifierInfo *macro = macroOf(expr);
     // Names, and macros such as `__LINE__`, may mean something else at the site.
     const auto dependsOnPlace = [&](const Stmt *node) {
-      return isa<DeclRefExpr, SourceLocExpr>(node) || namesUnknownType(node) ||
+      return isa<DeclRefExpr, SourceLocExpr>(node) ||
              unit.sources().isWrittenInScratchSpace(
                  unit.sources().getSpellingLoc(node->getBeginLoc()));
     };
     Expr::EvalResult result;
-    if (!macro || anyNode(expr, dependsOnPlace) || !expr->EvaluateAsRValue(result, unit.context) ||
-        !seen.insert(macro).second)
+    if (!macro || anyNode(expr, dependsOnPlace) ||
+        !isSameAtSite(macro, unit.sources().getExpansionLoc(expr->getBeginLoc())) ||
+        !expr->EvaluateAsRValue(result, unit.context) || !seen.insert(macro).second)
       return;
     const std::string name = '(' + macro->getName().str() + ')';
     if (result.Val.isInt() && result.Val.getInt().isRepresentableByInt64()) {

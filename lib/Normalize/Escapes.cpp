@@ -3,7 +3,9 @@
 namespace parcc::normal {
 
 std::optional<Refusal> findEscape(const Region &region) {
-  VarSet allocations, local;
+  // The holders point to local memory that holds such addresses, whose bytes may be read as
+  // numbers.
+  VarSet allocations, local, holders;
   forEachStmt(region.body, [&](const Stmt &stmt) {
     if (stmt.is<Allocate>())
       allocations.insert(targetOf(stmt)), local.insert(targetOf(stmt));
@@ -11,8 +13,11 @@ std::optional<Refusal> findEscape(const Region &region) {
   const auto mayBeLocal = [&](const Expr &value) {
     const std::function<bool(const Expr &)> derives = [&](const Expr &part) {
       if (part.is(Op::Load))
-        return part.type() == Type::Ptr && readsAny(part[0], local);
-      const bool carriesAddress = part.type() == Type::Ptr || part.is(Op::Bitcast);
+        return part.type() == Type::Ptr ? readsAny(part[0], local)
+                                        : part.access() && part.access()->anyType &&
+                                              holders.contains(splitAddress(part[0]).root.var());
+      const bool carriesAddress = part.type() == Type::Ptr || part.is(Op::Bitcast) ||
+                                  (part.is(Op::Cast) && isInteger(part.type()));
       return local.contains(part.var()) ||
              (carriesAddress && llvm::any_of(part.operands(), derives));
     };
@@ -21,8 +26,15 @@ std::optional<Refusal> findEscape(const Region &region) {
   for (bool grows = !local.empty(); grows;) {
     grows = false;
     forEachStmt(region.body, [&](const Stmt &stmt) {
-      if (const auto *assign = stmt.as<Assign>(); assign && mayBeLocal(assign->value))
+      if (const auto *assign = stmt.as<Assign>(); assign && mayBeLocal(assign->value)) {
         grows |= local.insert(assign->var);
+        if (holders.contains(splitAddress(assign->value).root.var()))
+          grows |= holders.insert(assign->var);
+      } else if (const auto *store = stmt.as<Store>(); store && mayBeLocal(store->value)) {
+        if (const Var holder = splitAddress(store->address).root.var();
+            allocations.contains(holder))
+          grows |= holders.insert(holder);
+      }
     });
   }
 

@@ -55,7 +55,41 @@ int nested(int width, int rows[][width], int isOuter) {
   return 0;
 }
 
+static const int *primes(void) {
+  static const int table[] = {2, 3, 5};
+  return table;
+}
+
+// The loop has only a copy of the table, whose address must not get out as a union's bytes.
+void addresses(void) {
+  static union Handle {
+    const int *pointer;
+    long number;
+  } kept[N];
+  for (int i = 0; i < N; i++) { // expect: serial
+    union Handle own[3] = {{0}};
+    own[i % 3].pointer = primes();
+    kept[i] = own[i % 3];
+  }
+  printf("%d\n", kept[7].pointer == primes());
+}
+
+typedef float real;
+#define BASE 3
+#define TENTH ((real)0.1)
+#define TWICE (2 * BASE)
+static int scaled(int k) { return TENTH * k + TWICE; }
+#undef BASE
+
+// Neither macro could be expanded at this loop.
+void macros(int real) {
+  for (int i = 0; i < N; i++) // expect: parallel
+    out[i] = scaled(i) + real;
+  SHOW(out);
+}
+
 int main(int argc, char **argv) {
+  addresses(), macros(argc);
   nested(argc + 3, (void *)out, 1);
   SHOW(out);
   lengths(argc + 3), clauses();
