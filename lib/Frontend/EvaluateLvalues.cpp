@@ -163,7 +163,8 @@ Location Evaluator::locatePointee(const Expr *pointer, const Expr *index, QualTy
     base = locate(decay->getSubExpr());
     if (unit.bytesOf(base.type) > unit.bytesOf(type))
       inputs.noteMemberArray(base.address);
-    else // a flexible array member, or one of the lengths 0 and 1 that stand for it
+    else if (decay->getSubExpr()->isFlexibleArrayMemberLike(
+                 unit.context, LangOptions::StrictFlexArraysLevelKind::OneZeroOrIncomplete))
       inputs.noteReachBeyond(base.address, INT64_MAX);
   };
   ir::Expr position;

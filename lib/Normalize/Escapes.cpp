@@ -17,7 +17,7 @@ std::optional<Refusal> findEscape(const Region &region) {
                                         : part.access() && part.access()->anyType &&
                                               holders.contains(splitAddress(part[0]).root.var());
       const bool carriesAddress = part.type() == Type::Ptr || part.is(Op::Bitcast) ||
-                                  (part.is(Op::Cast) && isInteger(part.type()));
+                                  (isInteger(part.type()) && !part.is(Op::Distance));
       return local.contains(part.var()) ||
              (carriesAddress && llvm::any_of(part.operands(), derives));
     };

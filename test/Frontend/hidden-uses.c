@@ -72,6 +72,10 @@ void addresses(void) {
     kept[i] = own[i % 3];
   }
   printf("%d\n", kept[7].pointer == primes());
+  const union Handle first = {primes()};
+  for (int i = 0; i < N; i++) // expect: serial
+    kept[i].number = (union Handle){primes()}.number + i;
+  printf("%ld\n", kept[7].number - first.number);
 }
 
 typedef float real;
