@@ -3,7 +3,6 @@
 #include "llvm/ADT/STLExtras.h"
 
 namespace parcc::lowering {
-namespace {
 
 std::vector<const Access *> accessesOf(const Model &model, ArrayId array) {
   std::vector<const Access *> accesses;
@@ -13,8 +12,6 @@ std::vector<const Access *> accessesOf(const Model &model, ArrayId array) {
         accesses.push_back(&access);
   return accesses;
 }
-
-} // namespace
 
 bool hasUncheckedArrays(const Model &model) {
   return llvm::any_of(model.loops, [](const AffineLoop &loop) { return loop.source.vouchedFor; }) &&

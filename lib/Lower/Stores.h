@@ -10,6 +10,7 @@ bool hasUncheckedArrays(const Model &model);
 /// Whether the code stores to memory in such a region, and so may change what any load gives.
 bool storesUnchecked(const Model &model, const ir::Block &code);
 
+std::vector<const Access *> accessesOf(const Model &model, ArrayId array);
 /// Whether each access of the array is known to touch exactly one element, all of one size.
 bool hasExactAccesses(const Model &model, ArrayId array);
 

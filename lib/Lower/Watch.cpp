@@ -1,5 +1,6 @@
 #include "Watch.h"
 #include "Checks.h"
+#include "Stores.h"
 #include "parcc/Analysis/Unchecked.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -13,15 +14,6 @@ Block whenVerifying(const Block &block) {
 Expr spell(Type type) {
   const char kind = isFloat(type) ? 'f' : isSigned(type) ? 'i' : 'u';
   return stringLiteral(kind + std::to_string(sizeOf(type)));
-}
-
-std::vector<const Access *> accessesOf(const Model &model, ArrayId array) {
-  std::vector<const Access *> accesses;
-  for (const Statement &statement : model.statements)
-    for (const Access &access : statement.accesses)
-      if (access.array == array)
-        accesses.push_back(&access);
-  return accesses;
 }
 
 /// Where records are written, a floating-point field decides, as only such a one may differ.
