@@ -30,7 +30,7 @@ protected:
     return For{counter, i64(1), n - i64(1), 1, body};
   }
 
-  void plan(const Block &body, Var scalar = {}) {
+  void plan(const Block &body, const Var &scalar = {}) {
     Region region{.id = "test",
                   .name = "test",
                   .place = {},
@@ -40,7 +40,7 @@ protected:
                   .body = body};
     for (const Var &array : {a, b, c, home})
       region.inputs.push_back({array, Provenance::Object});
-    region.cells.push_back({scalar ? std::move(scalar) : s, home, boolean(true), {}});
+    region.cells.push_back({scalar ? scalar : s, home, boolean(true), {}});
     model = *buildModel(context, region, Precision::Exact);
     dependences.emplace(computeDependences(*model));
     const Refusable<Plan> made =
