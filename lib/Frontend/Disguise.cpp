@@ -41,8 +41,10 @@ public:
     for (auto &[name, other] : hidden) {
       MacroInfo *shown = std::exchange(other, preprocessor.getMacroInfo(name));
       if (other)
-        preprocessor.appendMacroDirective(name, new (preprocessor.getPreprocessorAllocator())
-                                                    UndefMacroDirective(place));
+        preprocessor.appendMacroDirective(
+            name,
+            std::construct_at(
+                preprocessor.getPreprocessorAllocator().Allocate<UndefMacroDirective>(), place));
       if (shown)
         preprocessor.appendDefMacroDirective(name, shown, place);
     }
