@@ -165,7 +165,7 @@ void compile(const Options &options, const Toolchain &toolchain) {
   if (options.outputKind != OutputKind::None)
     dropBrokenNests(translated, forClang);
   writeReport({&translated, 1}, options, console(options));
-  if (printErrors(translated.remarks))
+  if (printDiagnostics(translated.remarks))
     throw Failure("");
   translated.file.isTransient =
       options.outputKind == OutputKind::Object || options.outputKind == OutputKind::Executable;
@@ -195,7 +195,7 @@ void survey(const Options &options, const Toolchain &toolchain) {
   }
   showProgress("");
   const Remarks remarks = writeReport(files, options, console(options));
-  if (printErrors(remarks) || files.size() < inputs.size())
+  if (printDiagnostics(remarks) || files.size() < inputs.size())
     throw Failure("");
   printSummary(std::to_string(files.size()) + " files", remarks, options);
 }

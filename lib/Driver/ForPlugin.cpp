@@ -58,6 +58,7 @@ void answerPlugin(const Options &options, const Toolchain &toolchain) {
     dropBrokenNests(translated, options.flags + Words{toolchain.includeFlag()});
     if (!options.reportFile.empty())
       writeReport(translated, options, llvm::errs());
+    answer["warnings"] = valid(warningsOf(translated.remarks));
     answer["diagnostics"] = diagnosticsOf(translated.remarks);
     if (!translated.file.nests.empty())
       answer["files"] = writeReplacements(translated.file, options, toolchain);

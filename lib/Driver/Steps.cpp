@@ -106,8 +106,9 @@ void dropBrokenNests(Translated &translated, const Words &flags) {
   file.nests = std::move(nests);
 
   const std::string why = "its generated code does not compile; please report this bug in parcc";
-  for (const std::string &id : broken)
-    llvm::errs() << id << ": warning: left serial: " << why << '\n';
+  for (const NestRemark &nest : remarks.nests)
+    if (broken.contains(nest.id))
+      remarks.warnings.push_back({nest.place, "left serial: " + why});
   std::erase_if(remarks.nests, [&](const NestRemark &nest) { return broken.contains(nest.id); });
   for (LoopRemark &loop : remarks.loops)
     if (loop.nest && broken.contains(*loop.nest)) {
@@ -143,7 +144,15 @@ Remarks writeReport(llvm::ArrayRef<Translated> files, const Options &options,
   return report.remarks;
 }
 
-bool printErrors(const Remarks &remarks) {
+std::string warningsOf(const Remarks &remarks) {
+  std::string text;
+  for (const Note &warning : remarks.warnings)
+    text += warning.place.str() + ": warning: " + warning.message + '\n';
+  return text;
+}
+
+bool printDiagnostics(const Remarks &remarks) {
+  llvm::errs() << warningsOf(remarks);
   for (const Note &error : remarks.errors)
     llvm::errs() << error.place.str() << ": error: " << error.message << '\n';
   return !remarks.errors.empty();

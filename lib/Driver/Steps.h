@@ -29,8 +29,10 @@ void dropBrokenNests(Translated &translated, const Words &flags);
 /// Writes the report that the options ask for, if any, and returns the remarks of all files.
 Remarks writeReport(llvm::ArrayRef<Translated> files, const Options &options,
                     llvm::raw_ostream &console);
-/// Returns whether there are any.
-bool printErrors(const Remarks &remarks);
+/// A line for each.
+std::string warningsOf(const Remarks &remarks);
+/// Prints the warnings and errors, and returns whether there is an error.
+bool printDiagnostics(const Remarks &remarks);
 
 /// Reports and dumps keep out of the way of source on the standard output.
 llvm::raw_ostream &console(const Options &options);

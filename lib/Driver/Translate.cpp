@@ -336,17 +336,17 @@ private:
       judged.obstacle = Refusal{Reason::ControlFlow, loop.place,
                                 "it is not a counted loop of the nest that runs it"};
     const std::optional<Refusal> &why = judged.obstacle ? judged.obstacle : remark.leftSerial;
-    if ((loop.required || loop.vouchedFor) && judged.verdict == Verdict::Carried &&
-        isKeptInOrder(judged.loop))
-      return;
-    if (loop.required && !remark.nest)
+    const std::string because = why ? ": " + why->message : "";
+    const bool isCarried = judged.verdict == Verdict::Carried;
+    if (loop.required && !remark.nest) {
+      const bool isExcused = isCarried && isKeptInOrder(judged.loop);
+      (isExcused ? result.remarks.warnings : result.remarks.errors)
+          .push_back(
+              {loop.place, "'#pragma parcc require', but the loop is left serial" + because});
+    } else if (loop.vouchedFor && isCarried && !isKeptInOrder(judged.loop)) {
       result.remarks.errors.push_back(
-          {loop.place, "'#pragma parcc require', but the loop is left serial" +
-                           (why ? ": " + why->message : "")});
-    else if (loop.vouchedFor && judged.verdict == Verdict::Carried)
-      result.remarks.errors.push_back(
-          {loop.place, "'#pragma parcc independent', but the loop carries a dependence" +
-                           (why ? ": " + why->message : "")});
+          {loop.place, "'#pragma parcc independent', but the loop carries a dependence" + because});
+    }
   }
 };
 

@@ -147,7 +147,7 @@ private:
     deadline.reset();
     log.reset();
     writeReport(translated, options, llvm::errs());
-    if (printErrors(translated.remarks))
+    if (printDiagnostics(translated.remarks))
       return Outcome::Rejected;
     if (translated.file.nests.empty())
       return Outcome::Unchanged;

@@ -139,6 +139,7 @@ void Report::add(const Remarks &more) {
     if (!knownNests.contains(nest.id))
       remarks.nests.push_back(nest);
   llvm::append_range(remarks.errors, more.errors);
+  llvm::append_range(remarks.warnings, more.warnings);
 }
 
 } // namespace parcc::report

@@ -4,6 +4,7 @@
 // RUN: grep -om1 'parcc_clash_[0-9]*_[0-9a-f]*' %t.c | sed 's/^/#define ENTRY /' > %t.d/entry.h
 // RUN: %parcc %s -I%t.d -o %t --report=text 2>&1 | FileCheck %s
 // RUN: %profiled %t | FileCheck %s --check-prefix=RUNS
+// RUN: %clang -fplugin=%plugin -Werror -I%t.d -c %s -o %t.o 2>&1 | FileCheck %s
 #include <entry.h>
 #include <stdio.h>
 int a[1000];

@@ -147,6 +147,8 @@ class Plugin : public PluginASTAction {
     Diagnoser diagnoser(compiler, showsAllRemarks);
     for (const llvm::json::Value &entry : *answer->getAsObject()->getArray("diagnostics"))
       diagnoser.report(entry);
+    // Not through Clang, where -Werror would make them errors.
+    llvm::errs() << textAt(*answer, "warnings");
     replaceFiles(compiler, *answer->getAsObject()->getArray("files"));
     if (llvm::is_contained(options, "--fp=strict"))
       compiler.getLangOpts().setDefaultFPContractMode(LangOptions::FPM_Off);

@@ -90,7 +90,8 @@ struct LoopRemark {
 struct Remarks {
   std::vector<LoopRemark> loops; ///< in source order
   std::vector<NestRemark> nests;
-  std::vector<Note> errors; ///< pragmas that could not be honoured
+  std::vector<Note> errors;   ///< pragmas that could not be honoured
+  std::vector<Note> warnings; ///< what the user must hear of, but which fails no build
 };
 
 } // namespace parcc
