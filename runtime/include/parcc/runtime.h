@@ -6,6 +6,7 @@
 #include "arithmetic.h"
 #include "complex_maths.h"
 #include "dialect.h"
+#include "forall.h"
 #include "premises.h"
 #include "vector.h"
 #include "verify.h"

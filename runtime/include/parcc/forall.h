@@ -1,0 +1,79 @@
+/* Part of <parcc/runtime.h>: runs a loop whose body is the user's own text. The iterations are
+ * numbered from 0 and cut into chunks, which threads claim in order. */
+#ifndef PARCC_FORALL_H
+#define PARCC_FORALL_H
+
+#include "dialect.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct parcc_nest;
+
+/* What one thread has measured of one loop. It is thread-local, and starts as zeros. */
+typedef struct parcc_pace {
+  long parcc_skips;      /* calls that are to run the original loop, as it was found too short */
+  long parcc_most_trips; /* a call with more trips than this is not skipped */
+  double parcc_cycles;   /* of an iteration; 0 until measured */
+} parcc_pace;
+
+PARCC_INLINE int parcc_is_skipped(parcc_pace *pace_, long trips_) {
+  if (trips_ > pace_->parcc_most_trips || pace_->parcc_skips <= 0)
+    return trips_ < 2;
+  --pace_->parcc_skips;
+  return 1;
+}
+
+/* The trips of a counter that goes from `first_` by `step_` while it is short of `bound_`, or with
+ * `inclusive_` not past it. 0 if it might leave the range from `least_` to `most_` on the way. */
+PARCC_INLINE long parcc_trips(long first_, long bound_, long step_, int inclusive_, long least_,
+                              long most_) {
+  long span_, end_;
+  if (first_ < least_ || first_ > most_ || bound_ < least_ || bound_ > most_ || step_ == 0 ||
+      __builtin_sub_overflow(bound_, first_, &span_) ||
+      (step_ > 0 ? span_ <= 0 || span_ > (1L << 62) : span_ >= 0 || span_ < -(1L << 62)))
+    return 0;
+  span_ = (span_ - (inclusive_ ? 0 : step_ > 0 ? 1 : -1)) / step_ + 1;
+  return __builtin_mul_overflow(span_, step_, &end_) ||
+                 __builtin_add_overflow(first_, end_, &end_) || end_ < least_ || end_ > most_
+             ? 0
+             : span_;
+}
+
+/* The traits of a loop. */
+#define PARCC_PLAIN 0
+#define PARCC_SUMS_FLOATS 0x1   /* the chunks must depend on the trips and the estimate alone */
+#define PARCC_PRINTS 0x2        /* through the functions that <parcc/ordered.h> renames */
+#define PARCC_MAY_STOP 0x4      /* an iteration may end the program, throw, or leave the loop */
+#define PARCC_HOLDS_NESTS 0x8   /* the original loop is better if there are few trips */
+#define PARCC_USES_STREAMS 0x10 /* std::cout, std::cerr or std::clog */
+
+typedef struct parcc_loop {
+  struct parcc_nest *parcc_nest_of;
+  /* (inputs, first, last, part): runs the iterations from first to before last, and fills in the
+   * chunk's part of the results. Returns 1 if an iteration was about to leave the loop, else 0. */
+  int (*parcc_chunk)(void *, long, long, void *);
+  /* (inputs, part): called on the caller's thread for each chunk that is done, in order. It is null
+   * if the parts have no bytes. */
+  void (*parcc_merge)(void *, const void *);
+  long parcc_part_bytes;
+  double parcc_estimate; /* of the cycles of an iteration */
+  int parcc_traits;
+} parcc_loop;
+
+/* (loop, pace, inputs, trips): returns how many of the first iterations are done and merged. That
+ * is 0 if the original loop is the better choice, and all of them unless one was about to leave the
+ * loop. The original loop runs the rest. */
+long parcc_forall(const parcc_loop *, parcc_pace *, void *, long);
+/* The same for a body that may throw or use the standard streams. It needs libstdc++, and throws
+ * what the first iteration to throw has thrown. */
+long parcc_forall_cxx(const parcc_loop *, parcc_pace *, void *, long);
+
+/* The bytes of the block that malloc or new has returned at this address. */
+long parcc_block_bytes(const void *);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
