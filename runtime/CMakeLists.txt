@@ -18,10 +18,13 @@ function(parcc_add_runtime target file)
   install(TARGETS ${target} DESTINATION lib)
 endfunction()
 
-# C programs link this one, so it must not need the C++ library.
+# C programs link this one, so it must not need the C++ library, apart from the files in cxx/,
+# which only C++ programs call.
 file(GLOB sources CONFIGURE_DEPENDS threads/*.cpp cuda/*.cpp)
-parcc_add_runtime(parcc-runtime parcc ${sources})
+file(GLOB cxx_sources CONFIGURE_DEPENDS cxx/*.cpp)
+parcc_add_runtime(parcc-runtime parcc ${sources} ${cxx_sources})
 target_compile_options(parcc-runtime PRIVATE -fno-exceptions -fno-rtti)
+set_source_files_properties(${cxx_sources} PROPERTIES COMPILE_OPTIONS "-fexceptions;-frtti")
 target_link_libraries(parcc-runtime PUBLIC Threads::Threads m ${CMAKE_DL_LIBS})
 
 find_package(Boost CONFIG COMPONENTS context)

@@ -4,10 +4,12 @@
 #include "Team.h"
 #include <algorithm>
 #include <cfenv>
+#include <climits>
 #include <link.h>
 #include <memory>
 #include <pthread.h>
 #include <sys/auxv.h>
+#include <utility>
 
 // NOLINTNEXTLINE(readability-identifier-naming): OpenMP's name, null in a program without it
 extern "C" __attribute__((weak)) int omp_in_parallel();
@@ -57,6 +59,8 @@ struct Pool {
   bool watchesForks = false;
   bool cannotGrow = false;
   long helperCount = 0;
+  long stackBytes = usualStackBytes;       ///< of each helper
+  long refusedStackBytes = LONG_MAX;       ///< the least that helpers could not get
   std::array<Helper, mostThreads> helpers; ///< by rank; the caller is rank 0
   Meeting meeting;
 };
@@ -171,7 +175,7 @@ bool start(Helper &helper, bool isElsewhere) {
   pthread_attr_init(&attributes);
   if (isElsewhere)
     startElsewhere(helper, attributes);
-  const bool started = startThread(helper.thread, attributes, serve, &helper);
+  const bool started = startThread(helper.thread, attributes, pool.stackBytes, serve, &helper);
   pthread_attr_destroy(&attributes);
   return started;
 }
@@ -227,6 +231,25 @@ void endHelpers() {
   pool.helperCount = 0;
 }
 
+/// Replaces the helpers if their stacks are smaller. Returns whether they are now large enough.
+bool growStacks(long bytes, long threads) {
+  if (bytes <= pool.stackBytes)
+    return true;
+  if (bytes >= pool.refusedStackBytes)
+    return false;
+  if (canSpareAddresses(bytes * std::max(threads, environment().threads))) {
+    endHelpers();
+    pool.cannotGrow = false;
+    const long before = std::exchange(pool.stackBytes, bytes);
+    if (grow(threads) > 1)
+      return true;
+    pool.stackBytes = before;
+    pool.cannotGrow = false;
+  }
+  pool.refusedStackBytes = bytes;
+  return false;
+}
+
 bool isInExecutable() {
   return reinterpret_cast<unsigned long>(&__ehdr_start) + __ehdr_start.e_phoff ==
          getauxval(AT_PHDR);
@@ -245,7 +268,8 @@ __attribute__((destructor(101))) void stopHelpers() {
 Effort runFromThisThread(const Job &job, long threads) {
   if (threads <= 1 || !takePool())
     return takePart(job, 0, 1);
-  const Effort effort = share(job, grow(std::min(threads, mostThreads)));
+  threads = std::min(threads, mostThreads);
+  const Effort effort = share(job, growStacks(job.stackBytes, threads) ? grow(threads) : 1);
   returnPool();
   return effort;
 }
@@ -259,8 +283,12 @@ Effort forkAndJoin(const Job &job, long threads) {
     return runFromThisThread(job, threads);
   Effort effort;
   auto run = [&] { effort = runFromThisThread(job, threads); };
-  callOnNewStack([](void *call) { (*static_cast<decltype(run) *>(call))(); }, &run);
+  callOnNewStack([](void *call) { (*static_cast<decltype(run) *>(call))(); }, &run, job.stackBytes);
   return effort;
+}
+
+bool isPoolFree() {
+  return !pool.inUse.load(std::memory_order_relaxed) && !(omp_in_parallel && omp_in_parallel());
 }
 
 void retireHelpers() {

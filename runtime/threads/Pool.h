@@ -8,6 +8,7 @@ struct Job {
   void (*worker)(parcc_team *, void *);
   void *argument;
   void *scratch;
+  long stackBytes = 0; ///< that each thread must have; one that cannot takes no part
 };
 
 /// What some threads did. The seconds leave out their waits, and are measured only for a profile.
@@ -21,6 +22,9 @@ struct Effort {
 /// this thread or another, the caller runs the job alone. A caller with a small stack has a new
 /// thread stand in for it; if that cannot start, no thread runs the job.
 Effort forkAndJoin(const Job &job, long threads);
+
+/// Whether a fork from this thread would now get the pool.
+bool isPoolFree();
 
 /// Ends the pool's threads, unless they are in use. The next fork starts new ones.
 void retireHelpers();

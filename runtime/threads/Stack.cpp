@@ -1,19 +1,28 @@
 #include "Stack.h"
 #include "Environment.h"
+#include <algorithm>
+#include <atomic>
 #include <cfenv>
 #include <csignal>
 #include <cstdint>
 #include <initializer_list>
 #include <link.h>
 #include <span>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 namespace parcc::runtime {
 namespace {
 
-constexpr std::size_t leastRoom = 128 << 10, usualStack = 8 << 20;
+constexpr std::size_t leastRoom = 128 << 10;
+/// For the runtime's own frames, and a chunk's function whose frame is larger than the loop's.
+constexpr std::size_t spareStack = 256 << 10;
+constexpr rlim_t unlimitedStack = 1L << 30;
 
 struct Bounds {
   std::uintptr_t low = 0, high = 0;
+  bool grows = false; ///< up to a limit that the program can change
 };
 
 /// Only a main thread without /proc has none, and its stack is taken to be large.
@@ -21,12 +30,20 @@ Bounds boundsOfOwnStack() {
   const ErrnoKeeper keeper;
   pthread_attr_t attributes;
   if (pthread_getattr_np(pthread_self(), &attributes) != 0)
-    return {0, UINTPTR_MAX};
+    return {0, UINTPTR_MAX, true};
   void *low = nullptr;
   std::size_t size = 0;
   pthread_attr_getstack(&attributes, &low, &size);
   pthread_attr_destroy(&attributes);
-  return {reinterpret_cast<std::uintptr_t>(low), reinterpret_cast<std::uintptr_t>(low) + size};
+  return {reinterpret_cast<std::uintptr_t>(low), reinterpret_cast<std::uintptr_t>(low) + size,
+          syscall(SYS_gettid) == getpid()};
+}
+
+const Bounds &ownBounds() {
+  static thread_local constinit Bounds bounds;
+  if (bounds.high == 0)
+    bounds = boundsOfOwnStack();
+  return bounds;
 }
 
 /// The C library takes these from the stack of each thread that it starts.
@@ -45,8 +62,8 @@ std::size_t threadLocalBytes() {
 
 /// Found early, as the child of a `fork` may never get the loader's lock. Libraries that are loaded
 /// later take nothing from a stack.
-constinit std::size_t leastStack = usualStack;
-__attribute__((constructor(101))) void measureThreadLocals() { leastStack += threadLocalBytes(); }
+constinit std::size_t extraStack = spareStack;
+__attribute__((constructor(101))) void measureThreadLocals() { extraStack += threadLocalBytes(); }
 
 struct Call {
   void (*function)(void *);
@@ -65,15 +82,37 @@ void *makeCall(void *untyped) {
 } // namespace
 
 bool hasRoomyStack() {
-  static thread_local constinit Bounds bounds;
-  if (bounds.high == 0)
-    bounds = boundsOfOwnStack();
+  const Bounds &bounds = ownBounds();
   const auto here = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
   return bounds.low + leastRoom <= here && here < bounds.high;
 }
 
-bool startThread(pthread_t &thread, pthread_attr_t &attributes, void *(*run)(void *),
-                 void *argument) {
+long stackBytesOfCaller() {
+  const Bounds &bounds = ownBounds();
+  if (!bounds.grows)
+    return static_cast<long>(bounds.high - bounds.low);
+  rlimit limit = {usualStackBytes, usualStackBytes};
+  getrlimit(RLIMIT_STACK, &limit);
+  if (limit.rlim_cur <= unlimitedStack)
+    return static_cast<long>(limit.rlim_cur);
+  // Linux refuses a mapping that is larger than the memory.
+  static constinit std::atomic<rlim_t> halfOfMemory = 0;
+  if (halfOfMemory == 0)
+    halfOfMemory = sysconf(_SC_PHYS_PAGES) / 2 * sysconf(_SC_PAGESIZE);
+  const rlim_t wanted = limit.rlim_cur == RLIM_INFINITY ? unlimitedStack : limit.rlim_cur;
+  return static_cast<long>(std::min(wanted, halfOfMemory.load()));
+}
+
+bool canSpareAddresses(long bytes) {
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA})
+    if (rlimit limit; getrlimit(resource, &limit) == 0 && limit.rlim_cur / 4 < rlim_t(bytes))
+      return false;
+  return true;
+}
+
+bool startThread(pthread_t &thread, pthread_attr_t &attributes, long stackBytes,
+                 void *(*run)(void *), void *argument) {
+  const std::size_t leastStack = std::max(stackBytes, usualStackBytes) + extraStack;
   if (std::size_t size = 0; pthread_attr_getstacksize(&attributes, &size) || size < leastStack)
     pthread_attr_setstacksize(&attributes, leastStack);
   sigset_t blocked, before;
@@ -86,12 +125,12 @@ bool startThread(pthread_t &thread, pthread_attr_t &attributes, void *(*run)(voi
   return started;
 }
 
-bool callOnNewStack(void (*function)(void *), void *argument) {
+bool callOnNewStack(void (*function)(void *), void *argument, long stackBytes) {
   Call call{function, argument};
   pthread_t thread{};
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  const bool started = startThread(thread, attributes, makeCall, &call);
+  const bool started = startThread(thread, attributes, stackBytes, makeCall, &call);
   pthread_attr_destroy(&attributes);
   if (!started)
     return false;

@@ -1,0 +1,162 @@
+// Whether to run a kept body in chunks, on how many threads, and what follows from a stop.
+#include "Forall.h"
+#include "Environment.h"
+#include "Faults.h"
+#include "FloatModes.h"
+#include "Pace.h"
+#include "Profile.h"
+#include "Seat.h"
+#include "Stack.h"
+#include "Sweep.h"
+#include "Verify.h"
+#include <algorithm>
+#include <climits>
+#include <malloc.h>
+
+using namespace parcc::runtime;
+
+PARCC_LINK_WITH(parcc_puts);
+PARCC_LINK_WITH(parcc_exit);
+
+namespace {
+
+/// A probe that takes longer leaves the remaining iterations to threads.
+constexpr double probeSeconds = 30e-6;
+
+struct Decision {
+  enum class Way {
+    Original,
+    InPlace, ///< on the caller, with the log and the handlers of the chunk that it is in, if any
+    Probe,   ///< on the caller until the loop turns out to be long
+    Team,
+  };
+  Way way = Way::Original;
+  long threads = 1;
+  const char *reason = nullptr; ///< for the original loop, unless it is just too short
+};
+using Way = Decision::Way;
+
+Decision original(const char *reason = nullptr) { return {.reason = reason}; }
+
+long threadsFor(double cycles, long trips) {
+  return std::min(parcc_threads_for(cycles * double(trips)), trips);
+}
+
+Decision decide(const Body &body, parcc_pace &pace, long trips) {
+  const parcc_loop &loop = body.loop;
+  const Environment &limits = environment();
+  const bool sumsFloats = body.has(PARCC_SUMS_FLOATS);
+  if (sumsFloats && !limits.force && trips <= mostTripsOfOneChunk(loop)) {
+    skipAlways(pace, mostTripsOfOneChunk(loop));
+    return original();
+  }
+  const bool mustRun = sumsFloats || limits.force;
+  if (!mustRun && limits.threads == 1) {
+    skipAlways(pace, LONG_MAX);
+    return original();
+  }
+  const bool isBusy = Seat::own() || !isPoolFree();
+  if (!mustRun && isBusy) {
+    skipBriefly(loop, pace, trips);
+    return original("the threads are busy");
+  }
+  if (trapsFloatExceptions())
+    return original("the caller traps floating-point exceptions");
+  if (isBusy)
+    return {Seat::own() || !body.isGuarded() ? Way::InPlace : Way::Team};
+  if (!mustRun && body.has(PARCC_HOLDS_NESTS) && trips < limits.threads)
+    return original("there are fewer trips than threads");
+  const long threads = threadsFor(cyclesOf(loop, pace), trips);
+  if (threads > 1 || limits.force || limits.threads == 1)
+    return {Way::Team, std::max(threads, 1L)};
+  if (sumsFloats)
+    return {Way::Probe};
+  if (takeSkip(pace, trips))
+    return original();
+  if (hasRoomyStack())
+    return {Way::Probe};
+  skipBriefly(loop, pace, trips);
+  return original();
+}
+
+Chunks chunksOf(const Body &body, long first, long trips, long threads, double cycles,
+                bool isGuess) {
+  if (body.has(PARCC_SUMS_FLOATS))
+    return fixedChunks(body.loop, first, trips);
+  return chunksForTeam(body.loop, first, trips, threads, cycles, isGuess);
+}
+
+Swept probe(const Body &body, long trips) {
+  const Swept first = sweepFor(
+      body, body.has(PARCC_SUMS_FLOATS) ? fixedChunks(body.loop, 0, trips) : chunksForProbe(trips),
+      probeSeconds);
+  if (first.end == 0 || first.end == trips || first.stop.kind != Stop::Kind::None)
+    return first;
+  const double cycles = cyclesIn(first.seconds) / double(first.end);
+  const long threads = std::max(threadsFor(cycles, trips - first.end), 1L);
+  Swept both = sweep(body, chunksOf(body, first.end, trips, threads, cycles, false), threads);
+  both.seconds += first.seconds;
+  both.effort = {std::max(both.effort.threads, 1L), both.effort.seconds + first.effort.seconds,
+                 both.effort.secondsOfBusiest + first.effort.seconds};
+  return both;
+}
+
+Swept run(const Body &body, parcc_pace &pace, long trips, const Decision &decision) {
+  const parcc_loop &loop = body.loop;
+  const double cycles = cyclesOf(loop, pace);
+  if (decision.way == Way::InPlace)
+    return sweepInPlace(body, chunksOf(body, 0, trips, 1, cycles, false));
+  const CancellationGuard guard;
+  const bool isGuess = pace.parcc_cycles == 0 || environment().force;
+  const Swept swept = decision.way == Way::Probe
+                          ? probe(body, trips)
+                          : sweep(body, chunksOf(body, 0, trips, decision.threads, cycles, isGuess),
+                                  decision.threads);
+  if (swept.effort.threads == 0)
+    return swept;
+  notePace(loop, pace, trips, swept.seconds, swept.end < trips);
+  if (!environment().force && !body.has(PARCC_SUMS_FLOATS)) {
+    if (threadsFor(pace.parcc_cycles, trips) < 2)
+      skipUntilNextProbe(loop, pace, trips);
+    else
+      pace.parcc_skips = 0;
+  }
+  return swept;
+}
+
+} // namespace
+
+long parcc_forall_hooked(const Body &body, parcc_pace &pace, long trips, void *&exception) {
+  parcc_nest *nest = body.loop.parcc_nest_of;
+  if (trips < 1 || (parcc_verifying && isInReferenceRun()))
+    return 0;
+  const Decision decision = decide(body, pace, trips);
+  if (decision.way == Way::Original)
+    return parcc_decline(nest, decision.reason);
+  const bool takesStreams = body.cxx && body.has(PARCC_USES_STREAMS) && !Seat::own();
+  if (takesStreams && !body.cxx->takeStreams())
+    return parcc_decline(nest, "a standard stream is not in its usual state");
+  const double start = startRun();
+  const Swept swept = run(body, pace, trips, decision);
+  if (takesStreams)
+    body.cxx->returnStreams();
+  if (swept.effort.threads == 0)
+    return parcc_decline(nest, "no memory for the chunks");
+  recordRun(*nest, start, swept.effort);
+  if (swept.stop.kind == Stop::Kind::Ends)
+    swept.stop.ending.call(swept.stop.ending);
+  if (swept.stop.kind == Stop::Kind::Faults)
+    raiseAgain(swept.stop.fault);
+  if (swept.stop.kind == Stop::Kind::Throws)
+    exception = swept.stop.exception;
+  return swept.end;
+}
+
+long parcc_forall(const parcc_loop *loop, parcc_pace *pace, void *inputs, long trips) {
+  void *exception = nullptr;
+  return parcc_forall_hooked({*loop, inputs, nullptr}, *pace, trips, exception);
+}
+
+long parcc_block_bytes(const void *block) {
+  return static_cast<long>(malloc_usable_size(const_cast<void *>(block)));
+}

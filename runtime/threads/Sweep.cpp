@@ -1,0 +1,270 @@
+#include "Sweep.h"
+#include "Environment.h"
+#include "Faults.h"
+#include "Scratch.h"
+#include "Seat.h"
+#include "Stack.h"
+#include <algorithm>
+#include <array>
+#include <cfenv>
+#include <clocale>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <utility>
+
+namespace parcc::runtime {
+namespace {
+
+constexpr double never = std::numeric_limits<double>::max();
+constexpr long partAlignment = 64;
+
+long roundUp(long bytes, long unit) { return (bytes + unit - 1) / unit * unit; }
+
+/// A sweep's memory is one block, which is cut into these arrays.
+struct Offsets {
+  long bytes = 0;
+  long add(long count, long each) {
+    return std::exchange(bytes, bytes + roundUp(count * each, linePair));
+  }
+};
+
+/// What a chunk has left behind, apart from its part and its log.
+struct Trace {
+  double seconds;
+  int error, floatFlags;
+};
+
+/// Returns why the chunk did not reach its end, if it did not.
+Stop::Kind call(const Body &body, long first, long last, void *part, void *&exception) {
+  if (!(body.cxx ? body.cxx->call(body.loop, body.inputs, first, last, part, exception)
+                 : body.loop.parcc_chunk(body.inputs, first, last, part)))
+    return Stop::Kind::None;
+  return exception ? Stop::Kind::Throws : Stop::Kind::Leaves;
+}
+
+class Sweep {
+public:
+  Sweep(const Body &body, const Chunks &chunks, long threads, double deadline)
+      : body(body), chunks(chunks), threads(threads), deadline(deadline),
+        partBytes(roundUp(body.loop.parcc_part_bytes, partAlignment)) {}
+
+  Swept run();
+
+private:
+  const Body &body;
+  const Chunks &chunks;
+  const long threads;
+  const double deadline;
+  const long partBytes;
+  const locale_t locale = uselocale(nullptr);
+  char *parts = nullptr, *faultStacks = nullptr;
+  Trace *traces = nullptr;
+  std::span<Seat> seats;
+  Table table;
+  alignas(linePair) std::atomic<long> claims = 0;
+
+  long claim(double now);
+  void workPlainly();
+  void workSeated(Seat &seat);
+  void workGuarded(long rank);
+  void work(long rank);
+  Effort start();
+  Stop takeStop();
+};
+
+/// Negative if there is no chunk to run.
+long Sweep::claim(double now) {
+  if (table.firstStop.load(std::memory_order_relaxed) != Table::noStop ||
+      (now > deadline && claims != 0))
+    return -1;
+  const long chunk = claims.fetch_add(1, std::memory_order_relaxed);
+  return chunk < chunks.count() ? chunk : -1;
+}
+
+void Sweep::workPlainly() {
+  double now = secondsNow();
+  for (long chunk; (chunk = claim(now)) >= 0;) {
+    errno = 0;
+    body.loop.parcc_chunk(body.inputs, chunks.start(chunk), chunks.start(chunk + 1),
+                          parts + chunk * partBytes);
+    const int error = errno;
+    const double before = std::exchange(now, secondsNow());
+    traces[chunk] = {now - before, error, 0};
+  }
+}
+
+/// Returns or jumps when there is no chunk left, or when one stops. Until a chunk is over, its
+/// trace holds the time of its start.
+void Sweep::workSeated(Seat &seat) {
+  double now = secondsNow();
+  for (long chunk; (chunk = claim(now)) >= 0;) {
+    table.transcript->begin(chunk);
+    traces[chunk].seconds = now;
+    const long first = chunks.start(chunk), last = chunks.start(chunk + 1);
+    void *exception = nullptr;
+    errno = 0;
+    if (!seat.enter(chunk))
+      return;
+    const Stop::Kind kind = call(body, first, last, parts + chunk * partBytes, exception);
+    seat.leave();
+    if (kind != Stop::Kind::None) {
+      seat.stop.kind = kind;
+      seat.stop.exception = exception;
+      return;
+    }
+    traces[chunk].error = errno;
+    traces[chunk].floatFlags = fetestexcept(FE_ALL_EXCEPT);
+    table.transcript->finish(chunk);
+    now = secondsNow();
+    traces[chunk].seconds = now - traces[chunk].seconds;
+  }
+}
+
+void Sweep::workGuarded(long rank) {
+  Seat &seat = seats[rank];
+  const FaultStack stack(faultStacks + rank * FaultStack::bytes);
+  // A handler starts with the default modes, and a jump out of it keeps them.
+  femode_t floatMode;
+  fegetmode(&floatMode);
+  seat.sit();
+  if (sigsetjmp(seat.exit, 0) == 0)
+    workSeated(seat);
+  else
+    fesetmode(&floatMode);
+  if (seat.stop.kind != Stop::Kind::None && seat.stop.kind != Stop::Kind::IsAbandoned) {
+    const long chunk = seat.lastChunk;
+    Trace &trace = traces[chunk];
+    trace.error = errno;
+    trace.floatFlags = fetestexcept(FE_ALL_EXCEPT);
+    trace.seconds = secondsNow() - trace.seconds;
+    for (long first = table.firstStop; chunk < first;)
+      table.firstStop.compare_exchange_weak(first, chunk);
+    Seat::abandonAfter(chunk, seats);
+  }
+  seat.rise();
+}
+
+void Sweep::work(long rank) {
+  const locale_t before = uselocale(locale);
+  if (seats.empty())
+    workPlainly();
+  else
+    workGuarded(rank);
+  uselocale(before);
+}
+
+Effort Sweep::start() {
+  std::optional<FaultHandlers> handlers;
+  if (body.isGuarded())
+    handlers.emplace();
+  if (threads > 1)
+    return forkAndJoin(
+        {[](parcc_team *team, void *self) { static_cast<Sweep *>(self)->work(parcc_rank(team)); },
+         this, nullptr, stackBytesOfCaller()},
+        threads);
+  const double start = secondsNow();
+  work(0);
+  const double seconds = secondsNow() - start;
+  return {1, seconds, seconds};
+}
+
+Stop Sweep::takeStop() {
+  Stop first = {};
+  for (const Seat &seat : seats)
+    if (seat.lastChunk == table.firstStop)
+      first = seat.stop;
+    else if (seat.stop.kind == Stop::Kind::Throws)
+      body.cxx->discard(seat.stop.exception);
+  return first;
+}
+
+Swept Sweep::run() {
+  int error = errno, floatFlags = fetestexcept(FE_ALL_EXCEPT);
+  const long count = chunks.count(), seatCount = body.isGuarded() ? threads : 0;
+  const long logCount = body.isGuarded() ? count : 0;
+  Offsets offsets;
+  const long partsAt = offsets.add(count, partBytes), tracesAt = offsets.add(count, sizeof(Trace)),
+             logsAt = offsets.add(1, Transcript::bytesFor(logCount)),
+             seatsAt = offsets.add(seatCount, sizeof(Seat)),
+             stacksAt = offsets.add(seatCount, FaultStack::bytes);
+  const Scratch scratch(offsets.bytes);
+  auto *memory = static_cast<char *>(scratch.data());
+  if (!memory) {
+    errno = error;
+    return {.end = chunks.start(0), .stop = {}, .effort = {}};
+  }
+  parts = memory + partsAt;
+  traces = reinterpret_cast<Trace *>(memory + tracesAt);
+  faultStacks = memory + stacksAt;
+  seats = {reinterpret_cast<Seat *>(memory + seatsAt), static_cast<std::size_t>(seatCount)};
+  for (Seat &seat : seats)
+    std::construct_at(&seat, table);
+  Transcript transcript(memory + logsAt, logCount, table.firstStop);
+  table.transcript = &transcript;
+  table.body = reinterpret_cast<std::uintptr_t>(body.loop.parcc_chunk);
+  table.mayDropOutput = body.has(PARCC_MAY_STOP);
+
+  Swept swept = {};
+  swept.effort = start();
+  swept.stop = takeStop();
+  const long begun = std::min(claims.load(), count), done = std::min(table.firstStop.load(), begun);
+  const bool stops = swept.stop.kind != Stop::Kind::None;
+  const long kept = done + (stops && swept.stop.kind != Stop::Kind::Leaves ? 1 : 0);
+  swept.end = chunks.start(done);
+  swept.seconds = stops && kept == done ? traces[done].seconds : 0;
+  for (const Trace &trace : std::span(traces, kept)) {
+    swept.seconds += trace.seconds;
+    error = trace.error != 0 ? trace.error : error;
+    floatFlags |= trace.floatFlags;
+  }
+  if (body.isGuarded())
+    transcript.close(kept, begun);
+  if (stops) {
+    feclearexcept(FE_ALL_EXCEPT & ~floatFlags);
+    feraiseexcept(floatFlags & ~fetestexcept(FE_ALL_EXCEPT));
+  }
+  if (body.loop.parcc_merge)
+    for (long chunk = 0; chunk < done; ++chunk)
+      body.loop.parcc_merge(body.inputs, parts + chunk * partBytes);
+  errno = error;
+  return swept;
+}
+
+} // namespace
+
+Swept sweep(const Body &body, const Chunks &chunks, long threads) {
+  return Sweep(body, chunks, std::min(threads, chunks.count()), never).run();
+}
+
+Swept sweepFor(const Body &body, const Chunks &chunks, double seconds) {
+  return Sweep(body, chunks, 1, secondsNow() + seconds).run();
+}
+
+Swept sweepInPlace(const Body &body, const Chunks &chunks) {
+  alignas(partAlignment) std::array<char, 256> small;
+  const bool isSmall = body.loop.parcc_part_bytes <= std::ssize(small);
+  const Scratch scratch(isSmall ? 0 : body.loop.parcc_part_bytes);
+  void *part = isSmall ? small.data() : scratch.data();
+  Swept swept = {.end = chunks.start(0), .stop = {}, .effort = {.threads = part ? 1 : 0}};
+  Seat *seat = body.has(PARCC_MAY_STOP) ? Seat::inChunk() : nullptr;
+  for (long chunk = 0; part && chunk < chunks.count(); ++chunk) {
+    const long last = chunks.start(chunk + 1);
+    const std::size_t held = seat ? seat->holdOutput() : 0;
+    const int error = errno;
+    swept.stop.exception = nullptr;
+    swept.stop.kind = call(body, swept.end, last, part, swept.stop.exception);
+    if (seat)
+      seat->releaseOutput(held, swept.stop.kind == Stop::Kind::Leaves);
+    if (swept.stop.kind == Stop::Kind::Leaves)
+      errno = error;
+    if (swept.stop.kind != Stop::Kind::None)
+      break;
+    if (body.loop.parcc_merge)
+      body.loop.parcc_merge(body.inputs, part);
+    swept.end = last;
+  }
+  return swept;
+}
+
+} // namespace parcc::runtime

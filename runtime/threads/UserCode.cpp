@@ -1,0 +1,64 @@
+#include "UserCode.h"
+#include <cstdlib>
+#include <link.h>
+#include <span>
+
+namespace parcc::runtime {
+namespace {
+
+CodeRange segmentOf(std::uintptr_t address) {
+  CodeRange found = {address, address};
+  dl_iterate_phdr(
+      [](dl_phdr_info *module, std::size_t, void *untyped) {
+        CodeRange &found = *static_cast<CodeRange *>(untyped);
+        for (const auto &segment : std::span(module->dlpi_phdr, module->dlpi_phnum)) {
+          const std::uintptr_t low = module->dlpi_addr + segment.p_vaddr;
+          const CodeRange range = {low, low + segment.p_memsz};
+          if (segment.p_type == PT_LOAD && range.holds(found.low)) {
+            found = range;
+            return 1;
+          }
+        }
+        return 0;
+      },
+      &found);
+  return found;
+}
+
+template <class Function> std::uintptr_t addressOf(Function *function) {
+  return reinterpret_cast<std::uintptr_t>(function);
+}
+
+} // namespace
+
+/// A linker lays code out in the order of its inputs: a sanitizer, the user's files, this library,
+/// and then those of the system.
+CodeRange userCodeAround(std::uintptr_t function) {
+  CodeRange code = segmentOf(function);
+  const std::uintptr_t allocator = addressOf(std::malloc), runtime = addressOf(segmentOf);
+  if (!code.holds(allocator))
+    return code;
+  if (allocator < function)
+    code.low = function;
+  else
+    code.high = function < runtime && runtime < allocator ? runtime : allocator;
+  return code;
+}
+
+CodeRange sharedLibraryCode(std::uintptr_t function) {
+  // No sanitizer or allocator replaces this function.
+  const CodeRange code = segmentOf(addressOf(ecvt));
+  return code.holds(function) ? CodeRange{} : code;
+}
+
+std::uintptr_t instructionOf([[maybe_unused]] const ucontext_t &context) {
+#if defined(__x86_64__)
+  return context.uc_mcontext.gregs[REG_RIP];
+#elif defined(__aarch64__)
+  return context.uc_mcontext.pc;
+#else
+  return 0;
+#endif
+}
+
+} // namespace parcc::runtime
