@@ -26,6 +26,16 @@ void unblock(int signal) {
   pthread_sigmask(SIG_UNBLOCK, &one, nullptr);
 }
 
+/// `abort` unblocks its own signal.
+sigset_t signalsToUnblock() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int signal : faults)
+    if (signal != SIGABRT)
+      sigaddset(&signals, signal);
+  return signals;
+}
+
 void dieOf(int signal) {
   std::signal(signal, SIG_DFL);
   unblock(signal);
@@ -88,16 +98,15 @@ FaultHandlers::~FaultHandlers() {
 FaultStack::FaultStack(void *memory) {
   const stack_t stack = {.ss_sp = memory, .ss_flags = 0, .ss_size = bytes};
   hasStack = sigaltstack(&stack, &stackBefore) == 0;
-  sigset_t all;
-  sigemptyset(&all);
-  // `abort` unblocks its own signal.
-  for (const int signal : faults)
-    if (signal != SIGABRT)
-      sigaddset(&all, signal);
-  pthread_sigmask(SIG_UNBLOCK, &all, &maskBefore);
+  const sigset_t signals = signalsToUnblock();
+  pthread_sigmask(SIG_UNBLOCK, &signals, &maskBefore);
 }
 
-/// This also undoes the mask of a handler that a chunk has jumped out of.
+void FaultStack::unblockAgain() const {
+  const sigset_t signals = signalsToUnblock();
+  pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+}
+
 FaultStack::~FaultStack() {
   pthread_sigmask(SIG_SETMASK, &maskBefore, nullptr);
   if (hasStack)

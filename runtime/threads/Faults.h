@@ -22,6 +22,9 @@ public:
   FaultStack &operator=(const FaultStack &) = delete;
   ~FaultStack();
 
+  /// Undoes the mask of a handler that the thread has jumped out of.
+  void unblockAgain() const;
+
 private:
   stack_t stackBefore;
   sigset_t maskBefore;

@@ -115,12 +115,13 @@ Swept run(const Body &body, parcc_pace &pace, long trips, const Decision &decisi
   if (swept.effort.threads == 0)
     return swept;
   notePace(loop, pace, trips, swept.seconds, swept.end < trips);
-  if (!environment().force && !body.has(PARCC_SUMS_FLOATS)) {
-    if (threadsFor(pace.parcc_cycles, trips) < 2)
-      skipUntilNextProbe(loop, pace, trips);
-    else
-      pace.parcc_skips = 0;
-  }
+  if (body.has(PARCC_SUMS_FLOATS))
+    return swept;
+  // A single short call of a loop that was long is not enough to skip it.
+  if (decision.way == Way::Probe && threadsFor(pace.parcc_cycles, trips) < 2)
+    skipUntilNextProbe(loop, pace, trips);
+  else
+    pace.parcc_skips = 0;
   return swept;
 }
 

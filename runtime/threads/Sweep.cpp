@@ -128,10 +128,12 @@ void Sweep::workGuarded(long rank) {
   femode_t floatMode;
   fegetmode(&floatMode);
   seat.sit();
-  if (sigsetjmp(seat.exit, 0) == 0)
+  if (sigsetjmp(seat.exit, 0) == 0) {
     workSeated(seat);
-  else
+  } else {
     fesetmode(&floatMode);
+    stack.unblockAgain();
+  }
   if (seat.stop.kind != Stop::Kind::None && seat.stop.kind != Stop::Kind::IsAbandoned) {
     const long chunk = seat.lastChunk;
     Trace &trace = traces[chunk];

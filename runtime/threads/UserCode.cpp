@@ -1,5 +1,6 @@
 #include "UserCode.h"
 #include <cstdlib>
+#include <initializer_list>
 #include <link.h>
 #include <span>
 
@@ -36,12 +37,11 @@ template <class Function> std::uintptr_t addressOf(Function *function) {
 CodeRange userCodeAround(std::uintptr_t function) {
   CodeRange code = segmentOf(function);
   const std::uintptr_t allocator = addressOf(std::malloc), runtime = addressOf(segmentOf);
-  if (!code.holds(allocator))
-    return code;
-  if (allocator < function)
+  if (code.holds(allocator) && allocator < function)
     code.low = function;
-  else
-    code.high = function < runtime && runtime < allocator ? runtime : allocator;
+  for (const std::uintptr_t library : {runtime, allocator})
+    if (code.holds(library) && function < library)
+      code.high = library;
   return code;
 }
 
