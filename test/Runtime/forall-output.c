@@ -3,10 +3,11 @@
 // DEFINE: %{same} = sh %S/Inputs/like-serial.sh
 // RUN: %cc -O0 %{build} && %{same} 0 "1 3" %t forms
 // RUN: %cc -O2 -D_FORTIFY_SOURCE=2 %{build} && %{same} 0 3 %t forms
-// RUN: %cc -Os -D_FORTIFY_SOURCE=2 -flto -static %{build} && %{same} 0 3 %t forms
-// RUN: %cxx -xc++ -Os -D_FORTIFY_SOURCE=2 -flto %{build} && %{same} 0 3 %t forms
+// RUN: gcc -Os -D_FORTIFY_SOURCE=2 -flto -static %{build} && %{same} 0 3 %t forms
+// RUN: g++ -xc++ -Os -D_FORTIFY_SOURCE=2 -flto %{build} && %{same} 0 3 %t forms
 // RUN: %clang -O2 -D_FORTIFY_SOURCE=2 %{build} && %{same} 0 3 %t forms
 // RUN: %clangxx -xc++ -O2 %{build} && %{same} 0 3 %t forms
+// RUN: gcc -O2 -flto -flto-partition=max %{build} && %{same} 0 3 %t forms
 // RUN: %cc -O2 %{build} && %{same} 0 "1 2 7" %t forms
 // RUN: %{same} 0 "2 3" %t locked
 // RUN: %{same} 0 "1 2 3" %t nested

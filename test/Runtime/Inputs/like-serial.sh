@@ -1,3 +1,4 @@
+#!/bin/sh
 # usage: like-serial.sh STATUS THREADS PROGRAM ARGUMENT...
 # With each of the numbers of threads, the program writes what its original loops write, in the same
 # order on both streams, and ends with that status.
