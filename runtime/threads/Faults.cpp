@@ -26,13 +26,11 @@ void unblock(int signal) {
   pthread_sigmask(SIG_UNBLOCK, &one, nullptr);
 }
 
-/// `abort` unblocks its own signal.
 sigset_t signalsToUnblock() {
   sigset_t signals;
   sigemptyset(&signals);
   for (const int signal : faults)
-    if (signal != SIGABRT)
-      sigaddset(&signals, signal);
+    sigaddset(&signals, signal);
   return signals;
 }
 

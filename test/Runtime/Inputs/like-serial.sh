@@ -4,6 +4,7 @@
 # order on both streams, and ends with that status.
 status=$1 counts=$2
 shift 2
+# shellcheck disable=SC3045 # every shell has it
 ulimit -c 0
 run() {
   # The shell's own word on a signal must stay out of the file.
