@@ -5,6 +5,9 @@
 namespace parcc::lowering {
 namespace {
 
+/// The parts of a sum may be so many times as large as their total.
+constexpr std::int64_t mostCancellation = 1024;
+
 bool isNeverNegative(const Expr &value) {
   if (value.is(Op::Constant))
     return value.real() >= 0;
@@ -116,6 +119,20 @@ std::optional<Repetition> repeatInOrder(const For &loop, const Expr &target) {
   return result;
 }
 
+Stmt raise(const Expr &peak, const Expr &size) {
+  // Unlike `fmax`, this is one instruction.
+  return assignTo(peak, select(less(size, peak), peak, size));
+}
+
+Block withPeaks(const Block &code, const Peaks &peaks) {
+  return rewriteStmts(code, [&](const Stmt &stmt) -> Block {
+    const auto found = peaks.find(targetOf(stmt));
+    if (found == peaks.end())
+      return {stmt};
+    return {stmt, raise(found->second, magnitudeOf(found->first))};
+  });
+}
+
 Expr magnitudeOf(const Expr &value) {
   const Type type = value.type();
   return call(type, type == Type::F32 ? "fabsf" : type == Type::F64 ? "fabs" : "fabsl", {value});
@@ -124,6 +141,11 @@ Expr magnitudeOf(const Expr &value) {
 Expr isFinite(const Expr &value) {
   // Under -ffinite-math-only, a comparison with infinity is undefined.
   return atMost(magnitudeOf(value), realConstant(value.type(), largestOf(value.type())));
+}
+
+Expr cancelsLittle(const Expr &size, const Expr &total) {
+  return both(isFinite(size),
+              atMost(size, constant(total.type(), mostCancellation) * magnitudeOf(total)));
 }
 
 Expr leavesRoom(const Expr &sum) {

@@ -31,8 +31,17 @@ struct Repetition {
 };
 std::optional<Repetition> repeatInOrder(const For &loop, const Expr &target);
 
+/// For some sums, the variable that holds the largest magnitude that any part of it has had.
+using Peaks = std::unordered_map<Var, Var>;
+/// Makes `peak`, a variable or an element, at least `size`.
+Stmt raise(const Expr &peak, const Expr &size);
+/// The code with each assignment to such a sum followed by raising its peak.
+Block withPeaks(const Block &code, const Peaks &peaks);
+
 Expr magnitudeOf(const Expr &value);
 Expr isFinite(const Expr &value);
+/// Whether parts of this size have neither overflowed nor swallowed much of their total.
+Expr cancelsLittle(const Expr &size, const Expr &total);
 /// Whether terms that are never negative can overflow only if they would when added to this sum.
 Expr leavesRoom(const Expr &sum);
 /// What a partial result starts from. That of `fmin` and `fmax` is NaN, unless the compiler of the

@@ -17,6 +17,19 @@ Stmt wrapping(const Stmt &update) {
                   withWrapping(targetValueOf(update), storedValueOf(update)));
 }
 
+/// Whether the phase's strips set terms of the sum side by side that are apart in the source.
+bool interleaves(const Model &model, const Phase &phase, ArrayId sum) {
+  const auto hasStrips = [](const Axis &axis) { return axis.strip > 1; };
+  if (llvm::none_of(phase.axes, hasStrips))
+    return false;
+  std::vector<StatementId> updates;
+  llvm::copy_if(phase.statements, std::back_inserter(updates), [&](StatementId id) {
+    return assignedVars(model.statements[id].body).contains(model.arrays[sum].source);
+  });
+  return llvm::any_of(llvm::drop_end(phase.axes), hasStrips) || updates.size() > 1 ||
+         model.statements[updates.front()].loops.size() > phase.depth + phase.axes.size();
+}
+
 } // namespace
 
 Partials::Partials(Lowering &lowering, const Phase &phase, bool inOrder)
@@ -48,6 +61,12 @@ Partials::Partials(Lowering &lowering, const Phase &phase, bool inOrder)
   for (const Relaxation &relaxation : phase.relaxations)
     if (relaxation.isDeferred)
       defer(relaxation, bodies);
+  for (const Relaxation &relaxation : phase.relaxations) {
+    const Array &sum = model.arrays[relaxation.array];
+    if (relaxation.fold == Fold::Sum && interleaves(model, phase, relaxation.array) &&
+        mayCancel(bodies, sum.source) && sumInOrder(relaxation))
+      mergedVars.push_back(peakVars[sum.source] = makeVar(sum.name + "_peak", sum.source->type));
+  }
 }
 
 void Partials::defer(const Relaxation &companion, const Block &bodies) {
@@ -136,8 +155,10 @@ Block Partials::merge(Values right) const {
       block.push_back(Assign{var, fold(var, var, right(var))});
     else if (relaxation && relaxation->kind != Kind::Companion)
       append(block, mergeChoice(*relaxation, right));
+    if (const auto peak = peakVars.find(var); peak != peakVars.end())
+      block.push_back(raise(peak->second, right(peak->second)));
   }
-  return block;
+  return withPeaks(block, peakVars);
 }
 
 std::optional<Block> Partials::sumInOrder(const Relaxation &relaxation) const {
@@ -172,8 +193,10 @@ Block Partials::publish() const {
     const Relaxation *relaxation = relaxationFor(var);
     if (!relaxation)
       continue;
+    const auto peak = peakVars.find(var);
+    const Expr isSound = peak == peakVars.end() ? isFinite(var) : cancelsLittle(peak->second, var);
     if (const std::optional<Block> again = sumInOrder(*relaxation))
-      append(block, when(negation(isFinite(var)), *again));
+      append(block, when(negation(isSound), *again));
     block.push_back(setElement(homeOf(var), i64(0), var));
   }
   return withScalars(block);

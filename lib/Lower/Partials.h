@@ -1,5 +1,6 @@
 // What the workers of a phase keep apart, and how their results come together.
 #pragma once
+#include "Accumulators.h"
 #include "Lowering.h"
 
 namespace parcc::lowering {
@@ -15,6 +16,8 @@ public:
   const std::vector<Var> &scanned() const { return scannedVars; }
   /// Whether the bits of a result depend on how the iterations are cut up.
   bool dependsOnShape() const { return rounding; }
+  /// Of the sums whose terms the phase's strips take out of order. Workers must keep them up.
+  const Peaks &peaks() const { return peakVars; }
 
   /// A worker's value before its first iteration. One worker is the first.
   Expr startOf(const Var &var, const Expr &isFirst) const;
@@ -63,6 +66,7 @@ private:
   std::map<ArrayId, Var> positions;
   std::map<ArrayId, Deferred> deferred;
   VarSet sliced;
+  Peaks peakVars;
 };
 
 /// An array of which workers have copies: a work array, or the target of a reduction.

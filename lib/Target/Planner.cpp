@@ -28,6 +28,29 @@ bool isSkewed(const Phase &phase) {
   return phase.kind == Phase::Kind::Pipeline || phase.kind == Phase::Kind::Trapezoids;
 }
 
+/// Whether the statements may store to what the terms of the sum are computed from.
+bool overwritesTerms(const Model &model, const std::vector<StatementId> &statements, ArrayId sum) {
+  ir::Block bodies;
+  for (const StatementId id : statements)
+    ir::append(bodies, model.statements[id].body);
+  ir::VarSet stored, wanted;
+  // Under the pragma, nothing may have checked that two pointers differ.
+  const bool isVouched =
+      llvm::any_of(model.loops, [](const AffineLoop &loop) { return loop.source.vouchedFor; });
+  bool overwrites = false;
+  ir::forEachStmt(bodies, [&](const ir::Stmt &stmt) {
+    if (const auto *store = stmt.as<ir::Store>()) {
+      stored.insert(rootOf(store->address).var());
+      overwrites |= isVouched;
+    }
+  });
+  wanted.insert(model.arrays[sum].source);
+  ir::forEachExpr(sliceFor(bodies, wanted), [&](const ir::Expr &expr) {
+    overwrites |= expr.is(ir::Op::Load) && stored.contains(rootOf(expr).var());
+  });
+  return overwrites;
+}
+
 /// Appends, joining two phases of one worker into one.
 void extend(const Model &model, Candidate &sequence, const Candidate &more) {
   for (const Step &step : more.steps) {
@@ -283,6 +306,13 @@ private:
     }
     chain.inner = arrange(part.statements, chain.depth + chain.members.size());
     chain.edges = edgesAmong(dependences.all, part.statements, chain.depth);
+    for (const Relaxation &each : chain.relaxations)
+      if (settings.floatMode != FloatMode::Fast && each.fold &&
+          model.arrays[each.array].kind == Array::Kind::Scalar &&
+          rounds(*each.fold, elementTypeOf(model, each.array)) &&
+          overwritesTerms(model, part.statements, each.array))
+        llvm::copy_if(chain.edges, std::back_inserter(chain.keptInOrder),
+                      [&](const Dependence &edge) { return edge.array == each.array; });
     std::erase_if(chain.edges, [&, phase = plainPhase(chain)](const Dependence &edge) {
       return isRelaxed(phase, edge);
     });

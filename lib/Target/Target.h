@@ -26,6 +26,8 @@ struct Chain {
   Relaxations relaxations;
   Forest inner = {}; ///< the best order within one iteration
   Edges edges = {};  ///< that the relaxations leave
+  /// Those of sums that cannot be taken again, should their terms pile up in another order.
+  Edges keptInOrder = {};
 };
 
 /// Offers the phases that a target can make of parallel loops, and says what each costs in cycles.

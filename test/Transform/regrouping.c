@@ -1,13 +1,15 @@
-// By default, regrouping changes no result by more than rounding. Each here is exact in the serial order.
+// By default, regrouping changes no result by more than rounding. Each here has the serial bits.
 // RUN: %parcc %s --report=text 2>&1 | FileCheck %s
 // RUN: %compare-with-serial %s --marks | FileCheck %s --check-prefix=RAN
-// RUN: %compare-with-serial %s --marks --target=cuda-emu
+// RUN: %compare-with-serial %s --marks --target=cuda-emu -DONLY_OVERFLOW_IS_TESTED
 // RUN: %parcc %s --fp=fast --report=text 2>&1 | FileCheck %s --check-prefix=FAST
 #include "../support/show.h"
 #include <math.h>
 
 enum { N = 70001, ROWS = 8, COLUMNS = 4096 };
 double x[N], y[N], table[ROWS][COLUMNS], rows[ROWS], bins[4];
+enum { HEIGHT = 4096, WIDTH = 512 };
+double grid[HEIGHT][WIDTH], tops[WIDTH];
 
 double product(int n) {
   double growth = 1;
@@ -49,6 +51,41 @@ void magnitudesOfRows(int n) {
 void histogram(int n) {
   for (int i = 0; i < n; i++) // expect: parallel
     bins[y[i] > 0] += x[i];
+}
+
+// Interchanged, these add a row of large terms before the row that cancels it.
+double downColumns(int n) {
+  double total = 0;
+  // CHECK: :[[@LINE+1]]:3: note: {{.*}}tiled j, and moved it innermost
+  for (int j = 0; j < n; j++) // expect: parallel
+    for (int i = 0; i < HEIGHT; i++)
+      total += grid[i][j];
+  return total;
+}
+
+double belowTops(int n) {
+  double total = 0;
+  // CHECK: :[[@LINE+1]]:3: note: {{.*}}tiled j, and moved it innermost
+  for (int j = 0; j < n; j++) { // expect: parallel
+    total += tops[j];
+    for (int i = 1; i < HEIGHT; i++)
+      total += grid[i][j];
+  }
+  return total;
+}
+
+// Its terms are gone once it has run, so its loops keep their order.
+double downColumnsInPlace(int n) {
+  double total = 0;
+  // CHECK-NOT: :[[@LINE+2]]:3: note: {{.*}}innermost
+  // FAST: :[[@LINE+1]]:3: note: {{.*}}tiled j, and moved it innermost
+  for (int j = 0; j < n; j++) // expect: parallel
+    for (int i = 0; i < HEIGHT; i++) {
+      const double old = grid[i][j];
+      grid[i][j] = old * 0.5;
+      total += old;
+    }
+  return total;
 }
 
 void cumulative(int n) {
@@ -121,6 +158,16 @@ static void repeat(double a, double b, double c, double d) {
     table[i / COLUMNS][i % COLUMNS] = values[i % 4];
 }
 
+// The columns from `flipped` on start with the negative term.
+#pragma parcc off
+static void fillGrid(double large, double small, int flipped) {
+  for (int i = 0; i < HEIGHT; i++)
+    for (int j = 0; j < WIDTH; j++)
+      grid[i][j] = i % 4 > 1 ? small * (i % 4 + j % 3) : (i % 4 == 0) == (j < flipped) ? large : -large;
+  for (int j = 0; j < WIDTH; j++)
+    tops[j] = grid[0][j];
+}
+
 #pragma parcc off
 int main(void) {
   repeat(2, 0.5, 4, 0.25);
@@ -143,4 +190,20 @@ int main(void) {
   repeat(0.3, 0, 0.7, 1e-3);
   cumulative(N), SHOW(y), requiredInPlace(N), SHOW(y);
   printf("%a\n", withWork(N)), SHOW(y);
+  fillGrid(1, 0.25, WIDTH);
+  printf("%a %a\n", downColumns(WIDTH), belowTops(WIDTH));
+  printf("%a\n", downColumnsInPlace(WIDTH));
+#ifndef ONLY_OVERFLOW_IS_TESTED
+  // The serial order gives 366796.80156, 366792.50, 0.7 and 0.7 for the first sum.
+  const double large[] = {1e8, 1e12, 1e16, 1e306};
+  for (int k = 0; k < 4; k++) {
+    fillGrid(large[k], 0.1, WIDTH);
+    printf("%a %a %a\n", downColumns(WIDTH), downColumns(20), belowTops(WIDTH));
+    // Each row now cancels too, but only after its first half has piled up.
+    fillGrid(large[k], 0.1, WIDTH / 2);
+    printf("%a\n", downColumns(WIDTH));
+  }
+  fillGrid(0x1p48, 0.25, WIDTH);
+  printf("%a\n", downColumnsInPlace(WIDTH));
+#endif
 }

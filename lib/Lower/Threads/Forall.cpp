@@ -229,7 +229,8 @@ private:
       body.push_back(Assign{var, elementOf(part)});
       stores.push_back(setElement(part, i64(0), var));
     }
-    append(body, partials.withScalars(writePiece(team, phase, windows, bodyOf)));
+    append(body,
+           partials.withScalars(writePiece(team, phase, windows, bodyOf, {}, partials.peaks())));
     append(body, stores);
     const Invoke task = lowering.outline(FunctionKind::Task, role, comment, body, arguments);
 

@@ -8,8 +8,8 @@ namespace {
 
 /// Enough to hide the latency of an addition, in vectors of any width.
 constexpr std::int64_t laneBytes = 128;
-/// The magnitudes of the lanes may add up to so many times that of their sum.
-constexpr std::int64_t mostCancellation = 1024;
+/// At -O3, GCC unrolls a loop over 16 lanes whole, and then finds no vectors for their peaks.
+constexpr std::int64_t lanesWithPeaks = 32;
 
 /// A call or an inner loop takes longer than the addition that it feeds.
 bool isHeavy(const Block &body) {
@@ -29,7 +29,8 @@ bool isHeavy(const Block &body) {
 struct Spread {
   Accumulator accumulator;
   std::optional<Repetition> repetition; ///< if its lanes need a test
-  Var lanes = {};
+  Var peak = {};                        ///< if the whole phase tests the sum instead
+  Var lanes = {}, lanePeaks = {};
 };
 
 /// Folds the lanes into the first, in a tree.
@@ -42,6 +43,16 @@ void foldLanes(Block &block, Fold fold, const Var &lanes, std::int64_t count) {
     }));
 }
 
+/// Raises the sum's peak to those of its lanes, in a tree.
+void foldPeaks(Block &block, const Spread &spread, std::int64_t count) {
+  const Var &peaks = spread.lanePeaks;
+  for (std::int64_t half = count / 2; half > 0; half /= 2)
+    block.push_back(repeat("lane", i64(0), i64(half), [&](const Var &lane) -> Block {
+      return {raise(elementOf(peaks, lane), elementOf(peaks, Expr(lane) + i64(half)))};
+    }));
+  block.push_back(raise(spread.peak, elementOf(peaks)));
+}
+
 /// Terms that cancel in the serial order may pile up in different lanes, and overflow or swallow
 /// the small ones there. The lanes are then far larger than their sum, which is taken again.
 Block conclude(const Spread &spread, std::int64_t count) {
@@ -49,6 +60,8 @@ Block conclude(const Spread &spread, std::int64_t count) {
   const Var &lanes = spread.lanes;
   Block block;
   const Stmt accept = assignTo(target, applyFold(fold, target, elementOf(lanes)));
+  if (spread.peak)
+    foldPeaks(block, spread, count);
   if (!spread.repetition) {
     foldLanes(block, fold, lanes, count);
     block.push_back(accept);
@@ -64,15 +77,13 @@ Block conclude(const Spread &spread, std::int64_t count) {
   foldLanes(block, fold, lanes, count);
   Block again = spread.repetition->again;
   again.push_back(assignTo(target, spread.repetition->sum));
-  const Expr size = elementOf(sizes),
-             limit = constant(target.type(), mostCancellation) * magnitudeOf(elementOf(lanes));
-  block.push_back(If{both(isFinite(size), atMost(size, limit)), {accept}, again});
+  block.push_back(If{cancelsLittle(elementOf(sizes), elementOf(lanes)), {accept}, again});
   return block;
 }
 
 } // namespace
 
-Block sumInLanes(Team &team, const For &loop) {
+Block sumInLanes(Team &team, const For &loop, const Peaks &peaks) {
   const bool isShort = (loop.end - loop.begin).asInteger().value_or(INT64_MAX) < laneBytes / 4;
   if (loop.step != 1 || isShort || isHeavy(loop.body) ||
       storesUnchecked(team.lowering.model, loop.body))
@@ -87,20 +98,26 @@ Block sumInLanes(Team &team, const For &loop) {
     if (!rounds(each.fold, type) || !isRegroupable(each.fold, type, mode) ||
         type == Type::LongDouble)
       continue;
-    if (mode == FloatMode::Fast || !mayCancel(loop.body, each.target))
+    if (const auto peak = peaks.find(each.target.var()); peak != peaks.end())
+      spreads.push_back({each, std::nullopt, peak->second});
+    else if (mode == FloatMode::Fast || !mayCancel(loop.body, each.target))
       spreads.push_back({each, std::nullopt});
     else if (auto again = repeatInOrder({loop.counter, begin, rest, 1, loop.body}, each.target))
       spreads.push_back({each, again});
   }
   if (spreads.empty())
     return {loop};
-  const std::int64_t count =
-      laneBytes / sizeOf(spreads.front().accumulator.target.type()) / (spreads.size() > 2 ? 2 : 1);
+  const bool hasPeaks =
+      llvm::any_of(spreads, [](const Spread &each) { return each.peak != nullptr; });
+  const std::int64_t count = hasPeaks
+                                 ? lanesWithPeaks
+                                 : laneBytes / sizeOf(spreads.front().accumulator.target.type()) /
+                                       (spreads.size() > 2 ? 2 : 1);
 
   Expr usesLanes = atMost(team.lanesFrom, end - begin);
   for (Spread &spread : spreads) {
     const Accumulator &each = spread.accumulator;
-    if (mode != FloatMode::Fast && !spread.repetition)
+    if (mode != FloatMode::Fast && !spread.repetition && !spread.peak)
       usesLanes = both(usesLanes, leavesRoom(each.target));
     team.lowering.noteRegrouped(nameOf(each));
     spread.lanes = allocate(wide, each.target.is(Op::Read) ? nameOf(each) + "_lanes" : "lanes",
@@ -110,6 +127,12 @@ Block sumInLanes(Team &team, const For &loop) {
     }));
     if (spread.repetition)
       append(wide, spread.repetition->before);
+    if (!spread.peak)
+      continue;
+    spread.lanePeaks = allocate(wide, nameOf(each) + "_peaks", each.target.type(), count);
+    wide.push_back(repeat("lane", i64(0), i64(count), [&](const Var &lane) -> Block {
+      return {setElement(spread.lanePeaks, lane, constant(each.target.type(), 0))};
+    }));
   }
   wide.push_back(Assign{rest, end - (end - begin) % i64(count)});
   wide.push_back(repeat(
@@ -117,8 +140,12 @@ Block sumInLanes(Team &team, const For &loop) {
       [&](const Var &base) -> Block {
         return {repeat("lane", i64(0), i64(count), [&](const Var &lane) {
           Block body = loop.body;
-          for (const Spread &spread : spreads)
-            body = redirect(body, spread.accumulator.target, elementOf(spread.lanes, lane));
+          for (const Spread &spread : spreads) {
+            const Expr part = elementOf(spread.lanes, lane);
+            body = redirect(body, spread.accumulator.target, part);
+            if (spread.peak)
+              body.push_back(raise(elementOf(spread.lanePeaks, lane), magnitudeOf(part)));
+          }
           return substitute(body, {{loop.counter, Expr(base) + lane}});
         })};
       },

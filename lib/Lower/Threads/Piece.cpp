@@ -63,9 +63,10 @@ Expr withVectorMaths(const Expr &expr) {
 class StripWriter {
 public:
   StripWriter(Team &team, const Phase &phase, const std::vector<Window> &strips,
-              Loops::BodyOf bodyOf, const std::vector<Limit> &further, Block &declarations)
+              Loops::BodyOf bodyOf, const std::vector<Limit> &further, const Peaks &peaks,
+              Block &declarations)
       : team(team), lowering(team.lowering), phase(phase), strips(strips), bodyOf(bodyOf),
-        further(further), expansion(team, phase, strips, declarations) {}
+        further(further), peaks(peaks), expansion(team, phase, strips, declarations) {}
 
   Block run() {
     if (!phase.shortcut)
@@ -82,6 +83,7 @@ private:
   const std::vector<Window> &strips;
   Loops::BodyOf bodyOf;
   const std::vector<Limit> &further;
+  const Peaks &peaks;
   Expansion expansion;
 
   Block write(const Forest &order, const std::vector<Window> &windows, bool isExpanded) {
@@ -107,7 +109,7 @@ private:
       if (faster)
         return *faster;
     }
-    return tree.mayRegroup ? sumInLanes(team, loop) : Block{loop};
+    return tree.mayRegroup ? sumInLanes(team, loop, peaks) : Block{loop};
   }
 
   Block takeShortcut(const std::vector<Window> &windows) {
@@ -177,7 +179,7 @@ private:
 } // namespace
 
 Block writePiece(Team &team, const Phase &phase, const std::vector<Window> &windows,
-                 Loops::BodyOf bodyOf, const std::vector<Limit> &further) {
+                 Loops::BodyOf bodyOf, const std::vector<Limit> &further, const Peaks &peaks) {
   std::vector<Window> strips = windows;
   // A pipeline's first two windows are tiles already.
   const auto hasStrips = [&](const Axis &axis) {
@@ -187,10 +189,11 @@ Block writePiece(Team &team, const Phase &phase, const std::vector<Window> &wind
     if (hasStrips(axis))
       strip = makeWindow(axis, axis.strip == 1);
   Block block;
-  Block code = StripWriter(team, phase, strips, bodyOf, further, block).run();
+  Block code = StripWriter(team, phase, strips, bodyOf, further, peaks, block).run();
   for (const auto &[axis, strip] : llvm::zip(phase.axes, strips))
     if (axis.strip > 1 && axis.strip <= narrowStrip)
       code = prefetchColumns(code, strip);
+  code = withPeaks(code, peaks);
   for (std::size_t index = windows.size(); index-- > 0;) {
     const Axis &axis = phase.axes[index];
     const Window &whole = windows[index], &strip = strips[index];

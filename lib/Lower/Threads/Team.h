@@ -45,7 +45,8 @@ Block lowerTrapezoids(Team &team, const Phase &phase);
 
 /// The phase's instances within a window of each axis, which it cuts into the axis's strips.
 Block writePiece(Team &team, const Phase &phase, const std::vector<Window> &windows,
-                 Loops::BodyOf bodyOf, const std::vector<Limit> &further = {});
+                 Loops::BodyOf bodyOf, const std::vector<Limit> &further = {},
+                 const Peaks &peaks = {});
 /// `code` as a function, for a phase without relaxations.
 Invoke outlineTile(Team &team, const Phase &phase, const Block &code);
 
@@ -66,7 +67,8 @@ Block jamRows(const Block &code);
 /// Asks for the rows that a walk down the narrow `strip` of a matrix is about to reach.
 Block prefetchColumns(const Block &code, const Window &strip);
 
-/// Gives each floating-point sum of the loop several accumulators.
-Block sumInLanes(Team &team, const For &loop);
+/// Gives each floating-point sum of the loop several accumulators. It raises a sum's peak to that
+/// of its lanes.
+Block sumInLanes(Team &team, const For &loop, const Peaks &peaks);
 
 } // namespace parcc::lowering

@@ -67,13 +67,20 @@ std::vector<Phase> mapChain(const Model &model, const Chain &chain) {
       }))
     return phases;
   const std::size_t first = count > 3 ? count - 3 : 0;
+  const auto offer = [&](const Phase &phase) {
+    // Strips of the last axis alone follow one another as the iterations do.
+    const bool keepsOrder =
+        llvm::all_of(llvm::drop_end(phase.axes), [](const Axis &axis) { return axis.strip == 1; });
+    if (chain.keptInOrder.empty() || (keepsOrder && respects(phase.body, chain.keptInOrder)))
+      phases.push_back(phase);
+  };
   for (const std::int64_t strip : {innermostStrip, narrowStrip, jammedRows})
     for (std::size_t inner = count; inner-- > first;)
-      phases.push_back(sunk(model, chain, std::nullopt, inner, strip));
+      offer(sunk(model, chain, std::nullopt, inner, strip));
   for (std::size_t inner = count; inner-- > first;)
     for (std::size_t outer = first; outer < count; ++outer)
       if (outer != inner)
-        phases.push_back(sunk(model, chain, outer, inner));
+        offer(sunk(model, chain, outer, inner));
   llvm::append_range(phases, productsOf(model, chain));
   return phases;
 }
