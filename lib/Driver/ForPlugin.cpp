@@ -36,7 +36,8 @@ Array diagnosticsOf(const Remarks &remarks) {
 Array writeReplacements(emit::File file, const Options &options, const Toolchain &toolchain) {
   file.isTransient = true;
   Array files;
-  for (const auto &[path, text] : emit::asOverrides(file, toolchain.runtimeHeader())) {
+  for (const auto &[path, text] :
+       emit::asOverrides(file, toolchain.runtimeHeader(file.isOrdered))) {
     const std::string replacement = options.pluginFolder + '/' + std::to_string(files.size());
     writeFile(replacement, text);
     files.push_back(Object{{"path", valid(path)}, {"replacement", valid(replacement)}});
@@ -60,7 +61,7 @@ void answerPlugin(const Options &options, const Toolchain &toolchain) {
       writeReport(translated, options, llvm::errs());
     answer["warnings"] = valid(warningsOf(translated.remarks));
     answer["diagnostics"] = diagnosticsOf(translated.remarks);
-    if (!translated.file.nests.empty())
+    if (translated.file.isChanged())
       answer["files"] = writeReplacements(translated.file, options, toolchain);
   }
   std::string text;

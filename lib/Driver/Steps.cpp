@@ -34,19 +34,23 @@ void print(llvm::raw_ostream &out, const report::Report &report, ReportFormat fo
 }
 
 /// Halves the nests until it has those that fail alone. Code for a GPU is beyond the frontend.
-void findBroken(emit::File &file, llvm::ArrayRef<emit::Nest> nests, const Words &flags,
-                std::set<std::string> &ids) {
-  file.nests = nests;
+void findBroken(const emit::File &file, llvm::ArrayRef<std::string> ids, const Words &flags,
+                std::set<std::string> &broken) {
+  emit::File part = file;
+  std::erase_if(part.nests,
+                [&](const emit::Nest &nest) { return !llvm::is_contained(ids, nest.program.id); });
+  std::erase_if(part.keptNests,
+                [&](const ir::KeptBody &kept) { return !llvm::is_contained(ids, kept.id); });
   const bool isCuda = file.target == TargetKind::Cuda;
-  if (nests.empty() ||
-      compiles(file.path, isCuda ? emit::asTwoFiles(file).host : emit::asOneFile(file), flags))
+  if (ids.empty() ||
+      compiles(file.path, isCuda ? emit::asTwoFiles(part).host : emit::asOneFile(part), flags))
     return;
-  if (nests.size() == 1) {
-    ids.insert(nests.front().program.id);
+  if (ids.size() == 1) {
+    broken.insert(ids.front());
     return;
   }
-  findBroken(file, nests.take_front(nests.size() / 2), flags, ids);
-  findBroken(file, nests.drop_front(nests.size() / 2), flags, ids);
+  findBroken(file, ids.take_front(ids.size() / 2), flags, broken);
+  findBroken(file, ids.drop_front(ids.size() / 2), flags, broken);
 }
 
 } // namespace
@@ -62,11 +66,11 @@ Watchdog startWatchdog(const Options &options) {
 }
 
 Translated translateFile(const std::string &input, const Words &flags, const Options &options,
-                         Watchdog &watchdog) {
+                         Watchdog &watchdog, const effects::Findings *whole) {
   emit::File file{.path = input == "-" ? "<stdin>" : input, .text = readFile(input)};
   llvm::Expected<Translation> translation =
       translate(file.path, file.text, flags, options.settings,
-                Tracer(options.dumps, console(options)), watchdog);
+                Tracer(options.dumps, console(options)), watchdog, whole);
   llvm::outs().flush();
   if (!translation)
     throw Unreadable(llvm::toString(translation.takeError()));
@@ -76,6 +80,11 @@ Translated translateFile(const std::string &input, const Words &flags, const Opt
   file.target = options.settings.target;
   file.predefinedMacros = std::move(translation->predefinedMacros);
   file.headers = std::move(translation->headers);
+  file.keptNests = std::move(translation->keptNests);
+  file.isOrdered =
+      (whole && whole->isOrdered) || llvm::any_of(file.keptNests, [](const ir::KeptBody &kept) {
+        return kept.forall.prints || kept.forall.mayEnd;
+      });
   std::map<std::string, Place> placeOfNest;
   for (const NestRemark &nest : translation->remarks.nests)
     placeOfNest[nest.id] = nest.place;
@@ -99,11 +108,13 @@ std::string asWrittenWarning(const std::string &path, const std::string &cause) 
 
 void dropBrokenNests(Translated &translated, const Words &flags) {
   auto &[file, remarks] = translated;
-  std::vector<emit::Nest> nests = std::move(file.nests);
-  std::set<std::string> broken;
-  findBroken(file, nests, flags, broken);
-  std::erase_if(nests, [&](const emit::Nest &nest) { return broken.contains(nest.program.id); });
-  file.nests = std::move(nests);
+  std::set<std::string> ids, broken;
+  for (const NestRemark &nest : remarks.nests)
+    ids.insert(nest.id);
+  findBroken(file, Words(ids.begin(), ids.end()), flags, broken);
+  std::erase_if(file.nests,
+                [&](const emit::Nest &nest) { return broken.contains(nest.program.id); });
+  std::erase_if(file.keptNests, [&](const ir::KeptBody &kept) { return broken.contains(kept.id); });
 
   const std::string why = "its generated code does not compile; please report this bug in parcc";
   for (const NestRemark &nest : remarks.nests)
@@ -124,9 +135,12 @@ Remarks writeReport(llvm::ArrayRef<Translated> files, const Options &options,
     report.add(translated.remarks);
     if (options.report != ReportFormat::Text || !options.isBrief)
       addSources(report, translated);
-    if (options.report == ReportFormat::Html)
-      for (const emit::Nest &nest : translated.file.nests)
-        report.generated.emplace(nest.program.id, emit::asExcerpt(translated.file, nest));
+    if (options.report != ReportFormat::Html)
+      continue;
+    for (const emit::Nest &nest : translated.file.nests)
+      report.generated.emplace(nest.program.id, emit::asExcerpt(translated.file, nest));
+    for (const ir::KeptBody &kept : translated.file.keptNests)
+      report.generated.emplace(kept.id, emit::asExcerpt(translated.file, kept));
   }
   if (!options.profileFile.empty())
     report.profile = readProfile(options.profileFile);

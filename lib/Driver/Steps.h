@@ -17,7 +17,7 @@ Watchdog startWatchdog(const Options &options);
 
 /// `flags` are for Clang. Throws `Failure`, or `Unreadable` if Clang rejects the file.
 Translated translateFile(const std::string &input, const Words &flags, const Options &options,
-                         Watchdog &watchdog);
+                         Watchdog &watchdog, const effects::Findings *whole = nullptr);
 
 /// The first line of a compiler's or of parcc's output that gives an error, or nothing.
 std::string firstErrorIn(llvm::StringRef log);

@@ -170,9 +170,11 @@ Words Toolchain::hostLibs() const {
   return options.target == Target::Cuda ? libs() + cudaLibraries() : libs();
 }
 
-std::string Toolchain::runtimeHeader() const {
+std::string Toolchain::runtimeHeader(bool isOrdered) const {
   std::set<std::string> seen;
-  return withIncludes(prefix + "/include/parcc/", "runtime.h", seen);
+  const std::string ordered = isOrdered ? readFile(prefix + "/include/parcc/ordered.h") : "";
+  return llvm::join(llvm::split(ordered, "#pragma GCC system_header"), "") +
+         withIncludes(prefix + "/include/parcc/", "runtime.h", seen);
 }
 
 Words Toolchain::deviceCompiler() const {

@@ -17,8 +17,8 @@ public:
   /// For a link by the host's compiler, which unlike nvcc does not add CUDA's own.
   Words hostLibs() const;
   std::string pluginPath() const { return prefix + "/lib/parcc/parcc.so"; }
-  /// The text of <parcc/runtime.h>, with what it includes.
-  std::string runtimeHeader() const;
+  /// The text of <parcc/runtime.h>, with what it includes; and if asked, of <parcc/ordered.h>.
+  std::string runtimeHeader(bool isOrdered) const;
   std::string includeFlag() const { return "-I" + prefix + "/include"; }
 
   /// Writes `object`, by way of files in `folder`. Throws `Failure`.

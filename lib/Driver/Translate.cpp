@@ -1,6 +1,7 @@
 // The search for nests: adjacent loops together, then each alone, then the loops inside it.
 #include "parcc/Driver/Translate.h"
 #include "Flags.h"
+#include "Keeper.h"
 #include "Versions.h"
 #include "parcc/Driver/Pipeline.h"
 #include "parcc/Frontend/Frontend.h"
@@ -92,9 +93,9 @@ struct Caller {
 class Search {
 public:
   Search(const SourceFile &file, std::string origin, const Settings &settings, const Tracer &trace,
-         Watchdog &watchdog)
+         Watchdog &watchdog, const effects::Findings *whole)
       : file(file), origin(std::move(origin)), settings(settings), trace(trace), watchdog(watchdog),
-        isJudged(file.loops().size()) {
+        keeper(file, this->origin, settings, watchdog, whole), isJudged(file.loops().size()) {
     for (const auto &[id, loop] : llvm::enumerate(file.loops()))
       result.remarks.loops.push_back(
           {loop.place, loop.function, {.loop = static_cast<LoopId>(id)}, {}, {}});
@@ -126,6 +127,7 @@ private:
   const Settings &settings;
   const Tracer &trace;
   Watchdog &watchdog;
+  Keeper keeper;
   Translation result;
   std::vector<bool> isJudged;
   std::map<LoopId, const Candidate *> candidateOf;
@@ -276,7 +278,53 @@ private:
     return true;
   }
 
-  void search(const Run &run) {
+  /// Whether the rewriter has failed on the loop for want of understanding, and not for a reason
+  /// that holds for a kept body too.
+  static bool isBeyondRewriting(const Candidate &candidate, const Attempt &alone,
+                                bool isVouchedFor) {
+    const auto own = std::ranges::find(alone.verdicts, candidate.loop, &LoopVerdict::loop);
+    if (own != alone.verdicts.end() && own->obstacle && own->obstacle->reason == Reason::Dependence)
+      return !isVouchedFor && !alone.replacement && own->dependences.empty();
+    if (alone.replacement)
+      return own != alone.verdicts.end() && own->verdict == Verdict::Unsupported;
+    return !llvm::is_contained({Reason::Disabled, Reason::Unprofitable},
+                               alone.replacement.refusal().reason) ||
+           (own != alone.verdicts.end() && own->verdict == Verdict::Unsupported);
+  }
+
+  /// Returns whether the loop now runs with its body kept. If not, `alone` may get a better reason.
+  bool keep(const Candidate &candidate, Attempt &alone, unsigned keptAround) {
+    // A loop within a kept one runs only if that has too few trips. One such level is enough.
+    if (!candidate.loop || keptAround > 1 ||
+        !isBeyondRewriting(candidate, alone, file.loops()[*candidate.loop].vouchedFor))
+      return false;
+    Refusable<KeptNest> nest = keeper.keep(candidate);
+    if (!nest || crossesAnother(nest->body.site)) {
+      if (!nest && !alone.replacement && alone.verdicts.empty() &&
+          explainsBetter(nest.refusal(), alone.replacement.refusal()))
+        alone.replacement = nest.refusal();
+      return false;
+    }
+    const std::size_t nestsBefore = result.remarks.nests.size();
+    keepVerdicts(candidate, alone);
+    for (const Run &inner : candidate.inner)
+      search(inner, keptAround + 1);
+    nest->body.holdsNests = result.remarks.nests.size() > nestsBefore;
+    std::set<LoopId> own;
+    collectLoops(candidate, own);
+    for (const LoopId loop : own)
+      if (LoopRemark &remark = result.remarks.loops[loop]; !remark.nest) {
+        remark.nest = nest->remark.id;
+        remark.leftSerial.reset();
+      }
+    result.remarks.loops[*candidate.loop].judged = nest->verdict;
+    isJudged[*candidate.loop] = true;
+    result.keptNests.push_back(std::move(nest->body));
+    result.remarks.nests.push_back(std::move(nest->remark));
+    return true;
+  }
+
+  void search(const Run &run, unsigned keptAround = 0) {
     if (acceptTogether(run))
       return;
     // Those that succeed alone get one more chance with their neighbours.
@@ -290,14 +338,20 @@ private:
     };
     for (const auto &[index, candidate] : llvm::enumerate(run)) {
       Attempt alone = attemptWithoutLoss(candidate, candidate);
-      if (alone.replacement) {
+      if (alone.replacement && !isBeyondRewriting(candidate, alone, false)) {
         waiting.push_back(std::move(alone));
         continue;
       }
       flush(index);
+      if (keep(candidate, alone, keptAround))
+        continue;
+      if (alone.replacement) {
+        waiting.push_back(std::move(alone));
+        continue;
+      }
       keepVerdicts(candidate, alone);
       for (const Run &inner : candidate.inner)
-        search(inner);
+        search(inner, keptAround);
     }
     flush(run.size());
   }
@@ -337,7 +391,8 @@ private:
                                 "it is not a counted loop of the nest that runs it"};
     const std::optional<Refusal> &why = judged.obstacle ? judged.obstacle : remark.leftSerial;
     const std::string because = why ? ": " + why->message : "";
-    const bool isCarried = judged.verdict == Verdict::Carried;
+    const bool isCarried =
+        judged.verdict == Verdict::Carried || (why && why->reason == Reason::Dependence);
     if (loop.required && !remark.nest) {
       const bool isExcused = isCarried && isKeptInOrder(judged.loop);
       (isExcused ? result.remarks.warnings : result.remarks.errors)
@@ -355,11 +410,21 @@ private:
 llvm::Expected<Translation> translate(const std::string &path, const std::string &text,
                                       const std::vector<std::string> &flags,
                                       const Settings &settings, const Tracer &trace,
-                                      Watchdog &watchdog) {
+                                      Watchdog &watchdog, const effects::Findings *whole) {
   llvm::Expected<SourceFile> file = SourceFile::parse(path, text, flags);
   if (!file)
     return file.takeError();
-  return Search(*file, originOf(path, flags), settings, trace, watchdog).run();
+  return Search(*file, originOf(path, flags), settings, trace, watchdog, whole).run();
+}
+
+llvm::Expected<std::string> bitcodeOf(const std::string &path, const std::string &text,
+                                      const std::vector<std::string> &flags) {
+  llvm::Expected<SourceFile> file = SourceFile::parse(path, text, flags);
+  if (!file)
+    return file.takeError();
+  if (file->bitcode().empty())
+    return llvm::createStringError("error: Clang cannot generate code for '" + path + "'");
+  return file->bitcode().str();
 }
 
 bool compiles(const std::string &path, const std::string &text,

@@ -149,7 +149,7 @@ private:
     writeReport(translated, options, llvm::errs());
     if (printDiagnostics(translated.remarks))
       return Outcome::Rejected;
-    if (translated.file.nests.empty())
+    if (!translated.file.isChanged())
       return Outcome::Unchanged;
 
     // Diagnostics and dependencies come from the original, so they name only the user's files. If

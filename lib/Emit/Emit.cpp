@@ -1,4 +1,5 @@
 #include "parcc/Emit/Emit.h"
+#include "KeptBody.h"
 #include "Premises.h"
 #include "Splice.h"
 #include "parcc/IR/Walk.h"
@@ -26,7 +27,7 @@ std::string definitions(const File &file, const Dialect &dialect, Part part) {
   std::string text = "PARCC_BEGIN_GENERATED\n\n";
   for (const Nest &nest : file.nests) {
     if (part != Part::Device)
-      text += declarePremises(nest);
+      text += declarePremises(entryName(nest.program), nest.site.premises);
     Lines lines = define(withPremisesTested(nest), dialect, part);
     if (part != Part::Device)
       append(lines, defineVerifier(nest.program));
@@ -35,6 +36,9 @@ std::string definitions(const File &file, const Dialect &dialect, Part part) {
                 ? lineDirective(nest.place) + '\n' + llvm::join(lines, " ") + '\n'
                 : layOut(lines);
   }
+  for (const ir::KeptBody &kept : file.keptNests)
+    if (part != Part::Device)
+      text += declarePremises(kept.name, kept.site.premises) + defineRecords(kept);
   text += "PARCC_END_GENERATED\n";
   // Clang places this warning by its line number, which is then outside the generated code.
   if (file.isTransient)
@@ -60,24 +64,27 @@ std::string withoutFlagMacros(const File &file, const std::string &text) {
 }
 
 std::string generatedCode(const File &file, const Dialect &dialect, Part part) {
-  if (file.nests.empty())
+  if (!file.isChanged())
     return layOut(banner(file));
-  const char *header =
-      dialect.isCuda ? "#include <parcc/cuda.h>\n" : "#include <parcc/runtime.h>\n";
+  std::string header = file.isOrdered && part != Part::Device ? "#include <parcc/ordered.h>\n" : "";
+  header += dialect.isCuda ? "#include <parcc/cuda.h>\n" : "#include <parcc/runtime.h>\n";
   return layOut(banner(file)) + withoutFlagMacros(file, header + definitions(file, dialect, part));
 }
 
 /// Stands after the user's code, where every type is complete.
 std::string trailer(const File &file) {
-  if (file.nests.empty())
+  if (file.nests.empty() && file.keptNests.empty())
     return "";
   std::set<std::string> keywords;
   std::string text = "PARCC_BEGIN_PREMISES\n\n";
-  for (const Nest &nest : file.nests) {
-    text += definePremises(nest);
-    keywords.insert(nest.site.premises.redefinedKeywords.begin(),
-                    nest.site.premises.redefinedKeywords.end());
-  }
+  const auto add = [&](const std::string &nest, const ir::Premises &premises) {
+    text += definePremises(nest, premises);
+    keywords.insert(premises.redefinedKeywords.begin(), premises.redefinedKeywords.end());
+  };
+  for (const Nest &nest : file.nests)
+    add(entryName(nest.program), nest.site.premises);
+  for (const ir::KeptBody &kept : file.keptNests)
+    add(kept.name, kept.site.premises);
   // The last line may lack its end, or end in a backslash.
   return withLineEndsOf(file.text, "\n\n" + lineDirective({"<parcc>", 1}) + '\n' +
                                        withoutMacros(keywords, text + "PARCC_END_PREMISES\n"));
@@ -134,11 +141,16 @@ std::string asExcerpt(const File &file, const Nest &nest) {
   return layOut(define(nest.program, dialect));
 }
 
+std::string asExcerpt(const File &file, const ir::KeptBody &kept) {
+  const std::string body = "{ /* the loop's body */ }";
+  const bool isCxx = file.language == Language::Cxx;
+  return (isCxx ? "" : defineChunk(kept, body)) + runChunks(kept, body, isCxx);
+}
+
 std::map<std::string, std::string> asOverrides(const File &file, const std::string &runtimeHeader) {
   std::map<std::string, std::string> texts;
-  for (const Nest &nest : file.nests)
-    if (nest.site.file != file.path && !texts.contains(nest.site.file))
-      texts[nest.site.file] = spliceCallsQuietly(file, nest.site.file);
+  for (const std::string &header : headersWithSites(file))
+    texts[header] = spliceCallsQuietly(file, header);
   const std::string preamble = "#pragma clang diagnostic push\n"
                                "#pragma clang diagnostic ignored \"-Weverything\"\n" +
                                runtimeHeader + "#pragma clang diagnostic pop\n" +

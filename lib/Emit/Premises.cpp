@@ -5,10 +5,10 @@
 namespace parcc::emit {
 namespace {
 
-std::string testName(const Nest &nest) { return entryName(nest.program) + "_premises"; }
-std::string startMacro(const Nest &nest) { return testName(nest) + "_at_start"; }
+std::string testName(const std::string &nest) { return nest + "_premises"; }
+std::string startMacro(const std::string &nest) { return testName(nest) + "_at_start"; }
 
-std::string signature(const Nest &nest) {
+std::string signature(const std::string &nest) {
   return "PARCC_INLINE parcc_truth " + testName(nest) + "(void)";
 }
 
@@ -24,14 +24,13 @@ std::string ifAllHold(llvm::ArrayRef<std::string> conditions, const std::string 
 
 } // namespace
 
-std::string declarePremises(const Nest &nest) {
-  const std::vector<std::string> &atStart = nest.site.premises.atStart;
+std::string declarePremises(const std::string &nest, const ir::Premises &premises) {
+  const std::vector<std::string> &atStart = premises.atStart;
   return signature(nest) + ";\n" +
          (atStart.empty() ? "" : ifAllHold(atStart, "#define " + startMacro(nest) + '\n'));
 }
 
-std::string definePremises(const Nest &nest) {
-  const ir::Premises &premises = nest.site.premises;
+std::string definePremises(const std::string &nest, const ir::Premises &premises) {
   std::vector<std::string> conditions = premises.atEnd;
   if (!premises.atStart.empty())
     conditions.insert(conditions.begin(), "defined(" + startMacro(nest) + ')');
@@ -49,8 +48,9 @@ ir::Program withPremisesTested(const Nest &nest) {
             symbol(Type::Ptr,
                    stringLiteral("this compiler, or its flags, give the source another meaning"))});
   Block &entry = program.functions.back().body;
-  entry.insert(entry.begin(), If{equal(call(Type::I32, testName(nest), {}), constant(Type::I32, 0)),
-                                 {Return{decline}}});
+  entry.insert(entry.begin(),
+               If{equal(call(Type::I32, testName(entryName(program)), {}), constant(Type::I32, 0)),
+                  {Return{decline}}});
   return program;
 }
 

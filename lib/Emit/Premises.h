@@ -6,9 +6,9 @@
 namespace parcc::emit {
 
 /// Text for the start of the file, before the nest's functions.
-std::string declarePremises(const Nest &nest);
+std::string declarePremises(const std::string &nest, const ir::Premises &premises);
 /// Text for the end of the file.
-std::string definePremises(const Nest &nest);
+std::string definePremises(const std::string &nest, const ir::Premises &premises);
 /// The nest's program, with an entry that declines unless the premises hold.
 ir::Program withPremisesTested(const Nest &nest);
 

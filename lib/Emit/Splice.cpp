@@ -1,4 +1,6 @@
 #include "Splice.h"
+#include "Edits.h"
+#include "KeptBody.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
 #include "llvm/Support/xxhash.h"
@@ -9,24 +11,6 @@ namespace parcc::emit {
 namespace {
 
 using llvm::StringRef;
-
-/// What happens at one offset of a file.
-struct Edit {
-  std::string closers, openers;
-  std::string replacement;
-  std::size_t replacedBytes = 0;
-};
-using Edits = std::map<std::size_t, Edit>;
-
-std::string applyEdits(const Edits &edits, StringRef text) {
-  std::string result;
-  std::size_t copied = 0;
-  for (const auto &[offset, edit] : edits) {
-    result += text.slice(copied, offset).str() + edit.closers + edit.openers + edit.replacement;
-    copied = offset + edit.replacedBytes;
-  }
-  return result + text.substr(copied).str();
-}
 
 const std::string &textOf(const File &file, const std::string &path) {
   return path == file.path ? file.text : file.headers.movable.at(path).text;
@@ -67,15 +51,68 @@ void spellHintAsOperator(StringRef site, Edit &edit) {
   }
 }
 
-/// With `isQuiet`, Clang gives no warning about the calls.
-Edits guardSites(const File &file, const std::string &path, bool isQuiet = false) {
+/// What puts the text after an insertion of several lines back on its line and column.
+std::string resumeAt(StringRef text, std::size_t offset, unsigned line) {
+  const std::size_t column = offset - (text.take_front(offset).rfind('\n') + 1);
+  return "\n#line " + std::to_string(line) + '\n' + std::string(column, ' ');
+}
+
+Edits guardSites(const File &file, const std::string &path, bool isQuiet,
+                 const ir::KeptBody *within);
+
+/// With the rewritten nests in it, and with every line where it was.
+std::string copyOfBody(const File &file, const ir::KeptBody &kept) {
+  const StringRef text = textOf(file, kept.site.file);
+  Edits edits = guardSites(file, kept.site.file, false, &kept);
+  const auto replace = [&](ir::Span span, const std::string &code) {
+    Edit &edit = edits[span.begin];
+    if (span.end - span.begin < edit.replacedBytes)
+      return;
+    edit.replacement = code + std::string(text.slice(span.begin, span.end).count('\n'), '\n');
+    edit.replacedBytes = span.end - span.begin;
+  };
+  for (const ir::Span span : kept.blanks)
+    replace(span, "");
+  for (const ir::Span span : kept.leaves)
+    replace(span, "return 1;");
+  return llvm::join(llvm::split(applyEdits(edits, text, kept.body.begin, kept.body.end), "\r\n"),
+                    "\n");
+}
+
+/// Returns what stands at the site, and adds what stands elsewhere to `edits`.
+std::string keepBody(const File &file, const ir::KeptBody &kept, Edits &edits) {
+  const StringRef text = textOf(file, kept.site.file);
+  const auto inserted = [&](const std::string &code, std::size_t offset, unsigned line) {
+    return withLineEndsOf(text, "PARCC_BEGIN_GENERATED\n" + code + "PARCC_END_GENERATED" +
+                                    resumeAt(text, offset, line));
+  };
+  const bool isCxx = file.language == Language::Cxx;
+  const std::string body = copyOfBody(file, kept);
+  if (!isCxx)
+    edits[kept.function.begin].openers +=
+        inserted(defineChunk(kept, body), kept.function.begin, kept.function.line);
+  if (const std::optional<ir::Span> first = kept.firstValue) {
+    edits[first->begin].openers = "((";
+    edits[first->end].closers = ") + parcc_done * " + kept.counting.step + ')';
+  }
+  return inserted(runChunks(kept, body, isCxx), kept.site.begin, kept.line);
+}
+
+/// With `isQuiet`, Clang gives no warning about the calls. With `within`, only for the rewritten
+/// nests in that body.
+Edits guardSites(const File &file, const std::string &path, bool isQuiet,
+                 const ir::KeptBody *within) {
   struct Calls {
     std::vector<std::string> tests;
-    std::string afterwards, resultType;
+    std::string afterwards, resultType, chunks;
   };
   std::map<std::pair<std::size_t, std::size_t>, Calls> callsOfRange;
   for (const Nest &nest : file.nests) {
-    if (nest.site.file != path)
+    const auto holds = [&](ir::Span span) {
+      return span.begin <= nest.site.begin && nest.site.end <= span.end;
+    };
+    if (nest.site.file != path ||
+        (within && (!holds(within->body) || llvm::any_of(within->leaves, holds))))
       continue;
     invariant(nest.site.begin < nest.site.end && nest.site.end <= textOf(file, path).size(),
               "a site is outside its file");
@@ -88,9 +125,23 @@ Edits guardSites(const File &file, const std::string &path, bool isQuiet = false
     return isQuiet ? "PARCC_BEGIN_GENERATED " + code + "PARCC_END_GENERATED " : code;
   };
   Edits edits;
+  for (const ir::KeptBody &kept : file.keptNests) {
+    if (kept.forall.needsMain && path == file.path && !within)
+      edits[kept.mainStart].closers = " PARCC_IN_MAIN";
+    if (kept.site.file != path || within)
+      continue;
+    Calls &calls = callsOfRange[{kept.site.begin, kept.site.end}];
+    if (calls.chunks.empty()) {
+      calls.chunks =
+          "PARCC_BEGIN_GENERATED long parcc_done = 0, parcc_count = 0; PARCC_END_GENERATED ";
+      calls.tests.insert(calls.tests.begin(), "!parcc_is_done(parcc_done, parcc_count)");
+    }
+    calls.chunks += keepBody(file, kept, edits);
+  }
   for (const auto &[range, calls] : callsOfRange) {
     const std::string test = "if (" + llvm::join(calls.tests, " && ") + ") { ";
-    std::string opener = "{ " + ours(test), closer = " } " + ours(calls.afterwards) + '}';
+    std::string opener = "{ " + calls.chunks + ours(test),
+                closer = " } " + ours(calls.afterwards) + '}';
     if (const std::string result = ir::Site::resultName; !calls.resultType.empty()) {
       opener = "(__extension__({ " + ours(calls.resultType + ' ' + result + "{}; " + test) +
                result + " = ";
@@ -109,11 +160,7 @@ Edits guardSites(const File &file, const std::string &path, bool isQuiet = false
 class Flattener {
 public:
   explicit Flattener(const File &file) : file(file) {
-    std::set<std::string> paths;
-    for (const Nest &nest : file.nests)
-      if (nest.site.file != file.path)
-        paths.insert(nest.site.file);
-    for (const std::string &path : paths) {
+    for (const std::string &path : headersWithSites(file)) {
       auto headers = file.headers.movingWith(path);
       invariant(headers.has_value(), "a site is in a header that cannot be rewritten");
       moving.merge(*headers);
@@ -121,7 +168,7 @@ public:
   }
 
   std::string flatten(const std::string &path) const {
-    Edits edits = guardSites(file, path);
+    Edits edits = guardSites(file, path, false, nullptr);
     for (const ir::Inclusion &inclusion : file.headers.inclusions)
       if (inclusion.includer == path)
         if (const std::optional<std::string> text = replacementOf(inclusion)) {
@@ -183,13 +230,6 @@ private:
   }
 };
 
-/// What puts the text after an insertion back on its line and column.
-std::string resumeAt(StringRef text, std::size_t offset) {
-  const StringRef before = text.take_front(offset);
-  const std::size_t column = offset - (before.rfind('\n') + 1);
-  return "\n#line " + std::to_string(before.count('\n') + 1) + '\n' + std::string(column, ' ');
-}
-
 } // namespace
 
 std::string spliceCalls(const File &file) { return Flattener(file).flatten(file.path); }
@@ -198,11 +238,21 @@ std::string spliceCallsQuietly(const File &file, const std::string &path) {
   static const llvm::Regex lineMarker("^[ \t]*#[ \t]*(line|[0-9])", llvm::Regex::Newline);
   const std::string &text = textOf(file, path);
   const bool numbersOwnLines = lineMarker.match(text);
-  Edits edits = guardSites(file, path, true);
+  Edits edits = guardSites(file, path, true, nullptr);
   for (auto &[offset, edit] : edits)
     if (!edit.openers.empty() && !numbersOwnLines)
-      edit.openers += resumeAt(text, offset);
+      edit.openers += resumeAt(text, offset, StringRef(text).take_front(offset).count('\n') + 1);
   return applyEdits(edits, text);
+}
+
+std::set<std::string> headersWithSites(const File &file) {
+  std::set<std::string> paths;
+  for (const Nest &nest : file.nests)
+    paths.insert(nest.site.file);
+  for (const ir::KeptBody &kept : file.keptNests)
+    paths.insert(kept.site.file);
+  paths.erase(file.path);
+  return paths;
 }
 
 std::string lineDirective(const Place &place) {

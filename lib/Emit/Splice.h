@@ -15,6 +15,8 @@ std::string spliceCalls(const File &file);
 /// The same for one file alone, for Clang: the calls raise no warning, and columns are kept too.
 std::string spliceCallsQuietly(const File &file, const std::string &path);
 
+std::set<std::string> headersWithSites(const File &file);
+
 std::string lineDirective(const Place &place);
 /// Gives `text` the line ends that `model` has.
 std::string withLineEndsOf(llvm::StringRef model, const std::string &text);

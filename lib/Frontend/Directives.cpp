@@ -45,8 +45,10 @@ public:
   }
 
   void SourceRangeSkipped(SourceRange range, SourceLocation) override {
-    if (!sources.isInSystemHeader(range.getBegin()))
-      skipped[sources.getFileID(range.getBegin())].push_back(range);
+    if (sources.isInSystemHeader(range.getBegin()))
+      return;
+    skipped[sources.getFileID(range.getBegin())].push_back(range);
+    directives.skipped.push_back(range);
   }
 
   void MacroExpands(const Token &name, const MacroDefinition &macro, SourceRange,

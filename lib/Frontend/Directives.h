@@ -44,6 +44,8 @@ public:
   std::multimap<std::pair<clang::FileID, unsigned>, Expansion> expansions;
   /// The files that an `#include` at such a place entered.
   std::multimap<std::pair<clang::FileID, unsigned>, clang::FileID> inclusions;
+  /// The text that conditions have skipped in the user's files.
+  std::vector<clang::SourceRange> skipped;
   /// The macros that some branch defines or undefines, which the preprocessor skipped.
   llvm::DenseSet<MacroName> skippedDefinitions;
   /// For each system header that the user includes, the macros that it and its own headers test,

@@ -1,4 +1,5 @@
 #include "Evaluator.h"
+#include "KeptSite.h"
 #include "Site.h"
 #include "SmallSizes.h"
 #include "Unknowns.h"
@@ -53,6 +54,30 @@ Refusable<Extraction> SourceFile::extract(const Candidate &first, const Candidat
   region.name = start.regionName;
   return Extraction{region, frontend::makeSite(*unit, stretch, evaluation, reliance),
                     frontend::findSmallSizes(*unit, stretch, evaluation)};
+}
+
+std::optional<Refusal> SourceFile::findObstacleToKeeping(const Candidate &loop) const {
+  const Position &start = unit->positions[loop.statement];
+  const Refusable<frontend::CountedFor> form = frontend::readCountedFor(*unit, start);
+  if (start.disabled || !form)
+    return start.disabled ? start.disabled : form.refusal();
+  if (!unit->loops[loop.loop.value()].vouchedFor && frontend::onlyPrints(*unit, *form))
+    return Refusal{Reason::Unprofitable, {}, "it does little besides its output"};
+  return std::nullopt;
+}
+
+StringRef SourceFile::bitcode() const {
+  if (!unit->generated)
+    unit->generated = unit->generate();
+  return *unit->generated ? StringRef((*unit->generated)->bytes) : "";
+}
+
+effects::LoopKey SourceFile::keyOf(const Candidate &loop) const {
+  return unit->generated.value()->loops.at(loop.statement).key;
+}
+
+Refusable<ir::KeptBody> SourceFile::keep(const Candidate &loop, effects::Forall forall) const {
+  return frontend::makeKeptBody(*unit, *unit->generated.value(), loop.statement, std::move(forall));
 }
 
 } // namespace parcc

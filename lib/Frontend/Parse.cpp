@@ -1,3 +1,4 @@
+#include "Bitcode.h"
 #include "Disguise.h"
 #include "Inclusions.h"
 #include "Invocation.h"
@@ -15,7 +16,12 @@ namespace {
 
 /// If the options allow skipping bodies, it skips those of system headers, which take most time.
 class ParseAction : public SyntaxOnlyAction {
-  struct Consumer : ASTConsumer {
+public:
+  std::vector<frontend::Recorder::Event> events;
+
+private:
+  struct Consumer : frontend::Recorder {
+    using Recorder::Recorder;
     bool shouldSkipFunctionBody(Decl *decl) override {
       return decl->getASTContext().getSourceManager().isInSystemHeader(decl->getLocation());
     }
@@ -23,7 +29,7 @@ class ParseAction : public SyntaxOnlyAction {
 
 protected:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &, StringRef) override {
-    return std::make_unique<Consumer>();
+    return std::make_unique<Consumer>(events);
   }
 };
 
@@ -69,8 +75,9 @@ public:
     return true;
   }
 
-private:
   ParseAction action;
+
+private:
   bool begun = false;
 };
 
@@ -112,6 +119,10 @@ llvm::Expected<SourceFile> SourceFile::parse(const std::string &path, const std:
       parser->attributes, parser->directives, parser->headers, frontend::findUnknownFlag(flags)});
   unit->strictAliasing = !parser->compiler.getCodeGenOpts().RelaxedAliasing;
   unit->watchesFloatFlags = unit->context.getLangOpts().RoundingMath;
+  unit->generate = [parser = parser.get(), unit = unit.get()] {
+    const auto bitcode = generateBitcode(*unit, parser->compiler, parser->action.events);
+    return bitcode ? std::make_shared<frontend::Bitcode>(*bitcode) : nullptr;
+  };
   survey(*unit);
   return SourceFile(std::move(unit));
 }

@@ -96,9 +96,13 @@ void Pragmas::watch(Preprocessor &preprocessor) {
   auto callback = std::make_unique<PragmaCallback>();
   callback->onPragma = [this, &preprocessor](SourceLocation location) {
     std::vector<std::string> words = wordsOfCurrentPragma(preprocessor);
-    const std::optional<PragmaKind> kind = classify(words);
+    std::optional<PragmaKind> kind = classify(words);
+    if (kind == PragmaKind::Threaded &&
+        !preprocessor.isMacroDefined(words[0] == "omp" ? "_OPENMP" : "_OPENACC"))
+      kind = PragmaKind::Dormant;
     words.resize(std::min<std::size_t>(words.size(), 2));
-    if (kind && (kind == PragmaKind::Threaded || kind == PragmaKind::Unknown ||
+    if (kind && (kind == PragmaKind::Threaded || kind == PragmaKind::Dormant ||
+                 kind == PragmaKind::Unknown ||
                  !preprocessor.getSourceManager().isInSystemHeader(location)))
       list.push_back({*kind, location, {}, llvm::join(words, " ")});
   };
@@ -106,6 +110,10 @@ void Pragmas::watch(Preprocessor &preprocessor) {
 }
 
 void Pragmas::read(const Token &token) {
+  if (token.isOneOf(tok::kw_for, tok::kw_while, tok::kw_do))
+    beforeLoops[token.getLocation()] = latest;
+  if (!token.isAnnotation())
+    latest = token.getLocation();
   for (; placed < list.size() && !token.isAnnotation(); ++placed) {
     list[placed].subject = token.getLocation();
     bySubject.emplace(token.getLocation(), placed);

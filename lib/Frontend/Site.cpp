@@ -1,6 +1,7 @@
 #include "Site.h"
 #include "Instantiations.h"
 #include "Premises.h"
+#include "llvm/Support/Regex.h"
 
 using namespace clang;
 
@@ -19,7 +20,60 @@ bool lacksSemicolon(const Stmt *stmt) {
   return !last || lacksSemicolon(last);
 }
 
-/// Where the text starts, with the pragmas that belong to it. Invalid if that is within a macro.
+/// The place after the token before the loop, if a directive of OpenMP's stands between them. Under
+/// other flags it is in force, and nothing may come between it and its loop.
+SourceLocation startOfDirectives(const Unit &unit, SourceLocation loop) {
+  static const llvm::Regex directive("[pP]ragma[ \t(\"]+(omp|acc)[ \t]");
+  const SourceManager &sources = unit.sources();
+  const SourceLocation before = unit.pragmas.tokenBefore(loop);
+  const SourceLocation begin = Lexer::getLocForEndOfToken(
+      sources.getExpansionRange(before).getEnd(), 0, sources, unit.context.getLangOpts());
+  const StringRef gap =
+      Lexer::getSourceText(CharSourceRange::getCharRange(begin, sources.getExpansionLoc(loop)),
+                           sources, unit.context.getLangOpts());
+  return before.isValid() && !gap.empty() &&
+                 (directive.match(gap) || unit.pragmas.before(loop, PragmaKind::Dormant))
+             ? begin
+             : SourceLocation();
+}
+
+/// Whether a directive such as `omp for collapse(2)` may need the loop to stay its parent's body.
+bool isCollapsed(const Unit &unit, const Position &start) {
+  for (const Stmt *outer : llvm::reverse(start.ancestors)) {
+    const auto *block = dyn_cast<CompoundStmt>(outer);
+    if (!isa<ForStmt>(outer) && !(block && block->size() == 1))
+      return false;
+    const SourceLocation from = startOfDirectives(unit, outer->getBeginLoc());
+    const StringRef gap =
+        Lexer::getSourceText(CharSourceRange::getCharRange(from, outer->getBeginLoc()),
+                             unit.sources(), unit.context.getLangOpts());
+    if (gap.contains("collapse") || gap.contains("ordered(") || gap.contains("tile"))
+      return true;
+  }
+  return false;
+}
+
+/// Built with OpenMP, the loops under its directives are left to it.
+void addDormantPremises(const Unit &unit, const FunctionDecl *function, const Reliance &reliance,
+                        ir::Premises &premises) {
+  for (const Pragma &pragma : unit.pragmas.all()) {
+    const std::string premise =
+        pragma.words.starts_with("omp") ? "!defined(_OPENMP)" : "!defined(_OPENACC)";
+    if (pragma.kind == PragmaKind::Dormant && !llvm::is_contained(premises.atStart, premise) &&
+        (reliance.code.contains(pragma.location) || pragma.words == "omp threadprivate" ||
+         (unit.isBefore(function->getBeginLoc(), pragma.location) &&
+          unit.isBefore(pragma.location, function->getEndLoc()))))
+      premises.atStart.push_back(premise);
+  }
+}
+
+bool mayRunAtCompileTime(const FunctionDecl *function) {
+  return function->isConstexpr() ||
+         (isLambdaCallOperator(function) && function->getASTContext().getLangOpts().CPlusPlus17);
+}
+
+} // namespace
+
 SourceLocation startOfText(const Unit &unit, const Stretch &stretch) {
   const Stmt *first = stretch.statements.front();
   SourceLocation begin = first->getBeginLoc();
@@ -33,7 +87,8 @@ SourceLocation startOfText(const Unit &unit, const Stretch &stretch) {
   if (begin.isMacroID() &&
       !Lexer::isAtStartOfMacroExpansion(begin, unit.sources(), unit.context.getLangOpts(), &begin))
     return {};
-  return begin;
+  const SourceLocation directives = startOfDirectives(unit, first->getBeginLoc());
+  return directives.isValid() ? directives : begin;
 }
 
 SourceLocation endOfText(const Unit &unit, const Stretch &stretch) {
@@ -46,7 +101,6 @@ SourceLocation endOfText(const Unit &unit, const Stretch &stretch) {
   return next && next->is(tok::semi) ? next->getEndLoc() : SourceLocation();
 }
 
-/// Whether braces around the text pair up however its conditional directives turn out.
 bool hasBalancedDirectives(const Unit &unit, FileID file, std::size_t begin, std::size_t end) {
   const StringRef text = unit.sources().getBufferData(file);
   Lexer lexer(unit.sources().getLocForStartOfFile(file), unit.context.getLangOpts(), text.begin(),
@@ -69,13 +123,6 @@ bool hasBalancedDirectives(const Unit &unit, FileID file, std::size_t begin, std
   }
   return depth == 0;
 }
-
-bool mayRunAtCompileTime(const FunctionDecl *function) {
-  return function->isConstexpr() ||
-         (isLambdaCallOperator(function) && function->getASTContext().getLangOpts().CPlusPlus17);
-}
-
-} // namespace
 
 std::string resultTypeOf(const Unit &unit, const FunctionDecl *function, const CallExpr *call) {
   const QualType type = call->getType().getCanonicalType();
@@ -103,7 +150,7 @@ std::string resultTypeOf(const Unit &unit, const FunctionDecl *function, const C
 }
 
 Refusable<ir::Site> makeSite(const Unit &unit, const Stretch &stretch, const Evaluation &evaluation,
-                             const Reliance &reliance) {
+                             const Reliance &reliance, Exactness exactness) {
   const auto refuse = [&](const char *why) {
     return Refusal{Reason::Site, unit.placeOf(stretch.begin()), why};
   };
@@ -113,6 +160,9 @@ Refusable<ir::Site> makeSite(const Unit &unit, const Stretch &stretch, const Eva
   if (!unit.context.getLangOpts().CPlusPlus && function->isInlineSpecified() &&
       function->isExternallyVisible())
     return refuse("an inline function that is not static may not call generated code");
+
+  if (isCollapsed(unit, stretch.start))
+    return refuse("OpenMP, if it is switched on, needs it to stay the body of the loop around it");
 
   const SourceLocation begin = startOfText(unit, stretch), end = endOfText(unit, stretch);
   if (begin.isInvalid() || end.isInvalid())
@@ -145,7 +195,8 @@ Refusable<ir::Site> makeSite(const Unit &unit, const Stretch &stretch, const Eva
     add({"!__builtin_is_constant_evaluated()"});
   const Instance instance = PARCC_TRY(identifyInstance(unit, stretch));
   add(instance.conditions);
-  add(macroConditions(unit, stretch, evaluation));
+  if (exactness == Exactness::Values)
+    add(macroConditions(unit, stretch, evaluation));
   add(evaluation.layoutConditions);
   // Under another `#if` branch there may be an instantiation that the conditions take for this one.
   if (auto refusal =
@@ -153,6 +204,7 @@ Refusable<ir::Site> makeSite(const Unit &unit, const Stretch &stretch, const Eva
     return *refusal;
   if (auto refusal = addTypePremises(unit, evaluation, reliance, site.premises))
     return *refusal;
+  addDormantPremises(unit, function, reliance, site.premises);
   return site;
 }
 

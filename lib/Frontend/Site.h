@@ -3,9 +3,19 @@
 
 namespace parcc::frontend {
 
+/// What generated code takes from Clang's reading: every value, or only what is read and written.
+enum class Exactness : std::uint8_t { Values, Effects };
+
 /// Refuses if the stretch has no text of its own that a launch site could wrap.
 Refusable<ir::Site> makeSite(const Unit &unit, const Stretch &stretch, const Evaluation &evaluation,
-                             const Reliance &reliance);
+                             const Reliance &reliance, Exactness exactness = Exactness::Values);
+
+/// Where the text starts, with the pragmas that belong to it. Invalid if that is within a macro.
+clang::SourceLocation startOfText(const Unit &unit, const Stretch &stretch);
+clang::SourceLocation endOfText(const Unit &unit, const Stretch &stretch);
+/// Whether braces around the text pair up however its conditional directives turn out.
+bool hasBalancedDirectives(const Unit &unit, clang::FileID file, std::size_t begin,
+                           std::size_t end);
 
 /// How a site spells the type of a call whose value it has to yield; empty if it cannot.
 std::string resultTypeOf(const Unit &unit, const clang::FunctionDecl *function,

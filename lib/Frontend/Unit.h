@@ -27,6 +27,8 @@ struct Stretch {
   clang::SourceLocation end() const { return statements.back()->getEndLoc(); }
 };
 
+struct Bitcode;
+
 struct Unit {
   std::shared_ptr<void> owner; ///< keeps the syntax tree alive
   clang::ASTContext &context;
@@ -55,6 +57,9 @@ struct Unit {
   bool watchesErrno = false;
   bool watchesFloatFlags = false;
   std::map<const clang::FunctionDecl *, Usage> usages = {};
+  /// Runs Clang's code generator, and gives null if that fails.
+  std::function<std::shared_ptr<Bitcode>()> generate = {};
+  std::optional<std::shared_ptr<Bitcode>> generated = {};
 
   const clang::SourceManager &sources() const { return context.getSourceManager(); }
   const Usage &usageIn(const clang::FunctionDecl *function);

@@ -95,6 +95,7 @@ void writeKernel(OStream &json, const KernelRemark &kernel) {
 void writeNest(OStream &json, const NestRemark &nest) {
   json.attribute("id", text(nest.id));
   writePlace(json, nest.place);
+  json.attribute("body", nest.isKept ? "kept" : "rewritten");
   writeTexts(json, "transforms", nest.transforms);
   writeTexts(json, "checks", nest.checks);
   writeTexts(json, "regrouped", nest.regrouped);

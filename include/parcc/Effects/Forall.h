@@ -17,9 +17,10 @@ struct LoopKey {
 /// What the iterations do with a local variable that is declared outside the body.
 enum class Role : std::uint8_t {
   Shared,        ///< it stays where it is
-  Private,       ///< every iteration sets all of it before any use
-  PartlyPrivate, ///< an iteration uses only what it has set, but may leave the rest as it was
-  Cleared,       ///< if it is all zeros before an iteration, so it is afterwards
+  Constant,      ///< a scalar that only its name reaches, and that the loop only reads
+  Private,       ///< each chunk may work on a copy, and the last one's is the variable's value
+  PartlyPrivate, ///< the same, but an iteration may leave it unset, so no copy has its last value
+  Flag,          ///< it is never read, and only ever set to one constant
   Sum,
   Product,
   BitAnd,
@@ -29,7 +30,8 @@ enum class Role : std::uint8_t {
   Maximum,
 };
 
-/// A condition in the user's language, to be tested before the loop.
+/// A condition in the user's language, to be tested before the loop. It spells a global variable as
+/// its symbol between two `@`.
 struct Check {
   std::string condition;
   std::string meaning; ///< as in "'verbose' is 0"
@@ -39,13 +41,13 @@ struct Check {
 inline constexpr const char *firstCounterName = "parcc_from", *lastCounterName = "parcc_to";
 
 struct Forall {
-  /// By the variables' numbers in their function. One that is absent is not written.
+  /// By the variables' numbers in their function. One that is absent is shared.
   std::map<unsigned, Role> roles;
   std::vector<Check> checks;
-  /// The symbols of the variables that the checks name, other than locals.
-  std::vector<std::string> namedGlobals;
-  /// The symbols of the functions that an iteration may run.
+  /// The symbols of the functions of the loop's own file that an iteration may run.
   std::vector<std::string> callees;
+  /// The proof holds only for calls that come from `main`, which must be checked.
+  bool needsMain = false;
   bool prints = false, usesStreams = false, mayEnd = false, mayThrow = false;
   double cycles = 0;    ///< an estimate, for one iteration
   bool isGuess = false; ///< the estimate holds loops with unknown trips, or recursion

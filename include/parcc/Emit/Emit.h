@@ -1,6 +1,7 @@
 // The user's file with generated code at its top and a call at each site.
 #pragma once
 #include "parcc/IR/Headers.h"
+#include "parcc/IR/KeptBody.h"
 #include "parcc/IR/Program.h"
 #include "parcc/IR/Site.h"
 #include "parcc/Support/Settings.h"
@@ -28,6 +29,11 @@ struct File {
   /// Their sites are in `text` or in `headers`. Two ranges are equal, disjoint, or one inside the
   /// other.
   std::vector<Nest> nests = {};
+  std::vector<ir::KeptBody> keptNests = {};
+  /// Its output and its ways of ending the program pass through the runtime, which orders them.
+  bool isOrdered = false;
+
+  bool isChanged() const { return !nests.empty() || !keptNests.empty() || isOrdered; }
 };
 
 /// In the file's own language for threads. For CUDA it is C++, in which a C file keeps C linkage.
@@ -42,9 +48,10 @@ HostAndDevice asTwoFiles(const File &file);
 
 /// The generated code of one nest, for a reader.
 std::string asExcerpt(const File &file, const Nest &nest);
+std::string asExcerpt(const File &file, const ir::KeptBody &kept);
 
 /// New contents by path, for Clang to read in place of the user's files. They need no other file,
-/// as the main one holds `runtimeHeader`.
+/// as the main one holds `runtimeHeader`, which must have <parcc/ordered.h> if the file needs that.
 std::map<std::string, std::string> asOverrides(const File &file, const std::string &runtimeHeader);
 
 } // namespace parcc::emit

@@ -1,6 +1,7 @@
 // From source text to regions: the loops of a file, and what each of them does.
 #pragma once
 #include "parcc/IR/Headers.h"
+#include "parcc/IR/KeptBody.h"
 #include "parcc/IR/Region.h"
 #include "parcc/IR/Site.h"
 #include "llvm/Support/Error.h"
@@ -68,6 +69,14 @@ public:
 
   /// The statements from `first` to `last` of one run, with every call inlined.
   Refusable<Extraction> extract(const Candidate &first, const Candidate &last) const;
+
+  /// Why the loop's body cannot be kept, whatever it does. This needs no bitcode.
+  std::optional<Refusal> findObstacleToKeeping(const Candidate &loop) const;
+  /// The file's marked LLVM IR, which is made on the first call. Empty if that fails.
+  llvm::StringRef bitcode() const;
+  /// These two need the bitcode, and a loop without an obstacle.
+  effects::LoopKey keyOf(const Candidate &loop) const;
+  Refusable<ir::KeptBody> keep(const Candidate &loop, effects::Forall forall) const;
 
 private:
   explicit SourceFile(std::shared_ptr<frontend::Unit> unit) : unit(std::move(unit)) {}

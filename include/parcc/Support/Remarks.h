@@ -77,6 +77,7 @@ struct NestRemark {
   std::vector<std::string> regrouped;  ///< floating-point accumulators whose order changed
   std::vector<Sketch> sketches = {};
   std::vector<KernelRemark> kernels = {};
+  bool isKept = false; ///< its body is the user's own text, and not printed from the IR
 };
 
 struct LoopRemark {

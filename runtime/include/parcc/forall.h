@@ -73,7 +73,56 @@ long parcc_forall_cxx(const parcc_loop *, parcc_pace *, void *, long);
 /* The bytes of the block that malloc or new has returned at this address. */
 long parcc_block_bytes(const void *);
 
+/* Whether the original loop has nothing left to do. */
+PARCC_INLINE int parcc_is_done(long done_, long trips_) { return done_ > 0 && done_ == trips_; }
+
+/* A check computes with addresses as numbers, and reads integers and pointers through them. */
 #ifdef __cplusplus
+#define PARCC_AT(object_) ((long)__builtin_addressof(object_))
+#else
+#define PARCC_AT(object_) ((long)&(object_))
+#endif
+#define PARCC_PEEK(type_, address_) ((long)*(const parcc_any_##type_ *)(address_))
+
+/* Some proofs hold only while `main` runs, which starts with PARCC_IN_MAIN. */
+int parcc_enter_main(void);
+void parcc_leave_main(const int *);
+int parcc_is_in_main(void);
+#define PARCC_IN_MAIN                                                                              \
+  const int parcc_main __attribute__((__cleanup__(parcc_leave_main), __unused__)) =                \
+      parcc_enter_main();
+
+#ifdef __cplusplus
+}
+
+/* Runs a loop whose chunk and merge are lambdas. Their last parameter only makes their names
+ * unique. */
+extern "C++" {
+template <class Inputs_, class Chunk_, class Merge_> struct parcc_lambdas {
+  Inputs_ *inputs_;
+  Chunk_ *chunk_;
+  Merge_ *merge_;
+
+  static int run_(void *self_, long first_, long last_, void *part_) {
+    const parcc_lambdas *const own_ = static_cast<parcc_lambdas *>(self_);
+    return (*own_->chunk_)(own_->inputs_, first_, last_, part_, __null);
+  }
+  static void join_(void *self_, const void *part_) {
+    const parcc_lambdas *const own_ = static_cast<parcc_lambdas *>(self_);
+    (*own_->merge_)(own_->inputs_, part_, __null);
+  }
+};
+
+template <class Inputs_, class Chunk_, class Merge_>
+long parcc_forall_with(long (*forall_)(const parcc_loop *, parcc_pace *, void *, long),
+                       parcc_loop loop_, parcc_pace *pace_, Inputs_ *inputs_, long trips_,
+                       Chunk_ &chunk_, Merge_ &merge_) {
+  parcc_lambdas<Inputs_, Chunk_, Merge_> lambdas_ = {inputs_, &chunk_, &merge_};
+  loop_.parcc_chunk = lambdas_.run_;
+  if (loop_.parcc_part_bytes != 0)
+    loop_.parcc_merge = lambdas_.join_;
+  return forall_(&loop_, pace_, &lambdas_, trips_);
+}
 }
 #endif
 #endif

@@ -1,0 +1,63 @@
+// A parallel loop whose body stays the user's own text.
+#pragma once
+#include "parcc/Effects/Forall.h"
+#include "parcc/IR/Site.h"
+#include <optional>
+
+namespace parcc::ir {
+
+/// A local variable that the body names, and that is declared outside it.
+struct KeptVariable {
+  std::string name;
+  effects::Role role;
+  enum class Kind : std::uint8_t { Integer, Floating, Scalar, Record, Array } kind;
+  /// In C, its declaration with `@` for the name and `#` for each length that is not constant; if
+  /// it is shared, that of a pointer to it.
+  std::string declaration = {};
+  std::vector<std::string> lengths = {}; ///< how the site computes those
+};
+
+/// Bytes of the user's file.
+struct Span {
+  std::size_t begin = 0, end = 0;
+  unsigned line = 0; ///< of the first, as the compiler counts
+};
+
+/// How the site counts the iterations, once `start` has run.
+struct Counting {
+  std::string start;     ///< statements that give the counter its first value
+  std::string increment; ///< an expression
+  std::string step;      ///< in iterations of the counter's type; it may be negative
+  std::string trips;
+  std::string position; ///< the counter as a `long`, which for a pointer is an address
+  std::string unit;     ///< what that grows by for a step of 1
+  std::string element;  ///< a declaration that comes before the body, as in a range-for
+  bool outlivesLoop = false;
+};
+
+struct KeptBody {
+  std::string id, name;
+  Place place;
+  Site site;
+  effects::Forall forall;
+  Counting counting;
+  KeptVariable counter;
+  std::vector<KeptVariable> variables = {};
+
+  unsigned line = 0; ///< of the site
+  Span body = {};
+  std::vector<Span> blanks = {}; ///< directives, and the text that they skip
+  /// Statements that leave the loop. The original loop takes over at the chunk that meets one.
+  std::vector<Span> leaves = {};
+  std::optional<Span> firstValue = {}; ///< of the counter, if the original loop may take over
+  bool namesFunction = false;          ///< as `__func__` and `assert` do
+  bool holdsNests = false;
+
+  /// In C: where the function starts, and its own declarations that the body needs.
+  Span function = {};
+  std::vector<std::string> declarations = {};
+  /// If the proof needs `main`: the place after its opening brace, in the main file.
+  std::size_t mainStart = 0;
+};
+
+} // namespace parcc::ir

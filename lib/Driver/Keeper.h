@@ -1,0 +1,38 @@
+// The way from a loop to a nest with a kept body.
+#pragma once
+#include "parcc/Driver/Watchdog.h"
+#include "parcc/Effects/Program.h"
+#include "parcc/Frontend/Frontend.h"
+
+namespace parcc {
+
+struct KeptNest {
+  ir::KeptBody body;
+  LoopVerdict verdict;
+  NestRemark remark;
+};
+
+class Keeper {
+public:
+  /// Without `whole`, it analyses the file alone, when the first loop needs that.
+  Keeper(const SourceFile &file, const std::string &origin, const Settings &settings,
+         Watchdog &watchdog, const effects::Findings *whole)
+      : file(file), origin(origin), settings(settings), watchdog(watchdog), whole(whole) {}
+
+  Refusable<KeptNest> keep(const Candidate &loop);
+
+private:
+  const SourceFile &file;
+  const std::string &origin;
+  const Settings &settings;
+  Watchdog &watchdog;
+  const effects::Findings *whole;
+  std::optional<Refusable<std::optional<effects::Program>>> alone;
+
+  Refusable<std::optional<effects::Program>> analyse() const;
+};
+
+/// Whether the reason against keeping a body says more than the one against rewriting it.
+bool explainsBetter(const Refusal &kept, const Refusal &rewritten);
+
+} // namespace parcc

@@ -1,0 +1,31 @@
+// Copies the body of each marked loop into a function that runs one iteration.
+#pragma once
+#include "Markers.h"
+#include "parcc/Support/Refusal.h"
+#include "llvm/IR/ValueHandle.h"
+
+namespace parcc::effects {
+
+/// What a body takes from the function around it.
+struct Input {
+  std::optional<VariableMark> variable;
+  /// The parameter is the value of a scalar. Otherwise it is an address, or what the source does
+  /// not name.
+  bool isByValue = false;
+  llvm::Type *type = nullptr; ///< of a variable, if its size is fixed
+};
+
+struct Body {
+  LoopMark mark;
+  /// Tests the condition, and runs the body and the increment. It returns only if the loop goes on.
+  /// An `outMarker` takes each input that is passed by value.
+  llvm::Function *function;
+  std::vector<Input> inputs; ///< one for each parameter
+  llvm::WeakVH marker;       ///< the `loopMarker` in the function that holds the loop
+};
+
+/// By their ordinals. Also takes the frontend's marks out of the function, which must be as Clang
+/// has made it.
+std::map<unsigned, Refusable<Body>> cutBodies(llvm::Function &function);
+
+} // namespace parcc::effects

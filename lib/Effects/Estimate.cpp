@@ -1,0 +1,74 @@
+#include "Estimate.h"
+#include "Markers.h"
+
+using namespace llvm;
+
+namespace parcc::effects {
+namespace {
+
+/// In cycles.
+constexpr double perInstruction = 0.4, perDivision = 8, perLibraryCall = 30, perRecursion = 500,
+                 mostCycles = 1e12;
+constexpr double usualTrips = 16;
+
+} // namespace
+
+Estimate Estimator::ofCall(const CallBase &call, const Calls &calls) {
+  Estimate most;
+  const Targets targets = calls.targetsOf(call);
+  for (const Function *callee : targets.functions) {
+    Estimate each{perInstruction};
+    if (!callee->isDeclaration()) {
+      // A call that comes back to this function finds the guess.
+      if (callees.try_emplace(callee, Estimate{perRecursion, true}).second) {
+        const Estimate whole = of(*callee, calls);
+        callees[callee] = whole;
+      }
+      each = callees.at(callee);
+    } else if (const auto *bulk = dyn_cast<MemIntrinsic>(&call)) {
+      each = {perLibraryCall, !isa<Constant>(bulk->getLength())};
+    } else if (!callee->isIntrinsic() && !isMarkerName(callee->getName())) {
+      const Behaviour behaviour = behaviourOf(call, callee);
+      const bool prints = is_contained(behaviour.effects, Effect::Prints) ||
+                          is_contained(behaviour.effects, Effect::Streams);
+      each = {prints ? 0 : perLibraryCall, !isKnown(*callee) || callbackOf(call).has_value()};
+    }
+    most = {std::max(most.cycles, each.cycles), most.isGuess || each.isGuess};
+  }
+  return targets.isOpen ? Estimate{std::max(most.cycles, perRecursion), true} : most;
+}
+
+Estimate Estimator::of(const Function &function, const Calls &calls) {
+  const DenseMap<const BasicBlock *, unsigned> trips = simplifier.tripsIn(function);
+  const DominatorTree tree(const_cast<Function &>(function));
+  const LoopInfo loops(tree);
+  SetVector<const BasicBlock *> returning;
+  for (const BasicBlock &block : function)
+    if (isa<ReturnInst>(block.getTerminator()))
+      returning.insert(&block);
+  for (std::size_t done = 0; done < returning.size(); ++done)
+    returning.insert_range(predecessors(returning[done]));
+
+  Estimate whole;
+  for (const BasicBlock *block : returning) {
+    double cycles = 0;
+    for (const Instruction &instruction : *block) {
+      const auto *call = dyn_cast<CallBase>(&instruction);
+      const bool divides =
+          instruction.isIntDivRem() || instruction.getOpcode() == Instruction::FDiv;
+      const Estimate own =
+          call ? ofCall(*call, calls) : Estimate{divides ? perDivision : perInstruction};
+      cycles += own.cycles;
+      whole.isGuess |= own.isGuess;
+    }
+    for (const Loop *loop = loops.getLoopFor(block); loop; loop = loop->getParentLoop()) {
+      const unsigned known = trips.lookup(loop->getHeader());
+      cycles *= known ? std::max(known - 1, 1U) : usualTrips;
+      whole.isGuess |= !known;
+    }
+    whole.cycles = std::min(whole.cycles + cycles, mostCycles);
+  }
+  return whole;
+}
+
+} // namespace parcc::effects

@@ -1,0 +1,27 @@
+// What an iteration does with the local variables around the loop.
+#pragma once
+#include "Bodies.h"
+#include "parcc/Effects/Forall.h"
+#include "parcc/Support/Settings.h"
+
+namespace parcc::effects {
+
+inline constexpr llvm::StringRef copyName = "parcc.copy";
+
+/// Lets the function work on a copy of a variable that is passed by its address, as on one that is
+/// passed by value. Returns the copy, or null if the variable is too large or has a union.
+llvm::AllocaInst *copyInput(llvm::Function &function, const Body &body, unsigned input);
+
+/// The value of the counter at the start of the iteration, or null if it is still in memory.
+const llvm::Value *counterIn(const llvm::Function &function, const Body &body);
+
+struct Roles {
+  std::map<unsigned, Role> ofVariables;
+  std::vector<Check> checks;
+  std::optional<std::int64_t> step; ///< of the counter, if constant; in bytes for a pointer
+};
+
+/// For the inputs that are passed by value, or copied.
+Refusable<Roles> findRoles(const llvm::Function &function, const Body &body, FloatMode floatMode);
+
+} // namespace parcc::effects

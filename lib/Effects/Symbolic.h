@@ -1,0 +1,86 @@
+// The integers and addresses of one iteration, as polynomials over the counter, over values that no
+// iteration changes, and over those that vary within it.
+#pragma once
+#include "Bodies.h"
+#include "Polynomial.h"
+#include "parcc/Effects/Forall.h"
+
+namespace parcc::effects {
+
+/// How a check before the loop computes a value.
+struct Spelling {
+  std::string text;                     ///< of type `long`
+  std::vector<std::string> guards = {}; ///< conditions to be tested first, in order
+};
+
+/// A comparison, and the result that it has had.
+struct Condition {
+  const llvm::Value *test;
+  bool holds;
+};
+
+class Symbolic {
+public:
+  /// `function` is the body's, or a changed copy. `counter` is the counter's value on entry.
+  /// `symbolOf` gives the symbol by which a check can name a global, or nothing.
+  Symbolic(const Body &body, const llvm::Function &function, const llvm::Value *counter,
+           std::function<std::string(const llvm::GlobalValue &)> symbolOf);
+
+  /// A load from an address that is the same in all iterations counts as invariant. It is, once the
+  /// dependence test has shown that no iteration writes there.
+  enum class Kind : std::uint8_t { Invariant, Counter, Variant };
+  Kind kindOf(Symbol symbol) const { return Kind(symbol >> kindShift); }
+  static constexpr unsigned kindShift = 24;
+  static constexpr Symbol counter = Symbol(Kind::Counter) << kindShift;
+  /// What it stands for; null for the number of a loop's iteration.
+  const llvm::Value *valueOf(Symbol symbol) const { return symbols.at(symbol).value; }
+
+  /// An integer under one of its two readings, which are one at 64 bits; or an address.
+  Polynomial of(const llvm::Value *value, bool isSigned = true);
+  bool isInvariant(const Polynomial &value) const;
+  std::vector<Condition> conditionsAt(const llvm::BasicBlock *block) const;
+  /// What holds in the block, and bears on these values.
+  Facts factsAt(const llvm::BasicBlock *block, llvm::ArrayRef<Polynomial> values);
+  /// Whether each iteration that reaches its end runs the block.
+  bool isAlwaysRun(const llvm::BasicBlock *block) const;
+
+  /// With `counterName` for the counter. Nothing if it varies, or the source has no name for it.
+  std::optional<Spelling> spell(const Polynomial &value, const std::string &counterName = "") const;
+
+private:
+  struct Meaning {
+    const llvm::Value *value;
+    Facts facts = {};
+    std::optional<Spelling> spelling = {};
+  };
+  using Key = std::tuple<unsigned, const llvm::Type *, bool, std::vector<Polynomial>>;
+
+  const Body &body;
+  const llvm::Function &function;
+  const llvm::Value *counterValue;
+  std::function<std::string(const llvm::GlobalValue &)> symbolOf;
+  const llvm::DataLayout &layout;
+  llvm::DominatorTree tree;
+  llvm::LoopInfo loops;
+  std::map<Symbol, Meaning> symbols;
+  std::map<Key, Symbol> invariants;
+  std::map<std::pair<const llvm::Value *, bool>, Polynomial> known;
+  llvm::DenseMap<const llvm::Loop *, Symbol> iterations;
+  unsigned depth = 0;
+
+  Polynomial add(Kind kind, Meaning meaning);
+  Polynomial compute(const llvm::Value *value, bool isSigned);
+  std::optional<Polynomial> ofOperator(const llvm::Operator &operation, bool isSigned);
+  std::optional<Polynomial> ofInduction(const llvm::PHINode &phi, bool isSigned);
+  Polynomial ofUnknown(const llvm::Value *value, bool isSigned);
+  Facts boundsOf(const llvm::Value *value, bool isSigned, const Polynomial &self);
+  std::optional<Spelling> spellLeaf(const llvm::Value *value, bool isSigned) const;
+  std::optional<Spelling> spellLoad(const llvm::LoadInst &load, const Polynomial &address,
+                                    bool isSigned) const;
+  void addFacts(Condition condition, Facts &facts);
+};
+
+/// As in `PARCC_PEEK(i32, address)`.
+std::string spellPeek(const std::string &address, unsigned bits, bool isSigned);
+
+} // namespace parcc::effects

@@ -1,0 +1,332 @@
+#include "KeptBody.h"
+#include "Code.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace parcc::emit {
+namespace {
+
+using effects::Role;
+using ir::KeptVariable;
+using Kind = KeptVariable::Kind;
+
+constexpr std::array functionNames = {"__func__", "__FUNCTION__", "__PRETTY_FUNCTION__"};
+
+/// Whether each chunk has a value of its own, which is merged with the others'.
+bool isOwn(const KeptVariable &variable) { return variable.role > Role::Constant; }
+bool isAggregate(const KeptVariable &variable) { return variable.kind >= Kind::Record; }
+
+/// What leaves the others' values as they are; empty if every chunk starts from the variable's.
+std::string identityOf(const KeptVariable &variable) {
+  switch (variable.role) {
+  case Role::Sum:
+    return variable.kind == Kind::Floating ? "-0.0" : "0";
+  case Role::BitOr:
+  case Role::BitXor:
+    return "0";
+  case Role::Product:
+    return "1";
+  case Role::BitAnd:
+    return "-1";
+  default:
+    return "";
+  }
+}
+
+std::string copy(const KeptVariable &variable, const std::string &to, const std::string &from) {
+  return isAggregate(variable)
+             ? "__builtin_memcpy((void *)&" + to + ", &" + from + ", sizeof " + to + ");"
+             : to + " = " + from + ';';
+}
+
+std::string merge(const KeptVariable &variable, const std::string &whole, const std::string &part,
+                  const std::string &start) {
+  static const std::map<Role, const char *> operators = {{Role::Sum, " += "},
+                                                         {Role::Product, " *= "},
+                                                         {Role::BitAnd, " &= "},
+                                                         {Role::BitOr, " |= "},
+                                                         {Role::BitXor, " ^= "}};
+  if (operators.contains(variable.role))
+    return whole + operators.at(variable.role) + part + ';';
+  if (variable.role == Role::Flag)
+    return "if (" + part + " != " + start + ") " + copy(variable, whole, part);
+  if (variable.role != Role::Minimum && variable.role != Role::Maximum)
+    return copy(variable, whole, part);
+  // `fmin` and `fmax` pass over a NaN that they start from.
+  return "if (" + part + (variable.role == Role::Maximum ? " > " : " < ") + whole +
+         (variable.kind == Kind::Floating ? " || " + whole + " != " + whole : "") + ") " +
+         copy(variable, whole, part);
+}
+
+class Writer {
+public:
+  Writer(const ir::KeptBody &kept, bool isCxx)
+      : kept(kept), counting(kept.counting), isCxx(isCxx),
+        inputsType(isCxx ? "parcc_inputs" : kept.name + "_inputs"),
+        partType(isCxx ? "parcc_part" : kept.name + "_part") {
+    for (const KeptVariable &variable : kept.variables)
+      (isOwn(variable) ? own : fixed).push_back(&variable);
+    fixed.push_back(&kept.counter);
+  }
+
+  Lines types() const {
+    Lines lines = {"struct " + partType + " {"};
+    for (const KeptVariable *variable : own)
+      lines.push_back("  " + declare(*variable, field(*variable)) + ';');
+    append(lines, {own.empty() ? "  char parcc_none; };" : "};", "struct " + inputsType + " {"});
+    for (const KeptVariable *variable : fixed)
+      lines.push_back(
+          variable->lengths.empty()
+              ? "  " + declare(*variable, field(*variable)) + ';'
+              : llvm::formatv("  const volatile void *{0}; unsigned long {0}_lengths[{1}];",
+                              field(*variable), variable->lengths.size())
+                    .str());
+    if (kept.namesFunction)
+      lines.emplace_back("  const char *parcc_names[3];");
+    if (!own.empty())
+      lines.push_back("  struct " + partType + " parcc_start, parcc_whole;");
+    lines.emplace_back("};");
+    return lines;
+  }
+
+  /// The statements of the function that runs a chunk.
+  Lines chunk(const std::string &body) const {
+    Lines lines = kept.declarations, before, after;
+    const auto define = [&](const std::string &name, const std::string &value) {
+      before.push_back("#define " + name + ' ' + value);
+      after.push_back("#undef " + name);
+    };
+    for (const KeptVariable *variable : fixed) {
+      const bool isShared = variable->role == Role::Shared;
+      lines.push_back(declare(*variable, isShared ? field(*variable) : variable->name) + " = " +
+                      (variable->lengths.empty() ? "" : "(void *)") + "parcc_in->" +
+                      field(*variable) + ';');
+      if (isShared)
+        define(variable->name, "(*" + field(*variable) + ')');
+    }
+    Lines statements;
+    for (const KeptVariable *variable : own) {
+      const std::string start = "parcc_in->parcc_start." + field(*variable),
+                        identity = identityOf(*variable);
+      lines.push_back(declare(*variable, variable->name) +
+                      (variable->kind == Kind::Array ? ""
+                       : identity.empty() ? " = " + start
+                                          : " = parcc_first == 0 ? " + start + " : " + identity) +
+                      ';');
+      if (variable->kind == Kind::Array)
+        statements.push_back(copy(*variable, variable->name, start));
+      after.push_back(copy(*variable, "((struct " + partType + " *)parcc_out)->" + field(*variable),
+                           variable->name));
+    }
+    for (const auto &[index, name] : llvm::enumerate(functionNames))
+      if (kept.namesFunction)
+        define(name, "(parcc_in->parcc_names[" + std::to_string(index) + "])");
+    append(lines, statements);
+    lines.push_back(advance("parcc_first"));
+    append(lines, before);
+    lines.push_back("for (; parcc_first < parcc_last; ++parcc_first, (void)(" + counting.increment +
+                    ")) { " + counting.element);
+    append(lines, {"#line " + std::to_string(kept.body.line), body, "}"});
+    append(lines, after);
+    lines.emplace_back("return 0;");
+    return lines;
+  }
+
+  Lines merging() const {
+    Lines lines;
+    for (const KeptVariable *variable : own)
+      lines.push_back(merge(*variable, "parcc_in->parcc_whole." + field(*variable),
+                            "((const struct " + partType + " *)parcc_out)->" + field(*variable),
+                            "parcc_in->parcc_start." + field(*variable)));
+    return lines;
+  }
+
+  Lines site(const std::string &body) const {
+    const effects::Forall &forall = kept.forall;
+    std::vector<std::string> conditions;
+    for (const std::string &condition : kept.site.conditions)
+      conditions.push_back('(' + condition + ')');
+    conditions.push_back(kept.name + "_premises()");
+    if (forall.needsMain)
+      conditions.emplace_back("parcc_is_in_main()");
+    if (kept.holdsNests)
+      conditions.emplace_back("!parcc_verifying");
+    Lines lines = {"if (" + llvm::join(conditions, " && ") + ") {", "  " + counting.start,
+                   "  parcc_count = " + counting.trips + ';'};
+    const std::string isLarge = forall.isGuess || sumsFloats()
+                                    ? ""
+                                    : "!parcc_too_small(" + cycles() + " * parcc_count) && ";
+    lines.push_back("  if (" + isLarge + "!parcc_is_skipped(&" + kept.name +
+                    "_pace, parcc_count)) {");
+    append(lines, checks(), 4);
+    append(lines, run(body), 6);
+    append(lines, {"    }", "  }", "}"});
+    return lines;
+  }
+
+private:
+  const ir::KeptBody &kept;
+  const ir::Counting &counting;
+  bool isCxx;
+  std::string inputsType, partType;
+  std::vector<const KeptVariable *> fixed, own;
+
+  static std::string field(const KeptVariable &variable) { return "parcc_its_" + variable.name; }
+  std::string cycles() const { return llvm::formatv("{0:F1}", std::max(kept.forall.cycles, 1.0)); }
+
+  bool sumsFloats() const {
+    return llvm::any_of(own, [](const KeptVariable *each) {
+      return each->kind == Kind::Floating && !identityOf(*each).empty();
+    });
+  }
+
+  std::string declare(const KeptVariable &variable, const std::string &name) const {
+    if (isCxx)
+      return "decltype(" + variable.name + ") " + name;
+    std::string text;
+    unsigned lengths = 0;
+    for (const char letter : variable.declaration)
+      text += letter == '@' ? name
+              : letter == '#'
+                  ? "parcc_in->" + field(variable) + "_lengths[" + std::to_string(lengths++) + ']'
+                  : std::string(1, letter);
+    return text;
+  }
+
+  std::string advance(const std::string &iterations) const {
+    return kept.counter.name + " += " + iterations +
+           (counting.step == "1" ? "" : " * " + counting.step) + ';';
+  }
+
+  /// Ends by opening the block in which all hold.
+  Lines checks() const {
+    if (kept.forall.checks.empty())
+      return {"{"};
+    Lines lines = {llvm::formatv("const long {0} = {1}, {2} = {0} + (parcc_count - 1) * {3} * {4};",
+                                 effects::firstCounterName, counting.position,
+                                 effects::lastCounterName, counting.step, counting.unit)};
+    for (const effects::Check &check : kept.forall.checks)
+      append(lines,
+             {std::string(lines.size() > 1 ? "else " : "") + "if (!(" + check.condition + "))",
+              "  parcc_decline(&" + kept.name + "_nest, " +
+                  stringLiteral(check.meaning.empty() ? "a pointer that a check needs can be read"
+                                                      : check.meaning) +
+                  ");"});
+    lines.emplace_back("else {");
+    return lines;
+  }
+
+  std::string traits() const {
+    const effects::Forall &forall = kept.forall;
+    std::vector<std::string> names;
+    for (const auto &[holds, name] :
+         {std::pair(sumsFloats(), "PARCC_SUMS_FLOATS"),
+          {forall.prints, "PARCC_PRINTS"},
+          {forall.mayEnd || forall.mayThrow || !kept.leaves.empty(), "PARCC_MAY_STOP"},
+          {kept.holdsNests, "PARCC_HOLDS_NESTS"},
+          {forall.usesStreams, "PARCC_USES_STREAMS"}})
+      if (holds)
+        names.emplace_back(name);
+    return names.empty() ? "PARCC_PLAIN" : llvm::join(names, " | ");
+  }
+
+  std::string inputs() const {
+    std::vector<std::string> values, start, whole;
+    for (const KeptVariable *variable : fixed) {
+      values.push_back((variable->role == Role::Shared ? "&" : "") + variable->name);
+      if (!variable->lengths.empty())
+        values.push_back('{' + llvm::join(variable->lengths, ", ") + '}');
+    }
+    if (kept.namesFunction)
+      values.push_back('{' + llvm::join(functionNames, ", ") + '}');
+    for (const KeptVariable *variable : own) {
+      start.push_back(variable->kind != Kind::Array ? variable->name : isCxx ? "{}" : "{0}");
+      const std::string identity = identityOf(*variable);
+      whole.push_back(identity.empty() ? start.back()
+                                       : "(__typeof__(" + variable->name + "))" + identity);
+    }
+    if (!own.empty())
+      values.push_back('{' + llvm::join(start, ", ") + "}, {" + llvm::join(whole, ", ") + '}');
+    return "struct " + inputsType + " parcc_data = {" + llvm::join(values, ", ") + "};";
+  }
+
+  Lines run(const std::string &body) const {
+    Lines lines;
+    const std::string tail =
+        (own.empty() ? "0" : "sizeof(struct " + partType + ')') + ", " + cycles() + ", " + traits();
+    if (isCxx) {
+      lines = types();
+      lines.push_back("auto parcc_chunk = [&](parcc_inputs *parcc_in, long parcc_first, long "
+                      "parcc_last, void *parcc_out, " +
+                      kept.name + "_tag *) -> int {");
+      append(lines, chunk(body), 2);
+      append(lines, {"};", "#line " + std::to_string(kept.line)});
+      lines.push_back("auto parcc_merge = [](parcc_inputs *parcc_in, const void *parcc_out, " +
+                      kept.name + "_tag *) {");
+      append(lines, merging(), 2);
+      lines.emplace_back("};");
+    }
+    lines.push_back(
+        "const parcc_loop parcc_this = {&" + kept.name + "_nest, " +
+        (isCxx ? "0, 0" : kept.name + "_chunk, " + (own.empty() ? "0" : kept.name + "_merge")) +
+        ", " + tail + "};");
+    lines.push_back(inputs());
+    for (const KeptVariable *variable : own)
+      if (variable->kind == Kind::Array)
+        lines.push_back(
+            copy(*variable, "parcc_data.parcc_start." + field(*variable), variable->name));
+    const std::string runner =
+        kept.forall.mayThrow || kept.forall.usesStreams ? "parcc_forall_cxx" : "parcc_forall";
+    const std::string arguments = '&' + kept.name + "_pace, &parcc_data, parcc_count";
+    lines.push_back("parcc_done = " + (isCxx ? "parcc_forall_with(" + runner + ", parcc_this, " +
+                                                   arguments + ", parcc_chunk, parcc_merge);"
+                                             : runner + "(&parcc_this, " + arguments + ");"));
+    for (const KeptVariable *variable : own)
+      if (variable->role != Role::PartlyPrivate)
+        lines.push_back(
+            "if (parcc_done > 0) " +
+            copy(*variable, variable->name, "parcc_data.parcc_whole." + field(*variable)));
+    if (counting.outlivesLoop)
+      lines.push_back(advance("parcc_done"));
+    return lines;
+  }
+};
+
+std::string joined(const Lines &lines) { return llvm::join(lines, "\n") + '\n'; }
+
+} // namespace
+
+std::string defineRecords(const ir::KeptBody &kept) {
+  return "static parcc_nest " + kept.name + "_nest __attribute__((__unused__)) = {" +
+         stringLiteral(kept.id) + ", 0};\n" + "static __thread parcc_pace " + kept.name +
+         "_pace __attribute__((__unused__));\n" + "struct " + kept.name + "_tag;\n\n";
+}
+
+std::string defineChunk(const ir::KeptBody &kept, const std::string &body) {
+  const Writer writer(kept, false);
+  const std::string inputs = "  struct " + kept.name + "_inputs *const parcc_in = (struct " +
+                             kept.name + "_inputs *)parcc_data;";
+  Lines lines = {"#line " + std::to_string(kept.line)};
+  append(lines, writer.types());
+  if (const Lines merging = writer.merging(); !merging.empty()) {
+    append(lines, {"static void " + kept.name + "_merge(void *parcc_data, const void *parcc_out) {",
+                   inputs});
+    append(lines, merging, 2);
+    lines.emplace_back("}");
+  }
+  append(lines,
+         {"#line " + std::to_string(kept.line),
+          "static int " + kept.name +
+              "_chunk(void *parcc_data, long parcc_first, long parcc_last, void *parcc_out) {",
+          inputs});
+  append(lines, writer.chunk(body), 2);
+  lines.emplace_back("}");
+  return joined(lines);
+}
+
+std::string runChunks(const ir::KeptBody &kept, const std::string &body, bool isCxx) {
+  return joined(Writer(kept, isCxx).site(body));
+}
+
+} // namespace parcc::emit

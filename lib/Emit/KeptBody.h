@@ -1,0 +1,15 @@
+// The code around a kept body. In C++ a chunk of iterations is a lambda at the site. In C it is a
+// function before the one that holds the loop.
+#pragma once
+#include "parcc/IR/KeptBody.h"
+
+namespace parcc::emit {
+
+/// What stands at the top of the file.
+std::string defineRecords(const ir::KeptBody &kept);
+/// For C. `body` is the text of the loop's body.
+std::string defineChunk(const ir::KeptBody &kept, const std::string &body);
+/// Statements that may run iterations, and then set `parcc_done` and `parcc_count`.
+std::string runChunks(const ir::KeptBody &kept, const std::string &body, bool isCxx);
+
+} // namespace parcc::emit

@@ -1,0 +1,226 @@
+#include "KeptVariables.h"
+
+using namespace clang;
+
+namespace parcc::frontend {
+namespace {
+
+using effects::Role;
+using Kind = ir::KeptVariable::Kind;
+
+Kind kindOf(QualType type) {
+  return type->isArrayType()          ? Kind::Array
+         : type->isRecordType()       ? Kind::Record
+         : type->isRealFloatingType() ? Kind::Floating
+         : type->isIntegerType() && !type->isBooleanType() && !type->isEnumeralType()
+             ? Kind::Integer
+             : Kind::Scalar;
+}
+
+/// Whether a call in it may change the variable.
+bool passesAddress(const Stmt *stmt, const VarDecl *var) {
+  return anyNode(stmt, [&](const Stmt *node) {
+    return isa<CallExpr, CXXConstructExpr>(node) &&
+           llvm::any_of(node->children(), [&](const Stmt *child) {
+             const auto *member = dyn_cast<MemberExpr>(child);
+             const Expr *operand = member ? member->getBase() : cast<Expr>(child);
+             const QualType type = operand->getType();
+             return mentions(operand, var) &&
+                    (type->isPointerType() ? !type->getPointeeType().isConstQualified()
+                                           : operand->isGLValue() && !type.isConstQualified());
+           });
+  });
+}
+
+/// Compilers differ in the order in which they evaluate operands, and so in what is set first.
+bool dependsOnOrder(const Stmt *body, const VarDecl *var) {
+  return anyNode(body, [&](const Stmt *node) {
+    const auto *binary = dyn_cast<BinaryOperator>(node);
+    const auto *overloaded = dyn_cast<CXXOperatorCallExpr>(node);
+    const bool isUnordered =
+        binary ? !binary->isLogicalOp() && !binary->isCommaOp() && binary->getOpcode() != BO_Assign
+        : overloaded ? overloaded->getOperator() != OO_Equal
+                     : isa<CallExpr, CXXConstructExpr, ArraySubscriptExpr>(node);
+    const auto names = [&](const Stmt *child) { return mentions(child, var); };
+    return isUnordered && llvm::count_if(node->children(), names) > 1 &&
+           llvm::any_of(node->children(),
+                        [&](const Stmt *each) { return passesAddress(each, var); });
+  });
+}
+
+class Describer {
+public:
+  Describer(Unit &unit, const Bitcode &bitcode, const Stretch &stretch, const CountedFor &form,
+            ir::KeptBody &kept)
+      : unit(unit), bitcode(bitcode), stretch(stretch), form(form), kept(kept),
+        function(stretch.start.function), isCxx(unit.context.getLangOpts().CPlusPlus) {}
+
+  std::optional<Refusal> run() {
+    kept.counter = PARCC_TRY(describe(form.counter, Role::Constant));
+    for (const NamedDecl *decl : form.outerNames) {
+      const auto *var = dyn_cast<VarDecl>(decl);
+      if (decl == form.counter || (isCxx && (!var || !var->hasLocalStorage())))
+        continue;
+      if (!var || var->isLocalExternDecl()) {
+        kept.declarations.push_back(PARCC_TRY(redeclare(decl)));
+        continue;
+      }
+      const Role role = PARCC_TRY(roleOf(var));
+      // A lambda reaches these as they are, and a constant must stay one.
+      if (isCxx && (role == Role::Shared || var->getType()->isReferenceType() ||
+                    var->isUsableInConstantExpressions(unit.context) ||
+                    (role == Role::Constant && identifierOf(var).empty())))
+        continue;
+      kept.variables.push_back(PARCC_TRY(describe(var, role)));
+    }
+    return std::nullopt;
+  }
+
+private:
+  Unit &unit;
+  const Bitcode &bitcode;
+  const Stretch &stretch;
+  const CountedFor &form;
+  ir::KeptBody &kept;
+  const FunctionDecl *function;
+  bool isCxx;
+
+  Refusal refuse(Reason reason, const NamedDecl *decl, const std::string &why) const {
+    return {reason, unit.placeOf(decl->getLocation()), '\'' + decl->getNameAsString() + "' " + why};
+  }
+
+  bool isDeadAfterLoop(const VarDecl *var) const {
+    if (llvm::any_of(form.leaves, [&](const Stmt *leave) { return mentions(leave, var); }))
+      return false;
+    const Usage &usage = unit.usageIn(function);
+    if (!usage.escapes(var) && isDeadAfter(var, stretch, usage))
+      return true;
+    const auto count = [&](const Stmt *stmt) {
+      std::size_t names = 0;
+      forEachNode(
+          stmt, [&](const Stmt *node) { names += isa<DeclRefExpr>(node) && mentions(node, var); });
+      return names;
+    };
+    return !usage.isReadOutOfSight(var) && count(function->getBody()) == count(form.loop);
+  }
+
+  Refusable<Role> roleOf(const VarDecl *var) const {
+    const auto found = var->hasLocalStorage() ? kept.forall.roles.find(bitcode.numbers.at(var))
+                                              : kept.forall.roles.end();
+    const Role role = found == kept.forall.roles.end() ? Role::Shared : found->second;
+    if (role == Role::Shared || role == Role::Constant)
+      return role;
+    const QualType type = var->getType();
+    const CXXRecordDecl *element = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+    if (identifierOf(var).empty() || !type.isTriviallyCopyableType(unit.context) ||
+        var->hasAttr<CleanupAttr>() ||
+        (type->isArrayType() && element && !element->hasTrivialDefaultConstructor()))
+      return refuse(Reason::Dependence, var, "is written by every iteration, and cannot be copied");
+    if (role > Role::Flag && kindOf(type) != Kind::Integer && kindOf(type) != Kind::Floating)
+      return refuse(Reason::Dependence, var, "is read after an earlier iteration has written it");
+    if (role == Role::PartlyPrivate && !isDeadAfterLoop(var))
+      return refuse(Reason::Dependence, var,
+                    "is set by only some iterations, and may be read after the loop");
+    if (!form.leaves.empty() && form.started.contains(var))
+      return refuse(Reason::ControlFlow, var, "is set in the header of a loop that may end early");
+    if (dependsOnOrder(form.body, var))
+      return refuse(Reason::Construct, var, "is used in operands that have no fixed order");
+    return role;
+  }
+
+  /// A type that is declared in the function has no name before it.
+  std::optional<std::string> declare(QualType type, const std::string &name) const {
+    bool hasOwnTypes = false;
+    for (const Decl *decl : function->decls())
+      hasOwnTypes |= isa<TypeDecl>(decl);
+    const auto print = [&](QualType each) {
+      std::string text;
+      llvm::raw_string_ostream out(text);
+      each.print(out, unit.context.getPrintingPolicy(), name);
+      return text;
+    };
+    std::string text = print(type);
+    if (hasOwnTypes || StringRef(text).contains("typeof") ||
+        StringRef(text).contains("__auto_type") || StringRef(text).contains("__size_t") ||
+        StringRef(text).contains("__ptrdiff_t"))
+      text = print(type.getCanonicalType());
+    const Type *inner = type.getTypePtr();
+    while (inner->isPointerType() || inner->isArrayType())
+      inner = inner->getPointeeOrArrayElementType();
+    const TagDecl *tag = inner->getAsTagDecl();
+    if ((tag && tag->getParentFunctionOrMethod()) || StringRef(text).contains("(unnamed") ||
+        StringRef(text).contains("(anonymous") || StringRef(text).contains("__va_list_tag"))
+      return std::nullopt;
+    return text;
+  }
+
+  Refusable<std::string> redeclare(const NamedDecl *decl) const {
+    std::optional<std::string> text;
+    if (const auto *constant = dyn_cast<EnumConstantDecl>(decl))
+      text = "enum { " + decl->getNameAsString() + " = " +
+             llvm::toString(constant->getInitVal(), 10) + " }";
+    else if (const auto *alias = dyn_cast<TypedefDecl>(decl);
+             alias && !alias->getUnderlyingType()->isVariablyModifiedType() && !alias->hasAttrs())
+      text = declare(alias->getUnderlyingType(), decl->getNameAsString());
+    else if (const auto *value = dyn_cast<ValueDecl>(decl); value && !decl->hasAttr<AsmLabelAttr>())
+      text = declare(value->getType(), decl->getNameAsString());
+    if (!text)
+      return refuse(Reason::Site, decl, "is declared in the function, and has no name outside it");
+    return (isa<TypedefDecl>(decl)      ? "typedef "
+            : isa<DeclaratorDecl>(decl) ? "extern "
+                                        : "") +
+           *text + ';';
+  }
+
+  /// In C a macro of the variable's name stands for it, and must meet no other use of the word.
+  bool hasNamesake(const VarDecl *var) const {
+    const auto isNamesake = [&](const NamedDecl *decl) {
+      return decl && decl != var && decl->getDeclName() == var->getDeclName();
+    };
+    return anyNode(form.body, [&](const Stmt *node) {
+      if (const auto *member = dyn_cast<MemberExpr>(node))
+        return isNamesake(member->getMemberDecl());
+      if (const auto *label = dyn_cast<LabelStmt>(node))
+        return isNamesake(label->getDecl());
+      const auto *declaration = dyn_cast<DeclStmt>(node);
+      return declaration && llvm::any_of(declaration->decls(), [&](const Decl *decl) {
+               return isNamesake(dyn_cast<NamedDecl>(decl));
+             });
+    });
+  }
+
+  Refusable<ir::KeptVariable> describe(const VarDecl *var, Role role) const {
+    ir::KeptVariable variable{var->isImplicit() ? "parcc_iterator" : var->getNameAsString(), role,
+                              kindOf(var->getType())};
+    if (isCxx)
+      return variable;
+    if (role == Role::Shared && (hasNamesake(var) || var->getStorageClass() == SC_Register))
+      return refuse(Reason::Site, var, "cannot be reached under its name from another function");
+    std::string declarator = role == Role::Shared ? "(*@)" : "@", object = variable.name;
+    QualType type = var->getType();
+    while (type->isVariablyModifiedType() && (type->isPointerType() || type->isArrayType())) {
+      const ArrayType *array = unit.context.getAsArrayType(type);
+      declarator = array ? declarator + "[#]" : "(*" + declarator + ')';
+      if (array)
+        variable.lengths.push_back("(sizeof *" + object + " ? sizeof " + object + " / sizeof *" +
+                                   object + " : 0)");
+      type = array ? array->getElementType() : type->getPointeeType();
+      object = '*' + object;
+    }
+    const std::optional<std::string> declaration = declare(type, declarator);
+    if (!declaration || type->isVariablyModifiedType() ||
+        (!variable.lengths.empty() && role != Role::Shared && role != Role::Constant))
+      return refuse(Reason::Site, var, "has a type that has no name outside the function");
+    variable.declaration = *declaration;
+    return variable;
+  }
+};
+
+} // namespace
+
+std::optional<Refusal> describeVariables(Unit &unit, const Bitcode &bitcode, const Stretch &stretch,
+                                         const CountedFor &form, ir::KeptBody &kept) {
+  return Describer(unit, bitcode, stretch, form, kept).run();
+}
+
+} // namespace parcc::frontend
