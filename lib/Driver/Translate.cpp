@@ -18,6 +18,9 @@ namespace {
 /// The cost of scheduling grows fast with the size of a region.
 constexpr std::size_t mostMergedLoops = 6;
 
+/// A loop with fewer, as one over the sizes of a problem, seldom has even iterations.
+constexpr std::int64_t fewTrips = 16;
+
 /// What one try at a stretch of candidates gave.
 struct Attempt {
   std::vector<LoopVerdict> verdicts;
@@ -292,7 +295,9 @@ private:
            (own != alone.verdicts.end() && own->verdict == Verdict::Unsupported);
   }
 
-  /// Returns whether the loop now runs with its body kept. If not, `alone` may get a better reason.
+  /// Returns whether the loop can run with its body kept, and has then been dealt with. If not,
+  /// `alone`
+  /// may get a better reason.
   bool keep(const Candidate &candidate, Attempt &alone, unsigned keptAround) {
     // A loop within a kept one runs only if that has too few trips. One such level is enough.
     if (!candidate.loop || keptAround > 1 ||
@@ -309,7 +314,21 @@ private:
     keepVerdicts(candidate, alone);
     for (const Run &inner : candidate.inner)
       search(inner, keptAround + 1);
-    nest->body.holdsNests = result.remarks.nests.size() > nestsBefore;
+    ir::KeptBody &body = nest->body;
+    body.holdsNests = result.remarks.nests.size() > nestsBefore ||
+                      llvm::any_of(body.calledLoops, [&](LoopId loop) {
+                        return !isJudged[loop] || result.remarks.loops[loop].nest;
+                      });
+    result.remarks.loops[*candidate.loop].judged = nest->verdict;
+    isJudged[*candidate.loop] = true;
+    if (const SourceLoop &source = file.loops()[*candidate.loop];
+        body.holdsNests && body.counting.span.value_or(fewTrips) < fewTrips && !source.required &&
+        !source.vouchedFor) {
+      result.remarks.loops[*candidate.loop].leftSerial =
+          Refusal{Reason::Unprofitable, source.place,
+                  "it has few trips, and the loops in it use the threads better"};
+      return true;
+    }
     std::set<LoopId> own;
     collectLoops(candidate, own);
     for (const LoopId loop : own)
@@ -317,8 +336,6 @@ private:
         remark.nest = nest->remark.id;
         remark.leftSerial.reset();
       }
-    result.remarks.loops[*candidate.loop].judged = nest->verdict;
-    isJudged[*candidate.loop] = true;
     result.keptNests.push_back(std::move(nest->body));
     result.remarks.nests.push_back(std::move(nest->remark));
     return true;

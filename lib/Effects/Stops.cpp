@@ -16,17 +16,18 @@ class Unwinding {
 public:
   Unwinding(const PointsTo &facts, Callers callers) : facts(facts), callers(callers) {}
 
-  /// Whether some handler may take it. If none does, the program ends with no destructor run.
-  bool mayBeCaught(const Instruction &from) {
-    if (any_of(handlersAfter(from),
-               [](const BasicBlock *block) { return any_of(*block, catches); }))
-      return true;
-    const Summary &summary = *facts.summaries().at(from.getFunction());
+  /// Whether a handler in some caller may take it. If none does, the program ends with no
+  /// destructor run.
+  bool mayBeCaughtAbove(const Summary &summary) {
     if (!climbed.insert(&summary).second)
       return false;
     return (summary.isRecursive && anyInComponent(summary, catches)) ||
            any_of(facts.sitesOf(summary, callers), [&](const CallSite *site) {
-             return site->call ? mayBeCaught(*site->call) : !facts.isStart(*site);
+             if (!site->call)
+               return !facts.isStart(*site);
+             return any_of(handlersAfter(*site->call),
+                           [](const BasicBlock *block) { return any_of(*block, catches); }) ||
+                    mayBeCaughtAbove(*site->caller);
            });
   }
 
@@ -252,13 +253,12 @@ std::optional<Refusal> checkStops(const Iteration &iteration, Symbolic &values,
   };
   const bool throws = summary.has(Effect::Throws) || summary.has(Effect::RunsShort);
   Unwinding unwinding(facts, iteration.callers);
-  const bool isCaught = throws && unwinding.mayBeCaught(iteration.marker);
+  const bool isCaught =
+      throws && (iteration.body.mark.isInTry || unwinding.mayBeCaughtAbove(iteration.owner));
   const bool setsVariables =
       iteration.body.mark.isCounterOuter ||
       any_of(make_second_range(roles), [](Role role) { return role != Role::Constant; });
-  if (isCaught && setsVariables &&
-      any_of(Unwinding::handlersAfter(iteration.marker),
-             [](const BasicBlock *block) { return any_of(*block, catches); }))
+  if (throws && iteration.body.mark.isInTry && setsVariables)
     return refuse({Effect::Throws, Effect::RunsShort},
                   "a handler may read a variable that the loop sets");
 

@@ -76,6 +76,7 @@ public:
           annotate(position.function);
         result.loops[index] = {*form, {"", unsigned(marks.size())}};
         marks.push_back(describe(*form, marks.size()));
+        marks.back().isInTry = llvm::any_of(position.ancestors, llvm::IsaPred<CXXTryStmt>);
       }
     // An inner loop's statements are found before those of an outer one are wrapped.
     for (const auto &[index, loop] : llvm::reverse(result.loops))

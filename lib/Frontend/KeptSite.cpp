@@ -24,6 +24,10 @@ public:
       if (const auto *callee = dyn_cast_or_null<FunctionDecl>(bitcode.symbols.lookup(symbol));
           callee && callee->hasBody() && callee->getBody())
         evaluation.inlined.insert(callee->getDefinition());
+    for (const Position &position : unit.positions)
+      if (evaluation.inlined.contains(position.function) &&
+          unit.loopIds.contains(position.statement))
+        kept.calledLoops.push_back(unit.loopIds.at(position.statement));
     const Reliance reliance(unit, stretch, evaluation);
     if (std::optional<Refusal> refusal = findUnknown(unit, stretch, reliance))
       return *refusal;
@@ -134,6 +138,8 @@ private:
       return Refusal{Reason::ControlFlow, unit.placeOf(form.leaves.front()->getBeginLoc()),
                      "a range-for that may end early cannot be taken up in the middle"};
     ir::Counting counting;
+    if (const auto *array = unit.context.getAsConstantArrayType(loop.getRangeInit()->getType()))
+      counting.span = array->getSExtSize();
     counting.start = "auto &parcc_range = " + PARCC_TRY(textOf(loop.getRangeInit())) +
                      "; auto parcc_iterator = parcc_range" + (isArray ? " + 0;" : ".begin();");
     counting.increment = "++parcc_iterator";
@@ -164,6 +170,13 @@ private:
             ? "parcc_trips((long)" + counter + ", (long)" + bound + rest +
                   rangeOf(form.counter->getType()) + ')'
             : "parcc_trips(0, " + bound + " - " + counter + rest + "-(1L << 62), 1L << 62)";
+    if (Expr::EvalResult first, last; form.first && form.counter->getType()->isIntegerType() &&
+                                      form.first->EvaluateAsInt(first, unit.context) &&
+                                      form.bound->EvaluateAsInt(last, unit.context))
+      counting.span =
+          (llvm::APInt(last.Val.getInt().extOrTrunc(64)) - first.Val.getInt().extOrTrunc(64))
+              .abs()
+              .getLimitedValue(INT64_MAX);
     if (form.amount)
       counting.trips = amount + " > 0 ? " + counting.trips + " : 0";
     counting.outlivesLoop = !form.started.contains(form.counter) || !isa<DeclStmt>(loop.getInit());

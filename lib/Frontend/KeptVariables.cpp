@@ -115,11 +115,11 @@ private:
     if (identifierOf(var).empty() || !type.isTriviallyCopyableType(unit.context) ||
         var->hasAttr<CleanupAttr>() ||
         (type->isArrayType() && element && !element->hasTrivialDefaultConstructor()))
-      return refuse(Reason::Dependence, var, "is written by every iteration, and cannot be copied");
+      return refuse(Reason::Construct, var, "is written by every iteration, and cannot be copied");
     if (role > Role::Flag && kindOf(type) != Kind::Integer && kindOf(type) != Kind::Floating)
       return refuse(Reason::Dependence, var, "is read after an earlier iteration has written it");
     if (role == Role::PartlyPrivate && !isDeadAfterLoop(var))
-      return refuse(Reason::Dependence, var,
+      return refuse(Reason::Uncheckable, var,
                     "is set by only some iterations, and may be read after the loop");
     if (!form.leaves.empty() && form.started.contains(var))
       return refuse(Reason::ControlFlow, var, "is set in the header of a loop that may end early");

@@ -64,8 +64,10 @@ Decision decide(const Body &body, parcc_pace &pace, long trips) {
     return original("the caller traps floating-point exceptions");
   if (isBusy)
     return {Seat::own() || !body.isGuarded() ? Way::InPlace : Way::Team};
-  if (!mustRun && body.has(PARCC_HOLDS_NESTS) && trips < limits.threads)
-    return original("there are fewer trips than threads");
+  // So few iterations seldom balance, whereas the nests in them can use every thread.
+  constexpr long leastTripsPerThread = 4;
+  if (!mustRun && body.has(PARCC_HOLDS_NESTS) && trips < leastTripsPerThread * limits.threads)
+    return original("there are few trips for each thread");
   const long threads = threadsFor(cyclesOf(loop, pace), trips);
   if (threads > 1 || limits.force || limits.threads == 1)
     return {Way::Team, std::max(threads, 1L)};

@@ -52,8 +52,8 @@ static void checkChunks(void) {
   EXPECT(runAfresh("", 32, 3e9, PARCC_PLAIN) == 32 && chunkCount == 32);
   EXPECT(runAfresh("", 500000, 100, PARCC_PLAIN) == 500000);
   EXPECT(chunkCount >= 20 && chunkCount <= 100 && pace.parcc_cycles > 0);
-  EXPECT(runAfresh("", 1, 1e9, PARCC_HOLDS_NESTS) == 0);
-  EXPECT(runAfresh("", 2, 1e9, PARCC_HOLDS_NESTS) == 2);
+  EXPECT(runAfresh("", 7, 1e9, PARCC_HOLDS_NESTS) == 0);
+  EXPECT(runAfresh("", 8, 1e9, PARCC_HOLDS_NESTS) == 8);
   EXPECT(runAfresh("nesting", 4, 1e9, PARCC_PLAIN) == 4);
 }
 

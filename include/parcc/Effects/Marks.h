@@ -26,6 +26,7 @@ struct LoopMark {
   std::vector<unsigned> variables; ///< that the loop names, and that are declared outside its body
   bool isVouchedFor = false;
   bool isSearch = false;
+  bool isInTry = false; ///< of its own function
 };
 
 inline constexpr const char *loopsAttribute = "parcc.loops";

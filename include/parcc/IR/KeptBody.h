@@ -33,6 +33,8 @@ struct Counting {
   std::string unit;     ///< what that grows by for a step of 1
   std::string element;  ///< a declaration that comes before the body, as in a range-for
   bool outlivesLoop = false;
+  std::optional<std::int64_t> span =
+      {}; ///< from the first value to the bound, if both are constant
 };
 
 struct KeptBody {
@@ -52,6 +54,7 @@ struct KeptBody {
   std::optional<Span> firstValue = {}; ///< of the counter, if the original loop may take over
   bool namesFunction = false;          ///< as `__func__` and `assert` do
   bool holdsNests = false;
+  std::vector<unsigned> calledLoops = {}; ///< those of its callees in this file
 
   /// In C: where the function starts, and its own declarations that the body needs.
   Span function = {};
