@@ -3,7 +3,7 @@
 #   parcc_enable(<target> [TARGET threads|cuda|cuda-emu] [FP strict|reproducible|fast]
 #                [OPTIONS <option of parcc>...])
 #
-# Passes the target's C and C++ files through parcc, and links the runtime to it.
+# Passes the target's C and C++ files and its link through parcc, and links the runtime to it.
 cmake_policy(VERSION 3.16...3.25)
 
 if(NOT TARGET parcc::parcc)
@@ -39,10 +39,10 @@ function(parcc_enable target)
   if(arg_FP)
     list(APPEND launcher --fp=${arg_FP})
   endif()
-  foreach(language C CXX)
-    get_property(existing TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER)
-    set_property(TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER
-                                           ${launcher} ${arg_OPTIONS} --wrap ${existing})
+  # CMake before 3.21 ignores the launchers of the linker.
+  foreach(property C_COMPILER_LAUNCHER CXX_COMPILER_LAUNCHER C_LINKER_LAUNCHER CXX_LINKER_LAUNCHER)
+    get_property(existing TARGET ${target} PROPERTY ${property})
+    set_property(TARGET ${target} PROPERTY ${property} ${launcher} ${arg_OPTIONS} --wrap ${existing})
   endforeach()
   add_dependencies(${target} parcc::parcc)
 

@@ -63,6 +63,20 @@ bool usesAuxiliaryFiles(const Flag &flag) {
                           "-fcallgraph-info", "-ftime-trace", "-fsave-optimization-record"});
 }
 
+/// Whether the code then depends on files that are neither the source nor its headers.
+bool readsOtherFiles(const Flag &flag) {
+  return flag.startsWith({"-fprofile-", "-fauto-profile", "-fcs-profile", "-fcoverage-", "-fplugin",
+                          "-fpass-plugin", "-specs", "--specs", "--config", "-fmodule",
+                          "-fprebuilt-module", "-include-pch", "-Xclang", "-fsanitize-ignorelist",
+                          "-fsanitize-blacklist", "-frandomize-layout"});
+}
+
+/// Whether the user asks for an object that does not tell where it was built.
+bool hidesPaths(const Flag &flag) {
+  return flag.startsWith({"-ffile-prefix-map", "-fdebug-prefix-map", "-fmacro-prefix-map",
+                          "-ffile-compilation-dir", "-fdebug-compilation-dir"});
+}
+
 } // namespace
 
 Command::Command(const Words &words) {
@@ -109,9 +123,7 @@ std::string Command::findObstacle(bool isMerged) const {
   for (const std::string variable : {"DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES"})
     if (llvm::sys::Process::GetEnv(variable))
       return "parcc does not handle " + variable;
-  const bool asksForDependencies =
-      llvm::any_of(arguments, [](const Flag &flag) { return flag.startsWith({"-M", "-Wp,-M"}); });
-  if (links ? sources.size() > 1 && asksForDependencies
+  if (links ? sources.size() > 1 && asksForDependencies()
             : llvm::count_if(arguments, std::mem_fn(&Flag::isFile)) > 1 &&
                   (last("-o") || last("-MF")))
     return "several inputs may share one output";
@@ -142,6 +154,22 @@ Words Command::checkFlagsOf(const Source &source) const {
 std::string Command::objectOf(const Source &source) const {
   const Flag *output = last("-o");
   return output ? output->value : path::stem(source.path).str() + ".o";
+}
+
+std::string Command::programPath() const {
+  const Flag *output = last("-o");
+  return output ? output->value : "a.out";
+}
+
+bool Command::asksForDependencies() const {
+  return llvm::any_of(arguments,
+                      [](const Flag &flag) { return flag.startsWith({"-M", "-Wp,-M"}); });
+}
+
+bool Command::isRepeatable() const {
+  return findObstacle(false).empty() && llvm::none_of(arguments, [](const Flag &flag) {
+           return usesAuxiliaryFiles(flag) || readsOtherFiles(flag) || hidesPaths(flag);
+         });
 }
 
 } // namespace parcc::driver

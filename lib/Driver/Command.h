@@ -29,6 +29,12 @@ struct Command {
   Words checkFlagsOf(const Source &source) const;
   /// Where a call that does not link puts the source's object.
   std::string objectOf(const Source &source) const;
+  /// Where a call that links puts its output.
+  std::string programPath() const;
+  bool asksForDependencies() const;
+  /// Whether a link could compile a source again and get what this call gets, and an object may say
+  /// how.
+  bool isRepeatable() const;
 
 private:
   const Flag *last(llvm::StringRef option) const;

@@ -1,14 +1,13 @@
 #include "parcc/Driver/Driver.h"
+#include "Executable.h"
 #include "Failure.h"
 #include "Hosted.h"
-#include "Steps.h"
+#include "Input.h"
 #include "parcc/Driver/Translate.h"
 #include "parcc/Poly/Version.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Regex.h"
 
 namespace parcc::driver {
 namespace {
@@ -60,55 +59,6 @@ void checkPaths(const Options &options) {
     throw UsageError("the report and the output cannot both go to '" + options.output + "'");
 }
 
-/// The frontend and the compiler must see the same flags, as these define macros.
-Words allFlags(const std::string &input, const Options &options, const Toolchain &toolchain) {
-  // The input may be an earlier output.
-  Words flags = expandResponseFiles(options.flags) + Words{toolchain.includeFlag()};
-  if (!options.databaseFolder.empty())
-    flags = flagsFromDatabase(options.databaseFolder, input) + flags;
-  if (input == "-" && !hasFlag(flags, "-x"))
-    flags = Words{"-x", options.output.ends_with(".c") ? "c" : "c++"} + flags;
-  if (options.outputKind != OutputKind::Object && options.outputKind != OutputKind::Executable)
-    return flags;
-  Words defaults;
-  if (!hasFlag(flags, "-O"))
-    defaults.emplace_back("-O3");
-  if (!hasFlag(flags, "-march=") && !hasFlag(flags, "-mcpu="))
-    defaults.emplace_back("-march=native");
-  return defaults + flags;
-}
-
-bool isCxx(const std::string &input, const Words &flags) {
-  return llvm::is_contained(flags, "c++") ||
-         !(input.ends_with(".c") || llvm::is_contained(flags, "c"));
-}
-
-/// For the frontend, which is to read the file as the compiler that builds the output would.
-Words readingFlags(const std::string &input, const Words &flags) {
-  const bool asCxx = isCxx(input, flags);
-  return frontendFlags(flags) + flagsToReadAs(hostCompiler(asCxx).back(), asCxx ? "c++" : "c");
-}
-
-/// A file that only the host's compiler can read, as for GCC's nested functions, gets no nests.
-Translated translateOrKeep(const std::string &input, const Words &flags, const Words &forClang,
-                           const Options &options, Watchdog &watchdog) {
-  try {
-    return translateFile(input, forClang, options, watchdog);
-  } catch (const Unreadable &failure) {
-    const bool asCxx = isCxx(input, flags);
-    const std::string cause = firstErrorIn(failure.what());
-    if (cause.empty() || !llvm::sys::fs::is_regular_file(input) ||
-        llvm::Regex("parcc[ \t]+require").match(readFile(input)) ||
-        !accepts(hostCompiler(asCxx), frontendFlags(flags), input))
-      throw;
-    llvm::errs() << asWrittenWarning(input, cause);
-    return {{.path = input,
-             .text = readFile(input),
-             .language = asCxx ? emit::Language::Cxx : emit::Language::C},
-            {}};
-  }
-}
-
 void printSummary(const std::string &subject, const Remarks &remarks, const Options &options) {
   llvm::errs() << "parcc: " << subject << ": " << report::summarize(remarks);
   if (!options.reportFile.empty())
@@ -141,6 +91,7 @@ void writeOutput(const emit::File &file, const Words &flags, const Options &opti
                  const Toolchain &toolchain) {
   switch (options.outputKind) {
   case OutputKind::None:
+  case OutputKind::Executable:
     break;
   case OutputKind::Source:
     writeFile(options.output, emit::asOneFile(file));
@@ -149,28 +100,32 @@ void writeOutput(const emit::File &file, const Words &flags, const Options &opti
     writeCuda(file, frontendFlags(flags), options);
     break;
   case OutputKind::Object:
-  case OutputKind::Executable:
-    writeFile(options.output, toolchain.build(file, flags),
-              options.outputKind == OutputKind::Executable);
+    writeFile(options.output, toolchain.buildObject(file, flags));
     break;
   }
 }
 
 void compile(const Options &options, const Toolchain &toolchain) {
-  const std::string &input = options.inputs.front();
-  const Words flags = allFlags(input, options, toolchain);
+  const Input input(options.inputs.front(), options, toolchain);
   Watchdog watchdog = startWatchdog(options);
-  const Words forClang = readingFlags(input, flags);
-  Translated translated = translateOrKeep(input, flags, forClang, options, watchdog);
+  Translated translated = input.translateOrKeep(options, watchdog);
   if (options.outputKind != OutputKind::None)
-    dropBrokenNests(translated, forClang);
+    dropBrokenNests(translated, input.readingFlags);
   writeReport({&translated, 1}, options, console(options));
   if (printDiagnostics(translated.remarks))
     throw Failure("");
-  translated.file.isTransient =
-      options.outputKind == OutputKind::Object || options.outputKind == OutputKind::Executable;
-  writeOutput(translated.file, flags, options, toolchain);
+  translated.file.isTransient = options.outputKind == OutputKind::Object;
+  writeOutput(translated.file, input.flags, options, toolchain);
   printSummary(translated.file.path, translated.remarks, options);
+}
+
+void build(const Options &options, const Toolchain &toolchain) {
+  const Remarks remarks = buildExecutable(options, toolchain);
+  const Words &inputs = options.inputs;
+  printSummary(inputs.size() > 1       ? std::to_string(inputs.size()) + " files"
+               : inputs.front() == "-" ? "<stdin>"
+                                       : inputs.front(),
+               remarks, options);
 }
 
 /// One report for many files. A file that does not compile is left out, and fails the run.
@@ -187,8 +142,8 @@ void survey(const Options &options, const Toolchain &toolchain) {
     showProgress("[" + llvm::Twine(index + 1) + "/" + llvm::Twine(inputs.size()) + "] " + input +
                  " ");
     try {
-      files.push_back(translateFile(input, readingFlags(input, allFlags(input, options, toolchain)),
-                                    options, watchdog));
+      files.push_back(
+          translateFile(input, Input(input, options, toolchain).readingFlags, options, watchdog));
     } catch (const Failure &failure) {
       printFailure(failure);
     }
@@ -209,6 +164,8 @@ int dispatch(const Options &options, const Toolchain &toolchain) {
     return wrapCompiler(options, toolchain);
   else if (!options.pluginFolder.empty())
     answerPlugin(options, toolchain);
+  else if (options.outputKind == OutputKind::Executable)
+    build(options, toolchain);
   else if (options.inputs.size() == 1)
     compile(options, toolchain);
   else

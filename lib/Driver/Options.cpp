@@ -52,6 +52,7 @@ public:
     while (!rest.empty())
       parse(take());
     settleTarget();
+    moveFilesToLink();
     checkInputs();
     const bool hasOtherProduct = !options.output.empty() || !options.dumps.empty() ||
                                  !options.wrapped.empty() || !options.pluginFolder.empty();
@@ -97,13 +98,25 @@ private:
     }
   }
 
+  /// Objects and libraries among the inputs of a program go to the linker, ahead of any `-l`.
+  void moveFilesToLink() {
+    if (options.outputKind != OutputKind::Executable || !options.wrapped.empty())
+      return;
+    const auto binaries = std::ranges::stable_partition(options.inputs, [](StringRef input) {
+      return !llvm::is_contained({".o", ".a", ".so"}, llvm::sys::path::extension(input));
+    });
+    options.flags.insert(options.flags.begin(), binaries.begin(), binaries.end());
+    options.inputs.erase(binaries.begin(), binaries.end());
+  }
+
   void checkInputs() const {
     if (!options.wrapped.empty()) {
       if (!options.inputs.empty() || !options.output.empty() || !options.flags.empty())
         throw UsageError("with --wrap, files and compiler flags go after the compiler");
-    } else if (options.inputs.size() > 1 && !options.output.empty()) {
-      throw UsageError("-o takes one input, not '" + options.inputs[0] + "' and '" +
-                       options.inputs[1] + "'; files to link go after --");
+    } else if (options.inputs.size() > 1 && !options.output.empty() &&
+               options.outputKind != OutputKind::Executable) {
+      throw UsageError("source or an object takes one input, not '" + options.inputs[0] +
+                       "' and '" + options.inputs[1] + "'");
     } else if (options.inputs.empty() && options.queries.empty() &&
                (options.databaseFolder.empty() || !options.output.empty())) {
       throw UsageError("no input file");
@@ -223,12 +236,12 @@ private:
 Options parseOptions(llvm::ArrayRef<std::string> arguments) { return Parser(arguments).run(); }
 
 std::string_view helpText() {
-  return R"(usage: parcc [options] INPUT [-o OUTPUT] [-- compiler flags]
+  return R"(usage: parcc [options] INPUT... [-o OUTPUT] [-- compiler flags]
        parcc [options] --wrap COMPILER ARGS...
 
 Finds the loops of a C or C++ file that can run in parallel, and rewrites them.
 OUTPUT is source for threads (*.c, *.cpp, -), CUDA source (*.cu), an object file
-(*.o) or an executable. Without it, parcc only reports, and takes many INPUTs.
+(*.o), or an executable of many INPUTs, seen as a whole. Without it, a report.
 
   --target=threads|cuda|cuda-emu   default: from OUTPUT, else threads
   --cuda-arch=sm_NN                the GPU to size kernels and to build for
@@ -241,7 +254,7 @@ OUTPUT is source for threads (*.c, *.cpp, -), CUDA source (*.cu), an object file
   -p DIR                           take the flags from DIR/compile_commands.json
   --cflags, --libs                 print the flags that build and link the output
   --plugin-path                    print the path for clang -fplugin=
-  --time-limit=SECONDS             for a file in --wrap; a nest gets a tenth
+  --time-limit=SECONDS             a file or link in --wrap; a tenth for a nest
   --isl-budget=N                   the isl operations for each step on a nest
   --dump=STAGE,...                 region normalized model dependences plan program
 

@@ -14,7 +14,7 @@ enum class Query : std::uint8_t { Help, Version, CompileFlags, LinkFlags, Plugin
 
 struct Options {
   std::vector<Query> queries;
-  Words inputs; ///< several only if there is no output
+  Words inputs; ///< several only for an executable, or if there is no output
   std::string output;
   OutputKind outputKind = OutputKind::None;
   Target target = Target::Threads;

@@ -112,13 +112,16 @@ bool accepts(const Words &compiler, const Words &flags, const std::string &path)
   return diagnosticsOf(compiler + flags + Words{"-fsyntax-only", path}).has_value();
 }
 
-int execute(const Words &command) {
+int execute(const Words &command, const std::string &output) {
   const auto program = llvm::sys::findProgramByName(command.front());
   if (!program)
     throw Failure("cannot find '" + command.front() + "'; CC, CXX and CUDACXX name the compilers");
   const std::vector<llvm::StringRef> arguments(command.begin(), command.end());
   std::string error;
-  const int status = llvm::sys::ExecuteAndWait(*program, arguments, {}, {}, 0, 0, &error);
+  std::array<std::optional<llvm::StringRef>, 3> redirects;
+  if (!output.empty())
+    redirects[1] = output;
+  const int status = llvm::sys::ExecuteAndWait(*program, arguments, {}, redirects, 0, 0, &error);
   if (status < 0)
     throw Failure("cannot run '" + command.front() + "': " + error);
   return status;
@@ -207,16 +210,17 @@ void Toolchain::compile(const emit::File &file, const Words &compiler, const Wor
   run(compiler + Words{"-r", "-nostdlib", "-o", object, objects / "device.o", objects / "host.o"});
 }
 
-std::string Toolchain::build(const emit::File &file, const Words &flags) const {
+std::string Toolchain::buildObject(const emit::File &file, const Words &flags) const {
   const ScratchFolder sources, products;
-  const std::string object = products / "object.o", program = products / "program";
-  const Words compiler = hostCompiler(file.language == emit::Language::Cxx);
-  compile(file, compiler, flags, sources, object);
-  if (options.outputKind == OutputKind::Object)
-    return readFile(object);
-  run(compiler + Words{object} + linkFlags(flags) + hostFlags() +
-      (file.nests.empty() ? libs() : hostLibs()) + Words{"-o", program});
-  return readFile(program);
+  const std::string object = products / "object.o";
+  compile(file, hostCompiler(file.language == emit::Language::Cxx), flags, sources, object);
+  return readFile(object);
+}
+
+void Toolchain::link(const Words &compiler, const Words &objects, const Words &flags, bool hasNests,
+                     const std::string &program) const {
+  run(compiler + objects + linkFlags(flags) + hostFlags() + (hasNests ? hostLibs() : libs()) +
+      Words{"-o", program});
 }
 
 } // namespace parcc::driver

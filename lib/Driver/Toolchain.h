@@ -25,8 +25,11 @@ public:
   void compile(const emit::File &file, const Words &compiler, const Words &flags,
                const ScratchFolder &folder, const std::string &object) const;
 
-  /// The bytes of the object file or executable. `flags` are all the user's. Throws `Failure`.
-  std::string build(const emit::File &file, const Words &flags) const;
+  /// The bytes of the object file. `flags` are all the user's. Throws `Failure`.
+  std::string buildObject(const emit::File &file, const Words &flags) const;
+  /// Writes `program`, with the runtime. `flags` are all the user's. Throws `Failure`.
+  void link(const Words &compiler, const Words &objects, const Words &flags, bool hasNests,
+            const std::string &program) const;
 
 private:
   const Options &options;
@@ -46,7 +49,7 @@ Words hostCompiler(bool isCxx);
 bool accepts(const Words &compiler, const Words &flags, const std::string &path);
 
 /// Starts a program without a shell, and returns its exit status. Throws `Failure` if it does not
-/// start or is killed.
-int execute(const Words &command);
+/// start or is killed. Its standard output goes to the file `output`, if one is named.
+int execute(const Words &command, const std::string &output = "");
 
 } // namespace parcc::driver

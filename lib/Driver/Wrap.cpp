@@ -1,9 +1,13 @@
+#include "Cache.h"
 #include "Command.h"
 #include "Failure.h"
 #include "Hosted.h"
+#include "Link.h"
 #include "Prescan.h"
+#include "Process.h"
 #include "Steps.h"
-#include <fcntl.h>
+#include "Unit.h"
+#include "llvm/Support/FileSystem.h"
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -18,45 +22,55 @@ enum class Outcome : std::uint8_t {
   Rejected,  ///< a pragma cannot be honoured, which has been said
 };
 
-/// Sends the standard error to a file while it lives.
-class Log {
-public:
-  explicit Log(const std::string &path) {
-    const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0600);
-    dup2(file, STDERR_FILENO);
-    close(file);
-  }
-  Log(const Log &) = delete;
-  Log &operator=(const Log &) = delete;
-  ~Log() {
-    dup2(original, STDERR_FILENO);
-    close(original);
-  }
-
-private:
-  int original = dup(STDERR_FILENO);
-};
-
 class Wrapper {
 public:
   Wrapper(const Options &options, const Toolchain &toolchain)
       : options(options), toolchain(toolchain), command(options.wrapped) {}
 
   int run() {
+    std::vector<Prescan> scans;
+    for (const Command::Source &source : command.sources)
+      scans.push_back(prescan(source.path, command.flagsOf(source)));
+    // Objects that live for one link need records only if that link has loops.
+    const bool wantsRecords =
+        !command.sources.empty() && command.isRepeatable() &&
+        (!command.links || llvm::any_of(scans, std::mem_fn(&Prescan::mayHaveLoops)) ||
+         linksLoops(command.arguments));
+
     std::vector<Flag> remaining = command.arguments;
+    std::map<std::string, Unit> records; // by object
     bool isChanged = false;
-    for (const Command::Source &source : command.sources) {
+    for (const auto &[source, scan] : llvm::zip(command.sources, scans)) {
       const std::string object = command.links ? scratch() / (std::to_string(source.index) + ".o")
                                                : command.objectOf(source);
-      const Outcome outcome = buildApart(source, object);
+      if (scan.mayHavePragmas)
+        extraFlags = {"-Wno-unknown-pragmas"};
+      std::optional<Unit> unit = wantsRecords ? describe(source, scan) : std::nullopt;
+      Outcome outcome = buildApart(source, scan, object);
       if (outcome == Outcome::Rejected)
         return 1;
+      records.erase(object); // of an earlier source with the same name
+      if (unit && outcome == Outcome::Built)
+        unit->generatedHash = readFile(scratch() / "generated");
+      else if (unit && outcome == Outcome::Unchanged && command.links)
+        outcome = compileAsWritten(source, object);
+      if (unit && outcome != Outcome::Failed)
+        records.emplace(object, std::move(*unit));
       if (outcome != Outcome::Built)
         continue;
       isChanged = true;
       remaining[source.index].words = command.links ? Words{"-Xlinker", object} : Words();
     }
+
+    const auto addRecords = [&] {
+      for (const auto &[object, unit] : records)
+        addRecord(object, unit);
+    };
+    if (command.links)
+      addRecords();
     const int status = isChanged ? runRemaining(remaining) : runWithExtras(options.wrapped);
+    if (status == 0 && !command.links)
+      addRecords();
     if (status == 0)
       llvm::errs() << warnings;
     return status;
@@ -72,11 +86,60 @@ private:
 
   const ScratchFolder &scratch() { return folder ? *folder : folder.emplace(); }
 
-  int runWithExtras(const Words &words) const {
+  Words addedFlags() const {
     const bool isStrict =
         options.settings.floatMode == FloatMode::Strict && !command.sources.empty();
-    return execute(words + extraFlags + (isStrict ? Words{"-ffp-contract=off"} : Words()) +
-                   (command.links ? toolchain.hostLibs() : Words()));
+    return extraFlags + (isStrict ? Words{"-ffp-contract=off"} : Words());
+  }
+
+  int runWithExtras(const Words &words) const {
+    return command.links ? linkWholeProgram(words + addedFlags() + toolchain.hostLibs(), options)
+                         : execute(words + addedFlags());
+  }
+
+  /// Comes before the compile, so that an edit during it makes the record void.
+  std::optional<Unit> describe(const Command::Source &source, const Prescan &scan) const {
+    llvm::SmallString<128> folder;
+    if (llvm::sys::fs::current_path(folder))
+      return std::nullopt;
+    Unit unit{.folder = folder.str().str(),
+              .compiler = command.compiler.back(),
+              .path = source.path,
+              .language = source.language,
+              .flags = command.flagsOf(source) + extraFlags,
+              .target = options.target,
+              .settings = options.settings,
+              .mayHaveLoops = scan.mayHaveLoops};
+    unit.textHash = unit.hashText();
+    return unit.textHash.empty() ? std::nullopt : std::optional(unit);
+  }
+
+  /// For a call that links, whose own objects could get no record. If this fails, the call will
+  /// give the errors.
+  Outcome compileAsWritten(const Command::Source &source, const std::string &object) {
+    const std::string logPath = scratch() / "log";
+    const Words flags = colorFlags() + addedFlags();
+    std::optional<Log> log(logPath);
+    // The file of dependencies takes its name from the program, so a pass of its own writes it.
+    const bool checksFirst = command.asksForDependencies();
+    if ((checksFirst && !check(source, flags)) ||
+        execute(command.compiler + command.flagsOf(source) + flags +
+                (checksFirst ? Words{"-w"} : Words()) + Words{"-c", source.path, "-o", object}) !=
+            0)
+      return Outcome::Failed;
+    log.reset();
+    llvm::errs() << readFile(logPath);
+    return Outcome::Built;
+  }
+
+  static Words colorFlags() {
+    return llvm::errs().has_colors() ? Words{"-fdiagnostics-color=always"} : Words();
+  }
+
+  /// Gives the source's diagnostics and its file of dependencies.
+  bool check(const Command::Source &source, const Words &moreFlags) const {
+    return execute(Words{command.compiler.back()} + moreFlags + command.checkFlagsOf(source) +
+                   extraFlags + Words{source.path}) == 0;
   }
 
   int runRemaining(const std::vector<Flag> &remaining) const {
@@ -92,11 +155,9 @@ private:
   }
 
   /// In a process of its own, which may crash or run out of time.
-  Outcome buildApart(const Command::Source &source, const std::string &object) {
-    const Prescan found = prescan(source.path, command.flagsOf(source));
-    if (found.mayHavePragmas)
-      extraFlags = {"-Wno-unknown-pragmas"};
-    if (!found.mayHaveLoops && options.reportFile.empty())
+  Outcome buildApart(const Command::Source &source, const Prescan &scan,
+                     const std::string &object) {
+    if (!scan.mayHaveLoops && options.reportFile.empty())
       return Outcome::Unchanged;
 
     if (const std::string obstacle = command.findObstacle(options.target != Target::Threads);
@@ -154,10 +215,9 @@ private:
 
     // Diagnostics and dependencies come from the original, so they name only the user's files. If
     // it has errors, the compile as written will give them.
-    const Words colors = llvm::errs().has_colors() ? Words{"-fdiagnostics-color=always"} : Words();
+    const Words colors = colorFlags();
     log.emplace(logPath);
-    if (execute(Words{command.compiler.back()} + colors + command.checkFlagsOf(source) +
-                extraFlags + Words{source.path}) != 0)
+    if (!check(source, colors))
       return Outcome::Failed;
     const std::string diagnostics = readFile(logPath);
     translated.file.isTransient = true;
@@ -166,6 +226,7 @@ private:
     const bool liesBeside = object != "/dev/null" && object.find('=') == std::string::npos;
     const ScratchFolder copies(liesBeside ? object + ".parcc" : "");
     toolchain.compile(translated.file, command.compiler, flags + Words{"-w"}, copies, object);
+    writeFile(*folder / "generated", hashOf({emit::asOneFile(translated.file)}));
     log.reset();
     llvm::errs() << diagnostics;
     return Outcome::Built;

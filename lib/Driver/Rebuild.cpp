@@ -1,0 +1,220 @@
+#include "Rebuild.h"
+#include "Cache.h"
+#include "Failure.h"
+#include "Hosted.h"
+#include "Process.h"
+#include "Steps.h"
+#include "parcc/Driver/Translate.h"
+#include "llvm/Support/FileSystem.h"
+#include <filesystem>
+
+namespace parcc::driver {
+namespace {
+
+/// Comes after each use of the sources, as an editor may save a file at any time.
+void checkSources(const Unit &unit) {
+  if (unit.hashText() != unit.textHash)
+    throw Failure("'" + unit.path + "' or a header of it has changed since it was compiled");
+}
+
+std::vector<effects::Findings> judge(llvm::ArrayRef<std::string> bitcodes,
+                                     const effects::Outside &outside, FloatMode floatMode) {
+  llvm::Expected<effects::Program> program = effects::Program::link(bitcodes, outside, floatMode);
+  if (!program)
+    throw Failure(llvm::toString(program.takeError()));
+  return program->judgeAll();
+}
+
+effects::Findings onlyAccepted(effects::Findings findings) {
+  std::erase_if(findings.loops, [](const auto &entry) { return !entry.second; });
+  return findings;
+}
+
+/// Runs in a process of its own, and leaves each new object in the folder, named by its index.
+class Rebuilder {
+public:
+  Rebuilder(llvm::ArrayRef<Unit> units, llvm::ArrayRef<std::string> bitcodes,
+            const Options &options, const ScratchFolder &folder)
+      : units(units), bitcodes(bitcodes), options(options), folder(folder) {}
+
+  void run(const effects::Outside &outside) {
+    const std::vector<std::size_t> wanted = analyse(outside);
+    std::vector<std::size_t> missing;
+    for (const std::size_t index : wanted) {
+      const std::optional<std::string> object = cache.find(keyOf(index));
+      if (object && (object->empty() || options.report == ReportFormat::None))
+        deliver(index, *object);
+      else
+        missing.push_back(index);
+    }
+    // One report needs all the remarks in one process.
+    if (options.report != ReportFormat::None)
+      buildAndReport(missing);
+    else if (llvm::is_contained(runApart(missing.size(),
+                                         [&](std::size_t job) {
+                                           Watchdog watchdog = startWatchdog(options);
+                                           compile(missing[job], translate(missing[job], watchdog));
+                                         }),
+                                false))
+      throw Failure("");
+  }
+
+private:
+  llvm::ArrayRef<Unit> units;
+  llvm::ArrayRef<std::string> bitcodes;
+  const Options &options;
+  const ScratchFolder &folder;
+  const Cache cache;
+  std::vector<effects::Findings> findings;
+
+  /// Returns the units that may gain.
+  std::vector<std::size_t> analyse(const effects::Outside &outside) {
+    const Deadline deadline(options.timeLimit);
+    FloatMode strictest = FloatMode::Fast;
+    for (const Unit &unit : units)
+      strictest = std::min(strictest, unit.settings.floatMode);
+    findings = judge(bitcodes, outside, strictest);
+    std::vector<std::size_t> wanted;
+    for (const auto &[index, whole] : llvm::enumerate(findings))
+      if (whole.isOrdered || gainsFromOthers(index))
+        wanted.push_back(index);
+    return wanted;
+  }
+
+  /// Whether the findings accept a loop on other terms than the file's own compile could.
+  bool gainsFromOthers(std::size_t index) const {
+    const effects::Findings accepted = onlyAccepted(findings[index]);
+    if (accepted.loops.empty())
+      return false;
+    const Unit &unit = units[index];
+    const std::string key = "alone " + unit.objectHash;
+    std::optional<std::string> alone = cache.find(key);
+    if (!alone) {
+      alone = digest(onlyAccepted(judge(bitcodes[index], {}, unit.settings.floatMode).front()));
+      cache.store(key, *alone);
+    }
+    return digest(accepted) != *alone;
+  }
+
+  std::string keyOf(std::size_t index) const {
+    return "object " + units[index].objectHash + digest(findings[index]);
+  }
+
+  /// No bytes mean that the unit's own object is as good.
+  void deliver(std::size_t index, const std::string &object) const {
+    if (!object.empty())
+      writeFile(folder / std::to_string(index), object);
+  }
+
+  Options optionsOf(const Unit &unit) const {
+    Options own = options;
+    own.target = unit.target;
+    own.settings = unit.settings;
+    own.settings.wantsSketches = options.settings.wantsSketches;
+    return own;
+  }
+
+  Translated translate(std::size_t index, Watchdog &watchdog) const {
+    const Unit &unit = units[index];
+    enterFolder(unit.folder);
+    checkSources(unit);
+    const Words flags = unit.readingFlags();
+    const Deadline deadline(options.timeLimit);
+    return translateFile(unit.path, flags, optionsOf(unit), watchdog, &findings[index]);
+  }
+
+  /// Returns whether there is a new object.
+  bool compile(std::size_t index, Translated translated) const {
+    const Unit &unit = units[index];
+    if (!translated.remarks.errors.empty())
+      throw Failure(translated.remarks.errors.front().message);
+    emit::File &file = translated.file;
+    file.isTransient = true;
+    enterFolder(unit.folder);
+    std::string object;
+    if (file.isChanged() && hashOf({emit::asOneFile(file)}) != unit.generatedHash) {
+      const Options own = optionsOf(unit);
+      const ScratchFolder copies, products;
+      Toolchain("", own).compile(file, {unit.compiler}, unit.flags + Words{"-w"}, copies,
+                                 products / "object.o");
+      object = readFile(products / "object.o");
+    }
+    checkSources(unit);
+    cache.store(keyOf(index), object);
+    deliver(index, object);
+    return !object.empty();
+  }
+
+  void buildAndReport(llvm::ArrayRef<std::size_t> indices) const {
+    const std::string start = std::filesystem::current_path();
+    // The watchdog repeats all that follows its start, so the compiles come last.
+    Watchdog watchdog = startWatchdog(options);
+    std::vector<Translated> translated, rebuilt;
+    for (const std::size_t index : indices)
+      translated.push_back(translate(index, watchdog));
+    for (const auto &[index, each] : llvm::zip(indices, translated))
+      if (compile(index, each))
+        rebuilt.push_back(each);
+    if (rebuilt.empty())
+      return;
+    enterFolder(start);
+    std::string text;
+    llvm::raw_string_ostream out(text);
+    writeReport(rebuilt, options, out);
+    writeFile(folder / "report", text);
+  }
+};
+
+} // namespace
+
+std::vector<std::string> bitcodesOf(llvm::ArrayRef<Unit> units, const Options &options) {
+  const Cache cache;
+  const auto keyOf = [](const Unit &unit) { return "bitcode " + unit.objectHash; };
+  std::vector<std::string> bitcodes(units.size());
+  std::vector<std::size_t> missing;
+  for (const auto &[index, unit] : llvm::enumerate(units)) {
+    if (std::optional<std::string> cached = cache.find(keyOf(unit)))
+      bitcodes[index] = std::move(*cached);
+    else
+      missing.push_back(index);
+  }
+
+  const ScratchFolder folder;
+  const Log log(folder / "log");
+  const std::vector<bool> hasEnded = runApart(missing.size(), [&](std::size_t job) {
+    const Unit &unit = units[missing[job]];
+    const Deadline deadline(options.timeLimit);
+    enterFolder(unit.folder);
+    const std::string bitcode =
+        llvm::expectedToOptional(bitcodeOf(unit.path, readFile(unit.path), unit.readingFlags()))
+            .value_or("");
+    checkSources(unit);
+    cache.store(keyOf(unit), bitcode);
+    writeFile(folder / std::to_string(job), bitcode);
+  });
+  for (const auto &[job, index] : llvm::enumerate(missing))
+    if (hasEnded[job])
+      bitcodes[index] = readFile(folder / std::to_string(job));
+  cache.prune();
+  return bitcodes;
+}
+
+std::map<std::size_t, std::string> rebuild(llvm::ArrayRef<Unit> units,
+                                           llvm::ArrayRef<std::string> bitcodes,
+                                           const effects::Outside &outside,
+                                           const Options &options) {
+  const ScratchFolder folder;
+  if (const Log log(folder / "log"); !runApart(1, [&](std::size_t) {
+                                        Rebuilder(units, bitcodes, options, folder).run(outside);
+                                      }).front())
+    throw Failure(firstErrorIn(readFile(folder / "log")));
+  if (llvm::sys::fs::exists(folder / "report"))
+    llvm::errs() << readFile(folder / "report");
+  std::map<std::size_t, std::string> objects;
+  for (std::size_t index = 0; index < units.size(); ++index)
+    if (const std::string path = folder / std::to_string(index); llvm::sys::fs::exists(path))
+      objects[index] = readFile(path);
+  return objects;
+}
+
+} // namespace parcc::driver

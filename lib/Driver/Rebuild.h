@@ -1,0 +1,19 @@
+// Translating again, with knowledge of the whole program, the files that gain from it.
+#pragma once
+#include "Toolchain.h"
+#include "Unit.h"
+#include "parcc/Effects/Program.h"
+
+namespace parcc::driver {
+
+/// The bitcode of each unit, from the cache or from its sources. It is empty where Clang cannot
+/// read them, or they are no longer those of the object.
+std::vector<std::string> bitcodesOf(llvm::ArrayRef<Unit> units, const Options &options);
+
+/// A new object for each unit that gains, by the unit's index. They hold only together. Throws
+/// `Failure` if any step fails, crashes or runs out of time.
+std::map<std::size_t, std::string> rebuild(llvm::ArrayRef<Unit> units,
+                                           llvm::ArrayRef<std::string> bitcodes,
+                                           const effects::Outside &outside, const Options &options);
+
+} // namespace parcc::driver
