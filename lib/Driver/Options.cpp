@@ -102,11 +102,13 @@ private:
   void moveFilesToLink() {
     if (options.outputKind != OutputKind::Executable || !options.wrapped.empty())
       return;
-    const auto binaries = std::ranges::stable_partition(options.inputs, [](StringRef input) {
-      return !llvm::is_contained({".o", ".a", ".so"}, llvm::sys::path::extension(input));
-    });
-    options.flags.insert(options.flags.begin(), binaries.begin(), binaries.end());
-    options.inputs.erase(binaries.begin(), binaries.end());
+    Words sources, binaries;
+    for (const std::string &input : options.inputs)
+      (llvm::is_contained({".o", ".a", ".so"}, llvm::sys::path::extension(input)) ? binaries
+                                                                                  : sources)
+          .push_back(input);
+    options.inputs = sources;
+    options.flags = binaries + options.flags;
   }
 
   void checkInputs() const {

@@ -1,0 +1,8 @@
+cmake_minimum_required(VERSION 3.21)
+project(whole C)
+find_package(parcc REQUIRED)
+add_library(weight STATIC weight.c label.c)
+add_executable(program main.c)
+target_link_libraries(program PRIVATE weight)
+parcc_enable(weight)
+parcc_enable(program)

@@ -1,0 +1,3 @@
+#include "weight.h"
+
+const char *label(void) { return "hash"; }
