@@ -57,10 +57,7 @@ private:
   }
 
   bool isWorthAnalysis() const {
-    // A pipe cannot be read twice.
-    return llvm::all_of(
-               options.inputs,
-               [](const std::string &path) { return llvm::sys::fs::is_regular_file(path); }) &&
+    return llvm::all_of(options.inputs, canBeReadTwice) &&
            linkageOf(groupFlags(leader().flags)) != Linkage::Opaque &&
            llvm::any_of(inputs, [](const Input &input) {
              return prescan(input.path, input.flags).mayHaveLoops;

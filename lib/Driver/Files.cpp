@@ -70,6 +70,11 @@ bool isSameFile(const std::string &first, const std::string &second) {
   return fs::equivalent(first, second) || resolved(first) == resolved(second);
 }
 
+bool canBeReadTwice(const std::string &path) {
+  return path != "-" && fs::is_regular_file(path) && !path.starts_with("/dev/std") &&
+         !path.starts_with("/dev/fd/") && !path.starts_with("/proc/");
+}
+
 ScratchFolder::ScratchFolder(const std::string &preferred) : path(preferred) {
   if (!path.empty() && !fs::create_directory(path, false, fs::owner_all))
     return;

@@ -12,6 +12,9 @@ void writeFile(const std::string &path, llvm::StringRef content, bool executable
 /// Whether the two paths name one file, existing or not.
 bool isSameFile(const std::string &first, const std::string &second);
 
+/// Whether every process that reads it gets the same bytes, unlike a pipe or `/dev/stdin`.
+bool canBeReadTwice(const std::string &path);
+
 /// A private folder that is removed with all that it holds.
 class ScratchFolder {
 public:

@@ -1,4 +1,5 @@
 #include "LinkLine.h"
+#include "Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -24,7 +25,9 @@ Linkage linkageOfOption(StringRef word) {
       llvm::is_contained({"M", "t", "v", "V", "version", "verbose", "help", "cref", "stats"},
                          name) ||
       startsWithAny(name, {"print-", "trace", "y"}) || word.ends_with("=-");
-  if (redirects || prints)
+  // Its value, which is the next word, would pass for an input.
+  const bool namesLibrary = name == "exclude-libs" && !word.contains('=');
+  if (redirects || prints || namesLibrary)
     return Linkage::Opaque;
   static constexpr std::array harmless = {"(",
                                           ")",
@@ -64,8 +67,8 @@ Linkage linkageOfOption(StringRef word) {
 }
 
 Linkage linkageOf(const Flag &flag) {
-  if (flag.option == "-T" || flag.startsWith({"-T", "-save-temps"}) || flag.option == "-t" ||
-      (flag.isFile() && flag.value == "-"))
+  if (flag.startsWith({"-T", "-save-temps"}) || flag.option == "-t" ||
+      (flag.isFile() && !canBeReadTwice(flag.value)))
     return Linkage::Opaque;
   if (flag.option == "-z" || flag.option == "-Xlinker") {
     if (flag.value == "muldefs" || flag.value.starts_with('@') || flag.value == "-")

@@ -126,9 +126,7 @@ std::string hashAround(StringRef object, std::size_t place) {
 } // namespace
 
 std::string Unit::hashText() const {
-  // A pipe can be read only once, and such a name means another file in each process.
-  if (!llvm::sys::fs::is_regular_file(path) || path.starts_with("/dev/") ||
-      path.starts_with("/proc/"))
+  if (!canBeReadTwice(path))
     return "";
   Words command = {compiler};
   for (const Flag &flag : groupFlags(flags))
