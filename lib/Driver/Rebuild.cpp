@@ -25,11 +25,6 @@ std::vector<effects::Findings> judge(llvm::ArrayRef<std::string> bitcodes,
   return program->judgeAll();
 }
 
-effects::Findings onlyAccepted(effects::Findings findings) {
-  std::erase_if(findings.loops, [](const auto &entry) { return !entry.second; });
-  return findings;
-}
-
 /// Runs in a process of its own, and leaves each new object in the folder, named by its index.
 class Rebuilder {
 public:
@@ -83,17 +78,16 @@ private:
 
   /// Whether the findings accept a loop on other terms than the file's own compile could.
   bool gainsFromOthers(std::size_t index) const {
-    const effects::Findings accepted = onlyAccepted(findings[index]);
-    if (accepted.loops.empty())
+    if (llvm::all_of(findings[index].loops, [](const auto &entry) { return !entry.second; }))
       return false;
     const Unit &unit = units[index];
     const std::string key = "alone " + unit.objectHash;
     std::optional<std::string> alone = cache.find(key);
     if (!alone) {
-      alone = digest(onlyAccepted(judge(bitcodes[index], {}, unit.settings.floatMode).front()));
+      alone = digest(judge(bitcodes[index], {}, unit.settings.floatMode).front());
       cache.store(key, *alone);
     }
-    return digest(accepted) != *alone;
+    return digest(findings[index]) != *alone;
   }
 
   std::string keyOf(std::size_t index) const {
