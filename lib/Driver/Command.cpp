@@ -92,6 +92,7 @@ Command::Command(const Words &words) {
   for (const auto &[index, flag] : llvm::enumerate(arguments)) {
     if (flag.option == "-x")
       chosen = flag.value;
+    hasInput |= flag.option == "-l"; // a library may hold `main`
     if (!flag.isFile())
       continue;
     std::string language = chosen == "none" ? languageOfName(flag.value).str() : chosen;
