@@ -153,6 +153,8 @@ private:
       options.queries.push_back(Query::PluginPath);
     else if (argument == "--brief")
       options.isBrief = true;
+    else if (argument == "--only-rewrite")
+      options.settings.keepsBodies = false;
     else if (option == "--target")
       target = choose<Target>(option, valueOf(option, argument),
                               {{"threads", Target::Threads},

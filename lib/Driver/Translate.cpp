@@ -286,6 +286,10 @@ private:
   static bool isBeyondRewriting(const Candidate &candidate, const Attempt &alone,
                                 bool isVouchedFor) {
     const auto own = std::ranges::find(alone.verdicts, candidate.loop, &LoopVerdict::loop);
+    // The pragma does not stand in for what the model shows, such as a store to one bit of a word.
+    if (isVouchedFor && own != alone.verdicts.end() && !own->dependences.empty() &&
+        own->verdict != Verdict::Parallel)
+      return false;
     if (own != alone.verdicts.end() && own->obstacle && own->obstacle->reason == Reason::Dependence)
       return !isVouchedFor && !alone.replacement && own->dependences.empty();
     if (alone.replacement)
@@ -300,7 +304,7 @@ private:
   /// may get a better reason.
   bool keep(const Candidate &candidate, Attempt &alone, unsigned keptAround) {
     // A loop within a kept one runs only if that has too few trips. One such level is enough.
-    if (!candidate.loop || keptAround > 1 ||
+    if (!settings.keepsBodies || !candidate.loop || keptAround > 1 ||
         !isBeyondRewriting(candidate, alone, file.loops()[*candidate.loop].vouchedFor))
       return false;
     Refusable<KeptNest> nest = keeper.keep(candidate);
@@ -310,6 +314,8 @@ private:
         alone.replacement = nest.refusal();
       return false;
     }
+    if (!alone.replacement)
+      nest->remark.transforms.push_back("not rewritten: " + alone.replacement.refusal().message);
     const std::size_t nestsBefore = result.remarks.nests.size();
     keepVerdicts(candidate, alone);
     for (const Run &inner : candidate.inner)
@@ -355,7 +361,8 @@ private:
     };
     for (const auto &[index, candidate] : llvm::enumerate(run)) {
       Attempt alone = attemptWithoutLoss(candidate, candidate);
-      if (alone.replacement && !isBeyondRewriting(candidate, alone, false)) {
+      if (alone.replacement &&
+          !(settings.keepsBodies && isBeyondRewriting(candidate, alone, false))) {
         waiting.push_back(std::move(alone));
         continue;
       }

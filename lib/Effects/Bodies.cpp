@@ -218,10 +218,33 @@ void exposeCasts(Function &function) {
   }
 }
 
+/// The library's own calls of these two only pass on an exception, and so have no effect.
+void markTerminations(Function &function) {
+  std::vector<Instruction *> handlers, suspects;
+  for (Instruction &instruction : instructions(function))
+    if (const auto *call = dyn_cast<CallBase>(&instruction)) {
+      const StringRef name = call->getCalledOperand()->getName();
+      if (name == "__cxa_begin_catch")
+        handlers.push_back(&instruction);
+      else if (name == "__cxa_rethrow" || name == "_ZSt9terminatev")
+        suspects.push_back(&instruction);
+    }
+  if (suspects.empty() || function.getName() == "__clang_call_terminate")
+    return;
+  const DominatorTree tree(function);
+  for (Instruction *suspect : suspects)
+    if (cast<CallBase>(suspect)->getCalledOperand()->getName() != "__cxa_rethrow" ||
+        none_of(handlers, [&](const Instruction *each) { return tree.dominates(each, suspect); })) {
+      IRBuilder<> builder(suspect);
+      addMarker(builder, terminateMarker);
+    }
+}
+
 } // namespace
 
 std::map<unsigned, Refusable<Body>> cutBodies(Function &function) {
   exposeCasts(function);
+  markTerminations(function);
   if (function.hasFnAttribute(opaqueAttribute)) {
     IRBuilder<> builder(function.getEntryBlock().getTerminator());
     addMarker(builder, opaqueMarker);

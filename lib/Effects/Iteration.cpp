@@ -142,6 +142,8 @@ std::string Iteration::describe(const Access &access) const {
     const Cell cell = summary->cellOf(&parameter);
     if (base ? base != &parameter : !summary->graph.reach({cell}).contains(access.node))
       continue;
+    if (input.variable && input.variable->name.empty())
+      return "the range";
     if (!input.variable)
       return parameter.getType()->isPointerTy() ? "a member, or a captured variable," : "memory";
     isIndirect |= !base && cell.node != access.node;

@@ -45,6 +45,8 @@ std::string describeUnknown(const Instruction &origin) {
   const auto *callee = dyn_cast<Function>(call->getCalledOperand());
   if (!callee)
     return "it calls through a pointer that may lead to a function that parcc cannot see";
+  if (callee->getName() == "__cxa_throw" || callee->getName() == terminateMarker)
+    return "it may end the program by way of 'std::terminate'";
   if (callee->getName() == opaqueMarker)
     return "it calls code under OpenMP, or under a pragma, attribute or flag that is not known";
   if (callee->getName() == "__errno_location")
@@ -314,6 +316,11 @@ private:
       return iteration->refuse(Reason::Call, *call, nullptr,
                                "it calls through a pointer that another file may have set");
     }
+    // What follows the hit may be no valid input, and so overrun a buffer.
+    for (const Effect effect : {Effect::FillsScratch, Effect::Allocates})
+      if (body.mark.isSearch && summary.has(effect))
+        return refuse(effect, Reason::ControlFlow,
+                      "it may end early, and later iterations fill a buffer");
     if (summary.has(Effect::Allocates) && context.replacesAllocator)
       return refuse(Effect::Allocates, Reason::SideEffect,
                     "it allocates, and the program has an allocator of its own");

@@ -55,7 +55,7 @@ const std::vector<Family> &families() {
       {"_Znwm* _Znam*", {"-", 'n', {Allocates, RunsShort}}},
       {"free _ZdlPv* _ZdaPv*", {"f-", '-', {Allocates}}},
 
-      {"printf vprintf puts putchar perror __printf_chk __vprintf_chk", {"r", '-', {Prints}}},
+      {"printf vprintf puts putchar __printf_chk __vprintf_chk", {"r", '-', {Prints}}},
       {"fprintf vfprintf __fprintf_chk __vfprintf_chk fflush", {"-r", '-', {Prints}}},
       {"fputs fputc putc fwrite", {"r-", '-', {Prints}}},
       {"_ZNSolsEi _ZNSolsEs _ZNSolsEl _ZNSolsEx _ZNSolsEj _ZNSolsEt _ZNSolsEm _ZNSolsEy _ZNSolsEd "
@@ -100,11 +100,12 @@ const std::vector<Family> &families() {
        {"s", '-', {}}},
 
       // A loop that calls these stays serial, but they keep no pointer to the program's data.
-      {"fread fgets scanf fscanf __isoc99_scanf __isoc99_fscanf __isoc23_scanf __isoc23_fscanf "
+      {"fread scanf fscanf __isoc99_scanf __isoc99_fscanf __isoc23_scanf __isoc23_fscanf "
        "read write pread pwrite gettimeofday clock_gettime getrusage time times stat fstat munmap "
        "_ZNSirsE* _ZNSi10_M_extract* _ZNSi4readEPcl __cxa_guard_* __cxa_atexit atexit",
        {"w", 'x', {Unknown}}},
-      {"fopen fopen64 open getenv system remove", {"r", 'x', {Unknown}}},
+      {"fgets", {"w", '+', {Unknown}}},
+      {"fopen fopen64 open getenv system remove perror", {"r", 'x', {Unknown}}},
   };
   return all;
 }
@@ -174,9 +175,9 @@ Behaviour ofIntrinsic(const CallBase &call) {
   return {};
 }
 
-/// Whether a format may store through an argument, or print `errno`.
+/// Whether a format may store through an argument, print `errno`, or pass a pointer on as text.
 bool hasOddFormat(const CallBase &call) {
-  static const Regex odd("(^|[^%])(%%)*%[-+ #0-9.*$hlzjt]*[nm]");
+  static const Regex odd("(^|[^%])(%%)*%[-+ #0-9.*$hlzjt]*[nmp]");
   const FunctionType *type = call.getFunctionType();
   if (!type->isVarArg() && !call.getCalledOperand()->getName().contains('v'))
     return false;
@@ -219,7 +220,7 @@ Behaviour behaviourOf(const CallBase &call, const Function *callee) {
     return {};
   if (callee->isIntrinsic())
     return ofIntrinsic(call);
-  if (callee->getName() == opaqueMarker)
+  if (callee->getName() == opaqueMarker || callee->getName() == terminateMarker)
     return {};
   if (isMarkerName(callee->getName()))
     return {callee->getName() == exposeMarker ? "k" : "-", '-', {}};
@@ -228,8 +229,12 @@ Behaviour behaviourOf(const CallBase &call, const Function *callee) {
   if (known && !callee->hasFnAttribute(usersAttribute)) {
     const bool takesCallback = is_contained({"qsort", "atexit", "__cxa_atexit"}, callee->getName());
     if ((takesCallback && !callbackOf(call)) ||
-        (callee->getName().contains("printf") && hasOddFormat(call)))
+        ((callee->getName().contains("printf") || callee->getName().contains("scanf")) &&
+         hasOddFormat(call)))
       return {};
+    // Output that is held back cannot say whether it will fail.
+    if (is_contained(known->effects, Prints) && !call.use_empty())
+      return {known->arguments, '-', {Unknown}};
     if (is_contained(known->effects, Streams) && !isStandardStream(call.getArgOperand(0)))
       return {callee->getName().starts_with("_ZStlsIcSt") ? "xs" : "xr", '0', {Unknown}};
     return *known;
@@ -259,6 +264,7 @@ std::optional<Callback> callbackOf(const CallBase &call) {
   if (!isa<Function>(call.getCalledOperand()))
     return std::nullopt;
   return name == "qsort"          ? made(3, {0, 0}, false)
+         : name == "__cxa_throw"  ? made(2, {0}, false)
          : name == "atexit"       ? made(0, {}, true)
          : name == "__cxa_atexit" ? made(0, {1}, true)
                                   : std::nullopt;

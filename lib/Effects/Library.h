@@ -15,8 +15,9 @@ enum class Effect : std::uint8_t {
   Throws,
   RunsShort, ///< throws, as memory is short or a container would grow too long
   Allocates,
+  FillsScratch, ///< writes memory of its own, at places that depend on its input
 };
-inline constexpr std::size_t effectCount = 9;
+inline constexpr std::size_t effectCount = 10;
 
 struct Behaviour {
   /// A letter for each argument, of which the last stands for the rest. It says what is done with

@@ -13,6 +13,8 @@ inline constexpr llvm::StringRef leaveMarker = "parcc.leave";
 inline constexpr llvm::StringRef exposeMarker = "parcc.expose";
 /// Stands at the start of a function with `opaqueAttribute`.
 inline constexpr llvm::StringRef opaqueMarker = "parcc.opaque";
+/// Stands before a call of `std::terminate`, and before a `throw;` outside any handler.
+inline constexpr llvm::StringRef terminateMarker = "parcc.terminate";
 /// Takes a value that a check relies on, so that its load stays among the body's accesses.
 inline constexpr llvm::StringRef keepMarker = "parcc.keep";
 /// Takes the index of an input, the offset of a scalar in it, and that scalar after an iteration.

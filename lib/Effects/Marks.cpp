@@ -14,19 +14,20 @@ bool fromJSON(const json::Value &value, VariableMark &mark, json::Path path) {
 }
 
 json::Value toJSON(const LoopMark &mark) {
-  return json::Object{
-      {"ordinal", mark.ordinal},      {"counter", mark.counter}, {"outer", mark.isCounterOuter},
-      {"up", mark.countsUp},          {"start", mark.start},     {"variables", mark.variables},
-      {"vouched", mark.isVouchedFor}, {"search", mark.isSearch}, {"try", mark.isInTry}};
+  return json::Object{{"ordinal", mark.ordinal},      {"counter", mark.counter},
+                      {"outer", mark.isCounterOuter}, {"up", mark.countsUp},
+                      {"start", mark.start},          {"step", mark.step},
+                      {"variables", mark.variables},  {"vouched", mark.isVouchedFor},
+                      {"search", mark.isSearch},      {"try", mark.isInTry}};
 }
 
 bool fromJSON(const json::Value &value, LoopMark &mark, json::Path path) {
   json::ObjectMapper object(value, path);
   return object.map("ordinal", mark.ordinal) && object.map("counter", mark.counter) &&
          object.map("outer", mark.isCounterOuter) && object.map("up", mark.countsUp) &&
-         object.map("start", mark.start) && object.map("variables", mark.variables) &&
-         object.map("vouched", mark.isVouchedFor) && object.map("search", mark.isSearch) &&
-         object.map("try", mark.isInTry);
+         object.map("start", mark.start) && object.map("step", mark.step) &&
+         object.map("variables", mark.variables) && object.map("vouched", mark.isVouchedFor) &&
+         object.map("search", mark.isSearch) && object.map("try", mark.isInTry);
 }
 // NOLINTEND(misc-use-internal-linkage, readability-identifier-naming)
 

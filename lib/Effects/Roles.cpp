@@ -200,7 +200,7 @@ public:
       if (!input.variable)
         continue;
       if (input.variable->number == body.mark.counter) {
-        if (!findStep(scalar))
+        if (!findStep(input, scalar))
           return Refusal{Reason::ControlFlow, {}, "its body changes the counter"};
         continue;
       }
@@ -218,26 +218,25 @@ private:
   const std::map<std::pair<unsigned, std::int64_t>, Scalar> scalars;
   Roles result;
 
-  /// The frontend has read the increment, so one update means that the body has none.
-  bool findStep(const Scalar &scalar) {
-    const Value *next = scalar.after();
-    while (isa<TruncInst>(next))
-      next = cast<User>(next)->getOperand(0);
-    const auto *update = dyn_cast<Instruction>(next);
-    if (!update || !isa<BinaryOperator, GetElementPtrInst>(update) || update->getNumOperands() != 2)
-      return false;
-    const Value *old = update->getOperand(0);
-    while (isa<SExtInst, ZExtInst>(old))
-      old = cast<User>(old)->getOperand(0);
+  /// The frontend has seen that the body does not assign the counter. A callee still might.
+  bool findStep(const Input &input, const Scalar &scalar) {
+    if (input.isByValue && input.type->isIntegerTy()) {
+      result.step = body.mark.step;
+      return true;
+    }
+    const auto *update = dyn_cast<Instruction>(scalar.after());
+    const auto *move = dyn_cast_or_null<GetElementPtrInst>(update);
+    const bool subtracts = update && update->getOpcode() == Instruction::Sub;
+    if (!update || !(move || subtracts || update->getOpcode() == Instruction::Add) ||
+        update->getNumOperands() != 2 || update->getOperand(0) != scalar.before)
+      return input.isByValue;
     const auto *amount = dyn_cast<ConstantInt>(update->getOperand(1));
-    const auto *move = dyn_cast<GetElementPtrInst>(update);
-    if (amount && (move || update == scalar.after()))
-      result.step =
-          amount->getSExtValue() * (move ? std::int64_t(function.getDataLayout().getTypeAllocSize(
-                                               move->getSourceElementType()))
-                                    : update->getOpcode() == Instruction::Sub ? -1
-                                                                              : 1);
-    return old == scalar.before;
+    if (!amount || amount->getSExtValue() * (subtracts ? -1 : 1) != body.mark.step)
+      return input.isByValue;
+    const DataLayout &layout = function.getDataLayout();
+    result.step = body.mark.step.value() *
+                  (move ? std::int64_t(layout.getTypeAllocSize(move->getSourceElementType())) : 1);
+    return true;
   }
 
   Refusable<Role> roleOf(const Input &input, std::int64_t offset, const Scalar &scalar) {

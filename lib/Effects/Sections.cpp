@@ -205,8 +205,8 @@ std::optional<Conflict> findConflict(const Iteration &iteration, Symbolic &value
       if (!first || !second)
         return conflict;
       addCheck(checks,
-               {'(' + first->high.text + " <= " + second->low.text + " || " + second->high.text +
-                    " <= " + first->low.text + ')',
+               {"parcc_are_apart(" + first->low.text + ", " + first->high.text + ", " +
+                    second->low.text + ", " + second->high.text + ')',
                 iteration.describe(*write.access) + " does not overlap " +
                     iteration.describe(*other.access)},
                {first->low, first->high, second->low, second->high});

@@ -231,7 +231,7 @@ bool checkBounds(const Iteration &iteration, const Section &section, Symbolic &v
   if (!hull || !size || extent == Extents::any)
     return false;
   addCheck(checks,
-           {"0 <= " + hull->low.text + " && " + hull->high.text + " <= " + size->text,
+           {"parcc_is_within(" + hull->low.text + ", " + hull->high.text + ", " + size->text + ')',
             "all stores to " + iteration.describe(*section.access) + " are within its bounds"},
            {hull->low, hull->high, *size});
   return true;
@@ -281,7 +281,10 @@ std::optional<Refusal> checkStops(const Iteration &iteration, Symbolic &values,
     return std::nullopt;
   };
   for (const auto &[input, argument] : zip(iteration.body.inputs, iteration.marker.args()))
-    if (input.variable && !input.isByValue && roles.contains(input.variable->number))
+    if (input.variable && !input.isByValue &&
+        (roles.contains(input.variable->number) ||
+         (input.variable->number == iteration.body.mark.counter &&
+          iteration.body.mark.isCounterOuter)))
       if (std::optional<Refusal> refusal =
               findObserver(Located{&iteration.owner, iteration.owner.cellOf(argument).node},
                            quoted(input.variable->name)))

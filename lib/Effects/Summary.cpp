@@ -16,6 +16,28 @@ bool mayHoldPointer(const Type *type) {
          any_of(type->subtypes(), mayHoldPointer);
 }
 
+/// Whether the value may be a piece of a pointer, from a copy that knows no types.
+bool isRawCopy(const Value *value, unsigned depth = 0) {
+  constexpr unsigned deepest = 6;
+  if (const auto *load = dyn_cast<LoadInst>(value)) {
+    const MDNode *tag = load->getMetadata(LLVMContext::MD_tbaa);
+    return !tag || cast<MDString>(cast<MDNode>(tag->getOperand(1))->getOperand(0))->getString() ==
+                       "omnipotent char";
+  }
+  const auto *step = dyn_cast<Instruction>(value);
+  if (!step || isa<PtrToIntInst>(step))
+    return step != nullptr;
+  // The passes take a struct apart, and put it together, by shifts and masks with these names.
+  const bool movesBits =
+      isa<PHINode, SelectInst, BitCastInst, ZExtInst, SExtInst, TruncInst>(step) ||
+      step->getOpcode() == Instruction::Xor || step->getName().contains(".insert") ||
+      step->getName().contains(".extract");
+  return movesBits && depth < deepest &&
+         any_of(
+             drop_begin(step->operands(), isa<SelectInst>(step)),
+             [&](const Value *operand) { return isRawCopy(operand, depth + 1); });
+}
+
 /// Whether the pointer is null, the start of a block, or what memory held already.
 bool isRegular(const Value *pointer, unsigned depth = 0) {
   constexpr unsigned deepest = 4;
@@ -33,6 +55,12 @@ bool isRegular(const Value *pointer, unsigned depth = 0) {
                const auto *exit = dyn_cast<ReturnInst>(block.getTerminator());
                return !exit || isAlso(exit->getReturnValue());
              });
+}
+
+bool terminates(const Instruction &instruction) {
+  const auto *call = dyn_cast<CallBase>(&instruction);
+  return call && is_contained({"_ZSt9terminatev", "__clang_call_terminate"},
+                              call->getCalledOperand()->getName());
 }
 
 class Builder {
@@ -55,7 +83,7 @@ public:
     while (!choices.empty()) {
       const Instruction *choice = choices.pop_back_val();
       for (const Value *operand : choice->operands())
-        if (!isa<BasicBlock>(operand))
+        if (!operand->getType()->isIntegerTy(1))
           graph.unify(cellOf(choice), cellOf(operand));
     }
     finish();
@@ -75,7 +103,7 @@ private:
 
   /// Cells are made on demand, so that a counter or a subscript of plain data costs no precision.
   Cell cellOf(const Value *value) {
-    if (!mayHoldPointer(value->getType()) && !value->getType()->isIntegerTy(8))
+    if (!mayHoldPointer(value->getType()) && !isRawCopy(value))
       return {};
     if (const auto *global = dyn_cast<GlobalValue>(value))
       return needsNode(*global) ? graph.cellOf(global) : Cell();
@@ -103,7 +131,8 @@ private:
     if (isa<PHINode, SelectInst, FreezeInst, InsertValueInst, ExtractValueInst, InsertElementInst,
             ExtractElementInst, ShuffleVectorInst, BitCastInst, IntToPtrInst, PtrToIntInst>(
             value) ||
-        (isa<Instruction>(value) && isPartOfPair(*cast<Instruction>(value)))) {
+        (isa<Instruction>(value) &&
+         (isPartOfPair(*cast<Instruction>(value)) || isRawCopy(value)))) {
       choices.push_back(cast<Instruction>(value));
       return graph.add();
     }
@@ -166,6 +195,9 @@ private:
       base = step->getPointerOperand();
     if (!isOwnMemory(base))
       touch({cellOf(base), isWrite, address, bytes});
+    else if (isWrite && !(isa_and_nonnull<Constant>(bytes) &&
+                          isa<AllocaInst>(address->stripInBoundsConstantOffsets())))
+      addEffect(Effect::FillsScratch, current);
   }
 
   void update(const Value *address, const Value *bytes) {
@@ -174,6 +206,10 @@ private:
   }
 
   void addEffect(Effect effect, const Instruction *origin) {
+    // The library then prints a message, which cannot be put in order.
+    if (const auto *call = dyn_cast<InvokeInst>(current);
+        call && effect == Effect::Throws && any_of(*call->getUnwindDest(), terminates))
+      addEffect(Effect::Unknown, origin);
     summary->causes.emplace_back(current, effect);
     if (!summary->has(effect))
       summary->effects[std::size_t(effect)] = origin;
@@ -241,7 +277,8 @@ private:
     // A copy may start at a member that lies before the first aligned slot.
     const std::int64_t start = -graph.find(from).offset & (pointerBytes - 1);
     for (const std::int64_t first : std::set<std::int64_t>{0, start, length % pointerBytes})
-      for (std::int64_t offset = first; offset + pointerBytes <= length; offset += pointerBytes)
+      for (std::int64_t offset = first; offset == 0 || offset + pointerBytes <= length;
+           offset += pointerBytes)
         graph.store(to + offset, graph.load(from + offset));
   }
 
@@ -311,6 +348,11 @@ private:
     CallSite &site = instantiate(*summary, other, callee, cells, result);
     site.call = cast<CallBase>(current);
     site.isAtExit = isAtExit;
+    for (const auto &[parameter, argument] : zip(callee.args(), arguments))
+      if (const Cell cell = other.cellOf(&parameter);
+          cell && other.graph[cell.node].flags & flag::written &&
+          argument->getType()->isPointerTy() && isOwnMemory(argument))
+        addEffect(Effect::FillsScratch, current);
     for (const auto &[effect, origin] : enumerate(other.effects))
       if (origin)
         addEffect(Effect(effect), origin);

@@ -254,6 +254,21 @@ std::vector<Condition> Symbolic::conditionsAt(const BasicBlock *block) const {
   return conditions;
 }
 
+Facts Symbolic::boundsIn(const Polynomial &value) const {
+  Facts facts;
+  for (const Symbol symbol : value.symbols())
+    append_range(facts, symbols.at(symbol).facts);
+  return facts;
+}
+
+/// An unsigned comparison says the same of signed values only if its larger side is not negative.
+/// That is taken for granted of a fixed bound on what varies, unless it is a difference.
+bool Symbolic::isSize(const Polynomial &high, const Polynomial &low) const {
+  return isNonNegative(high, boundsIn(high)) ||
+         (isInvariant(high) && !isInvariant(low) &&
+          none_of(high.terms, [](const auto &term) { return term.second < 0; }));
+}
+
 void Symbolic::addFacts(Condition condition, Facts &facts) {
   const auto *comparison = dyn_cast<ICmpInst>(condition.test);
   if (!comparison || !isNumber(comparison->getOperand(0)))
@@ -270,6 +285,9 @@ void Symbolic::addFacts(Condition condition, Facts &facts) {
   if (predicate == CmpInst::ICMP_EQ) {
     facts.insert(facts.end(), {gap, gap * -1});
   } else if (predicate == CmpInst::ICMP_NE) {
+    for (const Polynomial &side : {gap, gap * -1})
+      if (isNonNegative(side, boundsIn(side)))
+        facts.push_back(side - 1);
     // A loop that only `!=` ends must come to its bound.
     const auto *phi = dyn_cast<PHINode>(low);
     const Loop *loop = phi ? loops.getLoopFor(phi->getParent()) : nullptr;
@@ -280,9 +298,7 @@ void Symbolic::addFacts(Condition condition, Facts &facts) {
     if (const auto step = of(low).factorOf(iterations[loop]).asConstant(); step && *step > 0)
       facts.push_back(gap - *step);
   } else {
-    // An unsigned difference may have wrapped, and then bounds nothing.
-    if (!isSigned && isWide(low) &&
-        any_of(of(high).terms, [](const auto &term) { return term.second < 0; }))
+    if (!isSigned && isWide(low) && !low->getType()->isPointerTy() && !isSize(of(high), of(low)))
       return;
     facts.push_back(gap - (ICmpInst::isLT(predicate) ? 1 : 0));
     if (!isSigned && !low->getType()->isPointerTy())

@@ -77,6 +77,8 @@ private:
   std::optional<Spelling> spellLeaf(const llvm::Value *value, bool isSigned) const;
   std::optional<Spelling> spellLoad(const llvm::LoadInst &load, const Polynomial &address,
                                     bool isSigned) const;
+  Facts boundsIn(const Polynomial &value) const;
+  bool isSize(const Polynomial &high, const Polynomial &low) const;
   void addFacts(Condition condition, Facts &facts);
 };
 

@@ -27,7 +27,8 @@ std::string sourceName(const GlobalValue &global) {
   const std::string name = demangle(symbol.substr(symbol.rfind('.') + 1));
   if (isa<Function>(global)) {
     ItaniumPartialDemangler parts;
-    if (parts.partialDemangle(symbol.str().c_str()))
+    const std::string mangled = symbol.str();
+    if (parts.partialDemangle(mangled.c_str()))
       return name;
     const std::unique_ptr<char, decltype(&std::free)> own(parts.getFunctionName(nullptr, nullptr),
                                                           std::free);

@@ -146,7 +146,8 @@ public:
     const effects::Forall &forall = kept.forall;
     std::vector<std::string> conditions;
     for (const std::string &condition : kept.site.conditions)
-      conditions.push_back('(' + condition + ')');
+      if (!llvm::is_contained(kept.instance, condition))
+        conditions.push_back('(' + condition + ')');
     conditions.push_back(kept.name + "_premises()");
     if (forall.needsMain)
       conditions.emplace_back("parcc_is_in_main()");
@@ -162,6 +163,8 @@ public:
     append(lines, checks(), 4);
     append(lines, run(body), 6);
     append(lines, {"    }", "  }", "}"});
+    if (!kept.instance.empty())
+      lines.insert(lines.begin(), "if constexpr ((" + llvm::join(kept.instance, ") && (") + "))");
     return lines;
   }
 

@@ -1,6 +1,7 @@
 // While the code generator runs, the syntax tree has labels around the bodies of loops, and
 // annotations on their variables. Both leave a trace in the IR.
 #include "Bitcode.h"
+#include "Instantiations.h"
 #include "parcc/Effects/Marks.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/GlobalDecl.h"
@@ -50,7 +51,7 @@ public:
 };
 
 effects::VariableMark markOf(const VarDecl *var, unsigned number) {
-  const std::string name = var->isImplicit() ? "" : identifierOf(var).str();
+  const std::string name = var->isImplicit() || isPackElement(var) ? "" : identifierOf(var).str();
   const QualType type = var->getType();
   effects::VariableMark mark{number, name, "", "", !type->isUnsignedIntegerOrEnumerationType()};
   if (name.empty() || var->getStorageClass() == SC_Register)
@@ -121,6 +122,11 @@ private:
                                 form.first->EvaluateAsInt(first, context) &&
                                 first.Val.getInt().isRepresentableByInt64())
       mark.start = first.Val.getInt().getExtValue();
+    if (Expr::EvalResult amount; !form.amount)
+      mark.step = form.countsUp ? 1 : -1;
+    else if (form.amount->EvaluateAsInt(amount, context) &&
+             amount.Val.getInt().getSignificantBits() <= 32)
+      mark.step = amount.Val.getInt().getExtValue() * (form.countsUp ? 1 : -1);
     for (const NamedDecl *decl : form.outerNames)
       if (const auto *var = dyn_cast<VarDecl>(decl);
           result.numbers.contains(var) && !var->getType().isConstant(context))
@@ -232,7 +238,11 @@ std::optional<Bitcode> generateBitcode(Unit &unit, CompilerInstance &compiler,
       compiler.getDiagnostics(), "", &compiler.getVirtualFileSystem(),
       compiler.getHeaderSearchOpts(), compiler.getPreprocessorOpts(), options, context);
   // A sanitizer's checks are no part of what the program does.
-  const_cast<LangOptions &>(unit.context.getLangOpts()).Sanitize.clear();
+  auto &language = const_cast<LangOptions &>(unit.context.getLangOpts());
+  language.Sanitize.clear();
+  // Another compiler may make a copy that Clang would leave out.
+  const bool elides = language.ElideConstructors;
+  language.ElideConstructors = false;
   std::optional<Marker> marker(std::in_place, unit, result);
   generator->Initialize(unit.context);
   for (const Recorder::Event &event : events)
@@ -240,6 +250,7 @@ std::optional<Bitcode> generateBitcode(Unit &unit, CompilerInstance &compiler,
   generator->HandleTranslationUnit(unit.context);
   const auto loops = std::move(marker->loops);
   marker.reset();
+  language.ElideConstructors = elides;
   llvm::Module *module = generator->GetModule();
   if (!module)
     return std::nullopt;

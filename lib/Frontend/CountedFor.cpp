@@ -116,6 +116,13 @@ public:
   }
   bool VisitNamedDecl(const NamedDecl *decl) override {
     own.insert(decl);
+    // It would run where a chunk leaves the loop, and again where the original loop does.
+    if (const auto *var = dyn_cast<VarDecl>(decl);
+        var && !form.leaves.empty() &&
+        (var->getType().isDestructedType() || var->hasAttr<CleanupAttr>() ||
+         anyNode(var->getInit(), llvm::IsaPred<CXXBindTemporaryExpr>)))
+      refusal = {Reason::ControlFlow, unit.placeOf(var->getLocation()),
+                 "it may end early, and '" + var->getNameAsString() + "' has a destructor"};
     if (const auto *var = dyn_cast<VarDecl>(decl);
         var && var->isStaticLocal() && !var->getType().isConstant(unit.context))
       refusal = {Reason::SideEffect, unit.placeOf(var->getLocation()),
@@ -137,7 +144,21 @@ public:
   bool VisitTagType(const TagType *type) override { return add(type->getDecl()), true; }
   bool VisitTypedefTypeLoc(TypedefTypeLoc type) override { return add(type.getDecl()), true; }
   bool VisitTagTypeLoc(TagTypeLoc type) override { return add(type.getDecl()), true; }
-  bool VisitPredefinedExpr(const PredefinedExpr *) override { return form.namesFunction = true; }
+  bool VisitImplicitCastExpr(const ImplicitCastExpr *cast) override {
+    if (cast->getCastKind() == CK_ArrayToPointerDecay)
+      decayed.insert(cast->getSubExpr()->IgnoreParens());
+    return true;
+  }
+  bool VisitPredefinedExpr(const PredefinedExpr *name) override {
+    if (!decayed.contains(name))
+      refuse(name, Reason::Construct, "it uses the name of its function as an array");
+    return form.namesFunction = true;
+  }
+  bool VisitCXXThrowExpr(const CXXThrowExpr *thrown) override {
+    if (!thrown->getSubExpr())
+      refuse(thrown, Reason::SideEffect, "it throws again what another thread may have caught");
+    return true;
+  }
   bool VisitSourceLocExpr(const SourceLocExpr *place) override {
     if (place->getIdentKind() != SourceLocIdentKind::Line &&
         place->getIdentKind() != SourceLocIdentKind::File)
@@ -150,6 +171,7 @@ private:
   const FunctionDecl *function;
   CountedFor &form;
   llvm::DenseSet<const Decl *> labels, own;
+  llvm::DenseSet<const Expr *> decayed;
   std::optional<Refusal> refusal;
 
   void refuse(const Stmt *at, Reason reason, const char *why) {
@@ -227,10 +249,10 @@ bool readCondition(const Expr *condition, CountedFor &form) {
 
 /// The site runs it too, before the original loop may run it again.
 bool readStart(const Stmt *start, CountedFor &form) {
-  std::vector<const Expr *> values;
+
   const auto add = [&](const VarDecl *var, const Expr *value) {
     form.first = var == form.counter ? value : form.first;
-    values.push_back(value);
+    form.startValues.push_back(value);
     return var && var->hasLocalStorage() && !var->getType().isDestructedType() &&
            !var->hasAttr<CleanupAttr>() && form.started.insert(var) && isRepeatable(value);
   };
@@ -246,7 +268,7 @@ bool readStart(const Stmt *start, CountedFor &form) {
       return false;
     rest = list.kind == OO_Comma ? list.left : nullptr;
   }
-  return llvm::none_of(values, [&](const Expr *value) {
+  return llvm::none_of(form.startValues, [&](const Expr *value) {
     return llvm::any_of(form.started, [&](const VarDecl *var) { return mentions(value, var); });
   });
 }
@@ -258,7 +280,9 @@ bool readRange(const CXXForRangeStmt &loop, CountedFor &form) {
   form.counter = cast<VarDecl>(loop.getBeginStmt()->getSingleDecl());
   form.started.insert(form.counter);
   return !loop.getInit() && range->isLValue() && isRepeatable(range) &&
-         (range->getType()->isConstantArrayType() || (container && isStandard(container)));
+         (range->getType()->isConstantArrayType() ||
+          (container && isStandard(container) &&
+           anyNode(form.counter->getInit(), llvm::IsaPred<CXXMemberCallExpr>)));
 }
 
 } // namespace
@@ -302,6 +326,11 @@ Refusable<CountedFor> readCountedFor(const Unit &unit, const Position &position)
                              (type->isObjectPointerType() && unit.bytesOf(type->getPointeeType()))))
     return Refusal{Reason::ControlFlow, unit.placeOf(form.loop->getBeginLoc()),
                    "its iterations cannot be counted before it starts"};
+  Usage inBody;
+  inBody.add(form.body);
+  if (inBody.isAssigned(form.counter))
+    return Refusal{Reason::ControlFlow, unit.placeOf(form.loop->getBeginLoc()),
+                   "its body changes the counter"};
   if (std::optional<Refusal> refusal = BodyReader(unit, position.function, form).run())
     return *refusal;
   return form;

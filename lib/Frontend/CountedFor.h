@@ -15,6 +15,7 @@ struct CountedFor {
   bool countsUp = true, isInclusive = false;
   /// The variables that the header declares or sets, the counter among them.
   llvm::SetVector<const clang::VarDecl *> started = {};
+  std::vector<const clang::Expr *> startValues = {};
   /// Statements that always leave the loop, and that hold every jump out of it.
   std::vector<const clang::Stmt *> leaves = {};
   /// What the body names outside those statements, and is declared in the function but not in it.

@@ -31,7 +31,12 @@ public:
     const Reliance reliance(unit, stretch, evaluation);
     if (std::optional<Refusal> refusal = findUnknown(unit, stretch, reliance))
       return *refusal;
+    // The proof may rest on a value that the compiler gives differently.
+    if (reliance.dispute)
+      return *reliance.dispute;
     kept.site = PARCC_TRY(makeSite(unit, stretch, evaluation, reliance, Exactness::Effects));
+    if (isInTemplate(function) && language.CPlusPlus17)
+      kept.instance = PARCC_TRY(identifyInstance(unit, stretch)).conditions;
     kept.place = unit.placeOf(form.loop->getBeginLoc());
     kept.id = kept.place.str();
     kept.name = start.regionName;
@@ -67,12 +72,16 @@ private:
   std::optional<Refusal> checkFunction(const effects::Forall &forall) const {
     if (language.CPlusPlus && !language.CPlusPlus11)
       return refuse("keeping its body takes a lambda, which needs C++11");
-    if (function->isConstexprSpecified() || function->hasAttr<TargetAttr>() ||
-        function->hasAttr<TargetClonesAttr>())
+    if ((function->isConstexprSpecified() && !isLambdaCallOperator(function)) ||
+        function->hasAttr<TargetAttr>() || function->hasAttr<TargetClonesAttr>())
       return refuse(
           "its body cannot leave a function that is constexpr, or has a target of its own");
     if (form.callsItself && !language.CPlusPlus && !function->getPreviousDecl())
       return refuse("its body calls the function that holds it, which has no earlier declaration");
+    if (const TagDecl *result = function->getReturnType()->getAsTagDecl();
+        result && !language.CPlusPlus &&
+        unit.isBefore(function->getOuterLocStart(), result->getLocation()))
+      return refuse("its function declares the type that it returns");
     if ((forall.mayThrow || forall.usesStreams) &&
         unit.preprocessor.isMacroDefined("_LIBCPP_VERSION"))
       return refuse("passing on an exception takes libstdc++");
@@ -269,7 +278,8 @@ private:
       kept.leaves.push_back(PARCC_TRY(spanOfStatement(leave)));
     if (!form.leaves.empty() && form.first) {
       const Expr *first = form.first->IgnoreUnlessSpelledInSource();
-      if (isa<InitListExpr, CXXConstructExpr>(first))
+      if (isa<InitListExpr, CXXConstructExpr>(first) || first->getType()->isFloatingType() ||
+          (form.amount && !form.amount->isEvaluatable(unit.context)))
         return refuse("it may end early, and its first value cannot be moved on");
       kept.firstValue =
           PARCC_TRY(spanOf(first->getBeginLoc(),

@@ -1,4 +1,5 @@
 #include "KeptVariables.h"
+#include "Instantiations.h"
 
 using namespace clang;
 
@@ -57,8 +58,14 @@ public:
 
   std::optional<Refusal> run() {
     kept.counter = PARCC_TRY(describe(form.counter, Role::Constant));
+    if (!form.leaves.empty() && form.started.size() > 1 - std::size_t(!form.first) &&
+        mayBeReadAtStart(form.counter))
+      return refuse(Reason::ControlFlow, form.counter,
+                    "is used in the header of a loop that may end early");
     for (const NamedDecl *decl : form.outerNames) {
       const auto *var = dyn_cast<VarDecl>(decl);
+      if (isCxx && var && !canCapture(var->getType()))
+        return refuse(Reason::Site, var, "has a type that a lambda cannot capture");
       if (decl == form.counter || (isCxx && (!var || !var->hasLocalStorage())))
         continue;
       if (!var || var->isLocalExternDecl()) {
@@ -69,7 +76,7 @@ public:
       // A lambda reaches these as they are, and a constant must stay one.
       if (isCxx && (role == Role::Shared || var->getType()->isReferenceType() ||
                     var->isUsableInConstantExpressions(unit.context) ||
-                    (role == Role::Constant && identifierOf(var).empty())))
+                    (role == Role::Constant && (identifierOf(var).empty() || isPackElement(var)))))
         continue;
       kept.variables.push_back(PARCC_TRY(describe(var, role)));
     }
@@ -89,6 +96,15 @@ private:
     return {reason, unit.placeOf(decl->getLocation()), '\'' + decl->getNameAsString() + "' " + why};
   }
 
+  bool canCapture(QualType type) const {
+    const RecordDecl *record = type->getAsRecordDecl();
+    const ArrayType *array = unit.context.getAsArrayType(type);
+    return !(record && record->isAnonymousStructOrUnion()) &&
+           (!type->isVariablyModifiedType() ||
+            (array && array->getElementType()->isScalarType() &&
+             !array->getElementType()->isVariablyModifiedType()));
+  }
+
   bool isDeadAfterLoop(const VarDecl *var) const {
     if (llvm::any_of(form.leaves, [&](const Stmt *leave) { return mentions(leave, var); }))
       return false;
@@ -104,6 +120,14 @@ private:
     return !usage.isReadOutOfSight(var) && count(function->getBody()) == count(form.loop);
   }
 
+  /// Where the original loop takes over, it runs its header again.
+  bool mayBeReadAtStart(const VarDecl *var) const {
+    return llvm::any_of(form.startValues, [&](const Expr *value) {
+      return value && (mentions(value, var) || (unit.usageIn(function).escapes(var) &&
+                                                !value->isEvaluatable(unit.context)));
+    });
+  }
+
   Refusable<Role> roleOf(const VarDecl *var) const {
     const auto found = var->hasLocalStorage() ? kept.forall.roles.find(bitcode.numbers.at(var))
                                               : kept.forall.roles.end();
@@ -112,8 +136,8 @@ private:
       return role;
     const QualType type = var->getType();
     const CXXRecordDecl *element = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
-    if (identifierOf(var).empty() || !type.isTriviallyCopyableType(unit.context) ||
-        var->hasAttr<CleanupAttr>() ||
+    if (identifierOf(var).empty() || isPackElement(var) ||
+        !type.isTriviallyCopyableType(unit.context) || var->hasAttr<CleanupAttr>() ||
         (type->isArrayType() && element && !element->hasTrivialDefaultConstructor()))
       return refuse(Reason::Construct, var, "is written by every iteration, and cannot be copied");
     if (role > Role::Flag && kindOf(type) != Kind::Integer && kindOf(type) != Kind::Floating)
@@ -121,18 +145,23 @@ private:
     if (role == Role::PartlyPrivate && !isDeadAfterLoop(var))
       return refuse(Reason::Uncheckable, var,
                     "is set by only some iterations, and may be read after the loop");
-    if (!form.leaves.empty() && form.started.contains(var))
-      return refuse(Reason::ControlFlow, var, "is set in the header of a loop that may end early");
+    if (!form.leaves.empty() && (form.started.contains(var) || mayBeReadAtStart(var)))
+      return refuse(Reason::ControlFlow, var, "is used in the header of a loop that may end early");
     if (dependsOnOrder(form.body, var))
       return refuse(Reason::Construct, var, "is used in operands that have no fixed order");
     return role;
+  }
+
+  bool namesType(const VarDecl *var) const {
+    return llvm::any_of(unit.context.getTranslationUnitDecl()->lookup(var->getDeclName()),
+                        llvm::IsaPred<TypeDecl>);
   }
 
   /// A type that is declared in the function has no name before it.
   std::optional<std::string> declare(QualType type, const std::string &name) const {
     bool hasOwnTypes = false;
     for (const Decl *decl : function->decls())
-      hasOwnTypes |= isa<TypeDecl>(decl);
+      hasOwnTypes |= isa<TypeDecl>(decl) || (isa<VarDecl>(decl) && namesType(cast<VarDecl>(decl)));
     const auto print = [&](QualType each) {
       std::string text;
       llvm::raw_string_ostream out(text);
@@ -148,8 +177,9 @@ private:
     while (inner->isPointerType() || inner->isArrayType())
       inner = inner->getPointeeOrArrayElementType();
     const TagDecl *tag = inner->getAsTagDecl();
-    if ((tag && tag->getParentFunctionOrMethod()) || StringRef(text).contains("(unnamed") ||
-        StringRef(text).contains("(anonymous") || StringRef(text).contains("__va_list_tag"))
+    if ((tag && unit.isBefore(function->getOuterLocStart(), tag->getLocation())) ||
+        StringRef(text).contains("(unnamed") || StringRef(text).contains("(anonymous") ||
+        StringRef(text).contains("__va_list_tag"))
       return std::nullopt;
     return text;
   }
@@ -177,16 +207,28 @@ private:
     const auto isNamesake = [&](const NamedDecl *decl) {
       return decl && decl != var && decl->getDeclName() == var->getDeclName();
     };
-    return anyNode(form.body, [&](const Stmt *node) {
-      if (const auto *member = dyn_cast<MemberExpr>(node))
-        return isNamesake(member->getMemberDecl());
-      if (const auto *label = dyn_cast<LabelStmt>(node))
-        return isNamesake(label->getDecl());
-      const auto *declaration = dyn_cast<DeclStmt>(node);
-      return declaration && llvm::any_of(declaration->decls(), [&](const Decl *decl) {
-               return isNamesake(dyn_cast<NamedDecl>(decl));
-             });
-    });
+    const SourceManager &sources = unit.sources();
+    return namesType(var) || anyNode(form.body, [&](const Stmt *node) {
+             // A macro that quotes its argument sees this one expanded, unless it is the outermost.
+             if (const auto *text = dyn_cast<StringLiteral>(node);
+                 text && text->getBeginLoc().isMacroID())
+               return text->getBytes().contains(var->getName()) &&
+                      !StringRef(
+                           sources.getCharacterData(sources.getExpansionLoc(text->getBeginLoc())),
+                           7)
+                           .starts_with("assert(");
+             if (const auto *list = dyn_cast<InitListExpr>(node);
+                 list && list->getType()->getAsRecordDecl())
+               return llvm::any_of(list->getType()->getAsRecordDecl()->fields(), isNamesake);
+             if (const auto *member = dyn_cast<MemberExpr>(node))
+               return isNamesake(member->getMemberDecl());
+             if (const auto *label = dyn_cast<LabelStmt>(node))
+               return isNamesake(label->getDecl());
+             const auto *declaration = dyn_cast<DeclStmt>(node);
+             return declaration && llvm::any_of(declaration->decls(), [&](const Decl *decl) {
+                      return isNamesake(dyn_cast<NamedDecl>(decl));
+                    });
+           });
   }
 
   Refusable<ir::KeptVariable> describe(const VarDecl *var, Role role) const {

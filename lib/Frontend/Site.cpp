@@ -88,7 +88,16 @@ SourceLocation startOfText(const Unit &unit, const Stretch &stretch) {
       !Lexer::isAtStartOfMacroExpansion(begin, unit.sources(), unit.context.getLangOpts(), &begin))
     return {};
   const SourceLocation directives = startOfDirectives(unit, first->getBeginLoc());
-  return directives.isValid() ? directives : begin;
+  if (directives.isInvalid())
+    return begin;
+  // The token before them may stand in a conditional that ends there.
+  const auto [file, offset] = unit.sources().getDecomposedLoc(directives);
+  const Pragma *dormant = unit.pragmas.before(first->getBeginLoc(), PragmaKind::Dormant);
+  return dormant && dormant->location.isFileID() && !hint &&
+                 !hasBalancedDirectives(unit, file, offset,
+                                        unit.sources().getFileOffset(dormant->location))
+             ? dormant->location
+             : directives;
 }
 
 SourceLocation endOfText(const Unit &unit, const Stretch &stretch) {

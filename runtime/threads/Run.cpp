@@ -38,6 +38,9 @@ long parcc_threads_for(double work) {
     __atomic_store_n(&parcc_least_work, leastWork, __ATOMIC_RELAXED);
   if (!(work >= leastWork) || (work < leastWorkOnNewStack && !hasRoomyStack()))
     return 0;
+  // Within another nest it would run on the caller alone, so it must pay without threads.
+  if (!isPoolFree())
+    return 1;
   const long freeCores = crowding.isCrowded(secondsNow) ? 1 : limits.cores;
   const double threads =
       std::max(std::min(work / workPerThread, double(freeCores)), work / workPerCrowdedThread);

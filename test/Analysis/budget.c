@@ -1,7 +1,7 @@
 // Past its budget, a nest gets a cheaper plan, and then stays serial with the reason.
-// RUN: %parcc %s --report=text 2>&1 | FileCheck %s --check-prefix=FULL
-// RUN: %parcc %s --report=text --isl-budget=100000 2>&1 | FileCheck %s --check-prefix=CHEAPER
-// RUN: %parcc %s --report=text --isl-budget=50 2>&1 | FileCheck %s --check-prefix=SERIAL
+// RUN: %parcc --only-rewrite %s --report=text 2>&1 | FileCheck %s --check-prefix=FULL
+// RUN: %parcc --only-rewrite %s --report=text --isl-budget=100000 2>&1 | FileCheck %s --check-prefix=CHEAPER
+// RUN: %parcc --only-rewrite %s --report=text --isl-budget=50 2>&1 | FileCheck %s --check-prefix=SERIAL
 // FULL: tiled t in trapezoids
 // CHEAPER: remark: parallelized
 // CHEAPER-NOT: tiled t in trapezoids

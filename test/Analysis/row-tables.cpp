@@ -1,5 +1,5 @@
 // The check for overlap follows a table of tables only where the nest itself does.
-// RUN: %compare-with-serial %s | FileCheck %s
+// RUN: %compare-with-serial --only-rewrite %s | FileCheck %s
 #include "../support/fence.h"
 #include "../support/show.h"
 #include <optional>

@@ -1,5 +1,5 @@
 // Compilers differ in the order of a call's arguments, so a loop must not depend on it.
-// RUN: %parcc %s --report=text 2>&1 | FileCheck %s
+// RUN: %parcc --only-rewrite %s --report=text 2>&1 | FileCheck %s
 #include <random>
 
 struct Point {

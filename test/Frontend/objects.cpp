@@ -1,5 +1,5 @@
 // The layout, the lifetime and the name of an object are those that the building compiler gives it.
-// RUN: %compare-with-serial %s --marks
+// RUN: %compare-with-serial --only-rewrite %s --marks
 #include "../support/show.h"
 #include <cstdlib>
 #include <cstring>

@@ -1,6 +1,6 @@
 // Memory from a program's own allocator is no work array, as the allocator has effects.
-// RUN: %compare-with-serial %s --marks
-// RUN: %compare-with-serial %s -DGLOBAL | FileCheck %s --check-prefix=GLOBAL
+// RUN: %compare-with-serial --only-rewrite %s --marks
+// RUN: %compare-with-serial --only-rewrite %s -DGLOBAL | FileCheck %s --check-prefix=GLOBAL
 #include "../support/show.h"
 #include <cstdlib>
 #include <memory>

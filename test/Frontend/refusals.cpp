@@ -1,5 +1,5 @@
 // What stays serial, and the reason that the user is given.
-// RUN: %parcc %s --report=text 2>&1 | FileCheck %s
+// RUN: %parcc --only-rewrite %s --report=text 2>&1 | FileCheck %s
 #include <atomic>
 #include <cerrno>
 #include <cmath>

@@ -1,6 +1,6 @@
 // What only the oldest or the newest standard allows.
-// RUN: %compare-with-serial %s --marks -- -std=c++14 -O2
-// RUN: %parcc %s --report=text -- -std=c++23 2>&1 | FileCheck %s
+// RUN: %compare-with-serial --only-rewrite %s --marks -- -std=c++14 -O2
+// RUN: %parcc --only-rewrite %s --report=text -- -std=c++23 2>&1 | FileCheck %s
 #include "../support/show.h"
 long out[300];
 

@@ -1,11 +1,11 @@
 // What parcc does not know keeps a loop serial: a flag, a pragma, or a construct.
-// RUN: %parcc %s --report=text 2>&1 | FileCheck %s --check-prefix=PLAIN
-// RUN: %parcc %s --report=text -- -funsigned-bitfields 2>&1 | FileCheck %s --check-prefix=FLAG
-// RUN: %parcc %s --report=text -- -fsome-new-flag 2>&1 | FileCheck %s --check-prefix=FLAG
-// RUN: %parcc %s --report=text -- -fPIC 2>&1 | FileCheck %s --check-prefix=SHARED
-// RUN: %parcc %s --report=text -- -DERRNO 2>&1 | FileCheck %s --check-prefix=ERRNO
-// RUN: %parcc %s --report=text -- -DPRAGMA 2>&1 | FileCheck %s --check-prefix=PRAGMA
-// RUN: env CC=%clang %parcc %s --report=text -- -std=c2y 2>&1 | FileCheck %s --check-prefix=LABEL
+// RUN: %parcc %s --report=text -- -fopenmp 2>&1 | FileCheck %s --check-prefix=PLAIN
+// RUN: %parcc --only-rewrite %s --report=text -- -funsigned-bitfields 2>&1 | FileCheck %s --check-prefix=FLAG
+// RUN: %parcc --only-rewrite %s --report=text -- -fsome-new-flag 2>&1 | FileCheck %s --check-prefix=FLAG
+// RUN: %parcc --only-rewrite %s --report=text -- -fPIC 2>&1 | FileCheck %s --check-prefix=SHARED
+// RUN: %parcc --only-rewrite %s --report=text -- -DERRNO 2>&1 | FileCheck %s --check-prefix=ERRNO
+// RUN: %parcc --only-rewrite %s --report=text -- -DPRAGMA 2>&1 | FileCheck %s --check-prefix=PRAGMA
+// RUN: env CC=%clang %parcc --only-rewrite %s --report=text -- -std=c2y 2>&1 | FileCheck %s --check-prefix=LABEL
 #include <math.h>
 #include <stdio.h>
 

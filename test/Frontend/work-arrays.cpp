@@ -1,6 +1,6 @@
 // Memory that an iteration takes and gives back is private to it. Memory that it keeps is not.
-// RUN: %compare-with-serial %s --marks
-// RUN: %parcc %s --report=text 2>&1 | FileCheck %s
+// RUN: %compare-with-serial --only-rewrite %s --marks
+// RUN: %parcc --only-rewrite %s --report=text 2>&1 | FileCheck %s
 #include "../support/show.h"
 #include <cstdlib>
 #include <memory>

@@ -1,6 +1,6 @@
 // A check that depends on data runs before the nest. If it fails, the original loop throws.
-// RUN: %compare-with-serial %s --marks | FileCheck %s
-// RUN: %parcc %s --report=text 2>&1 | FileCheck %s --check-prefix=REPORT
+// RUN: %compare-with-serial --only-rewrite %s --marks | FileCheck %s
+// RUN: %parcc --only-rewrite %s --report=text 2>&1 | FileCheck %s --check-prefix=REPORT
 #include "../support/show.h"
 #include <stdexcept>
 #include <vector>

@@ -1,4 +1,4 @@
-// RUN: %parcc --fp=strict %s | FileCheck %s --implicit-check-not="would help"
+// RUN: %parcc --only-rewrite --fp=strict %s | FileCheck %s --implicit-check-not="would help"
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>

@@ -1,8 +1,8 @@
 // The pragma sets iterations apart. It neither shares an iteration's own arrays, nor lets a load
 // pass a store of its iteration.
-// RUN: %parcc %s --report=text 2>&1 | FileCheck %s --implicit-check-not="a bug in parcc"
-// RUN: %compare-with-serial %s --marks
-// RUN: %compare-with-serial %s --marks --target=cuda-emu
+// RUN: %parcc --only-rewrite %s --report=text 2>&1 | FileCheck %s --implicit-check-not="a bug in parcc"
+// RUN: %compare-with-serial --only-rewrite %s --marks
+// RUN: %compare-with-serial --only-rewrite %s --marks --target=cuda-emu
 #include "../support/show.h"
 #define KERNEL __attribute__((noipa))
 enum { N = 600 };

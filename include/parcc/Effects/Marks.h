@@ -22,7 +22,7 @@ struct LoopMark {
   unsigned counter = 0;        ///< the number of its variable
   bool isCounterOuter = false; ///< it outlives the loop
   bool countsUp = true;
-  std::optional<std::int64_t> start;
+  std::optional<std::int64_t> start, step; ///< if they are constant
   std::vector<unsigned> variables; ///< that the loop names, and that are declared outside its body
   bool isVouchedFor = false;
   bool isSearch = false;

@@ -46,6 +46,9 @@ struct KeptBody {
   KeptVariable counter;
   std::vector<KeptVariable> variables = {};
 
+  /// Those of the site's conditions that keep its code out of a template's other instantiations.
+  std::vector<std::string> instance = {};
+
   unsigned line = 0; ///< of the site
   Span body = {};
   std::vector<Span> blanks = {}; ///< directives, and the text that they skip

@@ -13,6 +13,8 @@ struct Settings {
   /// How many isl operations each step may spend on one region.
   unsigned long islBudget = 1'500'000;
   bool wantsSketches = false;
+  /// Off in the tests of why a loop is not rewritten.
+  bool keepsBodies = true;
   /// 90 for `--cuda-arch=sm_90`; 0 if the user named none.
   unsigned cudaArch = 0;
 };

@@ -84,6 +84,14 @@ PARCC_INLINE int parcc_is_done(long done_, long trips_) { return done_ > 0 && do
 #endif
 #define PARCC_PEEK(type_, address_) ((long)*(const parcc_any_##type_ *)(address_))
 
+/* A range that ends before it starts has come from a bound so large that it wrapped. */
+PARCC_INLINE int parcc_are_apart(long low_, long high_, long other_low_, long other_high_) {
+  return low_ <= high_ && other_low_ <= other_high_ && (high_ <= other_low_ || other_high_ <= low_);
+}
+PARCC_INLINE int parcc_is_within(long low_, long high_, long bytes_) {
+  return 0 <= low_ && low_ <= high_ && high_ <= bytes_;
+}
+
 /* Some proofs hold only while `main` runs, which starts with PARCC_IN_MAIN. */
 int parcc_enter_main(void);
 void parcc_leave_main(const int *);

@@ -1,6 +1,6 @@
 // Structural mechanics on Eigen's matrices, by element loops and small fixed-size algebra.
 // REQUIRES: eigen
-// RUN: %compare-with-serial %s --marks --missed=47 --fp=strict -I%eigen
+// RUN: %compare-with-serial %s --marks --fp=strict -I%eigen
 #include <Eigen/Core>
 #include <cmath>
 #include <cstdio>
