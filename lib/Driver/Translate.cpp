@@ -19,7 +19,7 @@ namespace {
 constexpr std::size_t mostMergedLoops = 6;
 
 /// A loop with fewer, as one over the sizes of a problem, seldom has even iterations.
-constexpr std::int64_t fewTrips = 16;
+constexpr std::int64_t fewTrips = 10;
 
 /// What one try at a stretch of candidates gave.
 struct Attempt {

@@ -52,8 +52,8 @@ void forEachTouch(const Summary &callee, const Images &images,
 std::unique_ptr<Iteration> Iteration::analyse(const Body &body, const Function &function,
                                               const PointsTo &facts, Callers callers) {
   const auto &marker = *cast<CallInst>(body.marker);
-  std::unique_ptr<Iteration> made(new Iteration{body, function, facts, callers, marker,
-                                                *facts.summaries().at(marker.getFunction())});
+  auto made = std::make_unique<Iteration>(Iteration{body, function, facts, callers, marker,
+                                                    *facts.summaries().at(marker.getFunction())});
   if (!all_of(facts.calls().calleesOf(function),
               [&](const Function *callee) { return facts.summaries().contains(callee); }))
     return nullptr;

@@ -1,6 +1,6 @@
 // What GCC and Clang read differently stays serial. Its nearest plain form does not.
-// RUN: env CC=gcc %compare-with-serial %s --marks
-// RUN: %parcc %s --report=text 2>&1 | FileCheck %s
+// RUN: env CC=gcc %compare-with-serial --only-rewrite %s --marks
+// RUN: %parcc --only-rewrite %s --report=text 2>&1 | FileCheck %s
 #include "../support/show.h"
 #include <ctype.h>
 #include <math.h>

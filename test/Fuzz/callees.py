@@ -140,7 +140,8 @@ static unsigned *numbers(int count, unsigned step) {
 }
 """
 
-RUN = """static unsigned loop{seed}(World *world, const unsigned *in, unsigned *out, int n, int m) {{
+RUN = """static unsigned loop{seed}(World *world, const unsigned *in, unsigned *out,
+                           int n, int m) {{
   unsigned sum = 1, most = 2, last = 3, flag = 0;
   for ({header}) {{ unsigned v = {entry}(world, in, n, in[i]); {use} }}
   return sum + 3 * most + 5 * last + 7 * flag;
