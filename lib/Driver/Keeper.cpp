@@ -89,7 +89,8 @@ Refusable<KeptNest> Keeper::keep(const Candidate &loop) {
 bool explainsBetter(const Refusal &kept, const Refusal &rewritten) {
   const auto isOfEffects = [](Reason reason) {
     return llvm::is_contained({Reason::Call, Reason::SideEffect, Reason::Dependence,
-                               Reason::Aliasing, Reason::Target, Reason::Uncheckable},
+                               Reason::Aliasing, Reason::Target, Reason::Uncheckable,
+                               Reason::Limit},
                               reason);
   };
   // A call, as such, is no obstacle to a kept body.

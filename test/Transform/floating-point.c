@@ -1,4 +1,4 @@
-// RUN: %compare-with-serial %s --fp=strict --marks
+// RUN: %compare-with-serial --only-rewrite %s --fp=strict --marks
 // RUN: %compare-with-serial %s --fp=strict --marks --target=cuda-emu
 // RUN: %parcc %s --fp=strict --report=text 2>&1 | FileCheck %s --check-prefix=STRICT
 // RUN: %parcc %s --fp=strict -o %t.strict -lm && env PARCC_FORCE=1 %t.strict | FileCheck %s --check-prefix=SERIAL
