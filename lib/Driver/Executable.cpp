@@ -7,6 +7,7 @@
 #include "LinkLine.h"
 #include "Prescan.h"
 #include "Process.h"
+#include "Rebuild.h"
 #include "parcc/Driver/Translate.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -97,12 +98,9 @@ private:
       return {};
     }
     try {
-      llvm::Expected<effects::Program> program =
-          effects::Program::link(bitcodes, outside, options.settings.floatMode);
-      if (!program)
-        throw Failure(llvm::toString(program.takeError()));
       AllFindings findings;
-      for (std::vector<effects::Findings> all = program->judgeAll();
+      for (std::vector<effects::Findings> all =
+               judgeProgram(bitcodes, outside, options.settings.floatMode);
            const auto &[owner, each] : llvm::zip(owners, all))
         findings.emplace(owner, std::move(each));
       return findings;

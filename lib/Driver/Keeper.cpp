@@ -1,6 +1,5 @@
 #include "Keeper.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/xxhash.h"
+#include "UniqueName.h"
 
 namespace parcc {
 namespace {
@@ -79,10 +78,7 @@ Refusable<KeptNest> Keeper::keep(const Candidate &loop) {
   ir::KeptBody body = PARCC_TRY(
       file.keep(loop, PARCC_TRY(program ? program->judge(0, key) : whole->loops.at(key))));
   // The linker joins the lambdas of inline functions by name, so other code needs another.
-  constexpr std::size_t digits = 6;
-  const std::string identity = origin + effects::digest({{{key, body.forall}}});
-  body.name +=
-      '_' + llvm::utohexstr(llvm::xxh3_64bits(identity) >> (64 - 4 * digits), true, digits);
+  body.name = uniqueName(body.name, origin + effects::digest({{{key, body.forall}}}));
   return describe(std::move(body), loop.loop.value(), settings.target);
 }
 

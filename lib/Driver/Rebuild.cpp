@@ -17,14 +17,6 @@ void checkSources(const Unit &unit) {
     throw Failure("'" + unit.path + "' or a header of it has changed since it was compiled");
 }
 
-std::vector<effects::Findings> judge(llvm::ArrayRef<std::string> bitcodes,
-                                     const effects::Outside &outside, FloatMode floatMode) {
-  llvm::Expected<effects::Program> program = effects::Program::link(bitcodes, outside, floatMode);
-  if (!program)
-    throw Failure(llvm::toString(program.takeError()));
-  return program->judgeAll();
-}
-
 /// Runs in a process of its own, and leaves each new object in the folder, named by its index.
 class Rebuilder {
 public:
@@ -68,7 +60,7 @@ private:
     FloatMode strictest = FloatMode::Fast;
     for (const Unit &unit : units)
       strictest = std::min(strictest, unit.settings.floatMode);
-    findings = judge(bitcodes, outside, strictest);
+    findings = judgeProgram(bitcodes, outside, strictest);
     std::vector<std::size_t> wanted;
     for (const auto &[index, whole] : llvm::enumerate(findings))
       if (whole.isOrdered || gainsFromOthers(index))
@@ -84,7 +76,7 @@ private:
     const std::string key = "alone " + unit.objectHash;
     std::optional<std::string> alone = cache.find(key);
     if (!alone) {
-      alone = digest(judge(bitcodes[index], {}, unit.settings.floatMode).front());
+      alone = digest(judgeProgram(bitcodes[index], {}, unit.settings.floatMode).front());
       cache.store(key, *alone);
     }
     return digest(findings[index]) != *alone;
@@ -160,6 +152,14 @@ private:
 };
 
 } // namespace
+
+std::vector<effects::Findings> judgeProgram(llvm::ArrayRef<std::string> bitcodes,
+                                            const effects::Outside &outside, FloatMode floatMode) {
+  llvm::Expected<effects::Program> program = effects::Program::link(bitcodes, outside, floatMode);
+  if (!program)
+    throw Failure(llvm::toString(program.takeError()));
+  return program->judgeAll();
+}
 
 std::vector<std::string> bitcodesOf(llvm::ArrayRef<Unit> units, const Options &options) {
   const Cache cache;

@@ -6,6 +6,10 @@
 
 namespace parcc::driver {
 
+/// The findings for each file. Throws `Failure` if the files do not link.
+std::vector<effects::Findings> judgeProgram(llvm::ArrayRef<std::string> bitcodes,
+                                            const effects::Outside &outside, FloatMode floatMode);
+
 /// The bitcode of each unit, from the cache or from its sources. It is empty where Clang cannot
 /// read them, or they are no longer those of the object.
 std::vector<std::string> bitcodesOf(llvm::ArrayRef<Unit> units, const Options &options);

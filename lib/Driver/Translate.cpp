@@ -2,6 +2,7 @@
 #include "parcc/Driver/Translate.h"
 #include "Flags.h"
 #include "Keeper.h"
+#include "UniqueName.h"
 #include "Versions.h"
 #include "parcc/Driver/Pipeline.h"
 #include "parcc/Frontend/Frontend.h"
@@ -9,7 +10,6 @@
 #include "parcc/IR/Walk.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/xxhash.h"
 #include <map>
 
 namespace parcc {
@@ -77,13 +77,10 @@ std::string originOf(const std::string &path, const std::vector<std::string> &fl
   return origin;
 }
 
-/// As in `parcc_heat_12_5f0c3a`, so that the outputs of several compilations can share a unit.
-std::string uniqueName(const ir::Region &region, std::string origin) {
-  constexpr std::size_t digits = 6;
+std::string nameOf(const ir::Region &region, std::string origin) {
   llvm::raw_string_ostream out(origin);
   ir::print(out, region);
-  return region.name + '_' +
-         llvm::utohexstr(llvm::xxh3_64bits(origin) >> (64 - 4 * digits), true, digits);
+  return uniqueName(region.name, origin);
 }
 
 /// A nest that runs a loop of another function.
@@ -145,7 +142,7 @@ private:
       Refusable<Extraction> extraction = file.extract(first, last);
       if (!extraction)
         return {{}, extraction.refusal()};
-      extraction->region.name = uniqueName(extraction->region, origin);
+      extraction->region.name = nameOf(extraction->region, origin);
       const bool isRequired = llvm::any_of(
           loopsIn(extraction->region), [&](LoopId loop) { return file.loops()[loop].required; });
       Outcome outcome = parallelize(extraction->region, settings, trace, isRequired);
@@ -300,8 +297,7 @@ private:
   }
 
   /// Returns whether the loop can run with its body kept, and has then been dealt with. If not,
-  /// `alone`
-  /// may get a better reason.
+  /// `alone` may get a better reason.
   bool keep(const Candidate &candidate, Attempt &alone, unsigned keptAround) {
     // A loop within a kept one runs only if that has too few trips. One such level is enough.
     if (!settings.keepsBodies || !candidate.loop || keptAround > 1 ||

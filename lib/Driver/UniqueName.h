@@ -1,0 +1,14 @@
+#pragma once
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/xxhash.h"
+
+namespace parcc {
+
+/// As in `parcc_heat_12_5f0c3a`, so that the outputs of several compilations can share a unit.
+inline std::string uniqueName(const std::string &name, llvm::StringRef identity) {
+  constexpr std::size_t digits = 6;
+  return name + '_' +
+         llvm::utohexstr(llvm::xxh3_64bits(identity) >> (64 - 4 * digits), true, digits);
+}
+
+} // namespace parcc
