@@ -65,7 +65,7 @@ const std::vector<Family> &families() {
        {"-r", '0', {Streams}}},
       {"_ZStlsIcSt11char_traitsIcESaIcEERSt13basic_ostreamIT_T0_ES7_RKNSt7__cxx1112basic_string*",
        {"-s", '0', {Streams}}},
-      {"exit _Exit _exit quick_exit", {"-", '-', {Exits}}},
+      {"exit _Exit _exit quick_exit", {"-", '-', {Exits, Quits}}},
       {"abort __assert_fail", {"r", '-', {Aborts}}},
       // Only a function that throws where it must not calls these.
       {"_ZSt9terminatev __cxa_call_terminate __cxa_rethrow", {"-", '-', {}}},

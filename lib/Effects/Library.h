@@ -15,9 +15,10 @@ enum class Effect : std::uint8_t {
   Throws,
   RunsShort, ///< throws, as memory is short or a container would grow too long
   Allocates,
+  Quits,        ///< exits, other than because an allocation has failed
   FillsScratch, ///< writes memory of its own, at places that depend on its input
 };
-inline constexpr std::size_t effectCount = 10;
+inline constexpr std::size_t effectCount = 11;
 
 struct Behaviour {
   /// A letter for each argument, of which the last stands for the rest. It says what is done with

@@ -247,10 +247,15 @@ std::optional<Refusal> checkStops(const Iteration &iteration, Symbolic &values,
   const auto refuse = [&](std::initializer_list<Effect> effects, const std::string &why) {
     const auto &[at, effect] = *find_if(
         summary.causes, [&](const auto &cause) { return is_contained(effects, cause.second); });
-    const bool ends = effect == Effect::Exits || effect == Effect::Aborts;
+    const bool ends = effect != Effect::Throws && effect != Effect::RunsShort;
     return iteration.refuse(Reason::SideEffect, *at, summary.has(effect),
                             why + ", when an iteration " + (ends ? "ends the program" : "throws"));
   };
+  // What follows the iteration that stops may be no valid input, and so overrun a buffer.
+  if (summary.has(Effect::FillsScratch) &&
+      (summary.has(Effect::Quits) || summary.has(Effect::Throws)))
+    return refuse({Effect::Quits, Effect::Throws},
+                  "later iterations may overrun a buffer of their own");
   const bool throws = summary.has(Effect::Throws) || summary.has(Effect::RunsShort);
   Unwinding unwinding(facts, iteration.callers);
   const bool isCaught =

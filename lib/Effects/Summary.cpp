@@ -63,6 +63,38 @@ bool terminates(const Instruction &instruction) {
                               call->getCalledOperand()->getName());
 }
 
+/// Whether the value is a new block, perhaps read back from where it has just been stored.
+bool isNewBlock(const Value *value) {
+  const auto *load = dyn_cast<LoadInst>(value);
+  if (!load)
+    return isAllocation(value);
+  const Instruction *last = load->getPrevNode();
+  while (last && !last->mayWriteToMemory())
+    last = last->getPrevNode();
+  const auto *store = dyn_cast_or_null<StoreInst>(last);
+  if (!store || !isAllocation(store->getValueOperand()))
+    return false;
+  const auto *to = dyn_cast<GetElementPtrInst>(store->getPointerOperand());
+  const auto *from = dyn_cast<GetElementPtrInst>(load->getPointerOperand());
+  return store->getPointerOperand() == load->getPointerOperand() ||
+         (to && from && to->isIdenticalTo(from));
+}
+
+bool followsFailedAllocation(const BasicBlock &block) {
+  const BasicBlock *before = block.getSinglePredecessor();
+  const auto *branch = before ? dyn_cast<BranchInst>(before->getTerminator()) : nullptr;
+  const auto *test =
+      branch && branch->isConditional() ? dyn_cast<ICmpInst>(branch->getCondition()) : nullptr;
+  return test && test->isEquality() && isa<ConstantPointerNull>(test->getOperand(1)) &&
+         isNewBlock(test->getOperand(0)) &&
+         branch->getSuccessor(test->getPredicate() == CmpInst::ICMP_EQ ? 0 : 1) == &block;
+}
+
+bool isException(const Value *pointer) {
+  const auto *call = dyn_cast<CallBase>(getUnderlyingObject(pointer));
+  return call && call->getCalledOperand()->getName() == "__cxa_allocate_exception";
+}
+
 class Builder {
 public:
   Builder(ArrayRef<const Function *> functions, const Calls &calls, const Summaries &callees,
@@ -195,8 +227,9 @@ private:
       base = step->getPointerOperand();
     if (!isOwnMemory(base))
       touch({cellOf(base), isWrite, address, bytes});
-    else if (isWrite && !(isa_and_nonnull<Constant>(bytes) &&
-                          isa<AllocaInst>(address->stripInBoundsConstantOffsets())))
+    else if (isWrite && !isException(base) &&
+             !(isa_and_nonnull<Constant>(bytes) &&
+               isa<AllocaInst>(address->stripInBoundsConstantOffsets())))
       addEffect(Effect::FillsScratch, current);
   }
 
@@ -210,6 +243,8 @@ private:
     if (const auto *call = dyn_cast<InvokeInst>(current);
         call && effect == Effect::Throws && any_of(*call->getUnwindDest(), terminates))
       addEffect(Effect::Unknown, origin);
+    if (effect == Effect::Quits && followsFailedAllocation(*current->getParent()))
+      return;
     summary->causes.emplace_back(current, effect);
     if (!summary->has(effect))
       summary->effects[std::size_t(effect)] = origin;
@@ -351,7 +386,7 @@ private:
     for (const auto &[parameter, argument] : zip(callee.args(), arguments))
       if (const Cell cell = other.cellOf(&parameter);
           cell && other.graph[cell.node].flags & flag::written &&
-          argument->getType()->isPointerTy() && isOwnMemory(argument))
+          argument->getType()->isPointerTy() && isOwnMemory(argument) && !isException(argument))
         addEffect(Effect::FillsScratch, current);
     for (const auto &[effect, origin] : enumerate(other.effects))
       if (origin)
@@ -455,6 +490,10 @@ private:
     Graph::Node &outside = graph.nodeAt(summary->outside);
     for (NodeId id = 0; id < graph.size(); ++id) {
       const Graph::Node &node = graph[id];
+      // A buffer of its own may also be reached through a pointer that it has loaded or been given.
+      if ((node.flags & (flag::written | flag::external)) == flag::written &&
+          !summary->visible.contains(id))
+        addEffect(Effect::FillsScratch, node.writer);
       if (!(node.flags & flag::external))
         continue;
       summary->openSignatures |= node.calledAs;

@@ -2,7 +2,7 @@
 // RUN: rm -rf %t && mkdir -p %t/serial %t/parcc
 // RUN: %cxx -O2 %s -o %t/serial/program
 // RUN: %parcc %s -O2 -o %t/parcc/program --report=text 2>&1 | FileCheck %s
-// RUN: bash -c 'for case in 0 1 2 3 4 5 6 7; do for kind in serial parcc; do \
+// RUN: bash -c 'for case in 0 1 2 3 4 5 6 7 8; do for kind in serial parcc; do \
 // RUN:   (PARCC_FORCE=1 PARCC_NUM_THREADS=3 %t/$kind/program $case; echo "status $?") > %t/$kind.out 2> %t/$kind.err; \
 // RUN:   grep -v Aborted %t/$kind.err >> %t/$kind.out; done; cmp %t/serial.out %t/parcc.out || exit 1; done'
 // RUN: %profiled %t/parcc/program 0 | FileCheck %s --check-prefix=RAN
@@ -72,6 +72,30 @@ static void overruns(int stop) {
   }
 }
 
+/// The names after the stop do not fit the buffer.
+static void overrunsOwn(int stop) {
+  static char longName[3000];
+  std::memset(longName, 'x', sizeof longName - 1);
+  // CHECK: :[[@LINE+1]]:3: remark: left serial: later iterations may overrun a buffer of their own
+  for (int i = 0; i < count; ++i) {
+    if (i == stop)
+      fail(f(1 << 28));
+    char own[8];
+    out[i] = f(std::strlen(std::strcpy(own, i < stop ? "ab" : longName)));
+  }
+}
+
+static void runsShort() {
+  // CHECK: :[[@LINE+1]]:3: remark: parallelized
+  for (int i = 0; i < count; ++i) {
+    char *own = static_cast<char *>(std::malloc(20));
+    if (!own)
+      fail(i);
+    out[i] = f(std::snprintf(own, 20, "%d", i));
+    std::free(own);
+  }
+}
+
 static int checked(int i, int stop) {
   return f(i) > stop ? throw std::runtime_error(i % 2 ? "odd" : "even") : f(i);
 }
@@ -126,6 +150,8 @@ int main(int, char **argv) {
     overruns(which + 26);
   if (which == 5 || which == 6)
     throws(which == 5 ? fill : fillWatched, 50);
+  if (which == 8)
+    runsShort(), overrunsOwn(which + 92);
   if (which == 7)
     std::printf("%d\n", searches(which + 53));
 }
