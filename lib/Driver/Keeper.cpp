@@ -34,7 +34,7 @@ KeptNest describe(ir::KeptBody body, LoopId loop, TargetKind target) {
        {std::pair(forall.prints, "its output comes in the serial order"),
         {forall.mayEnd || forall.mayThrow,
          "the first iteration to end the program, or to throw, wins"},
-        {!body.leaves.empty(), "the original loop takes over where an iteration would leave it"},
+        {body.isSearch(), "the original loop takes over where an iteration would leave it"},
         {target == TargetKind::Cuda,
          "on CPU threads, as a GPU needs a body that parcc can rewrite"}})
     if (holds)
@@ -63,7 +63,13 @@ Refusable<std::optional<effects::Program>> Keeper::analyse() const {
   return std::optional(*program);
 }
 
-Refusable<KeptNest> Keeper::keep(const Candidate &loop) {
+const Refusable<KeptNest> &Keeper::keep(const Candidate &loop) {
+  if (!judged.contains(&loop))
+    judged.emplace(&loop, judge(loop));
+  return judged.at(&loop);
+}
+
+Refusable<KeptNest> Keeper::judge(const Candidate &loop) {
   if (const std::optional<Refusal> obstacle = file.findObstacleToKeeping(loop))
     return *obstacle;
   if (!alone)

@@ -19,7 +19,7 @@ public:
          Watchdog &watchdog, const effects::Findings *whole)
       : file(file), origin(origin), settings(settings), watchdog(watchdog), whole(whole) {}
 
-  Refusable<KeptNest> keep(const Candidate &loop);
+  const Refusable<KeptNest> &keep(const Candidate &loop);
 
 private:
   const SourceFile &file;
@@ -28,8 +28,10 @@ private:
   Watchdog &watchdog;
   const effects::Findings *whole;
   std::optional<Refusable<std::optional<effects::Program>>> alone;
+  std::map<const Candidate *, Refusable<KeptNest>> judged;
 
   Refusable<std::optional<effects::Program>> analyse() const;
+  Refusable<KeptNest> judge(const Candidate &loop);
 };
 
 /// Whether the reason against keeping a body says more than the one against rewriting it.

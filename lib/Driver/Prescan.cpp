@@ -62,9 +62,9 @@ public:
         scanIncluded(text, path);
       result.mayHavePragmas |= (previous == "pragma" && (token == "parcc" || token == "scop")) ||
                                token.starts_with("\"parcc ");
-      result.mayHaveLoops |=
-          text.starts_with("(") && (token == "for" || isAlgorithmName(token) ||
-                                    (token == "while" && !text.starts_with("(0)")));
+      result.mayHaveLoops |= text.starts_with("(") &&
+                             (token == "for" || isAlgorithmName(token) || isSearchName(token) ||
+                              (token == "while" && !text.starts_with("(0)")));
       previous = token;
     }
   }

@@ -21,6 +21,10 @@ constexpr std::size_t mostMergedLoops = 6;
 /// A loop with fewer, as one over the sizes of a problem, seldom has even iterations.
 constexpr std::int64_t fewTrips = 10;
 
+/// In statements, with those of callees. A body of the first size is kept if rewriting would only
+/// share its iterations. One of the second is kept without a try at rewriting it.
+constexpr std::size_t longBody = 48, hugeBody = 240;
+
 /// What one try at a stretch of candidates gave.
 struct Attempt {
   std::vector<LoopVerdict> verdicts;
@@ -133,6 +137,34 @@ private:
   std::map<LoopId, const Candidate *> candidateOf;
   /// For each loop, the largest nest that inlines it: that one runs in place of the others.
   std::map<LoopId, Caller> callers;
+
+  std::map<const Candidate *, std::size_t> sizes;
+
+  /// 0 if the rewriter cannot read it.
+  std::size_t statementsIn(const Candidate &candidate) {
+    const auto [size, isNew] = sizes.try_emplace(&candidate);
+    if (const Watchdog::Try watched(watchdog); isNew && !watched.refusal())
+      try {
+        if (const Refusable<Extraction> extraction = file.extract(candidate, candidate))
+          ir::forEachStmt(extraction->region.body, [&](const ir::Stmt &) { ++size->second; });
+      } catch (const InternalError &) {
+        return 0; // The attempt at rewriting it reports this.
+      }
+    return size->second;
+  }
+
+  /// A GPU needs a rewritten body, whatever its size.
+  bool canKeep(const Candidate &candidate, std::size_t leastStatements) {
+    return settings.keepsBodies && settings.target == TargetKind::Threads && candidate.loop &&
+           !file.loops()[*candidate.loop].vouchedFor &&
+           statementsIn(candidate) >= leastStatements && keeper.keep(candidate);
+  }
+
+  bool gainsLittleFromRewriting(const Candidate &candidate, const Attempt &alone) {
+    return alone.replacement && alone.remark.transforms.empty() && alone.remark.regrouped.empty() &&
+           canKeep(candidate, longBody) &&
+           keeper.keep(candidate)->remark.checks.size() <= alone.remark.checks.size();
+  }
 
   Attempt attempt(const Candidate &first, const Candidate &last, const Tracer &trace) const {
     const Watchdog::Try watched(watchdog);
@@ -269,7 +301,8 @@ private:
   }
 
   bool acceptTogether(llvm::ArrayRef<Candidate> candidates) {
-    if (candidates.size() < 2 || candidates.size() > mostMergedLoops)
+    if (candidates.size() < 2 || candidates.size() > mostMergedLoops ||
+        llvm::any_of(candidates, [&](const Candidate &each) { return canKeep(each, hugeBody); }))
       return false;
     Attempt merged = attemptWithoutLoss(candidates.front(), candidates.back());
     if (!merged.replacement || crossesAnother(merged.replacement->site))
@@ -343,6 +376,10 @@ private:
     return true;
   }
 
+  static Attempt tooLong() {
+    return {{}, Refusal{Reason::Limit, {}, "a body of this length gains little from it"}};
+  }
+
   void search(const Run &run, unsigned keptAround = 0) {
     if (acceptTogether(run))
       return;
@@ -356,7 +393,10 @@ private:
       waiting.clear();
     };
     for (const auto &[index, candidate] : llvm::enumerate(run)) {
-      Attempt alone = attemptWithoutLoss(candidate, candidate);
+      const bool isHuge = keptAround <= 1 && canKeep(candidate, hugeBody);
+      Attempt alone = isHuge ? tooLong() : attemptWithoutLoss(candidate, candidate);
+      if (keptAround == 0 && gainsLittleFromRewriting(candidate, alone))
+        alone = tooLong();
       if (alone.replacement &&
           !(settings.keepsBodies && isBeyondRewriting(candidate, alone, false))) {
         waiting.push_back(std::move(alone));

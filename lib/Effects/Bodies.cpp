@@ -186,6 +186,19 @@ private:
   }
 };
 
+/// What any number of iterations do, the function does in one call.
+Body copyWhole(Function &function, const LoopMark &mark) {
+  Body body{mark, cloneFunction(function), std::vector<Input>(function.arg_size()), {}};
+  body.function->setName("parcc.body");
+  body.function->setLinkage(GlobalValue::InternalLinkage);
+  body.function->setComdat(nullptr);
+  body.function->removeFnAttr(loopsAttribute);
+  IRBuilder<> builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  body.marker =
+      addMarker(builder, loopMarker, to_vector_of<Value *>(make_pointer_range(function.args())));
+  return body;
+}
+
 /// The frontend has put each body into `try { ... } catch (...) { throw; }`, which catches nothing.
 void forgetHandlers(Function &function) {
   for (BasicBlock &block : function)
@@ -242,6 +255,16 @@ void markTerminations(Function &function) {
 
 } // namespace
 
+Function *cloneFunction(Function &function) {
+  ValueToValueMapTy copies;
+  // Without it the places in the copy would be cloned too.
+  DISubprogram *places = function.getSubprogram();
+  function.setSubprogram(nullptr);
+  Function *copy = CloneFunction(&function, copies);
+  function.setSubprogram(places);
+  return copy;
+}
+
 std::map<unsigned, Refusable<Body>> cutBodies(Function &function) {
   exposeCasts(function);
   markTerminations(function);
@@ -256,6 +279,8 @@ std::map<unsigned, Refusable<Body>> cutBodies(Function &function) {
   forgetHandlers(function);
   const std::vector<LoopMark> marks =
       parseLoopMarks(function.getFnAttribute(loopsAttribute).getValueAsString());
+  if (marks.front().isCall)
+    return {{0, copyWhole(function, marks.front())}};
   const DominatorTree tree(function);
   std::deque<Cutter> cutters;
   for (const LoopMark &mark : marks)

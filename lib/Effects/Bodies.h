@@ -24,6 +24,9 @@ struct Body {
   llvm::WeakVH marker;       ///< the `loopMarker` in the function that holds the loop
 };
 
+/// The copy shares the places in the source with the original.
+llvm::Function *cloneFunction(llvm::Function &function);
+
 /// By their ordinals. Also takes the frontend's marks out of the function, which must be as Clang
 /// has made it.
 std::map<unsigned, Refusable<Body>> cutBodies(llvm::Function &function);

@@ -9,7 +9,6 @@ namespace {
 /// In cycles.
 constexpr double perInstruction = 0.4, perDivision = 8, perLibraryCall = 30, perRecursion = 500,
                  mostCycles = 1e12;
-constexpr double usualTrips = 16;
 
 } // namespace
 

@@ -5,6 +5,9 @@
 
 namespace parcc::effects {
 
+/// The guess for a loop whose trips are not known.
+inline constexpr double usualTrips = 16;
+
 struct Estimate {
   double cycles = 0;
   bool isGuess = false; ///< it holds loops with unknown trips, or recursion

@@ -86,6 +86,9 @@ std::unique_ptr<Iteration> Iteration::analyse(const Body &body, const Function &
                   {site.call, node, {{node}, kind == flag::written}, site.callee, theirs.writer});
         });
   }
+  for (const Access &access : made->accesses)
+    if (access.touch.isWrite)
+      made->firstWrites.try_emplace(access.node, &access);
   return made;
 }
 
@@ -108,6 +111,22 @@ bool Iteration::mayAlias(NodeId first, NodeId second) const {
              return facts.mayCoincide(owner, one, other, callers);
            });
          });
+}
+
+const Access *Iteration::findWriteTo(NodeId node) const {
+  for (const auto &[written, write] : firstWrites)
+    if (mayAlias(written, node))
+      return write;
+  return nullptr;
+}
+
+bool Iteration::isReadOnly(const LoadInst &load) const {
+  const auto touches = summary->touches.lookup(&load);
+  if (touches.empty())
+    return false;
+  const NodeId node = summary->graph.find(touches.front().cell).node;
+  return !(summary->graph[node].flags & flag::written) && !images.lookup(node).empty() &&
+         !findWriteTo(node);
 }
 
 const Instruction *Iteration::findOpenCall() const {

@@ -34,6 +34,10 @@ public:
   std::vector<Located> imagesOf(NodeId node) const;
   bool mayBe(NodeId node, Flags flags) const;
   bool mayAlias(NodeId first, NodeId second) const;
+  /// A write that may reach an object of the node, or null.
+  const Access *findWriteTo(NodeId node) const;
+  /// Whether no iteration writes what the load reads.
+  bool isReadOnly(const llvm::LoadInst &load) const;
   /// An indirect call whose target may come from code that parcc does not see, or null.
   const llvm::Instruction *findOpenCall() const;
 
@@ -44,6 +48,7 @@ public:
                  std::string message) const;
 
   Images images = Images();
+  llvm::MapVector<NodeId, const Access *> firstWrites = {};
 };
 
 /// Visits the nodes of a caller's graph that a call reads or writes, each with the callee's own.

@@ -5,7 +5,6 @@
 #include "Stops.h"
 #include "Words.h"
 #include "llvm/Analysis/ConstantFolding.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
@@ -19,15 +18,7 @@ struct Eraser {
 };
 using Scratch = std::unique_ptr<Function, Eraser>;
 
-Scratch copyOf(Function &function) {
-  ValueToValueMapTy copies;
-  // Without it the places in the copy would be cloned too.
-  DISubprogram *places = function.getSubprogram();
-  function.setSubprogram(nullptr);
-  Scratch copy(CloneFunction(&function, copies));
-  function.setSubprogram(places);
-  return copy;
-}
+Scratch copyOf(Function &function) { return Scratch(cloneFunction(function)); }
 
 Refusal pastLimit() {
   return {Reason::Limit, {}, "following the program's pointers takes more than its limit of steps"};
@@ -73,11 +64,15 @@ public:
       values.reset();
       if (!(iteration = Iteration::analyse(body, *function, *context.facts, callers)))
         return body.mark.isVouchedFor ? finish() : pastLimit();
-      values.emplace(body, *function, counterIn(*function, body), context.symbolOf);
+      values.emplace(body, *function, counterIn(*function, body), context.symbolOf,
+                     [&](const LoadInst &load) { return iteration->isReadOnly(load); });
       mayChange = round < mostRounds;
       if (PARCC_TRY(removeObstacle()))
         continue;
-      return finish();
+      stopsInTheWay = false;
+      Refusable<Forall> result = finish();
+      if (!stopsInTheWay || !removeStops())
+        return result;
     }
   }
 
@@ -88,9 +83,10 @@ private:
   Scratch function;
   std::unique_ptr<Iteration> iteration;
   std::optional<Symbolic> values;
-  Forall forall;
-  std::set<unsigned> tried; ///< the inputs that have been copied, or could not be
+  std::vector<Check> hoisted; ///< the tests that have been taken out of the function
+  std::set<unsigned> tried;   ///< the inputs that have been copied, or could not be
   bool mayChange = true;
+  bool stopsInTheWay = false; ///< the refusal is for the sake of an exit, a throw or a search
 
   /// Returns whether it has changed the function.
   Refusable<bool> removeObstacle() {
@@ -98,7 +94,7 @@ private:
       return true;
     std::vector<const Access *> inCallees;
     for (const Access &access : iteration->accesses)
-      if (access.callee && findWriteTo(access.node) &&
+      if (access.callee && iteration->findWriteTo(access.node) &&
           (!body.mark.isVouchedFor || isVariable(access.node)))
         inCallees.push_back(&access);
     if (inlineAll(to_vector(map_range(inCallees, std::mem_fn(&Access::at)))) || copyVariables())
@@ -107,13 +103,6 @@ private:
       return access.touch.isWrite && access.touch.address &&
              isa<GlobalVariable>(access.touch.address) && switchOff(*access.at);
     });
-  }
-
-  const Access *findWriteTo(NodeId node) const {
-    const auto found = find_if(iteration->accesses, [&](const Access &other) {
-      return other.touch.isWrite && iteration->mayAlias(other.node, node);
-    });
-    return found == iteration->accesses.end() ? nullptr : &*found;
   }
 
   bool isVariable(NodeId node) const {
@@ -142,6 +131,57 @@ private:
       return !calls.empty();
     const Instruction *origin = summary.has(Effect::Unknown);
     return iteration->refuse(Reason::Call, *calls.front(), origin, describeUnknown(*origin));
+  }
+
+  /// Takes out a stop whose test is the same in all iterations, or else inlines the callees that
+  /// hide such a test or the bounds of a buffer. Returns whether it has changed the function.
+  bool removeStops() {
+    std::vector<const Instruction *> calls = context.overruns.findIn(*iteration, *values);
+    const bool mayOverrun = !calls.empty();
+    for (const auto &[at, effect] : iteration->summary->causes)
+      if (effect == Effect::Quits || effect == Effect::Throws) {
+        if (hoistTestOf(*at))
+          return true;
+        calls.push_back(at);
+      }
+    for (const CallSite &site : iteration->summary->sites)
+      if (mayOverrun && any_of(site.call->args(), [](const Value *argument) {
+            return isa<AllocaInst>(getUnderlyingObject(argument));
+          }))
+        calls.push_back(site.call);
+    erase_if(calls, [](const Instruction *at) { return !isa<CallBase>(at); });
+    return inlineAll(calls);
+  }
+
+  /// If the innermost test above the instruction compares what the loop does not change, makes that
+  /// test once, before the loop.
+  bool hoistTestOf(const Instruction &instruction) {
+    const std::vector<Condition> conditions = values->conditionsAt(instruction.getParent());
+    auto *test = const_cast<ICmpInst *>(
+        conditions.empty() ? nullptr : dyn_cast<ICmpInst>(conditions.front().test));
+    const std::optional<Spelling> passes =
+        test && mayChange &&
+                none_of(test->operand_values(),
+                        [&](const Value *each) { return readsVariables(each); })
+            ? values->spell({test, !conditions.front().holds})
+            : std::nullopt;
+    if (!passes)
+      return false;
+    addCheck(hoisted, {passes->text, "a test that would stop every iteration passes"}, {*passes});
+    IRBuilder<> builder(test);
+    addMarker(builder, keepMarker, {test->getOperand(0), test->getOperand(1)});
+    test->replaceAllUsesWith(builder.getInt1(!conditions.front().holds));
+    return true;
+  }
+
+  /// Whether the value comes from a variable that the loop assigns.
+  bool readsVariables(const Value *value) const {
+    if (const auto *parameter = dyn_cast<Argument>(value))
+      return body.inputs[parameter->getArgNo()].isByValue && !isConstantInput(*parameter);
+    const auto *step = dyn_cast<Instruction>(value);
+    return step && (isa<PHINode>(step) || isIncoming(*step) ||
+                    any_of(step->operand_values(),
+                           [&](const Value *operand) { return readsVariables(operand); }));
   }
 
   bool inlineAll(ArrayRef<const Instruction *> calls) {
@@ -276,15 +316,9 @@ private:
     if (!spelling || !bound.asConstant() || CmpInst::isUnsigned(off) || isBound ||
         !(isa<LoadInst>(flag) || (parameter && isConstantInput(*parameter))))
       return false;
-    const std::string relation = off == CmpInst::ICMP_EQ    ? " == "
-                                 : off == CmpInst::ICMP_NE  ? " != "
-                                 : off == CmpInst::ICMP_SLT ? " < "
-                                 : off == CmpInst::ICMP_SLE ? " <= "
-                                 : off == CmpInst::ICMP_SGT ? " > "
-                                                            : " >= ";
-    const std::string rest = relation + std::to_string(bound.constantTerm());
+    const std::string rest = spellRelation(off) + std::to_string(bound.constantTerm());
     const Value *home = parameter ? flag : cast<LoadInst>(flag)->getPointerOperand();
-    addCheck(forall.checks,
+    addCheck(hoisted,
              {spelling->text + rest, iteration->describe({&test, 0, {{}, false, home}}) + rest +
                                          ", which switches an effect off"},
              {*spelling});
@@ -304,7 +338,7 @@ private:
                              name + " is written, and may overlap " + iteration->describe(other));
   }
 
-  std::optional<Refusal> checkMemory(const Roles &roles) {
+  std::optional<Refusal> checkMemory(const Roles &roles, std::vector<Check> &checks) {
     const Summary &summary = *iteration->summary;
     const auto refuse = [&](Effect effect, Reason reason, const std::string &why) {
       const auto cause =
@@ -316,14 +350,12 @@ private:
       return iteration->refuse(Reason::Call, *call, nullptr,
                                "it calls through a pointer that another file may have set");
     }
-    // What follows the hit may be no valid input, and so overrun a buffer.
-    for (const Effect effect : {Effect::FillsScratch, Effect::Allocates})
-      if (body.mark.isSearch && summary.has(effect))
-        return refuse(effect, Reason::ControlFlow,
-                      "it may end early, and later iterations fill a buffer");
     if (summary.has(Effect::Allocates) && context.replacesAllocator)
       return refuse(Effect::Allocates, Reason::SideEffect,
                     "it allocates, and the program has an allocator of its own");
+    // The chunk that leaves the loop would leak it.
+    if (body.mark.isSearch && summary.has(Effect::Allocates))
+      return refuse(Effect::Allocates, Reason::ControlFlow, "it may end early, and allocates");
     for (const Access &access : iteration->accesses) {
       if (!access.touch.isWrite)
         continue;
@@ -337,24 +369,40 @@ private:
       if (iteration->imagesOf(access.node).empty())
         return explain({&access, &access});
     }
-    if (const auto conflict = findConflict(*iteration, *values, roles.step, forall.checks))
+    if (const auto conflict = findConflict(*iteration, *values, roles.step, checks))
       return explain(*conflict);
-    std::optional<Refusal> refusal =
-        checkStops(*iteration, *values, roles.ofVariables, forall.checks);
+    std::optional<Refusal> refusal = checkStops(*iteration, *values, roles.ofVariables, checks);
     leansOnOutside |= refusal.has_value();
+    refusal = refusal ? refusal : findOverrun();
+    stopsInTheWay = refusal.has_value();
     return refusal;
+  }
+
+  std::optional<Refusal> findOverrun() {
+    const Summary &summary = *iteration->summary;
+    if (!body.mark.isSearch && !summary.has(Effect::Quits) && !summary.has(Effect::Throws))
+      return std::nullopt;
+    const std::vector<const Instruction *> found = context.overruns.findIn(*iteration, *values);
+    if (found.empty())
+      return std::nullopt;
+    return iteration->refuse(
+        body.mark.isSearch ? Reason::ControlFlow : Reason::SideEffect, *found.front(), nullptr,
+        std::string("later iterations may overrun a buffer of their own, when an iteration ") +
+            (body.mark.isSearch            ? "leaves the loop"
+             : summary.has(Effect::Throws) ? "throws"
+                                           : "ends the program"));
   }
 
   Refusable<Forall> finish() {
     const Roles roles = PARCC_TRY(findRoles(*function, body, context.floatMode));
-    if (!counterIn(*function, body))
+    if (!body.mark.isCall && !counterIn(*function, body))
       return Refusal{Reason::ControlFlow, {}, "something else may use its counter"};
-    forall.roles = roles.ofVariables;
+    Forall forall{.roles = roles.ofVariables, .checks = hoisted, .callees = {}};
     append_range(forall.checks, roles.checks);
     if (!body.mark.isVouchedFor) {
-      if (!isBoundFixed())
+      if (!body.mark.isCall && !isBoundFixed())
         return Refusal{Reason::ControlFlow, {}, "its bound may change while it runs"};
-      if (std::optional<Refusal> refusal = checkMemory(roles))
+      if (std::optional<Refusal> refusal = checkMemory(roles, forall.checks))
         return *refusal;
     } else if (const auto conflict = iteration
                                          ? findCertainConflict(*iteration, *values, roles.step)
@@ -368,7 +416,7 @@ private:
     forall.mayThrow = has(Effect::Throws) || has(Effect::RunsShort);
     forall.needsMain = callers == Callers::FromMain;
     const Estimate estimate = context.estimator.of(*function, context.calls);
-    forall.cycles = estimate.cycles;
+    forall.cycles = body.mark.isCall ? estimate.cycles / usualTrips : estimate.cycles;
     forall.isGuess = estimate.isGuess;
     return forall;
   }

@@ -2,7 +2,7 @@
 #pragma once
 #include "Bodies.h"
 #include "Estimate.h"
-#include "PointsTo.h"
+#include "Overruns.h"
 
 namespace parcc::effects {
 
@@ -11,6 +11,7 @@ struct Context {
   const Calls &calls;
   Simplifier &simplifier;
   Estimator &estimator;
+  Overruns &overruns;
   FloatMode floatMode;
   bool replacesAllocator;
   /// The symbol by which the loop's file can name a global, or nothing.

@@ -39,11 +39,12 @@ const std::vector<Family> &families() {
       {"strchr strrchr strstr strpbrk memchr __dynamic_cast", {"r", '+', {}}},
       {"strcpy strncpy strcat strncat stpcpy __strcpy_chk __strncpy_chk __strcat_chk __memset_chk "
        "sprintf snprintf vsprintf vsnprintf __sprintf_chk __snprintf_chk __vsnprintf_chk",
-       {"wr", '+', {}}},
+       {"ur", '+', {}}},
       {"strtol strtoul strtoll strtoull strtod strtof strtold __isoc23_strto*", {"re-", '-', {}}},
-      {"sscanf __isoc99_sscanf __isoc23_sscanf", {"rrw", '-', {}}},
+      {"sscanf __isoc99_sscanf __isoc23_sscanf", {"rru", '-', {}}},
+      {"qsort", {"u-", '-', {}}},
       // The state is the argument's, unless `lcong48` changes the multiplier.
-      {"rand_r erand48 nrand48 jrand48 drand48_r lrand48_r mrand48_r srand48_r lgamma_r qsort "
+      {"rand_r erand48 nrand48 jrand48 drand48_r lrand48_r mrand48_r srand48_r lgamma_r "
        "_ZNKSt8__detail20_Prime_rehash_policy*",
        {"w", '-', {}}},
 
@@ -66,7 +67,7 @@ const std::vector<Family> &families() {
       {"_ZStlsIcSt11char_traitsIcESaIcEERSt13basic_ostreamIT_T0_ES7_RKNSt7__cxx1112basic_string*",
        {"-s", '0', {Streams}}},
       {"exit _Exit _exit quick_exit", {"-", '-', {Exits, Quits}}},
-      {"abort __assert_fail", {"r", '-', {Aborts}}},
+      {"abort __assert_fail", {"r", '-', {Aborts, Quits}}},
       // Only a function that throws where it must not calls these.
       {"_ZSt9terminatev __cxa_call_terminate __cxa_rethrow", {"-", '-', {}}},
 
@@ -157,7 +158,7 @@ Behaviour ofIntrinsic(const CallBase &call) {
   case Intrinsic::vacopy:
     return {"k", '-', {}};
   case Intrinsic::trap:
-    return {"-", '-', {Aborts}};
+    return {"-", '-', {Aborts, Quits}};
   case Intrinsic::threadlocal_address:
     return {"-", '0', {Unknown}};
   case Intrinsic::ptrmask:
@@ -171,7 +172,7 @@ Behaviour ofIntrinsic(const CallBase &call) {
         return argument->getType()->isVectorTy() && argument->getType()->isPtrOrPtrVectorTy();
       });
   if (isPlain && call.onlyAccessesArgMemory() && call.willReturn())
-    return {call.onlyReadsMemory() ? "r" : "w", '-', {}};
+    return {call.onlyReadsMemory() ? "r" : "u", '-', {}};
   return {};
 }
 
@@ -224,6 +225,9 @@ Behaviour behaviourOf(const CallBase &call, const Function *callee) {
     return {};
   if (isMarkerName(callee->getName()))
     return {callee->getName() == exposeMarker ? "k" : "-", '-', {}};
+  if (is_contained({"memcpy", "memmove", "memset", "__memcpy_chk", "__memmove_chk"},
+                   callee->getName()))
+    return {"ur", '0', {}};
   // The user may have given such a name to a function in another file.
   const Behaviour *known = findByName(callee->getName());
   if (known && !callee->hasFnAttribute(usersAttribute)) {

@@ -15,10 +15,9 @@ enum class Effect : std::uint8_t {
   Throws,
   RunsShort, ///< throws, as memory is short or a container would grow too long
   Allocates,
-  Quits,        ///< exits, other than because an allocation has failed
-  FillsScratch, ///< writes memory of its own, at places that depend on its input
+  Quits, ///< exits or aborts, other than because an allocation has failed
 };
-inline constexpr std::size_t effectCount = 11;
+inline constexpr std::size_t effectCount = 10;
 
 struct Behaviour {
   /// A letter for each argument, of which the last stands for the rest. It says what is done with
@@ -26,6 +25,7 @@ struct Behaviour {
   ///   -  nothing
   ///   r  read
   ///   w  read and written, but no pointer is stored there
+  ///   u  the same, over as many bytes as its input says
   ///   f  freed
   ///   s  a `std::string` that is read; S one that may be changed
   ///   t  nodes of one of the standard library's trees, which are read; T relinked

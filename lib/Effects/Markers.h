@@ -15,6 +15,8 @@ inline constexpr llvm::StringRef exposeMarker = "parcc.expose";
 inline constexpr llvm::StringRef opaqueMarker = "parcc.opaque";
 /// Stands before a call of `std::terminate`, and before a `throw;` outside any handler.
 inline constexpr llvm::StringRef terminateMarker = "parcc.terminate";
+/// Stands in an operation that breaks a standard container if that is too short.
+inline constexpr llvm::StringRef removeMarker = "parcc.remove";
 /// Takes a value that a check relies on, so that its load stays among the body's accesses.
 inline constexpr llvm::StringRef keepMarker = "parcc.keep";
 /// Takes the index of an input, the offset of a scalar in it, and that scalar after an iteration.

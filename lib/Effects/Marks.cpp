@@ -14,11 +14,11 @@ bool fromJSON(const json::Value &value, VariableMark &mark, json::Path path) {
 }
 
 json::Value toJSON(const LoopMark &mark) {
-  return json::Object{{"ordinal", mark.ordinal},      {"counter", mark.counter},
-                      {"outer", mark.isCounterOuter}, {"up", mark.countsUp},
-                      {"start", mark.start},          {"step", mark.step},
-                      {"variables", mark.variables},  {"vouched", mark.isVouchedFor},
-                      {"search", mark.isSearch},      {"try", mark.isInTry}};
+  return json::Object{
+      {"ordinal", mark.ordinal},     {"counter", mark.counter},      {"outer", mark.isCounterOuter},
+      {"up", mark.countsUp},         {"start", mark.start},          {"step", mark.step},
+      {"variables", mark.variables}, {"vouched", mark.isVouchedFor}, {"search", mark.isSearch},
+      {"try", mark.isInTry},         {"call", mark.isCall}};
 }
 
 bool fromJSON(const json::Value &value, LoopMark &mark, json::Path path) {
@@ -27,7 +27,8 @@ bool fromJSON(const json::Value &value, LoopMark &mark, json::Path path) {
          object.map("outer", mark.isCounterOuter) && object.map("up", mark.countsUp) &&
          object.map("start", mark.start) && object.map("step", mark.step) &&
          object.map("variables", mark.variables) && object.map("vouched", mark.isVouchedFor) &&
-         object.map("search", mark.isSearch) && object.map("try", mark.isInTry);
+         object.map("search", mark.isSearch) && object.map("try", mark.isInTry) &&
+         object.map("call", mark.isCall);
 }
 // NOLINTEND(misc-use-internal-linkage, readability-identifier-naming)
 

@@ -87,6 +87,7 @@ struct Program::State {
   /// For each function, those that it called before any was inlined.
   DenseMap<const Function *, SetVector<const Function *>> callees;
   std::optional<Calls> calls;
+  std::optional<Overruns> overruns;
   std::unique_ptr<PointsTo> facts;
   bool replacesAllocator = false;
 
@@ -121,6 +122,7 @@ struct Program::State {
         holders[originOf(*function)] = {
             function->getFnAttribute(loopsAttribute).getValueAsString().str(), std::move(bodies)};
     }
+    overruns.emplace(*module);
     const Calls written(*module, 0);
     for (const Function &function : *module)
       callees[&function] = written.calleesOf(function);
@@ -147,8 +149,9 @@ struct Program::State {
       const auto [home, symbol] = originOf(global);
       return home.value_or(file) == file && !global.isThreadLocal() ? symbol : "";
     };
-    Forall forall = PARCC_TRY(effects::judge(body, {facts.get(), *calls, simplifier, estimator,
-                                                    floatMode, replacesAllocator, symbolOf}));
+    Forall forall =
+        PARCC_TRY(effects::judge(body, {facts.get(), *calls, simplifier, estimator, *overruns,
+                                        floatMode, replacesAllocator, symbolOf}));
     reached = callees.lookup(body.function);
     for (std::size_t done = 0; done < reached.size(); ++done)
       reached.insert_range(callees.lookup(reached[done]));

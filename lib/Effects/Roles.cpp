@@ -306,6 +306,8 @@ AllocaInst *copyInput(Function &function, const Body &body, unsigned input) {
   return copy;
 }
 
+bool isIncoming(const Instruction &instruction) { return instruction.hasMetadata(incomingKind); }
+
 const Value *counterIn(const Function &function, const Body &body) {
   for (const auto &[key, scalar] : findScalars(function, body))
     if (const std::optional<VariableMark> &variable = body.inputs[key.first].variable;

@@ -171,14 +171,12 @@ std::optional<Conflict> findConflict(const Iteration &iteration, Symbolic &value
                                      std::optional<std::int64_t> step, std::vector<Check> &checks) {
   std::vector<Section> sections;
   for (const Access &access : iteration.accesses) {
-    const auto write = find_if(iteration.accesses, [&](const Access &other) {
-      return other.touch.isWrite && iteration.mayAlias(other.node, access.node);
-    });
-    if (write == iteration.accesses.end())
+    const Access *write = iteration.findWriteTo(access.node);
+    if (!write)
       continue;
     const std::optional<std::vector<Section>> own = sectionsOf(access, values);
     if (!own)
-      return Conflict{access.touch.isWrite ? &access : &*write, &access};
+      return Conflict{access.touch.isWrite ? &access : write, &access};
     for (const Section &section : *own)
       merge(sections, section);
   }

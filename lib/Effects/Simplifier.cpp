@@ -38,6 +38,26 @@ bool inlineSmallCallees(Function &function) {
          count_if(calls, [](CallBase *call) { return inlineCall(*call); }) != 0;
 }
 
+/// A status that is always "no error" then leaves no test behind. Returns whether there was one.
+bool foldConstantResults(Function &function) {
+  bool hasFolded = false;
+  for (Instruction &instruction : instructions(function)) {
+    const auto *call = dyn_cast<CallBase>(&instruction);
+    const Function *callee = call ? call->getCalledFunction() : nullptr;
+    if (!callee || call->use_empty() || !call->getType()->isIntegerTy())
+      continue;
+    SmallPtrSet<Value *, 2> results;
+    for (const BasicBlock &block : *callee)
+      if (const auto *exit = dyn_cast<ReturnInst>(block.getTerminator()))
+        results.insert(exit->getReturnValue());
+    if (results.size() == 1 && isa<ConstantInt>(*results.begin())) {
+      instruction.replaceAllUsesWith(*results.begin());
+      hasFolded = true;
+    }
+  }
+  return hasFolded;
+}
+
 } // namespace
 
 struct Simplifier::Passes {
@@ -76,6 +96,8 @@ void Simplifier::simplify(Function &function) {
   // A callee that is passed as an argument is known only after the first round.
   constexpr unsigned mostRounds = 2;
   passes->run(passes->basic, function);
+  if (foldConstantResults(function))
+    passes->run(passes->basic, function);
   for (unsigned round = 0; round < mostRounds && inlineSmallCallees(function); ++round)
     passes->run(passes->basic, function);
 }

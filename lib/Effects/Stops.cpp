@@ -251,11 +251,6 @@ std::optional<Refusal> checkStops(const Iteration &iteration, Symbolic &values,
     return iteration.refuse(Reason::SideEffect, *at, summary.has(effect),
                             why + ", when an iteration " + (ends ? "ends the program" : "throws"));
   };
-  // What follows the iteration that stops may be no valid input, and so overrun a buffer.
-  if (summary.has(Effect::FillsScratch) &&
-      (summary.has(Effect::Quits) || summary.has(Effect::Throws)))
-    return refuse({Effect::Quits, Effect::Throws},
-                  "later iterations may overrun a buffer of their own");
   const bool throws = summary.has(Effect::Throws) || summary.has(Effect::RunsShort);
   Unwinding unwinding(facts, iteration.callers);
   const bool isCaught =
@@ -300,11 +295,11 @@ std::optional<Refusal> checkStops(const Iteration &iteration, Symbolic &values,
     if (auto refusal = findObserver(iteration.imagesOf(access.node), iteration.describe(access)))
       return refusal;
     // A program may count on these to end a loop before the end of an array.
-    if (summary.has(Effect::Exits) || summary.has(Effect::Throws))
+    if (summary.has(Effect::Quits) || summary.has(Effect::Throws))
       for (const auto sections = sectionsOf(access, values);
            const Section &section : sections.value())
         if (!checkBounds(iteration, section, values, checks))
-          return refuse({Effect::Exits, Effect::Throws},
+          return refuse({Effect::Quits, Effect::Throws},
                         "later iterations may store past the end of " + iteration.describe(access));
   }
   return std::nullopt;

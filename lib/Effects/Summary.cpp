@@ -90,11 +90,6 @@ bool followsFailedAllocation(const BasicBlock &block) {
          branch->getSuccessor(test->getPredicate() == CmpInst::ICMP_EQ ? 0 : 1) == &block;
 }
 
-bool isException(const Value *pointer) {
-  const auto *call = dyn_cast<CallBase>(getUnderlyingObject(pointer));
-  return call && call->getCalledOperand()->getName() == "__cxa_allocate_exception";
-}
-
 class Builder {
 public:
   Builder(ArrayRef<const Function *> functions, const Calls &calls, const Summaries &callees,
@@ -227,10 +222,6 @@ private:
       base = step->getPointerOperand();
     if (!isOwnMemory(base))
       touch({cellOf(base), isWrite, address, bytes});
-    else if (isWrite && !isException(base) &&
-             !(isa_and_nonnull<Constant>(bytes) &&
-               isa<AllocaInst>(address->stripInBoundsConstantOffsets())))
-      addEffect(Effect::FillsScratch, current);
   }
 
   void update(const Value *address, const Value *bytes) {
@@ -383,11 +374,6 @@ private:
     CallSite &site = instantiate(*summary, other, callee, cells, result);
     site.call = cast<CallBase>(current);
     site.isAtExit = isAtExit;
-    for (const auto &[parameter, argument] : zip(callee.args(), arguments))
-      if (const Cell cell = other.cellOf(&parameter);
-          cell && other.graph[cell.node].flags & flag::written &&
-          argument->getType()->isPointerTy() && isOwnMemory(argument) && !isException(argument))
-        addEffect(Effect::FillsScratch, current);
     for (const auto &[effect, origin] : enumerate(other.effects))
       if (origin)
         addEffect(Effect(effect), origin);
@@ -423,6 +409,7 @@ private:
     case 'r':
       return touch(argument, nullptr, false);
     case 'w':
+    case 'u':
       return update(argument, nullptr);
     case 'f':
       return touch(argument, nullptr, true);
@@ -490,10 +477,6 @@ private:
     Graph::Node &outside = graph.nodeAt(summary->outside);
     for (NodeId id = 0; id < graph.size(); ++id) {
       const Graph::Node &node = graph[id];
-      // A buffer of its own may also be reached through a pointer that it has loaded or been given.
-      if ((node.flags & (flag::written | flag::external)) == flag::written &&
-          !summary->visible.contains(id))
-        addEffect(Effect::FillsScratch, node.writer);
       if (!(node.flags & flag::external))
         continue;
       summary->openSignatures |= node.calledAs;

@@ -50,10 +50,21 @@ std::string spellPeek(const std::string &address, unsigned bits, bool isSigned) 
   return "PARCC_PEEK(" + typeName(bits, isSigned) + ", " + address + ')';
 }
 
+std::string spellRelation(CmpInst::Predicate predicate) {
+  return predicate == CmpInst::ICMP_EQ   ? " == "
+         : predicate == CmpInst::ICMP_NE ? " != "
+         : ICmpInst::isLT(predicate)     ? " < "
+         : ICmpInst::isLE(predicate)     ? " <= "
+         : ICmpInst::isGT(predicate)     ? " > "
+                                         : " >= ";
+}
+
 Symbolic::Symbolic(const Body &body, const Function &function, const Value *counterValue,
-                   std::function<std::string(const GlobalValue &)> symbolOf)
+                   std::function<std::string(const GlobalValue &)> symbolOf,
+                   std::function<bool(const LoadInst &)> isReadOnly)
     : body(body), function(function), counterValue(counterValue), symbolOf(std::move(symbolOf)),
-      layout(function.getDataLayout()), tree(const_cast<Function &>(function)), loops(tree) {
+      isReadOnly(std::move(isReadOnly)), layout(function.getDataLayout()),
+      tree(const_cast<Function &>(function)), loops(tree) {
   Facts &facts = (symbols[counter] = {counterValue}).facts;
   if (const std::optional<std::int64_t> start = body.mark.start)
     facts.push_back((Polynomial::of(counter) - *start) * (body.mark.countsUp ? 1 : -1));
@@ -202,17 +213,17 @@ Polynomial Symbolic::ofUnknown(const Value *value, bool isSigned) {
     if (all_of(operands, [&](const Polynomial &each) { return isInvariant(each); })) {
       kind = Kind::Invariant;
       meaning.spelling = load ? spellLoad(*load, operands[0], isSigned) : std::nullopt;
-      // The operands of a cast or a comparison do not tell all that it does.
-      if (isa<LoadInst, BinaryOperator>(instruction))
-        key = {instruction->getOpcode(), value->getType(), isSigned, operands};
     }
+    // The operands of a cast or a comparison do not tell all that it does.
+    if (load ? kind == Kind::Invariant || isReadOnly(*load) : isa<BinaryOperator>(instruction))
+      key = {instruction->getOpcode(), value->getType(), isSigned, operands};
   }
-  if (key && invariants.contains(*key))
-    return Polynomial::of(invariants.at(*key));
+  if (key && numbered.contains(*key))
+    return Polynomial::of(numbered.at(*key));
   const Polynomial self = add(kind, std::move(meaning));
   const Symbol symbol = *self.symbols().begin();
   if (key)
-    invariants[*key] = symbol;
+    numbered[*key] = symbol;
   if (isNumber(value))
     symbols[symbol].facts = boundsOf(value, isSigned, self);
   return self;
@@ -392,6 +403,25 @@ std::optional<Spelling> Symbolic::spell(const Polynomial &value,
   if (result.text.empty())
     result.text = "0";
   return result;
+}
+
+std::optional<Spelling> Symbolic::spell(Condition condition) {
+  const auto *test = dyn_cast<ICmpInst>(condition.test);
+  if (!test || !isNumber(test->getOperand(0)))
+    return std::nullopt;
+  const CmpInst::Predicate predicate =
+      condition.holds ? test->getPredicate() : test->getInversePredicate();
+  const bool isSigned = !test->isUnsigned();
+  std::optional<Spelling> left = spell(of(test->getOperand(0), isSigned));
+  const std::optional<Spelling> right = spell(of(test->getOperand(1), isSigned));
+  if (!left || !right)
+    return std::nullopt;
+  const auto side = [&](const std::string &text) {
+    return isSigned ? text : "(unsigned long)(" + text + ')';
+  };
+  left->text = side(left->text) + spellRelation(predicate) + side(right->text);
+  append_range(left->guards, right->guards);
+  return left;
 }
 
 } // namespace parcc::effects

@@ -23,8 +23,10 @@ class Symbolic {
 public:
   /// `function` is the body's, or a changed copy. `counter` is the counter's value on entry.
   /// `symbolOf` gives the symbol by which a check can name a global, or nothing.
+  /// `isReadOnly` says that no iteration writes what a load reads.
   Symbolic(const Body &body, const llvm::Function &function, const llvm::Value *counter,
-           std::function<std::string(const llvm::GlobalValue &)> symbolOf);
+           std::function<std::string(const llvm::GlobalValue &)> symbolOf,
+           std::function<bool(const llvm::LoadInst &)> isReadOnly);
 
   /// A load from an address that is the same in all iterations counts as invariant. It is, once the
   /// dependence test has shown that no iteration writes there.
@@ -41,11 +43,14 @@ public:
   std::vector<Condition> conditionsAt(const llvm::BasicBlock *block) const;
   /// What holds in the block, and bears on these values.
   Facts factsAt(const llvm::BasicBlock *block, llvm::ArrayRef<Polynomial> values);
+  const llvm::LoopInfo &loopInfo() const { return loops; }
   /// Whether each iteration that reaches its end runs the block.
   bool isAlwaysRun(const llvm::BasicBlock *block) const;
 
   /// With `counterName` for the counter. Nothing if it varies, or the source has no name for it.
   std::optional<Spelling> spell(const Polynomial &value, const std::string &counterName = "") const;
+  /// The same for a comparison with this result.
+  std::optional<Spelling> spell(Condition condition);
 
 private:
   struct Meaning {
@@ -59,11 +64,12 @@ private:
   const llvm::Function &function;
   const llvm::Value *counterValue;
   std::function<std::string(const llvm::GlobalValue &)> symbolOf;
+  std::function<bool(const llvm::LoadInst &)> isReadOnly;
   const llvm::DataLayout &layout;
   llvm::DominatorTree tree;
   llvm::LoopInfo loops;
   std::map<Symbol, Meaning> symbols;
-  std::map<Key, Symbol> invariants;
+  std::map<Key, Symbol> numbered; ///< for operations that give equal results on equal operands
   std::map<std::pair<const llvm::Value *, bool>, Polynomial> known;
   llvm::DenseMap<const llvm::Loop *, Symbol> iterations;
   unsigned depth = 0;
@@ -82,6 +88,8 @@ private:
   void addFacts(Condition condition, Facts &facts);
 };
 
+/// As in ` <= `.
+std::string spellRelation(llvm::CmpInst::Predicate predicate);
 /// As in `PARCC_PEEK(i32, address)`.
 std::string spellPeek(const std::string &address, unsigned bits, bool isSigned);
 

@@ -142,6 +142,8 @@ std::string asExcerpt(const File &file, const Nest &nest) {
 }
 
 std::string asExcerpt(const File &file, const ir::KeptBody &kept) {
+  if (!kept.algorithm.empty())
+    return '(' + chooseSearch(kept) + "parcc_search{})." + kept.algorithm + "(...)\n";
   const std::string body = "{ /* the loop's body */ }";
   const bool isCxx = file.language == Language::Cxx;
   return (isCxx ? "" : defineChunk(kept, body)) + runChunks(kept, body, isCxx);

@@ -74,6 +74,8 @@ public:
     Lines lines = {"struct " + partType + " {"};
     for (const KeptVariable *variable : own)
       lines.push_back("  " + declare(*variable, field(*variable)) + ';');
+    for (const KeptVariable *variable : watched())
+      lines.push_back("  char " + isSetName(*variable) + ';');
     append(lines, {own.empty() ? "  char parcc_none; };" : "};", "struct " + inputsType + " {"});
     for (const KeptVariable *variable : fixed)
       lines.push_back(
@@ -119,6 +121,11 @@ public:
       after.push_back(copy(*variable, "((struct " + partType + " *)parcc_out)->" + field(*variable),
                            variable->name));
     }
+    for (const KeptVariable *variable : watched()) {
+      lines.push_back("char " + isSetName(*variable) + " = 0;");
+      after.push_back(
+          llvm::formatv("((struct {0} *)parcc_out)->{1} = {1};", partType, isSetName(*variable)));
+    }
     for (const auto &[index, name] : llvm::enumerate(functionNames))
       if (kept.namesFunction)
         define(name, "(parcc_in->parcc_names[" + std::to_string(index) + "])");
@@ -135,25 +142,18 @@ public:
 
   Lines merging() const {
     Lines lines;
+    const std::string part = "((const struct " + partType + " *)parcc_out)->";
     for (const KeptVariable *variable : own)
-      lines.push_back(merge(*variable, "parcc_in->parcc_whole." + field(*variable),
-                            "((const struct " + partType + " *)parcc_out)->" + field(*variable),
-                            "parcc_in->parcc_start." + field(*variable)));
+      lines.push_back(
+          (variable->assignments.empty() ? "" : "if (" + part + isSetName(*variable) + ") ") +
+          merge(*variable, "parcc_in->parcc_whole." + field(*variable), part + field(*variable),
+                "parcc_in->parcc_start." + field(*variable)));
     return lines;
   }
 
   Lines site(const std::string &body) const {
     const effects::Forall &forall = kept.forall;
-    std::vector<std::string> conditions;
-    for (const std::string &condition : kept.site.conditions)
-      if (!llvm::is_contained(kept.instance, condition))
-        conditions.push_back('(' + condition + ')');
-    conditions.push_back(kept.name + "_premises()");
-    if (forall.needsMain)
-      conditions.emplace_back("parcc_is_in_main()");
-    if (kept.holdsNests)
-      conditions.emplace_back("!parcc_verifying");
-    Lines lines = {"if (" + llvm::join(conditions, " && ") + ") {", "  " + counting.start,
+    Lines lines = {"if (" + conditions(kept.instance) + ") {", "  " + counting.start,
                    "  parcc_count = " + counting.trips + ';'};
     const std::string isLarge = forall.isGuess || sumsFloats()
                                     ? ""
@@ -168,6 +168,12 @@ public:
     return lines;
   }
 
+  /// As in `premises ? parcc_search{...} : `.
+  std::string search() const {
+    return llvm::formatv("{0} ? parcc_search{{{1}, &{2}_nest, &{2}_pace, {3}, {4}} : ",
+                         conditions({}), runner(), kept.name, cycles(), traits());
+  }
+
 private:
   const ir::KeptBody &kept;
   const ir::Counting &counting;
@@ -177,6 +183,31 @@ private:
 
   static std::string field(const KeptVariable &variable) { return "parcc_its_" + variable.name; }
   std::string cycles() const { return llvm::formatv("{0:F1}", std::max(kept.forall.cycles, 1.0)); }
+
+  std::string conditions(llvm::ArrayRef<std::string> known) const {
+    std::vector<std::string> all;
+    for (const std::string &condition : kept.site.conditions)
+      if (!llvm::is_contained(known, condition))
+        all.push_back('(' + condition + ')');
+    all.push_back(kept.name + "_premises()");
+    if (kept.forall.needsMain)
+      all.emplace_back("parcc_is_in_main()");
+    if (kept.holdsNests)
+      all.emplace_back("!parcc_verifying");
+    return llvm::join(all, " && ");
+  }
+
+  std::string runner() const {
+    return kept.forall.mayThrow || kept.forall.usesStreams ? "parcc_forall_cxx" : "parcc_forall";
+  }
+
+  /// The variables of which a chunk notes whether it has set them.
+  std::vector<const KeptVariable *> watched() const {
+    std::vector<const KeptVariable *> found;
+    llvm::copy_if(own, std::back_inserter(found),
+                  [](const KeptVariable *each) { return !each->assignments.empty(); });
+    return found;
+  }
 
   bool sumsFloats() const {
     return llvm::any_of(own, [](const KeptVariable *each) {
@@ -226,7 +257,7 @@ private:
     for (const auto &[holds, name] :
          {std::pair(sumsFloats(), "PARCC_SUMS_FLOATS"),
           {forall.prints, "PARCC_PRINTS"},
-          {forall.mayEnd || forall.mayThrow || !kept.leaves.empty(), "PARCC_MAY_STOP"},
+          {forall.mayEnd || forall.mayThrow || kept.isSearch(), "PARCC_MAY_STOP"},
           {kept.holdsNests, "PARCC_HOLDS_NESTS"},
           {forall.usesStreams, "PARCC_USES_STREAMS"}})
       if (holds)
@@ -279,14 +310,12 @@ private:
       if (variable->kind == Kind::Array)
         lines.push_back(
             copy(*variable, "parcc_data.parcc_start." + field(*variable), variable->name));
-    const std::string runner =
-        kept.forall.mayThrow || kept.forall.usesStreams ? "parcc_forall_cxx" : "parcc_forall";
     const std::string arguments = '&' + kept.name + "_pace, &parcc_data, parcc_count";
-    lines.push_back("parcc_done = " + (isCxx ? "parcc_forall_with(" + runner + ", parcc_this, " +
+    lines.push_back("parcc_done = " + (isCxx ? "parcc_forall_with(" + runner() + ", parcc_this, " +
                                                    arguments + ", parcc_chunk, parcc_merge);"
-                                             : runner + "(&parcc_this, " + arguments + ");"));
+                                             : runner() + "(&parcc_this, " + arguments + ");"));
     for (const KeptVariable *variable : own)
-      if (variable->role != Role::PartlyPrivate)
+      if (variable->role != Role::PartlyPrivate || !variable->assignments.empty())
         lines.push_back(
             "if (parcc_done > 0) " +
             copy(*variable, variable->name, "parcc_data.parcc_whole." + field(*variable)));
@@ -327,6 +356,10 @@ std::string defineChunk(const ir::KeptBody &kept, const std::string &body) {
   lines.emplace_back("}");
   return joined(lines);
 }
+
+std::string chooseSearch(const ir::KeptBody &kept) { return Writer(kept, true).search(); }
+
+std::string isSetName(const ir::KeptVariable &variable) { return "parcc_has_set_" + variable.name; }
 
 std::string runChunks(const ir::KeptBody &kept, const std::string &body, bool isCxx) {
   return joined(Writer(kept, isCxx).site(body));

@@ -12,4 +12,10 @@ std::string defineChunk(const ir::KeptBody &kept, const std::string &body);
 /// Statements that may run iterations, and then set `parcc_done` and `parcc_count`.
 std::string runChunks(const ir::KeptBody &kept, const std::string &body, bool isCxx);
 
+/// For a call of a standard search: the start of a conditional expression, up to its last operand.
+std::string chooseSearch(const ir::KeptBody &kept);
+
+/// The flag that a chunk raises at each of the variable's `assignments`.
+std::string isSetName(const ir::KeptVariable &variable);
+
 } // namespace parcc::emit

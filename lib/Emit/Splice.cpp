@@ -57,6 +57,24 @@ std::string resumeAt(StringRef text, std::size_t offset, unsigned line) {
   return "\n#line " + std::to_string(line) + '\n' + std::string(column, ' ');
 }
 
+/// A rewritten nest would not note that it has set the variable.
+bool hidesAssignment(const ir::Site &site, const ir::KeptBody &kept) {
+  return llvm::any_of(kept.variables, [&](const ir::KeptVariable &variable) {
+    return llvm::any_of(variable.assignments, [&](ir::Span span) {
+      return site.begin <= span.begin && span.end <= site.end;
+    });
+  });
+}
+
+/// Puts an object in the place of the namespace, as in `(...).any_of(first, last, test)`.
+void redirectSearch(const ir::KeptBody &kept, StringRef text, Edit &edit) {
+  const StringRef name = text.slice(kept.site.begin, kept.site.end);
+  if (edit.replacement.empty())
+    edit.replacement = "(parcc_search{})." + kept.algorithm + std::string(name.count('\n'), '\n');
+  edit.replacement.insert(1, chooseSearch(kept));
+  edit.replacedBytes = name.size();
+}
+
 Edits guardSites(const File &file, const std::string &path, bool isQuiet,
                  const ir::KeptBody *within);
 
@@ -73,6 +91,11 @@ std::string copyOfBody(const File &file, const ir::KeptBody &kept) {
   };
   for (const ir::Span span : kept.blanks)
     replace(span, "");
+  for (const ir::KeptVariable &variable : kept.variables)
+    for (const ir::Span span : variable.assignments) {
+      edits[span.begin].openers += '(' + isSetName(variable) + " = 1, ";
+      edits[span.end].closers.insert(0, ")");
+    }
   for (const ir::Span span : kept.leaves)
     replace(span, "return 1;");
   return llvm::join(llvm::split(applyEdits(edits, text, kept.body.begin, kept.body.end), "\r\n"),
@@ -92,8 +115,10 @@ std::string keepBody(const File &file, const ir::KeptBody &kept, Edits &edits) {
     edits[kept.function.begin].openers +=
         inserted(defineChunk(kept, body), kept.function.begin, kept.function.line);
   if (const std::optional<ir::Span> first = kept.firstValue) {
-    edits[first->begin].openers = "((";
-    edits[first->end].closers = ") + parcc_done * " + kept.counting.step + ')';
+    const bool isRange = !kept.counting.element.empty();
+    edits[first->begin].openers = isRange ? "parcc_rest_of((" : "((";
+    edits[first->end].closers =
+        isRange ? "), parcc_done)" : ") + parcc_done * " + kept.counting.step + ')';
   }
   return inserted(runChunks(kept, body, isCxx), kept.site.begin, kept.line);
 }
@@ -112,7 +137,8 @@ Edits guardSites(const File &file, const std::string &path, bool isQuiet,
       return span.begin <= nest.site.begin && nest.site.end <= span.end;
     };
     if (nest.site.file != path ||
-        (within && (!holds(within->body) || llvm::any_of(within->leaves, holds))))
+        (within && (!holds(within->body) || llvm::any_of(within->leaves, holds) ||
+                    hidesAssignment(nest.site, *within))))
       continue;
     invariant(nest.site.begin < nest.site.end && nest.site.end <= textOf(file, path).size(),
               "a site is outside its file");
@@ -130,6 +156,10 @@ Edits guardSites(const File &file, const std::string &path, bool isQuiet,
       edits[kept.mainStart].closers = " PARCC_IN_MAIN";
     if (kept.site.file != path || within)
       continue;
+    if (!kept.algorithm.empty()) {
+      redirectSearch(kept, textOf(file, path), edits[kept.site.begin]);
+      continue;
+    }
     Calls &calls = callsOfRange[{kept.site.begin, kept.site.end}];
     if (calls.chunks.empty()) {
       calls.chunks =

@@ -2,6 +2,7 @@
 // annotations on their variables. Both leave a trace in the IR.
 #include "Bitcode.h"
 #include "Instantiations.h"
+#include "SearchCall.h"
 #include "parcc/Effects/Marks.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/GlobalDecl.h"
@@ -65,13 +66,23 @@ effects::VariableMark markOf(const VarDecl *var, unsigned number) {
   return mark;
 }
 
+/// The function whose IR has the loop.
+const FunctionDecl *holderOf(const Position &position) {
+  return isSearchCall(position.statement)
+             ? cast<CallExpr>(position.statement)->getDirectCallee()->getDefinition()
+             : position.function;
+}
+
 /// Takes its marks out again when it is destroyed.
 class Marker {
 public:
   Marker(Unit &unit, Bitcode &result) : unit(unit), context(unit.context), result(result) {
     for (const auto &[index, position] : llvm::enumerate(unit.positions))
-      if (const Refusable<CountedFor> form = readCountedFor(unit, position);
-          form && !position.disabled) {
+      if (isSearchCall(position.statement)) {
+        result.loops[index] = {{position.statement}, {"", 0}};
+        loops[holderOf(position)] = {{.variables = {}, .isSearch = true, .isCall = true}};
+      } else if (const Refusable<CountedFor> form = readCountedFor(unit, position);
+                 form && !position.disabled) {
         std::vector<effects::LoopMark> &marks = loops[position.function];
         if (marks.empty())
           annotate(position.function);
@@ -81,7 +92,8 @@ public:
       }
     // An inner loop's statements are found before those of an outer one are wrapped.
     for (const auto &[index, loop] : llvm::reverse(result.loops))
-      label(loop.form, loop.key.ordinal, unit.positions[index].function);
+      if (loop.form.body)
+        label(loop.form, loop.key.ordinal, unit.positions[index].function);
   }
   Marker(const Marker &) = delete;
   Marker &operator=(const Marker &) = delete;
@@ -270,9 +282,11 @@ std::optional<Bitcode> generateBitcode(Unit &unit, CompilerInstance &compiler,
       function->addFnAttr(effects::opaqueAttribute);
     if (definition && unit.sources().isInMainFile(definition->getLocation()))
       function->addFnAttr(effects::mainFileAttribute);
-    if (!loops.contains(definition) || llvm::none_of(*function, [](const llvm::BasicBlock &block) {
-          return block.getName().starts_with("parcc.");
-        }))
+    const auto isMarked = [](const llvm::BasicBlock &block) {
+      return block.getName().starts_with("parcc.");
+    };
+    if (!loops.contains(definition) ||
+        !(loops.lookup(definition).front().isCall || llvm::any_of(*function, isMarked)))
       continue;
     function->addFnAttr(effects::loopsAttribute, toText(loops.lookup(definition)));
     // A constructor of a class with virtual bases has its body twice, and one verdict is not
@@ -281,7 +295,7 @@ std::optional<Bitcode> generateBitcode(Unit &unit, CompilerInstance &compiler,
       known->second.clear();
   }
   for (auto &[index, loop] : result.loops)
-    loop.key.function = holders.lookup(unit.positions[index].function);
+    loop.key.function = holders.lookup(holderOf(unit.positions[index]));
   llvm::raw_string_ostream out(result.bytes);
   llvm::WriteBitcodeToFile(*module, out);
   return result;

@@ -1,5 +1,6 @@
 #include "Evaluator.h"
 #include "KeptSite.h"
+#include "SearchCall.h"
 #include "Site.h"
 #include "SmallSizes.h"
 #include "Unknowns.h"
@@ -42,6 +43,8 @@ Refusable<Extraction> SourceFile::extract(const Candidate &first, const Candidat
   if (start.disabled)
     return *start.disabled;
   const Stretch stretch = stretchBetween(start, unit->positions[last.statement]);
+  if (llvm::any_of(stretch.statements, frontend::isSearchCall))
+    return Refusal{Reason::Call, unit->placeOf(stretch.begin()), "it ends at its first hit"};
   frontend::Evaluation evaluation = PARCC_TRY(frontend::evaluate(*unit, stretch));
   const frontend::Reliance reliance(*unit, stretch, evaluation);
   if (std::optional<Refusal> refusal = frontend::findUnknown(*unit, stretch, reliance))
@@ -58,6 +61,8 @@ Refusable<Extraction> SourceFile::extract(const Candidate &first, const Candidat
 
 std::optional<Refusal> SourceFile::findObstacleToKeeping(const Candidate &loop) const {
   const Position &start = unit->positions[loop.statement];
+  if (!start.disabled && frontend::isSearchCall(start.statement))
+    return frontend::checkSearchCall(*unit, start);
   const Refusable<frontend::CountedFor> form = frontend::readCountedFor(*unit, start);
   if (start.disabled || !form)
     return start.disabled ? start.disabled : form.refusal();

@@ -45,9 +45,7 @@ public:
     kept.line = lineAt(kept.site.begin);
     for (effects::Check &check : kept.forall.checks)
       check.condition = PARCC_TRY(withGlobalsNamed(check.condition));
-    kept.counting = PARCC_TRY(count());
-    std::optional<Refusal> refusal = describeText();
-    refusal = refusal ? refusal : describeVariables(unit, bitcode, stretch, form, kept);
+    std::optional<Refusal> refusal = form.body ? describeLoop() : describeSearch();
     refusal = refusal ? refusal : findMain();
     addPremises();
     return refusal ? Refusable<ir::KeptBody>(*refusal) : std::move(kept);
@@ -86,7 +84,7 @@ private:
         unit.preprocessor.isMacroDefined("_LIBCPP_VERSION"))
       return refuse("passing on an exception takes libstdc++");
     // Lambdas are numbered within their function, and the linker joins those with equal numbers.
-    if (isDiscardableGVALinkage(unit.context.GetGVALinkageForFunction(function)) &&
+    if (form.body && isDiscardableGVALinkage(unit.context.GetGVALinkageForFunction(function)) &&
         function->isExternallyVisible() && !sources.isInMainFile(function->getLocation()) &&
         anyNode(function->getBody(), [&](const Stmt *node) {
           return isa<LambdaExpr>(node) &&
@@ -101,13 +99,7 @@ private:
   }
 
   Refusable<ir::Span> spanOf(SourceLocation begin, SourceLocation end) const {
-    if (begin.isMacroID() && !Lexer::isAtStartOfMacroExpansion(begin, sources, language, &begin))
-      begin = {};
-    if (begin.isInvalid() || end.isInvalid() || sources.getFileID(begin) != file ||
-        sources.getFileID(end) != file)
-      return refuse("a part of it is only a part of a macro's expansion");
-    const unsigned offset = sources.getFileOffset(begin);
-    return ir::Span{offset, sources.getFileOffset(end), lineAt(offset)};
+    return spanBetween(unit, begin, end, file);
   }
 
   Refusable<ir::Span> spanOfStatement(const Stmt *stmt) const {
@@ -143,9 +135,9 @@ private:
     const bool isArray = loop.getRangeInit()->getType()->isArrayType();
     const ir::Span variable =
         PARCC_TRY(spanOf(loop.getLoopVarStmt()->getBeginLoc(), loop.getColonLoc()));
-    if (!form.leaves.empty())
-      return Refusal{Reason::ControlFlow, unit.placeOf(form.leaves.front()->getBeginLoc()),
-                     "a range-for that may end early cannot be taken up in the middle"};
+    // The other instantiations share the text of the range, and may have one that cannot jump.
+    if (!form.leaves.empty() && isInTemplate(function))
+      return refuse("a template's range-for that may end early cannot be taken up in the middle");
     ir::Counting counting;
     if (const auto *array = unit.context.getAsConstantArrayType(loop.getRangeInit()->getType()))
       counting.span = array->getSExtSize();
@@ -246,6 +238,22 @@ private:
     return directives;
   }
 
+  std::optional<Refusal> describeLoop() {
+    kept.counting = PARCC_TRY(count());
+    const std::optional<Refusal> refusal = describeText();
+    return refusal ? refusal : describeVariables(unit, bitcode, stretch, form, kept);
+  }
+
+  std::optional<Refusal> describeSearch() {
+    const auto &call = cast<CallExpr>(*form.loop);
+    if (!kept.forall.checks.empty())
+      return Refusal{Reason::Uncheckable, kept.place, "it needs a check before it starts"};
+    kept.algorithm = identifierOf(call.getDirectCallee());
+    kept.site.begin = sources.getFileOffset(call.getBeginLoc());
+    kept.site.end = PARCC_TRY(spanOfTokens(unit, call.getCallee(), file)).end;
+    return std::nullopt;
+  }
+
   std::optional<Refusal> describeText() {
     kept.body = PARCC_TRY(spanOfStatement(form.body));
     kept.namesFunction = form.namesFunction;
@@ -281,9 +289,10 @@ private:
       if (isa<InitListExpr, CXXConstructExpr>(first) || first->getType()->isFloatingType() ||
           (form.amount && !form.amount->isEvaluatable(unit.context)))
         return refuse("it may end early, and its first value cannot be moved on");
-      kept.firstValue =
-          PARCC_TRY(spanOf(first->getBeginLoc(),
-                           Lexer::getLocForEndOfToken(first->getEndLoc(), 0, sources, language)));
+      kept.firstValue = PARCC_TRY(spanOfTokens(unit, first, file));
+    } else if (const auto *ranged = dyn_cast<CXXForRangeStmt>(form.loop);
+               ranged && !form.leaves.empty()) {
+      kept.firstValue = PARCC_TRY(spanOfTokens(unit, ranged->getRangeInit(), file));
     }
     return std::nullopt;
   }
@@ -342,7 +351,7 @@ private:
 
   void addPremises() {
     // A later iteration may read what the serial loop never would.
-    if (!form.leaves.empty())
+    if (!form.leaves.empty() || !form.body)
       kept.site.premises.atStart.emplace_back("!defined(__SANITIZE_ADDRESS__)");
   }
 };

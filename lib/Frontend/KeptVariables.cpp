@@ -1,5 +1,6 @@
 #include "KeptVariables.h"
 #include "Instantiations.h"
+#include "Site.h"
 
 using namespace clang;
 
@@ -79,6 +80,8 @@ public:
                     (role == Role::Constant && (identifierOf(var).empty() || isPackElement(var)))))
         continue;
       kept.variables.push_back(PARCC_TRY(describe(var, role)));
+      if (role == Role::PartlyPrivate && !isDeadAfterLoop(var))
+        kept.variables.back().assignments = PARCC_TRY(findAssignments(var));
     }
     return std::nullopt;
   }
@@ -120,6 +123,33 @@ private:
     return !usage.isReadOutOfSight(var) && count(function->getBody()) == count(form.loop);
   }
 
+  /// A chunk that runs one of these has the last value so far. None may store back what the
+  /// variable has held before, which only the pragma can rule out if the body reads it.
+  Refusable<std::vector<ir::Span>> findAssignments(const VarDecl *var) const {
+    const FileID file =
+        unit.sources().getFileID(unit.sources().getExpansionLoc(form.loop->getBeginLoc()));
+    const bool isVouchedFor = unit.loops[unit.loopIds.at(form.loop)].vouchedFor;
+    std::vector<ir::Span> spans;
+    std::size_t names = 0;
+    bool isPlain = var->getType()->isScalarType() && !unit.usageIn(function).escapes(var);
+    forEachNode(form.body, [&](const Stmt *node) {
+      names += isa<DeclRefExpr>(node) && mentions(node, var);
+      const auto *assignment = dyn_cast<BinaryOperator>(node);
+      if (!assignment || assignment->getOpcode() != BO_Assign ||
+          !isa<DeclRefExpr>(assignment->getLHS()->IgnoreParens()) ||
+          !mentions(assignment->getLHS(), var))
+        return;
+      const Refusable<ir::Span> span = spanOfTokens(unit, assignment, file);
+      isPlain &=
+          span && !mentions(assignment->getRHS(), var) && assignment->getOperatorLoc().isFileID();
+      spans.push_back(span ? *span : ir::Span());
+    });
+    if (!isPlain || spans.empty() || (names != spans.size() && !isVouchedFor))
+      return refuse(Reason::Uncheckable, var,
+                    "is set by only some iterations, and may be read after the loop");
+    return spans;
+  }
+
   /// Where the original loop takes over, it runs its header again.
   bool mayBeReadAtStart(const VarDecl *var) const {
     return llvm::any_of(form.startValues, [&](const Expr *value) {
@@ -142,9 +172,6 @@ private:
       return refuse(Reason::Construct, var, "is written by every iteration, and cannot be copied");
     if (role > Role::Flag && kindOf(type) != Kind::Integer && kindOf(type) != Kind::Floating)
       return refuse(Reason::Dependence, var, "is read after an earlier iteration has written it");
-    if (role == Role::PartlyPrivate && !isDeadAfterLoop(var))
-      return refuse(Reason::Uncheckable, var,
-                    "is set by only some iterations, and may be read after the loop");
     if (!form.leaves.empty() && (form.started.contains(var) || mayBeReadAtStart(var)))
       return refuse(Reason::ControlFlow, var, "is used in the header of a loop that may end early");
     if (dependsOnOrder(form.body, var))

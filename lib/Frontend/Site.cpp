@@ -1,6 +1,7 @@
 #include "Site.h"
 #include "Instantiations.h"
 #include "Premises.h"
+#include "SearchCall.h"
 #include "llvm/Support/Regex.h"
 
 using namespace clang;
@@ -104,10 +105,32 @@ SourceLocation endOfText(const Unit &unit, const Stretch &stretch) {
   const LangOptions &language = unit.context.getLangOpts();
   const SourceLocation end = Lexer::getLocForEndOfToken(stretch.end(), 0, unit.sources(), language);
   if (end.isInvalid() || !stretch.start.resultType.empty() ||
-      !lacksSemicolon(stretch.statements.back()))
+      isSearchCall(stretch.start.statement) || !lacksSemicolon(stretch.statements.back()))
     return end;
   const std::optional<Token> next = Lexer::findNextToken(stretch.end(), unit.sources(), language);
   return next && next->is(tok::semi) ? next->getEndLoc() : SourceLocation();
+}
+
+Refusable<ir::Span> spanBetween(const Unit &unit, SourceLocation begin, SourceLocation end,
+                                FileID file) {
+  const SourceManager &sources = unit.sources();
+  SourceLocation start = begin;
+  if (begin.isMacroID() &&
+      !Lexer::isAtStartOfMacroExpansion(begin, sources, unit.context.getLangOpts(), &start))
+    start = {};
+  if (start.isInvalid() || end.isInvalid() || sources.getFileID(start) != file ||
+      sources.getFileID(end) != file)
+    return Refusal{Reason::Site, begin.isValid() ? unit.placeOf(begin) : Place(),
+                   "a part of it is only a part of a macro's expansion"};
+  return ir::Span{sources.getFileOffset(start), sources.getFileOffset(end),
+                  sources.getPresumedLineNumber(start)};
+}
+
+Refusable<ir::Span> spanOfTokens(const Unit &unit, const Stmt *stmt, FileID file) {
+  return spanBetween(
+      unit, stmt->getBeginLoc(),
+      Lexer::getLocForEndOfToken(stmt->getEndLoc(), 0, unit.sources(), unit.context.getLangOpts()),
+      file);
 }
 
 bool hasBalancedDirectives(const Unit &unit, FileID file, std::size_t begin, std::size_t end) {

@@ -13,6 +13,10 @@ Refusable<ir::Site> makeSite(const Unit &unit, const Stretch &stretch, const Eva
 /// Where the text starts, with the pragmas that belong to it. Invalid if that is within a macro.
 clang::SourceLocation startOfText(const Unit &unit, const Stretch &stretch);
 clang::SourceLocation endOfText(const Unit &unit, const Stretch &stretch);
+/// Refuses unless both ends are in the file's own text.
+Refusable<ir::Span> spanBetween(const Unit &unit, clang::SourceLocation begin,
+                                clang::SourceLocation end, clang::FileID file);
+Refusable<ir::Span> spanOfTokens(const Unit &unit, const clang::Stmt *stmt, clang::FileID file);
 /// Whether braces around the text pair up however its conditional directives turn out.
 bool hasBalancedDirectives(const Unit &unit, clang::FileID file, std::size_t begin,
                            std::size_t end);

@@ -1,4 +1,5 @@
 // Finds the user's functions, and in them the statements that may become nests.
+#include "SearchCall.h"
 #include "Site.h"
 #include "parcc/Frontend/Algorithms.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
@@ -156,7 +157,7 @@ private:
   std::optional<LoopId> registerLoop(const Stmt *stmt) {
     // `do { ... } while (0)` is how macros spell a block.
     const auto *once = dyn_cast<DoStmt>(stmt);
-    if (!isLoop(stmt) ||
+    if (!(isLoop(stmt) || isSearchCall(stmt)) ||
         (once && once->getBeginLoc().isMacroID() &&
          isa<IntegerLiteral, CXXBoolLiteralExpr>(once->getCond()->IgnoreImpCasts())))
       return std::nullopt;

@@ -18,9 +18,15 @@ static void privates(int n) {
     out[i] = parts[0] + parts[1];
   }
   printf("%d %d %d\n", i, last, parts[1]);
-  for (i = 0; i < n; i++) // expect: serial
+  for (i = 0; i < n; i++) // expect: parallel
     if (f(i) % 7 == 0)
-      sometimes = i;
+      sometimes = i < 100 ? i : 0; // the value with which it starts
+  printf("%d\n", sometimes);
+  for (i = 0; i < n; i++) { // expect: serial
+    const int before = sometimes;
+    if (f(i) % 2)
+      sometimes = i < 100 ? i : before;
+  }
   for (i = 0; i < n; i++) { // expect: serial
     out[i] = last;
     last = f(i);

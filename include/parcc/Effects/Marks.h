@@ -22,10 +22,11 @@ struct LoopMark {
   unsigned counter = 0;        ///< the number of its variable
   bool isCounterOuter = false; ///< it outlives the loop
   bool countsUp = true;
-  std::optional<std::int64_t> start, step; ///< if they are constant
+  std::optional<std::int64_t> start = {}, step = {}; ///< if they are constant
   std::vector<unsigned> variables; ///< that the loop names, and that are declared outside its body
   bool isVouchedFor = false;
   bool isSearch = false;
+  bool isCall = false;  ///< the whole function is the loop: a search of the standard library's
   bool isInTry = false; ///< of its own function
 };
 

@@ -12,4 +12,10 @@ inline bool isAlgorithmName(llvm::StringRef name) {
   return names.contains((" " + name + " ").str());
 }
 
+/// The same for one that ends at its first hit.
+inline bool isSearchName(llvm::StringRef name) {
+  return llvm::StringRef(" all_of any_of find_if find_if_not none_of ")
+      .contains((" " + name + " ").str());
+}
+
 } // namespace parcc

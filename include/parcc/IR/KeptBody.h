@@ -6,6 +6,12 @@
 
 namespace parcc::ir {
 
+/// Bytes of the user's file.
+struct Span {
+  std::size_t begin = 0, end = 0;
+  unsigned line = 0; ///< of the first, as the compiler counts
+};
+
 /// A local variable that the body names, and that is declared outside it.
 struct KeptVariable {
   std::string name;
@@ -15,12 +21,8 @@ struct KeptVariable {
   /// it is shared, that of a pointer to it.
   std::string declaration = {};
   std::vector<std::string> lengths = {}; ///< how the site computes those
-};
-
-/// Bytes of the user's file.
-struct Span {
-  std::size_t begin = 0, end = 0;
-  unsigned line = 0; ///< of the first, as the compiler counts
+  /// If only some iterations set it, and its last value is needed: all that do.
+  std::vector<Span> assignments = {};
 };
 
 /// How the site counts the iterations, once `start` has run.
@@ -54,8 +56,11 @@ struct KeptBody {
   std::vector<Span> blanks = {}; ///< directives, and the text that they skip
   /// Statements that leave the loop. The original loop takes over at the chunk that meets one.
   std::vector<Span> leaves = {};
-  std::optional<Span> firstValue = {}; ///< of the counter, if the original loop may take over
-  bool namesFunction = false;          ///< as `__func__` and `assert` do
+  /// If the original loop may take over: the counter's first value, or the range of a range-for.
+  std::optional<Span> firstValue = {};
+  /// If it is a call of a standard search, whose name is then the site: as in `any_of`.
+  std::string algorithm = {};
+  bool namesFunction = false; ///< as `__func__` and `assert` do
   bool holdsNests = false;
   std::vector<unsigned> calledLoops = {}; ///< those of its callees in this file
 
@@ -64,6 +69,8 @@ struct KeptBody {
   std::vector<std::string> declarations = {};
   /// If the proof needs `main`: the place after its opening brace, in the main file.
   std::size_t mainStart = 0;
+
+  bool isSearch() const { return !leaves.empty() || !algorithm.empty(); }
 };
 
 } // namespace parcc::ir

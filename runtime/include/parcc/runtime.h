@@ -8,6 +8,7 @@
 #include "dialect.h"
 #include "forall.h"
 #include "premises.h"
+#include "search.h"
 #include "vector.h"
 #include "verify.h"
 
