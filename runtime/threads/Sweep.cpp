@@ -35,6 +35,13 @@ struct Trace {
   int error, floatFlags;
 };
 
+/// The chunks that one thread starts on. It meets the same data in every call, which its cache may
+/// still hold. A thread that is done with its own share helps with the others.
+struct alignas(linePair) Share {
+  std::atomic<long> next;
+  long end;
+};
+
 /// Returns why the chunk did not reach its end, if it did not.
 Stop::Kind call(const Body &body, long first, long last, void *part, void *&exception) {
   if (!(body.cxx ? body.cxx->call(body.loop, body.inputs, first, last, part, exception)
@@ -61,11 +68,13 @@ private:
   char *parts = nullptr, *faultStacks = nullptr;
   Trace *traces = nullptr;
   std::span<Seat> seats;
+  std::span<Share> shares; ///< empty if the chunks must start in order
   Table table;
   alignas(linePair) std::atomic<long> claims = 0;
 
   long claim(double now);
-  void workPlainly();
+  long claimFromShares(long &share);
+  void workPlainly(long rank);
   void workSeated(Seat &seat);
   void workGuarded(long rank);
   void work(long rank);
@@ -82,9 +91,18 @@ long Sweep::claim(double now) {
   return chunk < chunks.count() ? chunk : -1;
 }
 
-void Sweep::workPlainly() {
+/// Moves on to the next share that has a chunk left.
+long Sweep::claimFromShares(long &share) {
+  for (long tried = 0; tried < threads; ++tried, share = (share + 1) % threads)
+    if (Share &each = shares[share]; each.next.load(std::memory_order_relaxed) < each.end)
+      if (const long chunk = each.next.fetch_add(1, std::memory_order_relaxed); chunk < each.end)
+        return chunk;
+  return -1;
+}
+
+void Sweep::workPlainly(long rank) {
   double now = secondsNow();
-  for (long chunk; (chunk = claim(now)) >= 0;) {
+  for (long chunk; (chunk = shares.empty() ? claim(now) : claimFromShares(rank)) >= 0;) {
     errno = 0;
     body.loop.parcc_chunk(body.inputs, chunks.start(chunk), chunks.start(chunk + 1),
                           parts + chunk * partBytes);
@@ -150,7 +168,7 @@ void Sweep::workGuarded(long rank) {
 void Sweep::work(long rank) {
   const locale_t before = uselocale(locale);
   if (seats.empty())
-    workPlainly();
+    workPlainly(rank);
   else
     workGuarded(rank);
   uselocale(before);
@@ -185,10 +203,12 @@ Swept Sweep::run() {
   int error = errno, floatFlags = fetestexcept(FE_ALL_EXCEPT);
   const long count = chunks.count(), seatCount = body.isGuarded() ? threads : 0;
   const long logCount = body.isGuarded() ? count : 0;
+  const long shareCount = body.isGuarded() || threads == 1 ? 0 : threads;
   Offsets offsets;
   const long partsAt = offsets.add(count, partBytes), tracesAt = offsets.add(count, sizeof(Trace)),
              logsAt = offsets.add(1, Transcript::bytesFor(logCount)),
              seatsAt = offsets.add(seatCount, sizeof(Seat)),
+             sharesAt = offsets.add(shareCount, sizeof(Share)),
              stacksAt = offsets.add(seatCount, FaultStack::bytes);
   const Scratch scratch(offsets.bytes);
   auto *memory = static_cast<char *>(scratch.data());
@@ -202,6 +222,9 @@ Swept Sweep::run() {
   seats = {reinterpret_cast<Seat *>(memory + seatsAt), static_cast<std::size_t>(seatCount)};
   for (Seat &seat : seats)
     std::construct_at(&seat, table);
+  shares = {reinterpret_cast<Share *>(memory + sharesAt), static_cast<std::size_t>(shareCount)};
+  for (long rank = 0; rank < shareCount; ++rank)
+    std::construct_at(&shares[rank], rank * count / threads, (rank + 1) * count / threads);
   Transcript transcript(memory + logsAt, logCount, table.firstStop);
   table.transcript = &transcript;
   table.body = reinterpret_cast<std::uintptr_t>(body.loop.parcc_chunk);
@@ -210,7 +233,8 @@ Swept Sweep::run() {
   Swept swept = {};
   swept.effort = start();
   swept.stop = takeStop();
-  const long begun = std::min(claims.load(), count), done = std::min(table.firstStop.load(), begun);
+  const long begun = shares.empty() ? std::min(claims.load(), count) : count;
+  const long done = std::min(table.firstStop.load(), begun);
   const bool stops = swept.stop.kind != Stop::Kind::None;
   const long kept = done + (stops && swept.stop.kind != Stop::Kind::Leaves ? 1 : 0);
   swept.end = chunks.start(done);
