@@ -9,11 +9,12 @@ using effects::Role;
 /// As the report names it; empty if the variable needs nothing.
 std::string needOf(const ir::KeptVariable &variable) {
   static const std::map<Role, std::string> words = {
-      {Role::Private, "private "},          {Role::PartlyPrivate, "private "},
-      {Role::Flag, "last value of "},       {Role::Sum, "reduction + on "},
-      {Role::Product, "reduction * on "},   {Role::BitAnd, "reduction & on "},
-      {Role::BitOr, "reduction | on "},     {Role::BitXor, "reduction ^ on "},
-      {Role::Minimum, "reduction min on "}, {Role::Maximum, "reduction max on "}};
+      {Role::Private, "private "},         {Role::PartlyPrivate, "private "},
+      {Role::Flag, "last value of "},      {Role::Generator, "jumping ahead of "},
+      {Role::Sum, "reduction + on "},      {Role::Product, "reduction * on "},
+      {Role::BitAnd, "reduction & on "},   {Role::BitOr, "reduction | on "},
+      {Role::BitXor, "reduction ^ on "},   {Role::Minimum, "reduction min on "},
+      {Role::Maximum, "reduction max on "}};
   return words.contains(variable.role) ? words.at(variable.role) + variable.name : "";
 }
 
@@ -29,6 +30,16 @@ KeptNest describe(ir::KeptBody body, LoopId loop, TargetKind target) {
     if (variable.kind == ir::KeptVariable::Kind::Floating &&
         (variable.role == Role::Sum || variable.role == Role::Product))
       remark.regrouped.push_back(variable.name);
+  }
+  for (const effects::WorkArray &array : forall.workArrays) {
+    using Use = effects::WorkArray::Use;
+    verdict.needs.push_back((array.use >= Use::IntegerSums ? "reduction + on " : "private ") +
+                            array.name);
+    if (array.use == Use::FloatSums)
+      remark.regrouped.push_back(array.name);
+    if (array.use == Use::Inspected)
+      remark.checks.push_back("an iteration writes each element of '" + array.name +
+                              "' before it reads it");
   }
   for (const auto &[holds, text] :
        {std::pair(forall.prints, "its output comes in the serial order"),

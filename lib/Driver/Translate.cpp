@@ -109,6 +109,8 @@ public:
     listCandidates(file.runs());
     for (const Run &run : file.runs())
       search(run);
+    for (ir::KeptBody &kept : result.keptNests)
+      hideNestsFrom(kept);
     result.isCxx = file.isCxx();
     result.predefinedMacros = file.predefinedMacros();
     result.headers = file.headers();
@@ -329,12 +331,27 @@ private:
            (own != alone.verdicts.end() && own->verdict == Verdict::Unsupported);
   }
 
+  /// Whether a kept body has a way around the dependence that the rewriter has found. A nest that
+  /// does more than share inner loops, as by tiling in time, is not given up for a check.
+  bool isParallelOnlyIfKept(const Candidate &candidate, const Attempt &alone) {
+    const auto own = std::ranges::find(alone.verdicts, candidate.loop, &LoopVerdict::loop);
+    if (own == alone.verdicts.end() || own->verdict != Verdict::Carried ||
+        file.loops()[own->loop].vouchedFor ||
+        (alone.replacement &&
+         (settings.target != TargetKind::Threads || !alone.remark.transforms.empty())))
+      return false;
+    const Refusable<KeptNest> &nest = keeper.keep(candidate);
+    return nest && (!alone.replacement || !nest->body.forall.workArrays.empty() ||
+                    nest->body.forall.checks.empty());
+  }
+
   /// Returns whether the loop can run with its body kept, and has then been dealt with. If not,
   /// `alone` may get a better reason.
   bool keep(const Candidate &candidate, Attempt &alone, unsigned keptAround) {
     // A loop within a kept one runs only if that has too few trips. One such level is enough.
     if (!settings.keepsBodies || !candidate.loop || keptAround > 1 ||
-        !isBeyondRewriting(candidate, alone, file.loops()[*candidate.loop].vouchedFor))
+        !(isBeyondRewriting(candidate, alone, file.loops()[*candidate.loop].vouchedFor) ||
+          isParallelOnlyIfKept(candidate, alone)))
       return false;
     Refusable<KeptNest> nest = keeper.keep(candidate);
     if (!nest || crossesAnother(nest->body.site)) {
@@ -398,7 +415,8 @@ private:
       if (keptAround == 0 && gainsLittleFromRewriting(candidate, alone))
         alone = tooLong();
       if (alone.replacement &&
-          !(settings.keepsBodies && isBeyondRewriting(candidate, alone, false))) {
+          !(settings.keepsBodies && (isBeyondRewriting(candidate, alone, false) ||
+                                     isParallelOnlyIfKept(candidate, alone)))) {
         waiting.push_back(std::move(alone));
         continue;
       }
@@ -414,6 +432,29 @@ private:
         search(inner, keptAround);
     }
     flush(run.size());
+  }
+
+  /// Keeps the nests that would not use a loop's stand-ins from running in its chunks.
+  void hideNestsFrom(ir::KeptBody &kept) {
+    const auto visit = [&](ir::Site &site, const std::string &id) {
+      const auto holds = [&](ir::Span span) {
+        return span.begin <= site.begin && site.begin < span.end;
+      };
+      const auto [first, last] = kept.blindCallees.equal_range(site.file);
+      const bool isInCallee =
+          std::any_of(first, last, [&](const auto &each) { return holds(each.second); });
+      if (const char *condition = "!parcc_has_work_arrays()";
+          isInCallee && !llvm::is_contained(site.conditions, condition))
+        site.conditions.emplace_back(condition);
+      if (isInCallee || (kept.redirectsGlobals && site.file == kept.site.file && holds(kept.body)))
+        kept.skipsRegrouping |= llvm::any_of(result.remarks.nests, [&](const NestRemark &nest) {
+          return nest.id == id && !nest.regrouped.empty();
+        });
+    };
+    for (Replacement &replacement : result.replacements)
+      visit(replacement.site, replacement.program.id);
+    for (ir::KeptBody &other : result.keptNests)
+      visit(other.site, other.id);
   }
 
   /// Whether only the order that the default --fp keeps is in the loop's way. No pragma is at fault

@@ -53,6 +53,7 @@ public:
       if (slot && slot->isStaticAlloca() && !slot->isArrayAllocation())
         input.type = slot->getAllocatedType();
       input.isByValue = input.type && input.type->isSingleValueType() && isAllocaPromotable(slot);
+      input.isThis = mark.hasThis && value->getName() == "this1";
       types.push_back(input.isByValue ? input.type : value->getType());
     }
     body.function =
@@ -188,7 +189,8 @@ private:
 
 /// What any number of iterations do, the function does in one call.
 Body copyWhole(Function &function, const LoopMark &mark) {
-  Body body{mark, cloneFunction(function), std::vector<Input>(function.arg_size()), {}};
+  ValueToValueMapTy copies;
+  Body body{mark, cloneFunction(function, copies), std::vector<Input>(function.arg_size()), {}};
   body.function->setName("parcc.body");
   body.function->setLinkage(GlobalValue::InternalLinkage);
   body.function->setComdat(nullptr);
@@ -255,8 +257,17 @@ void markTerminations(Function &function) {
 
 } // namespace
 
-Function *cloneFunction(Function &function) {
-  ValueToValueMapTy copies;
+SetVector<const BasicBlock *> returningBlocks(const Function &function) {
+  SetVector<const BasicBlock *> returning;
+  for (const BasicBlock &block : function)
+    if (isa<ReturnInst>(block.getTerminator()))
+      returning.insert(&block);
+  for (std::size_t done = 0; done < returning.size(); ++done)
+    returning.insert_range(predecessors(returning[done]));
+  return returning;
+}
+
+Function *cloneFunction(Function &function, ValueToValueMapTy &copies) {
   // Without it the places in the copy would be cloned too.
   DISubprogram *places = function.getSubprogram();
   function.setSubprogram(nullptr);

@@ -1,5 +1,5 @@
 #include "Estimate.h"
-#include "Markers.h"
+#include "Bodies.h"
 
 using namespace llvm;
 
@@ -41,15 +41,8 @@ Estimate Estimator::of(const Function &function, const Calls &calls) {
   const DenseMap<const BasicBlock *, unsigned> trips = simplifier.tripsIn(function);
   const DominatorTree tree(const_cast<Function &>(function));
   const LoopInfo loops(tree);
-  SetVector<const BasicBlock *> returning;
-  for (const BasicBlock &block : function)
-    if (isa<ReturnInst>(block.getTerminator()))
-      returning.insert(&block);
-  for (std::size_t done = 0; done < returning.size(); ++done)
-    returning.insert_range(predecessors(returning[done]));
-
   Estimate whole;
-  for (const BasicBlock *block : returning) {
+  for (const BasicBlock *block : returningBlocks(function)) {
     double cycles = 0;
     for (const Instruction &instruction : *block) {
       const auto *call = dyn_cast<CallBase>(&instruction);

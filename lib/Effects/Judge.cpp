@@ -1,24 +1,26 @@
 // Works on a copy of the body. A callee stays a summary unless it is in the way. It is then
 // inlined, which shows its accesses one by one, and the tests under which its effects stand.
 #include "Judge.h"
+#include "Hoisting.h"
+#include "RangeTest.h"
 #include "Roles.h"
 #include "Stops.h"
 #include "Words.h"
-#include "llvm/Analysis/ConstantFolding.h"
+#include "WorkArrays.h"
 
 using namespace llvm;
 
 namespace parcc::effects {
 namespace {
 
-constexpr unsigned mostRounds = 24, mostInstructions = 12'000;
+constexpr unsigned mostRounds = 24, mostInstructions = 40'000;
 
-struct Eraser {
-  void operator()(Function *function) const { function->eraseFromParent(); }
-};
-using Scratch = std::unique_ptr<Function, Eraser>;
+ScratchFunction copyOf(Function &function) {
+  ValueToValueMapTy copies;
+  return ScratchFunction(cloneFunction(function, copies));
+}
 
-Scratch copyOf(Function &function) { return Scratch(cloneFunction(function)); }
+Refusal changingBound() { return {Reason::ControlFlow, {}, "its bound may change while it runs"}; }
 
 Refusal pastLimit() {
   return {Reason::Limit, {}, "following the program's pointers takes more than its limit of steps"};
@@ -64,29 +66,54 @@ public:
       values.reset();
       if (!(iteration = Iteration::analyse(body, *function, *context.facts, callers)))
         return body.mark.isVouchedFor ? finish() : pastLimit();
-      values.emplace(body, *function, counterIn(*function, body), context.symbolOf,
-                     [&](const LoadInst &load) { return iteration->isReadOnly(load); });
+      roots.clear();
+      carried.clear();
+      evaluate();
       mayChange = round < mostRounds;
       if (PARCC_TRY(removeObstacle()))
         continue;
       stopsInTheWay = false;
+      callsInTheWay.clear();
       Refusable<Forall> result = finish();
-      if (!stopsInTheWay || !removeStops())
+      if (result || !(inlineAll(callsInTheWay) || (stopsInTheWay && removeStops())))
         return result;
     }
   }
 
 private:
-  const Body &body;
+  Body body; ///< with an input for each global that is treated as a variable
   const Context &context;
   Callers callers;
-  Scratch function;
+  ScratchFunction function;
   std::unique_ptr<Iteration> iteration;
   std::optional<Symbolic> values;
   std::vector<Check> hoisted; ///< the tests that have been taken out of the function
   std::set<unsigned> tried;   ///< the inputs that have been copied, or could not be
+  std::set<const GlobalVariable *> triedGlobals;
+  std::map<std::string, unsigned> globals; ///< by their symbols
   bool mayChange = true;
   bool stopsInTheWay = false; ///< the refusal is for the sake of an exit, a throw or a search
+  std::vector<const Instruction *> callsInTheWay; ///< that are passed a work array
+  std::vector<Root> roots;                        ///< of the work arrays
+  SmallPtrSet<const Value *, 2> carried;
+
+  void evaluate() {
+    const auto varies = [this](const Value &value) {
+      const auto *load = dyn_cast<LoadInst>(&value);
+      return carried.contains(&value) ||
+             (load && !roots.empty() &&
+              any_of(rootsOf(load->getPointerOperand(), body),
+                     [&](const Root &root) { return is_contained(roots, root); }));
+    };
+    values.emplace(body, *function, counterIn(*function, body),
+                   Leaves{context.symbolOf,
+                          [this](const LoadInst &load) { return iteration->isReadOnly(load); },
+                          varies});
+  }
+
+  bool switchOff(const Instruction &instruction) {
+    return mayChange && hoistFlag(instruction, *iteration, *values, hoisted);
+  }
 
   /// Returns whether it has changed the function.
   Refusable<bool> removeObstacle() {
@@ -99,10 +126,36 @@ private:
         inCallees.push_back(&access);
     if (inlineAll(to_vector(map_range(inCallees, std::mem_fn(&Access::at)))) || copyVariables())
       return true;
-    return !body.mark.isVouchedFor && any_of(iteration->accesses, [&](const Access &access) {
-      return access.touch.isWrite && access.touch.address &&
-             isa<GlobalVariable>(access.touch.address) && switchOff(*access.at);
-    });
+    SetVector<GlobalVariable *> assigned;
+    for (const Access &access : iteration->accesses)
+      if (const auto *global = dyn_cast_or_null<GlobalVariable>(access.touch.address);
+          global && access.touch.isWrite && !body.mark.isVouchedFor) {
+        if (switchOff(*access.at))
+          return true;
+        assigned.insert(const_cast<GlobalVariable *>(global));
+      }
+    return any_of(assigned, [&](GlobalVariable *global) { return copyGlobal(*global); });
+  }
+
+  /// A scalar that only the loop's own text names can be shadowed there.
+  bool copyGlobal(GlobalVariable &global) {
+    const std::string symbol = context.symbolOf(global);
+    if (!mayChange || symbol.empty() || !global.getValueType()->isSingleValueType() ||
+        context.namersOf(global) != Namers::None || !all_of(global.users(), IsaPred<Instruction>) ||
+        !triedGlobals.insert(&global).second)
+      return false;
+    body.inputs.push_back({.variable = VariableMark{numberOf(symbol), sourceName(global), "",
+                                                    "PARCC_AT(@" + symbol + "@)"},
+                           .type = global.getValueType(),
+                           .global = &global});
+    if (tryCopy(body.inputs.size() - 1))
+      return true;
+    body.inputs.pop_back();
+    return false;
+  }
+
+  unsigned numberOf(const std::string &symbol) {
+    return firstGlobalNumber + globals.insert({symbol, globals.size()}).first->second;
   }
 
   bool isVariable(NodeId node) const {
@@ -140,7 +193,7 @@ private:
     const bool mayOverrun = !calls.empty();
     for (const auto &[at, effect] : iteration->summary->causes)
       if (effect == Effect::Quits || effect == Effect::Throws) {
-        if (hoistTestOf(*at))
+        if (mayChange && hoistTest(*at, *iteration, *values, hoisted))
           return true;
         calls.push_back(at);
       }
@@ -151,37 +204,6 @@ private:
         calls.push_back(site.call);
     erase_if(calls, [](const Instruction *at) { return !isa<CallBase>(at); });
     return inlineAll(calls);
-  }
-
-  /// If the innermost test above the instruction compares what the loop does not change, makes that
-  /// test once, before the loop.
-  bool hoistTestOf(const Instruction &instruction) {
-    const std::vector<Condition> conditions = values->conditionsAt(instruction.getParent());
-    auto *test = const_cast<ICmpInst *>(
-        conditions.empty() ? nullptr : dyn_cast<ICmpInst>(conditions.front().test));
-    const std::optional<Spelling> passes =
-        test && mayChange &&
-                none_of(test->operand_values(),
-                        [&](const Value *each) { return readsVariables(each); })
-            ? values->spell({test, !conditions.front().holds})
-            : std::nullopt;
-    if (!passes)
-      return false;
-    addCheck(hoisted, {passes->text, "a test that would stop every iteration passes"}, {*passes});
-    IRBuilder<> builder(test);
-    addMarker(builder, keepMarker, {test->getOperand(0), test->getOperand(1)});
-    test->replaceAllUsesWith(builder.getInt1(!conditions.front().holds));
-    return true;
-  }
-
-  /// Whether the value comes from a variable that the loop assigns.
-  bool readsVariables(const Value *value) const {
-    if (const auto *parameter = dyn_cast<Argument>(value))
-      return body.inputs[parameter->getArgNo()].isByValue && !isConstantInput(*parameter);
-    const auto *step = dyn_cast<Instruction>(value);
-    return step && (isa<PHINode>(step) || isIncoming(*step) ||
-                    any_of(step->operand_values(),
-                           [&](const Value *operand) { return readsVariables(operand); }));
   }
 
   bool inlineAll(ArrayRef<const Instruction *> calls) {
@@ -200,36 +222,36 @@ private:
 
   /// A variable whose address is taken can be private if only its name leads the loop to it.
   bool copyVariables() {
-    for (const auto &[index, input] : enumerate(body.inputs)) {
-      const Cell cell = iteration->summary->cellOf(function->getArg(index));
-      if (input.isByValue || !input.variable || !cell || !mayChange ||
-          none_of(
-              iteration->accesses,
-              [&](const Access &each) { return each.node == cell.node && each.touch.isWrite; }) ||
-          !tried.insert(index).second)
-        continue;
-      Scratch trial = copyOf(*function);
-      const WeakVH copy = copyInput(*trial, body, index);
-      if (!copy)
-        continue;
-      context.simplifier.refine(*trial);
-      if (any_of(trial->getEntryBlock(),
-                 [](const Instruction &each) {
-                   return isa<AllocaInst>(each) && each.getName().starts_with(copyName);
-                 }) ||
-          (!body.mark.isVouchedFor && isReachedOtherwise(*trial, index)))
-        continue;
-      values.reset();
-      iteration.reset();
-      function = std::move(trial);
-      return true;
-    }
-    return false;
+    return any_of(function->args(), [&](const Argument &parameter) {
+      const unsigned index = parameter.getArgNo();
+      const Cell cell = iteration->summary->cellOf(&parameter);
+      return !body.inputs[index].isByValue && body.inputs[index].variable && cell && mayChange &&
+             iteration->firstWrites.contains(cell.node) && tried.insert(index).second &&
+             tryCopy(index);
+    });
+  }
+
+  bool tryCopy(unsigned input) {
+    ScratchFunction trial = copyOf(*function);
+    if (!copyInput(*trial, body, input))
+      return false;
+    context.simplifier.refine(*trial);
+    const auto isCopy = [](const Instruction &each) {
+      return isa<AllocaInst>(each) && each.getName().starts_with(copyName);
+    };
+    if (any_of(trial->getEntryBlock(), isCopy) ||
+        (!body.mark.isVouchedFor && isReachedOtherwise(*trial, input)))
+      return false;
+    values.reset();
+    iteration.reset();
+    function = std::move(trial);
+    return true;
   }
 
   bool isReachedOtherwise(const Function &trial, unsigned input) const {
     const auto after = Iteration::analyse(body, trial, *context.facts, callers);
-    const Value *original = iteration->marker.getArgOperand(input);
+    const Value *original = body.inputs[input].global;
+    original = original ? original : iteration->marker.getArgOperand(input);
     const Cell home = iteration->owner.cellOf(original);
     const bool isExternal =
         context.facts->mayBe({&iteration->owner, home.node}, flag::external, callers);
@@ -250,81 +272,6 @@ private:
     });
   }
 
-  /// If the instruction stands under a test of a flag that the loop does not change, makes that
-  /// test once, before the loop.
-  bool switchOff(const Instruction &instruction) {
-    const std::vector<Condition> conditions = values->conditionsAt(instruction.getParent());
-    for (const Condition &condition : reverse(conditions)) {
-      auto *test = const_cast<Instruction *>(dyn_cast<Instruction>(condition.test));
-      const auto *comparison = dyn_cast_or_null<ICmpInst>(test);
-      const auto *limit = comparison ? dyn_cast<Constant>(test->getOperand(1)) : nullptr;
-      if (!mayChange || !(limit || isa_and_nonnull<TruncInst>(test)) ||
-          (limit && !isa<ConstantInt, ConstantPointerNull>(limit)))
-        continue;
-      Value *flag = test->getOperand(0);
-      const std::optional<bool> known = evaluate(*test);
-      if (known == condition.holds || (!known && !addFlagCheck(*test, limit, condition.holds)))
-        continue;
-      IRBuilder<> builder(test);
-      addMarker(builder, keepMarker, {flag});
-      test->replaceAllUsesWith(builder.getInt1(!condition.holds));
-      return true;
-    }
-    return false;
-  }
-
-  /// The test's result, if the program never gives the flag another value.
-  std::optional<bool> evaluate(Instruction &test) const {
-    const Value *flag = test.getOperand(0);
-    if (const auto *parameter = dyn_cast<Argument>(flag); parameter && isConstantInput(*parameter))
-      flag = iteration->marker.getArgOperand(parameter->getArgNo());
-    if (const auto *load = dyn_cast<LoadInst>(flag); load && load->getFunction() == function.get())
-      if (const auto *global = dyn_cast<GlobalVariable>(load->getPointerOperand());
-          global && global->getValueType() == load->getType() &&
-          context.facts->isNeverWritten(*global))
-        flag = global->getInitializer();
-    if (!isa<ConstantInt, ConstantPointerNull>(flag))
-      return std::nullopt;
-    SmallVector<Constant *> operands = {const_cast<Constant *>(cast<Constant>(flag))};
-    if (isa<ICmpInst>(test))
-      operands.push_back(cast<Constant>(test.getOperand(1)));
-    const Constant *folded = ConstantFoldInstOperands(&test, operands, function->getDataLayout());
-    return folded ? std::optional(folded->isOneValue()) : std::nullopt;
-  }
-
-  /// Whether no iteration assigns the variable.
-  bool isConstantInput(const Argument &parameter) const {
-    return body.inputs[parameter.getArgNo()].isByValue &&
-           any_of(parameter.users(), [&](const User *user) {
-             return isMarker(user, outMarker) &&
-                    cast<ConstantInt>(user->getOperand(0))->equalsInt(parameter.getArgNo());
-           });
-  }
-
-  bool addFlagCheck(const Instruction &test, const Constant *limit, bool isOn) {
-    const Value *flag = test.getOperand(0);
-    const auto *comparison = dyn_cast<ICmpInst>(&test);
-    CmpInst::Predicate off = comparison ? comparison->getPredicate() : CmpInst::ICMP_NE;
-    off = isOn ? CmpInst::getInversePredicate(off) : off;
-    const auto *parameter = dyn_cast<Argument>(flag);
-    const Polynomial value = values->of(flag), bound = limit ? values->of(limit) : 0;
-    const std::optional<Spelling> spelling = values->spell(value);
-    // A test of a bound, as in `0 < n`, is no switch: the loop's work would be under it.
-    const bool isBound = any_of(flag->users(), [](const User *user) {
-      return isa<ICmpInst>(user) && none_of(user->operand_values(), IsaPred<Constant>);
-    });
-    if (!spelling || !bound.asConstant() || CmpInst::isUnsigned(off) || isBound ||
-        !(isa<LoadInst>(flag) || (parameter && isConstantInput(*parameter))))
-      return false;
-    const std::string rest = spellRelation(off) + std::to_string(bound.constantTerm());
-    const Value *home = parameter ? flag : cast<LoadInst>(flag)->getPointerOperand();
-    addCheck(hoisted,
-             {spelling->text + rest, iteration->describe({&test, 0, {{}, false, home}}) + rest +
-                                         ", which switches an effect off"},
-             {*spelling});
-    return true;
-  }
-
   Refusal explain(const Conflict &conflict) {
     const Access &write = *conflict.write, &other = *conflict.other;
     const std::string name = iteration->describe(write);
@@ -338,7 +285,74 @@ private:
                              name + " is written, and may overlap " + iteration->describe(other));
   }
 
-  std::optional<Refusal> checkMemory(const Roles &roles, std::vector<Check> &checks) {
+  /// The arrays in which iterations meet become work arrays, one by one, if they have names.
+  std::optional<Refusal> checkDependences(std::optional<std::int64_t> step, Forall &forall) {
+    std::optional<Refusal> first;
+    std::map<Root, Refusal> causes;
+    const auto isPrivate = [&](const Access &access) {
+      return isThroughRoots(access, roots, body);
+    };
+    for (;;) {
+      std::vector<Check> checks = forall.checks;
+      const auto conflict = findConflict(*iteration, *values, step, isPrivate, checks);
+      if (!conflict) {
+        forall.checks = checks;
+        break;
+      }
+      const Refusal cause = explain(*conflict);
+      first = first.value_or(cause);
+      const std::size_t before = roots.size();
+      if (const Value *address = conflict->write->touch.address)
+        for (const Root &root : rootsOf(address, body))
+          if (canRedirect(root) && causes.emplace(root, cause).second)
+            roots.push_back(root);
+      if (roots.size() == before)
+        return first;
+      evaluate();
+    }
+    if (roots.empty())
+      return std::nullopt;
+    const RootUses uses = findUses(roots, *iteration);
+    copy_if(uses.escapes, std::back_inserter(callsInTheWay), IsaPred<CallBase>);
+    if (!uses.escapes.empty())
+      return first;
+    if (const Root *root = privatize(roots, uses, *iteration, *values, context.floatMode, forall))
+      return causes.at(*root);
+    for (const auto &[root, array] : zip(roots, forall.workArrays))
+      if (const auto *global = dyn_cast<GlobalVariable>(root.base)) {
+        array.variable = numberOf(context.symbolOf(*global));
+      } else if (const Input &input = body.inputs[cast<Argument>(root.base)->getArgNo()];
+                 input.variable) {
+        array.variable = input.variable->number;
+        array.isThroughValue = input.isByValue;
+      }
+    return std::nullopt;
+  }
+
+  bool isInspected(const Access &access, const Forall &forall) const {
+    std::vector<Root> inspected;
+    for (const auto &[root, array] : zip(roots, forall.workArrays))
+      if (array.use == WorkArray::Use::Inspected)
+        inspected.push_back(root);
+    return isThroughRoots(access, inspected, body);
+  }
+
+  bool canRedirect(const Root &root) const {
+    const auto *global = dyn_cast<GlobalVariable>(root.base);
+    return !global ||
+           (!context.symbolOf(*global).empty() && context.namersOf(*global) != Namers::Elsewhere);
+  }
+
+  /// A flag that has become private since is not the one that was tested before the loop.
+  bool areHoistedTestsFixed() {
+    return all_of(instructions(*function), [&](const Instruction &each) {
+      return !isMarker(&each, keepMarker) ||
+             all_of(cast<CallInst>(each).args(),
+                    [&](const Value *flag) { return values->isInvariant(values->of(flag)); });
+    });
+  }
+
+  std::optional<Refusal> checkMemory(const Roles &roles, Forall &forall) {
     const Summary &summary = *iteration->summary;
     const auto refuse = [&](Effect effect, Reason reason, const std::string &why) {
       const auto cause =
@@ -369,9 +383,15 @@ private:
       if (iteration->imagesOf(access.node).empty())
         return explain({&access, &access});
     }
-    if (const auto conflict = findConflict(*iteration, *values, roles.step, checks))
-      return explain(*conflict);
-    std::optional<Refusal> refusal = checkStops(*iteration, *values, roles.ofVariables, checks);
+    if (std::optional<Refusal> refusal = checkDependences(roles.step, forall))
+      return refusal;
+    if (!body.mark.isCall && !isBoundFixed())
+      return changingBound();
+    if (!areHoistedTestsFixed())
+      return Refusal{Reason::SideEffect, {}, "it changes the flag that switches an effect on"};
+    std::optional<Refusal> refusal = checkStops(
+        *iteration, *values, roles.ofVariables,
+        [&](const Access &access) { return isInspected(access, forall); }, forall.checks);
     leansOnOutside |= refusal.has_value();
     refusal = refusal ? refusal : findOverrun();
     stopsInTheWay = refusal.has_value();
@@ -397,18 +417,23 @@ private:
     const Roles roles = PARCC_TRY(findRoles(*function, body, context.floatMode));
     if (!body.mark.isCall && !counterIn(*function, body))
       return Refusal{Reason::ControlFlow, {}, "something else may use its counter"};
-    Forall forall{.roles = roles.ofVariables, .checks = hoisted, .callees = {}};
+    Forall forall{.roles = roles.ofVariables, .generators = roles.generators, .checks = hoisted};
+    carried = roles.carried;
+    if (iteration)
+      evaluate();
     append_range(forall.checks, roles.checks);
     if (!body.mark.isVouchedFor) {
       if (!body.mark.isCall && !isBoundFixed())
-        return Refusal{Reason::ControlFlow, {}, "its bound may change while it runs"};
-      if (std::optional<Refusal> refusal = checkMemory(roles, forall.checks))
+        return changingBound();
+      if (std::optional<Refusal> refusal = checkMemory(roles, forall))
         return *refusal;
     } else if (const auto conflict = iteration
                                          ? findCertainConflict(*iteration, *values, roles.step)
                                          : std::nullopt) {
       return explain(*conflict);
     }
+    for (const auto &[symbol, number] : globals)
+      forall.globals[firstGlobalNumber + number] = symbol;
     const auto has = [&](Effect effect) { return iteration && iteration->summary->has(effect); };
     forall.prints = has(Effect::Prints) || has(Effect::Streams);
     forall.usesStreams = has(Effect::Streams);

@@ -6,6 +6,9 @@
 
 namespace parcc::effects {
 
+/// Which of the functions that an iteration runs name a global, besides the loop's body.
+enum class Namers : std::uint8_t { None, InOwnFile, Elsewhere };
+
 struct Context {
   const PointsTo *facts; ///< null if the program is past the limit
   const Calls &calls;
@@ -16,6 +19,7 @@ struct Context {
   bool replacesAllocator;
   /// The symbol by which the loop's file can name a global, or nothing.
   std::function<std::string(const llvm::GlobalValue &)> symbolOf;
+  std::function<Namers(const llvm::GlobalVariable &)> namersOf;
 };
 
 Refusable<Forall> judge(const Body &body, const Context &context);

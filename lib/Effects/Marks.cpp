@@ -18,7 +18,7 @@ json::Value toJSON(const LoopMark &mark) {
       {"ordinal", mark.ordinal},     {"counter", mark.counter},      {"outer", mark.isCounterOuter},
       {"up", mark.countsUp},         {"start", mark.start},          {"step", mark.step},
       {"variables", mark.variables}, {"vouched", mark.isVouchedFor}, {"search", mark.isSearch},
-      {"try", mark.isInTry},         {"call", mark.isCall}};
+      {"try", mark.isInTry},         {"call", mark.isCall},          {"this", mark.hasThis}};
 }
 
 bool fromJSON(const json::Value &value, LoopMark &mark, json::Path path) {
@@ -28,7 +28,7 @@ bool fromJSON(const json::Value &value, LoopMark &mark, json::Path path) {
          object.map("start", mark.start) && object.map("step", mark.step) &&
          object.map("variables", mark.variables) && object.map("vouched", mark.isVouchedFor) &&
          object.map("search", mark.isSearch) && object.map("try", mark.isInTry) &&
-         object.map("call", mark.isCall);
+         object.map("call", mark.isCall) && object.map("this", mark.hasThis);
 }
 // NOLINTEND(misc-use-internal-linkage, readability-identifier-naming)
 

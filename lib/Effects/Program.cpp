@@ -69,6 +69,16 @@ std::pair<std::optional<std::size_t>, std::string> originOf(const GlobalValue &g
           cast<MDString>(origin->getOperand(1))->getString().str()};
 }
 
+void addNamers(const Value &value, SmallPtrSetImpl<const Function *> &namers) {
+  for (const User *user : value.users())
+    if (const auto *instruction = dyn_cast<Instruction>(user))
+      namers.insert(instruction->getFunction());
+    else if (isa<GlobalValue>(user))
+      namers.insert(nullptr);
+    else
+      addNamers(*user, namers);
+}
+
 } // namespace
 
 struct Program::State {
@@ -86,6 +96,9 @@ struct Program::State {
   std::map<std::pair<std::optional<std::size_t>, std::string>, Holder> holders;
   /// For each function, those that it called before any was inlined.
   DenseMap<const Function *, SetVector<const Function *>> callees;
+  /// For each global variable, the functions that named it before any was inlined. Null stands for
+  /// the initializer of another.
+  DenseMap<const GlobalVariable *, SmallPtrSet<const Function *, 4>> namers;
   std::optional<Calls> calls;
   std::optional<Overruns> overruns;
   std::unique_ptr<PointsTo> facts;
@@ -122,6 +135,8 @@ struct Program::State {
         holders[originOf(*function)] = {
             function->getFnAttribute(loopsAttribute).getValueAsString().str(), std::move(bodies)};
     }
+    for (const GlobalVariable &variable : module->globals())
+      addNamers(variable, namers[&variable]);
     overruns.emplace(*module);
     const Calls written(*module, 0);
     for (const Function &function : *module)
@@ -132,6 +147,11 @@ struct Program::State {
         simplifier.simplify(const_cast<Function &>(*function));
     facts = PointsTo::compute(*module, outside);
     calls.emplace(facts ? facts->calls() : Calls(*module, 0));
+  }
+
+  bool isIn(std::size_t file, const Function &function) const {
+    const auto [home, symbol] = originOf(function);
+    return files[file].functions.contains(symbol) && home.value_or(file) == file;
   }
 
   /// With the functions that an iteration may run.
@@ -149,16 +169,25 @@ struct Program::State {
       const auto [home, symbol] = originOf(global);
       return home.value_or(file) == file && !global.isThreadLocal() ? symbol : "";
     };
-    Forall forall =
-        PARCC_TRY(effects::judge(body, {facts.get(), *calls, simplifier, estimator, *overruns,
-                                        floatMode, replacesAllocator, symbolOf}));
     reached = callees.lookup(body.function);
     for (std::size_t done = 0; done < reached.size(); ++done)
       reached.insert_range(callees.lookup(reached[done]));
+    const auto namersOf = [&](const GlobalVariable &variable) {
+      Namers worst = Namers::None;
+      for (const Function *function : namers.lookup(&variable))
+        if (!function || reached.contains(function))
+          worst = std::max(worst, function && function->hasFnAttribute(mainFileAttribute) &&
+                                          isIn(file, *function)
+                                      ? Namers::InOwnFile
+                                      : Namers::Elsewhere);
+      return worst;
+    };
+    Forall forall =
+        PARCC_TRY(effects::judge(body, {facts.get(), *calls, simplifier, estimator, *overruns,
+                                        floatMode, replacesAllocator, symbolOf, namersOf}));
     for (const Function *callee : reached) {
-      if (const auto [home, symbol] = originOf(*callee);
-          files[file].functions.contains(symbol) && home.value_or(file) == file)
-        forall.callees.push_back(symbol);
+      if (isIn(file, *callee))
+        forall.callees.push_back(originOf(*callee).second);
       // The linker may take a copy whose output is not put in order.
       if ((forall.prints || forall.mayEnd) && !body.mark.isVouchedFor &&
           callee->isWeakForLinker() && isVisible(*callee, outside) && callsOrdered(*callee) &&
@@ -252,6 +281,13 @@ std::string digest(const Findings &findings) {
       out << variable << ':' << int(role) << '\n';
     for (const Check &check : forall->checks)
       out << check.condition << '\n';
+    for (const auto &[variable, step] : forall->generators)
+      out << variable << ' ' << step.factor << ' ' << step.term << ' ' << step.modulus << '\n';
+    for (const WorkArray &array : forall->workArrays)
+      out << int(array.use) << ' ' << array.bytesRead << ' ' << array.start << ' ' << array.low
+          << ' ' << array.high << '\n';
+    if (forall->inspector)
+      out << forall->inspector->body << join(forall->inspector->inputs, " ") << '\n';
   }
   return text;
 }

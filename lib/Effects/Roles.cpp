@@ -1,4 +1,5 @@
 #include "Roles.h"
+#include "Generators.h"
 #include "Symbolic.h"
 #include "Words.h"
 
@@ -260,6 +261,9 @@ private:
         return Role::Private;
       }
     }
+    result.carried.insert(scalar.before);
+    if (isWhole && input.type->isIntegerTy() && addGenerator(input, scalar))
+      return Role::Generator;
     const std::optional<Role> role =
         isWhole ? Reduction(scalar, variable.isSigned).recognize() : std::nullopt;
     if (!role)
@@ -271,6 +275,23 @@ private:
                     "sharing it would regroup the floating-point arithmetic on " +
                         quoted(variable.name) + ", which this --fp keeps in order");
     return *role;
+  }
+
+  /// A wide state may be kept small, so that its products do not overflow.
+  bool addGenerator(const Input &input, const Scalar &scalar) {
+    const VariableMark &variable = *input.variable;
+    const unsigned bits = input.type->getIntegerBitWidth();
+    std::optional<Congruence> step =
+        bits <= 64 ? findCongruence(scalar.before, scalar.after(), maxUIntN(bits)) : std::nullopt;
+    for (const std::uint64_t most : {maxUIntN(32), maxUIntN(31)})
+      if (!step && (bits == 32 || bits == 64) && !variable.address.empty() &&
+          (step = findCongruence(scalar.before, scalar.after(), most)))
+        result.checks.push_back({"(unsigned long)" + spellPeek(variable.address, bits, false) +
+                                     " <= " + std::to_string(most) + "UL",
+                                 quoted(variable.name) + " starts in the range of its generator"});
+    if (step)
+      result.generators[variable.number] = *step;
+    return step.has_value();
   }
 
   static bool isZero(const Value *value) {
@@ -286,9 +307,12 @@ AllocaInst *copyInput(Function &function, const Body &body, unsigned input) {
   if (!type || !listScalars(type, 0, function.getDataLayout(), scalars))
     return nullptr;
   IRBuilder<> start(&function.getEntryBlock(), function.getEntryBlock().begin());
-  Argument *original = function.getArg(input);
+  Value *original = body.inputs[input].global;
+  original = original ? original : function.getArg(input);
   AllocaInst *copy = start.CreateAlloca(type, nullptr, copyName);
-  original->replaceAllUsesWith(copy);
+  original->replaceUsesWithIf(copy, [&](const Use &use) {
+    return cast<Instruction>(use.getUser())->getFunction() == &function;
+  });
   for (const auto &[offset, scalar] : scalars) {
     ConstantInt *index = start.getInt64(input), *at = start.getInt64(offset);
     LoadInst *before = start.CreateLoad(scalar, start.CreateInBoundsPtrAdd(original, at));

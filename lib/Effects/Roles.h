@@ -20,6 +20,9 @@ const llvm::Value *counterIn(const llvm::Function &function, const Body &body);
 
 struct Roles {
   std::map<unsigned, Role> ofVariables;
+  std::map<unsigned, Congruence> generators;
+  /// The values with which an iteration starts, if they are not the same for all.
+  llvm::SmallPtrSet<const llvm::Value *, 2> carried;
   std::vector<Check> checks;
   std::optional<std::int64_t> step; ///< of the counter, if constant; in bytes for a pointer
 };

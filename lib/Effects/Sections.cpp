@@ -1,12 +1,10 @@
 #include "Sections.h"
+#include "llvm/IR/GetElementPtrTypeIterator.h"
 
 using namespace llvm;
 
 namespace parcc::effects {
 namespace {
-
-/// Past these a loop stays serial, so that neither parcc nor the checks take long.
-constexpr std::size_t mostPairs = 20'000, mostChecks = 48;
 
 /// Follows an address up to the containers in whose buffers it lies, if those vary. Returns whether
 /// all that it may point to are such buffers.
@@ -31,106 +29,66 @@ bool addOwners(const Value *address, const Access &access, Symbolic &values,
   return true;
 }
 
-/// The section in a later iteration, whose counter is `counter`.
-class Later {
+/// An array at the end of a struct may be longer than it is declared, unless the struct is a
+/// variable or an element itself.
+bool mayBeFlexible(const GEPOperator &step) {
+  for (auto index = gep_type_begin(step), next = std::next(index); next != gep_type_end(step);
+       index = next++)
+    if (const auto *array = dyn_cast<ArrayType>(index.getIndexedType());
+        array && array->getNumElements() <= 1)
+      return true;
+  const auto *member = dyn_cast<GEPOperator>(step.getPointerOperand());
+  const auto *record = member ? dyn_cast<StructType>(member->getSourceElementType()) : nullptr;
+  if (!record || !step.getSourceElementType()->isArrayTy() || member->getNumIndices() != 2)
+    return false;
+  const auto *element = dyn_cast<GEPOperator>(member->getPointerOperand());
+  return none_of(record->elements().drop_front(
+                     cast<ConstantInt>(member->getOperand(2))->getZExtValue() + 1),
+                 [](const Type *after) {
+                   return !after->isArrayTy() || !after->getArrayElementType()->isIntegerTy(8);
+                 }) &&
+         !isa<GlobalVariable>(member->getPointerOperand()) &&
+         !(element && !element->hasAllConstantIndices());
+}
+
+/// The greatest values of these polynomials over the loop, which are at one of its ends.
+class Extreme {
 public:
-  static constexpr Symbol primed = 1U << 28, distance = Symbolic::counter + 1;
+  Extreme(Symbolic &values, std::int64_t sign) : values(values), sign(sign) {}
 
-  Later(const Symbolic &values, std::optional<std::int64_t> step, bool countsUp)
-      : values(values), counter(Polynomial::of(Symbolic::counter) +
-                                Polynomial::of(distance) * step.value_or(countsUp ? 1 : -1)) {}
-
-  Polynomial operator()(const Polynomial &value) const {
-    return value.substitute([&](Symbol symbol) {
-      const Symbolic::Kind kind = values.kindOf(symbol);
-      return kind == Symbolic::Kind::Counter
-                 ? counter
-                 : Polynomial::of(kind == Symbolic::Kind::Variant ? symbol + primed : symbol);
+  bool add(const Polynomial &value, const Facts &facts) {
+    const std::optional<Polynomial> bound = upperBound(value * sign, facts, [&](Symbol each) {
+      return values.kindOf(each) == Symbolic::Kind::Variant;
     });
+    if (!bound || !values.isInvariant(bound->factorOf(Symbolic::counter)) ||
+        !values.spell(*bound, firstCounterName))
+      return false;
+    std::int64_t &most =
+        bounds.try_emplace(*bound - bound->constantTerm(), INT64_MIN).first->second;
+    most = std::max(most, bound->constantTerm());
+    return true;
+  }
+
+  Spelling spell() const {
+    Spelling all;
+    for (const auto &[terms, constant] : bounds)
+      for (const char *end : {firstCounterName, lastCounterName}) {
+        const Spelling own = values.spell((terms + constant) * sign, end).value();
+        all.text = all.text.empty() ? own.text
+                                    : (sign > 0 ? "parcc_max(" : "parcc_min(") + all.text + ", " +
+                                          own.text + ')';
+        append_range(all.guards, own.guards);
+        if (values.isInvariant(terms))
+          break;
+      }
+    return all;
   }
 
 private:
-  const Symbolic &values;
-  Polynomial counter;
+  Symbolic &values;
+  std::int64_t sign;
+  std::map<Polynomial, std::int64_t> bounds;
 };
-
-/// As for the columns of a matrix: the gap is whole rows, and a rest that is less than a row.
-bool areInterleaved(const Polynomial &gap, const Polynomial &firstBytes,
-                    const Polynomial &secondBytes, const Facts &facts) {
-  for (const Symbol symbol : gap.symbols()) {
-    const Polynomial factor = gap.factorOf(symbol);
-    if (symbol <= Later::distance || factor.terms.size() != 1)
-      continue;
-    const auto &[monomial, signedCoefficient] = *factor.terms.begin();
-    const Polynomial row(monomial, std::abs(signedCoefficient));
-    Polynomial rest = gap;
-    std::erase_if(rest.terms, [&](const auto &term) {
-      return !term.first.empty() && term.first.back() != Later::distance &&
-             term.second % signedCoefficient == 0 && std::ranges::includes(term.first, monomial);
-    });
-    if ((isNonNegative(rest - firstBytes, facts) &&
-         isNonNegative(row - rest - secondBytes, facts)) ||
-        (isNonNegative(rest * -1 - secondBytes, facts) &&
-         isNonNegative(row + rest - firstBytes, facts)))
-      return true;
-  }
-  return false;
-}
-
-bool staysApart(const Section &earlier, const Section &section, const Later &later) try {
-  Facts facts = earlier.facts;
-  facts.push_back(Polynomial::of(Later::distance) - 1);
-  for (const Polynomial &fact : section.facts)
-    if (const Polynomial moved = later(fact); !is_contained(facts, moved))
-      facts.push_back(moved);
-  const Polynomial gap = later(section.start) - earlier.start, bytes = later(section.bytes);
-  return isNonNegative(gap - earlier.bytes, facts) || isNonNegative(gap * -1 - bytes, facts) ||
-         areInterleaved(gap, earlier.bytes, bytes, facts);
-} catch (const Polynomial::TooLarge &) {
-  return false;
-}
-
-/// The greatest or least value over the loop, which is at one of its ends.
-std::optional<Spelling> spellExtreme(const Polynomial &value, const Section &section,
-                                     Symbolic &values, bool isGreatest) {
-  const std::int64_t sign = isGreatest ? 1 : -1;
-  const std::optional<Polynomial> bound = upperBound(value * sign, section.facts, [&](Symbol each) {
-    return values.kindOf(each) == Symbolic::Kind::Variant;
-  });
-  if (!bound || !values.isInvariant(bound->factorOf(Symbolic::counter)))
-    return std::nullopt;
-  std::optional<Spelling> first = values.spell(*bound * sign, firstCounterName);
-  if (first && !values.isInvariant(*bound))
-    first->text = std::string(isGreatest ? "parcc_max(" : "parcc_min(") + first->text + ", " +
-                  values.spell(*bound * sign, lastCounterName).value().text + ')';
-  return first;
-}
-
-/// Sections that differ only by constants are one, if the same holds at both.
-void merge(std::vector<Section> &sections, Section section) {
-  for (Section &known : sections) {
-    const std::optional<std::int64_t> gap = (section.start - known.start).asConstant();
-    const auto bytes = section.bytes.asConstant(), knownBytes = known.bytes.asConstant();
-    if (!gap || !bytes || !knownBytes || *gap > *knownBytes || -*gap > *bytes ||
-        known.access->node != section.access->node || known.isOwned != section.isOwned ||
-        known.access->touch.isWrite != section.access->touch.isWrite ||
-        known.facts != section.facts)
-      continue;
-    known.start = known.start + std::min<std::int64_t>(*gap, 0);
-    known.bytes = std::max(*knownBytes, *gap + *bytes) - std::min<std::int64_t>(*gap, 0);
-    return;
-  }
-  sections.push_back(std::move(section));
-}
-
-/// Whether the two have different pointers as their bases, so that only a check can tell.
-bool haveOwnBases(const Section &first, const Section &second, const Symbolic &values) {
-  return any_of((first.start - second.start).symbols(), [&](Symbol symbol) {
-    const Value *value = values.valueOf(symbol);
-    return value && value->getType()->isPointerTy() &&
-           values.kindOf(symbol) != Symbolic::Kind::Variant;
-  });
-}
 
 } // namespace
 
@@ -150,89 +108,78 @@ std::optional<std::vector<Section>> sectionsOf(const Access &access, Symbolic &v
   return sections;
 }
 
-std::optional<Hull> hullOf(const Section &section, Symbolic &values, const Polynomial &base) {
-  const auto low = spellExtreme(section.start - base, section, values, false);
-  const auto high = spellExtreme(section.start + section.bytes - base, section, values, true);
-  return low && high && !section.isOwned ? std::optional(Hull{*low, *high}) : std::nullopt;
+Section widenToRow(const Section &section, Symbolic &values) try {
+  const auto movesWithCounter = [&](const Polynomial &offset) {
+    return any_of(offset.symbols(), [&](Symbol each) { return values.isPartOfCounter(each); });
+  };
+  Section row = section;
+  const Value *address = section.isOwned ? nullptr : section.access->touch.address;
+  for (; const auto *step = dyn_cast_or_null<GEPOperator>(address);
+       address = step->getPointerOperand()) {
+    const auto sizeOf = [&](Type *type) {
+      return std::int64_t(section.block->getDataLayout().getTypeAllocSize(type));
+    };
+    const Polynomial element = values.of(step), within = row.start - element;
+    if (movesWithCounter(within))
+      break;
+    if (step->getNumIndices() == 0 || !isNonNegative(within, section.facts) ||
+        !isNonNegative(Polynomial(sizeOf(step->getResultElementType())) - within - row.bytes,
+                       section.facts))
+      continue;
+    const std::int64_t bytes = sizeOf(step->getSourceElementType());
+    const Polynomial whole =
+        values.of(step->getPointerOperand()) + values.of(step->getOperand(1)) * bytes;
+    const bool isRow = !movesWithCounter(element - whole) && !mayBeFlexible(*step);
+    row.start = isRow ? whole : element;
+    row.bytes = isRow ? bytes : sizeOf(step->getResultElementType());
+  }
+  row.facts = values.factsAt(row.block, {row.start, row.bytes});
+  return row;
+} catch (const Polynomial::TooLarge &) {
+  return section;
+}
+
+void merge(std::vector<Section> &sections, Section section) {
+  for (Section &known : sections) {
+    const std::optional<std::int64_t> gap = (section.start - known.start).asConstant();
+    const auto bytes = section.bytes.asConstant(), knownBytes = known.bytes.asConstant();
+    if (!gap || !bytes || !knownBytes || *gap > *knownBytes || -*gap > *bytes ||
+        known.access->node != section.access->node || known.isOwned != section.isOwned ||
+        known.access->touch.isWrite != section.access->touch.isWrite ||
+        known.facts != section.facts)
+      continue;
+    known.start = known.start + std::min<std::int64_t>(*gap, 0);
+    known.bytes = std::max(*knownBytes, *gap + *bytes) - std::min<std::int64_t>(*gap, 0);
+    return;
+  }
+  sections.push_back(std::move(section));
+}
+
+std::optional<Hull> hullOf(ArrayRef<Section> sections, Symbolic &values, const Polynomial &base,
+                           bool staysInRows) try {
+  Extreme low(values, -1), high(values, 1);
+  const auto add = [&](const Section &section) {
+    return low.add(section.start - base, section.facts) &&
+           high.add(section.start + section.bytes - base, section.facts);
+  };
+  for (const Section &section : sections)
+    if (section.isOwned || !(add(section) || (staysInRows && add(widenToRow(section, values)))))
+      return std::nullopt;
+  return Hull{low.spell(), high.spell()};
+} catch (const Polynomial::TooLarge &) {
+  return std::nullopt;
+}
+
+void addGuards(std::vector<Check> &checks, ArrayRef<Spelling> uses) {
+  for (const Spelling &spelling : uses)
+    for (const std::string &guard : spelling.guards)
+      addCheck(checks, {guard, ""}, {});
 }
 
 void addCheck(std::vector<Check> &checks, Check check, ArrayRef<Spelling> uses) {
-  const auto addOnce = [&](Check each) {
-    if (std::ranges::find(checks, each.condition, &Check::condition) == checks.end())
-      checks.push_back(std::move(each));
-  };
-  for (const Spelling &spelling : uses)
-    for (const std::string &guard : spelling.guards)
-      addOnce({guard, ""});
-  addOnce(std::move(check));
-}
-
-std::optional<Conflict> findConflict(const Iteration &iteration, Symbolic &values,
-                                     std::optional<std::int64_t> step, std::vector<Check> &checks) {
-  std::vector<Section> sections;
-  for (const Access &access : iteration.accesses) {
-    const Access *write = iteration.findWriteTo(access.node);
-    if (!write)
-      continue;
-    const std::optional<std::vector<Section>> own = sectionsOf(access, values);
-    if (!own)
-      return Conflict{access.touch.isWrite ? &access : write, &access};
-    for (const Section &section : *own)
-      merge(sections, section);
-  }
-  const Later later(values, step, iteration.body.mark.countsUp);
-  // A write that meets itself gives the plainest reason.
-  for (const Section &write : sections)
-    if (write.access->touch.isWrite && !staysApart(write, write, later))
-      return Conflict{write.access, write.access};
-  std::size_t pairs = 0;
-  for (const Section &write : sections)
-    for (const Section &other : sections) {
-      if (!write.access->touch.isWrite || (other.access->touch.isWrite && &other <= &write) ||
-          !iteration.mayAlias(write.access->node, other.access->node))
-        continue;
-      const Conflict conflict{write.access, other.access};
-      if (++pairs > mostPairs || checks.size() > mostChecks)
-        return conflict;
-      if (!haveOwnBases(write, other, values)) {
-        if (!staysApart(write, other, later) || !staysApart(other, write, later))
-          return conflict;
-        continue;
-      }
-      const std::optional<Hull> first = hullOf(write, values), second = hullOf(other, values);
-      if (!first || !second)
-        return conflict;
-      addCheck(checks,
-               {"parcc_are_apart(" + first->low.text + ", " + first->high.text + ", " +
-                    second->low.text + ", " + second->high.text + ')',
-                iteration.describe(*write.access) + " does not overlap " +
-                    iteration.describe(*other.access)},
-               {first->low, first->high, second->low, second->high});
-    }
-  return std::nullopt;
-}
-
-std::optional<Conflict> findCertainConflict(const Iteration &iteration, Symbolic &values,
-                                            std::optional<std::int64_t> step) {
-  const auto isPlain = [&](const Access &access) {
-    return isa<LoadInst, StoreInst>(access.at) && !access.at->isAtomic() &&
-           values.isAlwaysRun(access.at->getParent());
-  };
-  for (const Access &write : make_filter_range(iteration.accesses, isPlain))
-    for (const Access &read : make_filter_range(iteration.accesses, isPlain)) {
-      if (!write.touch.isWrite || read.touch.isWrite || write.node != read.node)
-        continue;
-      const Polynomial address = values.of(write.touch.address);
-      const auto gap = (address - values.of(read.touch.address)).asConstant();
-      const auto stride = address.factorOf(Symbolic::counter).asConstant();
-      if (!gap || !stride || !step ||
-          !values.isInvariant(address - Polynomial::of(Symbolic::counter) * *stride))
-        continue;
-      const bool isNext = *stride == 0 ? *gap == 0 : std::abs(*gap) == std::abs(*stride * *step);
-      if (isNext)
-        return Conflict{&write, &read, true};
-    }
-  return std::nullopt;
+  addGuards(checks, uses);
+  if (std::ranges::find(checks, check.condition, &Check::condition) == checks.end())
+    checks.push_back(std::move(check));
 }
 
 } // namespace parcc::effects

@@ -1,5 +1,4 @@
-// The dependence test for kept bodies: each access is a range of addresses for one iteration, and
-// those of two iterations must lie apart.
+// Each access of a kept body as a range of addresses, for one iteration.
 #pragma once
 #include "Iteration.h"
 
@@ -17,25 +16,22 @@ struct Section {
 /// Nothing if the access has no known extent.
 std::optional<std::vector<Section>> sectionsOf(const Access &access, Symbolic &values);
 
-/// The lowest address of a section and the one past its highest, over the whole loop, less `base`.
+/// The largest element or row of a declared array that holds the section, and that moves with the
+/// counter as the section does. For `a[i][k][2]` in a loop over `i`, that is `a[i]`.
+Section widenToRow(const Section &section, Symbolic &values);
+
+/// Adds the section, or joins it to one that differs only by constants.
+void merge(std::vector<Section> &sections, Section section);
+
+/// The lowest address of some sections and the one past their highest, over the whole loop, less
+/// `base`.
 struct Hull {
   Spelling low, high;
 };
-std::optional<Hull> hullOf(const Section &section, Symbolic &values, const Polynomial &base = 0);
+std::optional<Hull> hullOf(llvm::ArrayRef<Section> sections, Symbolic &values,
+                           const Polynomial &base = 0, bool staysInRows = true);
 
-/// Two accesses that may touch the same bytes in different iterations. The first is a write.
-struct Conflict {
-  const Access *write, *other;
-  bool isCertain = false;
-};
-
-/// Shows the accesses apart, or adds the checks that do. They must all be in the body's own code.
-std::optional<Conflict> findConflict(const Iteration &iteration, Symbolic &values,
-                                     std::optional<std::int64_t> step, std::vector<Check> &checks);
-/// One that no input can avoid, if the loop runs long enough.
-std::optional<Conflict> findCertainConflict(const Iteration &iteration, Symbolic &values,
-                                            std::optional<std::int64_t> step);
-
+void addGuards(std::vector<Check> &checks, llvm::ArrayRef<Spelling> uses);
 /// Adds the check, after the guards of the spellings that it uses.
 void addCheck(std::vector<Check> &checks, Check check, llvm::ArrayRef<Spelling> uses);
 

@@ -48,7 +48,10 @@ struct Summary {
   std::vector<std::pair<const llvm::Instruction *, Effect>> causes;
 
   const llvm::Instruction *has(Effect effect) const { return effects[std::size_t(effect)]; }
-  Cell cellOf(const llvm::Value *value) const { return graph.find(cells.lookup(value)); }
+  Cell cellOf(const llvm::Value *value) const {
+    const auto *variable = llvm::dyn_cast<llvm::GlobalVariable>(value);
+    return graph.find(variable ? graph.globals.lookup(variable) : cells.lookup(value));
+  }
 };
 
 using Summaries = llvm::DenseMap<const llvm::Function *, const Summary *>;

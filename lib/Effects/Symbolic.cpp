@@ -60,11 +60,11 @@ std::string spellRelation(CmpInst::Predicate predicate) {
 }
 
 Symbolic::Symbolic(const Body &body, const Function &function, const Value *counterValue,
-                   std::function<std::string(const GlobalValue &)> symbolOf,
-                   std::function<bool(const LoadInst &)> isReadOnly)
-    : body(body), function(function), counterValue(counterValue), symbolOf(std::move(symbolOf)),
-      isReadOnly(std::move(isReadOnly)), layout(function.getDataLayout()),
-      tree(const_cast<Function &>(function)), loops(tree) {
+                   Leaves leaves)
+    : body(body), function(function), counterValue(counterValue), leaves(std::move(leaves)),
+      layout(function.getDataLayout()), tree(const_cast<Function &>(function)), loops(tree) {
+  symbols[firstCounter] = {nullptr, {}, Spelling{firstCounterName}};
+  symbols[lastCounter] = {nullptr, {}, Spelling{lastCounterName}};
   Facts &facts = (symbols[counter] = {counterValue}).facts;
   if (const std::optional<std::int64_t> start = body.mark.start)
     facts.push_back((Polynomial::of(counter) - *start) * (body.mark.countsUp ? 1 : -1));
@@ -78,6 +78,26 @@ Polynomial Symbolic::add(Kind kind, Meaning meaning) {
 
 bool Symbolic::isInvariant(const Polynomial &value) const {
   return all_of(value.symbols(), [&](Symbol symbol) { return kindOf(symbol) == Kind::Invariant; });
+}
+
+bool Symbolic::isPartOfCounter(Symbol symbol) const {
+  return symbol == counter || any_of(allDivisions, [&](const Division &each) {
+           return each.quotient == symbol || each.remainder == symbol;
+         });
+}
+
+std::optional<Symbol> Symbolic::iterationOf(const Loop &loop) const {
+  return iterations.contains(&loop) ? std::optional(iterations.at(&loop)) : std::nullopt;
+}
+
+bool Symbolic::changesIn(const Loop &loop, Symbol symbol) const {
+  if (kindOf(symbol) != Kind::Variant || isPartOfCounter(symbol))
+    return false;
+  if (const auto *instruction = dyn_cast_or_null<Instruction>(valueOf(symbol)))
+    return !tree.properlyDominates(instruction->getParent(), loop.getHeader());
+  return none_of(iterations, [&](const auto &each) {
+    return each.second == symbol && each.first != &loop && each.first->contains(&loop);
+  });
 }
 
 Polynomial Symbolic::of(const Value *value, bool isSigned) {
@@ -151,6 +171,8 @@ std::optional<Polynomial> Symbolic::ofOperator(const Operator &operation, bool i
   default:
     break;
   }
+  if (std::optional<Polynomial> digit = ofDivision(operation, isSigned))
+    return digit;
   if (!isExact(operation, isSigned))
     return std::nullopt;
   switch (operation.getOpcode()) {
@@ -165,6 +187,67 @@ std::optional<Polynomial> Symbolic::ofOperator(const Operator &operation, bool i
       return operand(0) * (std::int64_t(1) << shift->getZExtValue());
     return std::nullopt;
   }
+}
+
+/// For a counter that is never negative.
+std::optional<Polynomial> Symbolic::ofDivision(const Operator &operation, bool isSigned) {
+  const unsigned opcode = operation.getOpcode();
+  const bool hasSign = opcode == Instruction::SDiv || opcode == Instruction::SRem;
+  const APInt *constant = nullptr;
+  Polynomial divisor;
+  if (match(&operation, m_Shr(m_Value(), m_APInt(constant))) && constant->ult(mostConstantBits))
+    divisor = std::int64_t(1) << constant->getZExtValue();
+  else if (match(&operation, m_And(m_Value(), m_LowBitMask(constant))) && constant->isIntN(30))
+    divisor = constant->getSExtValue() + 1;
+  else if (hasSign || opcode == Instruction::UDiv || opcode == Instruction::URem)
+    divisor = of(operation.getOperand(1), hasSign);
+  if (!body.mark.countsUp || body.mark.start.value_or(-1) < 0 || !isInvariant(divisor) ||
+      divisor.asConstant().value_or(1) < 1 ||
+      (!divisor.asConstant() && !isWide(&operation) && hasSign != isSigned))
+    return std::nullopt;
+  const Polynomial dividend = of(operation.getOperand(0), isSigned);
+  const std::set<Symbol> parts = dividend.symbols();
+  if (parts.size() != 1 || dividend != Polynomial::of(*parts.begin()) ||
+      !isPartOfCounter(*parts.begin()) || (hasSign && !isSigned))
+    return std::nullopt;
+  const Division &division = divide(*parts.begin(), divisor);
+  return Polynomial::of(
+      is_contained({Instruction::SRem, Instruction::URem, Instruction::And}, opcode)
+          ? division.remainder
+          : division.quotient);
+}
+
+/// `t / a / b` is `t / (a * b)`, and `t % (a * b) % a` is `t % a`.
+const Symbolic::Division &Symbolic::divide(Symbol dividend, const Polynomial &divisor) {
+  for (const Division &known : allDivisions)
+    if (known.dividend == dividend && known.divisor == divisor)
+      return known;
+  const auto isMultiple = [&](const Polynomial &whole) {
+    const auto &[part, factor] = *divisor.terms.begin();
+    return divisor.terms.size() == 1 && all_of(whole.terms, [&](const auto &term) {
+             return term.second % factor == 0 && std::ranges::includes(term.first, part);
+           });
+  };
+  std::pair quotientKey(dividend, divisor), remainderKey = quotientKey;
+  for (const Division &known : allDivisions)
+    if (known.quotient == dividend)
+      quotientKey = {known.dividend, known.divisor * divisor};
+    else if (known.remainder == dividend && isMultiple(known.divisor))
+      remainderKey.first = known.dividend;
+  const auto symbolFor = [&](auto &named, const auto &key) {
+    if (!named.contains(key))
+      named[key] = *add(Kind::Variant, {nullptr}).symbols().begin();
+    return named.at(key);
+  };
+  const Symbol quotient = symbolFor(quotients, quotientKey),
+               remainder = symbolFor(remainders, remainderKey);
+  if (divisor.asConstant() &&
+      isNonNegative(Polynomial::of(dividend), boundsIn(Polynomial::of(dividend)))) {
+    const Polynomial rest = Polynomial::of(dividend) - Polynomial::of(quotient) * divisor;
+    symbols[quotient].facts = {Polynomial::of(quotient), rest, divisor - rest - 1};
+    symbols[remainder].facts = {Polynomial::of(remainder), divisor - Polynomial::of(remainder) - 1};
+  }
+  return allDivisions.emplace_back(dividend, quotient, remainder, divisor);
 }
 
 /// As `start + step * t`, where `t` counts the iterations of the inner loop.
@@ -202,7 +285,9 @@ Polynomial Symbolic::ofUnknown(const Value *value, bool isSigned) {
   Meaning meaning{value};
   Kind kind = Kind::Variant;
   std::optional<Key> key;
-  if (!instruction) {
+  if (leaves.varies(*value)) {
+    kind = Kind::Variant;
+  } else if (!instruction) {
     kind = isa<UndefValue>(value) ? Kind::Variant : Kind::Invariant;
     meaning.spelling = spellLeaf(value, isSigned);
   } else if (load ? load->isSimple()
@@ -212,10 +297,12 @@ Polynomial Symbolic::ofUnknown(const Value *value, bool isSigned) {
       operands.push_back(of(operand));
     if (all_of(operands, [&](const Polynomial &each) { return isInvariant(each); })) {
       kind = Kind::Invariant;
-      meaning.spelling = load ? spellLoad(*load, operands[0], isSigned) : std::nullopt;
+      meaning.spelling =
+          load ? spellLoad(*load, operands[0], isSigned) : spellDivision(*instruction, isSigned);
     }
     // The operands of a cast or a comparison do not tell all that it does.
-    if (load ? kind == Kind::Invariant || isReadOnly(*load) : isa<BinaryOperator>(instruction))
+    if (load ? kind == Kind::Invariant || leaves.isReadOnly(*load)
+             : isa<BinaryOperator>(instruction))
       key = {instruction->getOpcode(), value->getType(), isSigned, operands};
   }
   if (key && numbered.contains(*key))
@@ -344,11 +431,13 @@ bool Symbolic::isAlwaysRun(const BasicBlock *block) const {
 
 std::optional<Spelling> Symbolic::spellLeaf(const Value *value, bool isSigned) const {
   if (const auto *global = dyn_cast<GlobalVariable>(value)) {
-    const std::string symbol = symbolOf(*global);
+    const std::string symbol = leaves.symbolOf(*global);
     return symbol.empty() ? std::nullopt : std::optional(Spelling{"PARCC_AT(@" + symbol + "@)"});
   }
   const auto *parameter = dyn_cast<Argument>(value);
   const Input *input = parameter ? &body.inputs[parameter->getArgNo()] : nullptr;
+  if (input && input->isThis)
+    return Spelling{"(long)this"};
   if (!input || !input->variable || !isNumber(value))
     return std::nullopt;
   const std::string &text = input->isByValue ? input->variable->value : input->variable->address;
@@ -374,10 +463,26 @@ std::optional<Spelling> Symbolic::spellLoad(const LoadInst &load, const Polynomi
   const auto *parameter = dyn_cast<Argument>(base);
   const Input *input = parameter ? &body.inputs[parameter->getArgNo()] : nullptr;
   if (!isa<GlobalVariable>(base) &&
-      !(input && (!input->isByValue || input->variable->address.empty())))
+      !(input && (input->isThis || !input->isByValue || input->variable->address.empty())))
     spelling->guards.push_back("parcc_is_readable((const void *)(" + spelling->text + "), 0, " +
                                std::to_string(bits / 8) + ')');
   spelling->text = spellPeek(spelling->text, bits, isSigned);
+  return spelling;
+}
+
+/// Only by a positive constant, which cannot trap.
+std::optional<Spelling> Symbolic::spellDivision(const Instruction &division, bool isSigned) {
+  const APInt *divisor = nullptr;
+  if (!isSigned || !isNumber(&division) ||
+      !(match(&division, m_SDiv(m_Value(), m_APInt(divisor))) ||
+        match(&division, m_SRem(m_Value(), m_APInt(divisor)))) ||
+      !divisor->isStrictlyPositive())
+    return std::nullopt;
+  std::optional<Spelling> spelling = spell(of(division.getOperand(0)));
+  if (spelling)
+    spelling->text = "((" + spelling->text +
+                     (division.getOpcode() == Instruction::SDiv ? ") / " : ") % ") +
+                     std::to_string(divisor->getSExtValue()) + ')';
   return spelling;
 }
 

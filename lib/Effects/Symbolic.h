@@ -19,14 +19,21 @@ struct Condition {
   bool holds;
 };
 
+/// What a `Symbolic` is told of the values that it cannot see into.
+struct Leaves {
+  /// The symbol by which a check can name a global, or nothing.
+  std::function<std::string(const llvm::GlobalValue &)> symbolOf;
+  /// No iteration writes what the load reads.
+  std::function<bool(const llvm::LoadInst &)> isReadOnly;
+  /// The parameter, or the load, may differ between iterations wherever it reads from.
+  std::function<bool(const llvm::Value &)> varies;
+};
+
 class Symbolic {
 public:
   /// `function` is the body's, or a changed copy. `counter` is the counter's value on entry.
-  /// `symbolOf` gives the symbol by which a check can name a global, or nothing.
-  /// `isReadOnly` says that no iteration writes what a load reads.
   Symbolic(const Body &body, const llvm::Function &function, const llvm::Value *counter,
-           std::function<std::string(const llvm::GlobalValue &)> symbolOf,
-           std::function<bool(const llvm::LoadInst &)> isReadOnly);
+           Leaves leaves);
 
   /// A load from an address that is the same in all iterations counts as invariant. It is, once the
   /// dependence test has shown that no iteration writes there.
@@ -34,6 +41,18 @@ public:
   Kind kindOf(Symbol symbol) const { return Kind(symbol >> kindShift); }
   static constexpr unsigned kindShift = 24;
   static constexpr Symbol counter = Symbol(Kind::Counter) << kindShift;
+  /// The counter's values in the first and the last iteration.
+  static constexpr Symbol firstCounter = 0, lastCounter = 1;
+  /// Of the counter, or of such a quotient or remainder, by an invariant.
+  struct Division {
+    Symbol dividend, quotient, remainder;
+    Polynomial divisor;
+  };
+  llvm::ArrayRef<Division> divisions() const { return allDivisions; }
+  bool isPartOfCounter(Symbol symbol) const;
+  /// The number of its present iteration, or of the one that left it, if anything depends on that.
+  std::optional<Symbol> iterationOf(const llvm::Loop &loop) const;
+  bool changesIn(const llvm::Loop &loop, Symbol symbol) const;
   /// What it stands for; null for the number of a loop's iteration.
   const llvm::Value *valueOf(Symbol symbol) const { return symbols.at(symbol).value; }
 
@@ -43,6 +62,7 @@ public:
   std::vector<Condition> conditionsAt(const llvm::BasicBlock *block) const;
   /// What holds in the block, and bears on these values.
   Facts factsAt(const llvm::BasicBlock *block, llvm::ArrayRef<Polynomial> values);
+  const llvm::DominatorTree &dominators() const { return tree; }
   const llvm::LoopInfo &loopInfo() const { return loops; }
   /// Whether each iteration that reaches its end runs the block.
   bool isAlwaysRun(const llvm::BasicBlock *block) const;
@@ -63,8 +83,7 @@ private:
   const Body &body;
   const llvm::Function &function;
   const llvm::Value *counterValue;
-  std::function<std::string(const llvm::GlobalValue &)> symbolOf;
-  std::function<bool(const llvm::LoadInst &)> isReadOnly;
+  Leaves leaves;
   const llvm::DataLayout &layout;
   llvm::DominatorTree tree;
   llvm::LoopInfo loops;
@@ -72,17 +91,23 @@ private:
   std::map<Key, Symbol> numbered; ///< for operations that give equal results on equal operands
   std::map<std::pair<const llvm::Value *, bool>, Polynomial> known;
   llvm::DenseMap<const llvm::Loop *, Symbol> iterations;
+  std::vector<Division> allDivisions;
+  /// By dividend and divisor.
+  std::map<std::pair<Symbol, Polynomial>, Symbol> quotients, remainders;
   unsigned depth = 0;
 
   Polynomial add(Kind kind, Meaning meaning);
   Polynomial compute(const llvm::Value *value, bool isSigned);
   std::optional<Polynomial> ofOperator(const llvm::Operator &operation, bool isSigned);
+  std::optional<Polynomial> ofDivision(const llvm::Operator &operation, bool isSigned);
+  const Division &divide(Symbol dividend, const Polynomial &divisor);
   std::optional<Polynomial> ofInduction(const llvm::PHINode &phi, bool isSigned);
   Polynomial ofUnknown(const llvm::Value *value, bool isSigned);
   Facts boundsOf(const llvm::Value *value, bool isSigned, const Polynomial &self);
   std::optional<Spelling> spellLeaf(const llvm::Value *value, bool isSigned) const;
   std::optional<Spelling> spellLoad(const llvm::LoadInst &load, const Polynomial &address,
                                     bool isSigned) const;
+  std::optional<Spelling> spellDivision(const llvm::Instruction &division, bool isSigned);
   Facts boundsIn(const Polynomial &value) const;
   bool isSize(const Polynomial &high, const Polynomial &low) const;
   void addFacts(Condition condition, Facts &facts);

@@ -1,5 +1,6 @@
 #include "KeptBody.h"
 #include "Code.h"
+#include "WorkArrays.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -8,6 +9,7 @@ namespace parcc::emit {
 namespace {
 
 using effects::Role;
+using effects::WorkArray;
 using ir::KeptVariable;
 using Kind = KeptVariable::Kind;
 
@@ -32,6 +34,13 @@ std::string identityOf(const KeptVariable &variable) {
   default:
     return "";
   }
+}
+
+/// The state at the start of a chunk.
+std::string jump(const effects::Congruence &step, const std::string &start) {
+  return llvm::formatv("(__typeof__({0}))parcc_jump({0} & (~0UL >> (64 - 8 * sizeof {0})), {1}UL, "
+                       "{2}UL, {3}UL, parcc_first)",
+                       start, step.factor, step.term, step.modulus);
 }
 
 std::string copy(const KeptVariable &variable, const std::string &to, const std::string &from) {
@@ -66,7 +75,10 @@ public:
         inputsType(isCxx ? "parcc_inputs" : kept.name + "_inputs"),
         partType(isCxx ? "parcc_part" : kept.name + "_part") {
     for (const KeptVariable &variable : kept.variables)
-      (isOwn(variable) ? own : fixed).push_back(&variable);
+      (isOwn(variable)                          ? own
+       : isCxx && variable.role == Role::Shared ? rebound
+                                                : fixed)
+          .push_back(&variable);
     fixed.push_back(&kept.counter);
   }
 
@@ -101,16 +113,22 @@ public:
     };
     for (const KeptVariable *variable : fixed) {
       const bool isShared = variable->role == Role::Shared;
+      std::string value = "parcc_in->" + field(*variable);
+      if (variable->hasStandIn)
+        value = (isCxx ? "(decltype(" + variable->name + "))" : "") + "parcc_own(" + value + ')';
       lines.push_back(declare(*variable, isShared ? field(*variable) : variable->name) + " = " +
-                      (variable->lengths.empty() ? "" : "(void *)") + "parcc_in->" +
-                      field(*variable) + ';');
+                      (variable->lengths.empty() ? "" : "(void *)") + value + ';');
       if (isShared)
         define(variable->name, "(*" + field(*variable) + ')');
     }
+    for (const KeptVariable *variable : rebound)
+      lines.push_back(llvm::formatv("auto &{1} = PARCC_OWN({0}); auto &{0} = {1};", variable->name,
+                                    field(*variable)));
     Lines statements;
     for (const KeptVariable *variable : own) {
       const std::string start = "parcc_in->parcc_start." + field(*variable),
-                        identity = identityOf(*variable);
+                        identity = variable->generator ? jump(*variable->generator, start)
+                                                       : identityOf(*variable);
       lines.push_back(declare(*variable, variable->name) +
                       (variable->kind == Kind::Array ? ""
                        : identity.empty() ? " = " + start
@@ -180,6 +198,7 @@ private:
   bool isCxx;
   std::string inputsType, partType;
   std::vector<const KeptVariable *> fixed, own;
+  std::vector<const KeptVariable *> rebound; ///< in C++, to their stand-ins
 
   static std::string field(const KeptVariable &variable) { return "parcc_its_" + variable.name; }
   std::string cycles() const { return llvm::formatv("{0:F1}", std::max(kept.forall.cycles, 1.0)); }
@@ -210,9 +229,13 @@ private:
   }
 
   bool sumsFloats() const {
-    return llvm::any_of(own, [](const KeptVariable *each) {
-      return each->kind == Kind::Floating && !identityOf(*each).empty();
-    });
+    return kept.skipsRegrouping ||
+           llvm::any_of(
+               kept.forall.workArrays,
+               [](const WorkArray &each) { return each.use == WorkArray::Use::FloatSums; }) ||
+           llvm::any_of(own, [](const KeptVariable *each) {
+             return each->kind == Kind::Floating && !identityOf(*each).empty();
+           });
   }
 
   std::string declare(const KeptVariable &variable, const std::string &name) const {
@@ -235,7 +258,7 @@ private:
 
   /// Ends by opening the block in which all hold.
   Lines checks() const {
-    if (kept.forall.checks.empty())
+    if (kept.forall.checks.empty() && kept.forall.workArrays.empty())
       return {"{"};
     Lines lines = {llvm::formatv("const long {0} = {1}, {2} = {0} + (parcc_count - 1) * {3} * {4};",
                                  effects::firstCounterName, counting.position,
@@ -247,7 +270,7 @@ private:
                   stringLiteral(check.meaning.empty() ? "a pointer that a check needs can be read"
                                                       : check.meaning) +
                   ");"});
-    lines.emplace_back("else {");
+    lines.emplace_back(lines.size() > 1 ? "else {" : "{");
     return lines;
   }
 
@@ -259,7 +282,8 @@ private:
           {forall.prints, "PARCC_PRINTS"},
           {forall.mayEnd || forall.mayThrow || kept.isSearch(), "PARCC_MAY_STOP"},
           {kept.holdsNests, "PARCC_HOLDS_NESTS"},
-          {forall.usesStreams, "PARCC_USES_STREAMS"}})
+          {forall.usesStreams, "PARCC_USES_STREAMS"},
+          {!forall.workArrays.empty(), "PARCC_HAS_WORK_ARRAYS"}})
       if (holds)
         names.emplace_back(name);
     return names.empty() ? "PARCC_PLAIN" : llvm::join(names, " | ");
@@ -287,8 +311,9 @@ private:
 
   Lines run(const std::string &body) const {
     Lines lines;
-    const std::string tail =
-        (own.empty() ? "0" : "sizeof(struct " + partType + ')') + ", " + cycles() + ", " + traits();
+    const std::string tail = (own.empty() ? "0" : "sizeof(struct " + partType + ')') + ", " +
+                             cycles() + ", " + traits() +
+                             (kept.forall.workArrays.empty() ? ", 0" : ", &parcc_work");
     if (isCxx) {
       lines = types();
       lines.push_back("auto parcc_chunk = [&](parcc_inputs *parcc_in, long parcc_first, long "
@@ -301,6 +326,7 @@ private:
       append(lines, merging(), 2);
       lines.emplace_back("};");
     }
+    append(lines, describeWorkArrays(kept));
     lines.push_back(
         "const parcc_loop parcc_this = {&" + kept.name + "_nest, " +
         (isCxx ? "0, 0" : kept.name + "_chunk, " + (own.empty() ? "0" : kept.name + "_merge")) +
@@ -332,7 +358,8 @@ std::string joined(const Lines &lines) { return llvm::join(lines, "\n") + '\n'; 
 std::string defineRecords(const ir::KeptBody &kept) {
   return "static parcc_nest " + kept.name + "_nest __attribute__((__unused__)) = {" +
          stringLiteral(kept.id) + ", 0};\n" + "static __thread parcc_pace " + kept.name +
-         "_pace __attribute__((__unused__));\n" + "struct " + kept.name + "_tag;\n\n";
+         "_pace __attribute__((__unused__));\n" + "struct " + kept.name + "_tag;\n" +
+         defineInspector(kept) + '\n';
 }
 
 std::string defineChunk(const ir::KeptBody &kept, const std::string &body) {

@@ -138,7 +138,7 @@ Edits guardSites(const File &file, const std::string &path, bool isQuiet,
     };
     if (nest.site.file != path ||
         (within && (!holds(within->body) || llvm::any_of(within->leaves, holds) ||
-                    hidesAssignment(nest.site, *within))))
+                    within->redirectsGlobals || hidesAssignment(nest.site, *within))))
       continue;
     invariant(nest.site.begin < nest.site.end && nest.site.end <= textOf(file, path).size(),
               "a site is outside its file");
@@ -154,6 +154,12 @@ Edits guardSites(const File &file, const std::string &path, bool isQuiet,
   for (const ir::KeptBody &kept : file.keptNests) {
     if (kept.forall.needsMain && path == file.path && !within)
       edits[kept.mainStart].closers = " PARCC_IN_MAIN";
+    for (const ir::Span name : kept.namesInCallees)
+      if (path == file.path && !within) {
+        edits[name.begin].replacement =
+            "PARCC_OWN(" + file.text.substr(name.begin, name.end - name.begin) + ')';
+        edits[name.begin].replacedBytes = name.end - name.begin;
+      }
     if (kept.site.file != path || within)
       continue;
     if (!kept.algorithm.empty()) {

@@ -88,6 +88,8 @@ public:
           annotate(position.function);
         result.loops[index] = {*form, {"", unsigned(marks.size())}};
         marks.push_back(describe(*form, marks.size()));
+        marks.back().hasThis =
+            isa<CXXMethodDecl>(position.function) && !isLambdaCallOperator(position.function);
         marks.back().isInTry = llvm::any_of(position.ancestors, llvm::IsaPred<CXXTryStmt>);
       }
     // An inner loop's statements are found before those of an outer one are wrapped.

@@ -1,6 +1,7 @@
 #include "KeptSite.h"
 #include "Instantiations.h"
 #include "KeptVariables.h"
+#include "Redirection.h"
 #include "Site.h"
 #include "Unknowns.h"
 
@@ -43,9 +44,8 @@ public:
     kept.forall = std::move(forall);
     file = sources.getFileID(sources.getExpansionLoc(form.loop->getBeginLoc()));
     kept.line = lineAt(kept.site.begin);
-    for (effects::Check &check : kept.forall.checks)
-      check.condition = PARCC_TRY(withGlobalsNamed(check.condition));
-    std::optional<Refusal> refusal = form.body ? describeLoop() : describeSearch();
+    std::optional<Refusal> refusal =
+        form.body ? describeLoop(llvm::to_vector(evaluation.inlined)) : describeSearch();
     refusal = refusal ? refusal : findMain();
     addPremises();
     return refusal ? Refusable<ir::KeptBody>(*refusal) : std::move(kept);
@@ -238,10 +238,25 @@ private:
     return directives;
   }
 
-  std::optional<Refusal> describeLoop() {
+  std::optional<Refusal> describeLoop(ArrayRef<const FunctionDecl *> callees) {
+    const Redirection redirection = PARCC_TRY(redirect(unit, bitcode, start, form, callees, kept));
+    for (std::string *text : textsWithGlobals())
+      *text = PARCC_TRY(withGlobalsNamed(*text));
     kept.counting = PARCC_TRY(count());
     const std::optional<Refusal> refusal = describeText();
-    return refusal ? refusal : describeVariables(unit, bitcode, stretch, form, kept);
+    return refusal ? refusal : describeVariables(unit, bitcode, stretch, form, redirection, kept);
+  }
+
+  std::vector<std::string *> textsWithGlobals() {
+    std::vector<std::string *> texts;
+    for (effects::Check &check : kept.forall.checks)
+      texts.push_back(&check.condition);
+    for (const auto &[array, holder] : llvm::zip(kept.forall.workArrays, kept.holders))
+      texts.insert(texts.end(),
+                   {&array.start, &array.low, &array.high, &holder.address, &holder.bytes});
+    if (kept.forall.inspector)
+      llvm::append_range(texts, llvm::make_pointer_range(kept.forall.inspector->inputs));
+    return texts;
   }
 
   std::optional<Refusal> describeSearch() {
@@ -298,20 +313,9 @@ private:
   }
 
   std::optional<std::string> nameAtSite(StringRef symbol) const {
-    for (const NamedDecl *decl : form.outerNames)
-      if (const auto *var = dyn_cast<VarDecl>(decl);
-          var && var->isStaticLocal() &&
-          (bitcode.symbols.lookup(symbol) == var ||
-           symbol == function->getNameAsString() + '.' + var->getNameAsString()))
-        return var->getNameAsString();
-    const auto *var = dyn_cast_or_null<VarDecl>(bitcode.symbols.lookup(symbol));
-    if (!var)
-      var = unit.context.getTranslationUnitDecl()
-                ->lookup(&unit.context.Idents.get(symbol))
-                .find_first<VarDecl>();
-    if (!var || var->isLocalVarDecl() ||
-        !unit.isBefore(var->getFirstDecl()->getLocation(), form.loop->getBeginLoc()))
-      return std::nullopt;
+    const VarDecl *var = variableOf(symbol, unit, bitcode, function, form);
+    if (!var || var->isStaticLocal())
+      return var ? std::optional(var->getNameAsString()) : std::nullopt;
     if (language.CPlusPlus)
       return qualifiedNameAt(unit, stretch, var);
     const auto hides = [&](const Decl *decl) {

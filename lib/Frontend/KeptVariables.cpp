@@ -50,12 +50,46 @@ bool dependsOnOrder(const Stmt *body, const VarDecl *var) {
   });
 }
 
+/// Whether some assignment to the variable may copy back what it has held before. That value could
+/// travel through other variables, and through memory that is local.
+bool mayStoreBack(const Stmt *body, const VarDecl *var, const Usage &usage) {
+  llvm::DenseSet<const ValueDecl *> carriers = {var};
+  bool isInMemory = false, storesBack = false;
+  const auto carries = [&](const Stmt *value) {
+    return anyNode(value, [&](const Stmt *node) {
+      const auto *name = dyn_cast<DeclRefExpr>(node);
+      const auto *other = name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+      return other && (carriers.contains(other) ||
+                       (isInMemory && other->hasLocalStorage() &&
+                        (usage.escapes(other) || !other->getType()->isArithmeticType())));
+    });
+  };
+  const auto visit = [&](const Stmt *node) {
+    const auto *assignment = dyn_cast<BinaryOperator>(node);
+    if (assignment && assignment->isAssignmentOp() && carries(assignment->getRHS())) {
+      const auto *target = dyn_cast<DeclRefExpr>(assignment->getLHS()->IgnoreParens());
+      storesBack |= target && target->getDecl() == var && assignment->getOpcode() == BO_Assign;
+      isInMemory |= !target || usage.escapes(target->getDecl());
+      carriers.insert(target ? target->getDecl() : var);
+    }
+    isInMemory |= isa<CallExpr, CXXConstructExpr>(node) && carries(node);
+    if (const auto *declaration = dyn_cast<DeclStmt>(node); declaration && carries(node))
+      for (const Decl *decl : declaration->decls())
+        carriers.insert(isa<VarDecl>(decl) ? cast<VarDecl>(decl) : var);
+  };
+  for (std::size_t known = 0; known != carriers.size() + isInMemory;) {
+    known = carriers.size() + isInMemory;
+    forEachNode(body, visit);
+  }
+  return storesBack;
+}
+
 class Describer {
 public:
   Describer(Unit &unit, const Bitcode &bitcode, const Stretch &stretch, const CountedFor &form,
-            ir::KeptBody &kept)
-      : unit(unit), bitcode(bitcode), stretch(stretch), form(form), kept(kept),
-        function(stretch.start.function), isCxx(unit.context.getLangOpts().CPlusPlus) {}
+            const Redirection &redirection, ir::KeptBody &kept)
+      : unit(unit), bitcode(bitcode), stretch(stretch), form(form), redirection(redirection),
+        kept(kept), function(stretch.start.function), isCxx(unit.context.getLangOpts().CPlusPlus) {}
 
   std::optional<Refusal> run() {
     kept.counter = PARCC_TRY(describe(form.counter, Role::Constant));
@@ -63,23 +97,45 @@ public:
         mayBeReadAtStart(form.counter))
       return refuse(Reason::ControlFlow, form.counter,
                     "is used in the header of a loop that may end early");
-    for (const NamedDecl *decl : form.outerNames) {
+    llvm::SetVector<const NamedDecl *> names = form.outerNames;
+    names.insert_range(llvm::make_first_range(redirection.globals));
+    for (const ValueDecl *member : redirection.workArrays)
+      if (isa<FieldDecl>(member))
+        kept.variables.push_back({.name = member->getNameAsString(),
+                                  .role = Role::Shared,
+                                  .kind = Kind::Record,
+                                  .hasStandIn = true});
+    for (const NamedDecl *decl : names) {
       const auto *var = dyn_cast<VarDecl>(decl);
+      const bool hasStandIn = redirection.workArrays.contains(var);
       if (isCxx && var && !canCapture(var->getType()))
         return refuse(Reason::Site, var, "has a type that a lambda cannot capture");
-      if (decl == form.counter || (isCxx && (!var || !var->hasLocalStorage())))
+      if (decl == form.counter ||
+          (isCxx && (!var || !(var->hasLocalStorage() || redirection.globals.contains(var)))))
         continue;
+      if (var && var->isLocalExternDecl() && kept.redirectsGlobals)
+        return refuse(Reason::Site, var, "is declared again in the function");
       if (!var || var->isLocalExternDecl()) {
         kept.declarations.push_back(PARCC_TRY(redeclare(decl)));
         continue;
       }
       const Role role = PARCC_TRY(roleOf(var));
+      if (hasStandIn) {
+        if (isPackElement(var) || (role != Role::Shared && role != Role::Constant))
+          return refuse(Reason::Dependence, var, "leads to an array that all iterations write");
+        kept.variables.push_back(
+            PARCC_TRY(describe(var, var->getType()->isReferenceType() ? Role::Shared : role)));
+        kept.variables.back().hasStandIn = true;
+        continue;
+      }
       // A lambda reaches these as they are, and a constant must stay one.
       if (isCxx && (role == Role::Shared || var->getType()->isReferenceType() ||
                     var->isUsableInConstantExpressions(unit.context) ||
                     (role == Role::Constant && (identifierOf(var).empty() || isPackElement(var)))))
         continue;
       kept.variables.push_back(PARCC_TRY(describe(var, role)));
+      if (role == Role::Generator)
+        kept.variables.back().generator = kept.forall.generators.at(numberOf(var).value());
       if (role == Role::PartlyPrivate && !isDeadAfterLoop(var))
         kept.variables.back().assignments = PARCC_TRY(findAssignments(var));
     }
@@ -91,6 +147,7 @@ private:
   const Bitcode &bitcode;
   const Stretch &stretch;
   const CountedFor &form;
+  const Redirection &redirection;
   ir::KeptBody &kept;
   const FunctionDecl *function;
   bool isCxx;
@@ -109,7 +166,8 @@ private:
   }
 
   bool isDeadAfterLoop(const VarDecl *var) const {
-    if (llvm::any_of(form.leaves, [&](const Stmt *leave) { return mentions(leave, var); }))
+    if (!var->hasLocalStorage() ||
+        llvm::any_of(form.leaves, [&](const Stmt *leave) { return mentions(leave, var); }))
       return false;
     const Usage &usage = unit.usageIn(function);
     if (!usage.escapes(var) && isDeadAfter(var, stretch, usage))
@@ -123,28 +181,24 @@ private:
     return !usage.isReadOutOfSight(var) && count(function->getBody()) == count(form.loop);
   }
 
-  /// A chunk that runs one of these has the last value so far. None may store back what the
-  /// variable has held before, which only the pragma can rule out if the body reads it.
+  /// A chunk that runs one of these has the last value so far.
   Refusable<std::vector<ir::Span>> findAssignments(const VarDecl *var) const {
     const FileID file =
         unit.sources().getFileID(unit.sources().getExpansionLoc(form.loop->getBeginLoc()));
-    const bool isVouchedFor = unit.loops[unit.loopIds.at(form.loop)].vouchedFor;
     std::vector<ir::Span> spans;
-    std::size_t names = 0;
-    bool isPlain = var->getType()->isScalarType() && !unit.usageIn(function).escapes(var);
+    const Usage &usage = unit.usageIn(function);
+    bool isPlain = var->getType()->isScalarType() && !usage.escapes(var);
     forEachNode(form.body, [&](const Stmt *node) {
-      names += isa<DeclRefExpr>(node) && mentions(node, var);
       const auto *assignment = dyn_cast<BinaryOperator>(node);
       if (!assignment || assignment->getOpcode() != BO_Assign ||
           !isa<DeclRefExpr>(assignment->getLHS()->IgnoreParens()) ||
           !mentions(assignment->getLHS(), var))
         return;
       const Refusable<ir::Span> span = spanOfTokens(unit, assignment, file);
-      isPlain &=
-          span && !mentions(assignment->getRHS(), var) && assignment->getOperatorLoc().isFileID();
+      isPlain &= span && assignment->getOperatorLoc().isFileID();
       spans.push_back(span ? *span : ir::Span());
     });
-    if (!isPlain || spans.empty() || (names != spans.size() && !isVouchedFor))
+    if (!isPlain || spans.empty() || mayStoreBack(form.body, var, usage))
       return refuse(Reason::Uncheckable, var,
                     "is set by only some iterations, and may be read after the loop");
     return spans;
@@ -158,9 +212,16 @@ private:
     });
   }
 
+  std::optional<unsigned> numberOf(const VarDecl *var) const {
+    if (var->hasLocalStorage())
+      return bitcode.numbers.at(var);
+    return redirection.globals.contains(var) ? std::optional(redirection.globals.lookup(var))
+                                             : std::nullopt;
+  }
+
   Refusable<Role> roleOf(const VarDecl *var) const {
-    const auto found = var->hasLocalStorage() ? kept.forall.roles.find(bitcode.numbers.at(var))
-                                              : kept.forall.roles.end();
+    const std::optional<unsigned> number = numberOf(var);
+    const auto found = number ? kept.forall.roles.find(*number) : kept.forall.roles.end();
     const Role role = found == kept.forall.roles.end() ? Role::Shared : found->second;
     if (role == Role::Shared || role == Role::Constant)
       return role;
@@ -170,7 +231,11 @@ private:
         !type.isTriviallyCopyableType(unit.context) || var->hasAttr<CleanupAttr>() ||
         (type->isArrayType() && element && !element->hasTrivialDefaultConstructor()))
       return refuse(Reason::Construct, var, "is written by every iteration, and cannot be copied");
-    if (role > Role::Flag && kindOf(type) != Kind::Integer && kindOf(type) != Kind::Floating)
+    // The analysis takes every global to be signed.
+    const bool isMisread =
+        !var->hasLocalStorage() && role >= Role::Minimum && type->isUnsignedIntegerType();
+    if (role > Role::Flag &&
+        (isMisread || (kindOf(type) != Kind::Integer && kindOf(type) != Kind::Floating)))
       return refuse(Reason::Dependence, var, "is read after an earlier iteration has written it");
     if (!form.leaves.empty() && (form.started.contains(var) || mayBeReadAtStart(var)))
       return refuse(Reason::ControlFlow, var, "is used in the header of a loop that may end early");
@@ -288,8 +353,9 @@ private:
 } // namespace
 
 std::optional<Refusal> describeVariables(Unit &unit, const Bitcode &bitcode, const Stretch &stretch,
-                                         const CountedFor &form, ir::KeptBody &kept) {
-  return Describer(unit, bitcode, stretch, form, kept).run();
+                                         const CountedFor &form, const Redirection &redirection,
+                                         ir::KeptBody &kept) {
+  return Describer(unit, bitcode, stretch, form, redirection, kept).run();
 }
 
 } // namespace parcc::frontend

@@ -17,6 +17,15 @@ constexpr long repeatsPerThread = 4;
 
 long divideUp(long dividend, long divisor) { return (dividend + divisor - 1) / divisor; }
 
+/// For arrays of sums, of which each chunk clears a copy that the caller then adds up.
+constexpr long usualCopiesPerThread = 4, mostFixedCopies = 64, cyclesPerCopiedByte = 2,
+               mostCopiedBytes = 64 << 20;
+
+long affordableCopies(double cycles, long bytes, long most) {
+  const long byWork = static_cast<long>(std::min(cycles, 1e18)) / cyclesPerCopiedByte / bytes;
+  return std::max(std::min({byWork, mostCopiedBytes / bytes, most}), 1L);
+}
+
 /// It divides integers, so that the rounding mode does not matter.
 long leastFixedSize(const parcc_loop &loop) {
   const double cycles = loop.parcc_estimate >= 1 ? std::min(loop.parcc_estimate, shortChunk) : 1;
@@ -67,6 +76,20 @@ Chunks fixedChunks(const parcc_loop &loop, long first, long trips) {
   if (trips <= mostTripsOfOneChunk(loop))
     return {first, trips, trips};
   return {first, trips, std::max(leastFixedSize(loop), divideUp(trips, mostFixedChunks))};
+}
+
+Chunks chunksForSums(long first, long last, long threads, double cycles, long bytes) {
+  const long count =
+      affordableCopies(cycles * double(last - first), bytes, threads * usualCopiesPerThread);
+  return {first, last, divideUp(last - first, count)};
+}
+
+/// The size must not depend on `first`, which is where a probe has ended.
+Chunks fixedChunksForSums(const parcc_loop &loop, long first, long trips, long bytes) {
+  const auto cycles = static_cast<long>(std::clamp(loop.parcc_estimate, 1.0, 1e9));
+  const long count =
+      affordableCopies(double(cycles * std::min(trips, 1L << 22)), bytes, mostFixedCopies);
+  return {first, trips, divideUp(trips, count)};
 }
 
 long mostTripsOfOneChunk(const parcc_loop &loop) { return 2 * leastFixedSize(loop) - 1; }

@@ -32,4 +32,8 @@ Chunks fixedChunks(const parcc_loop &loop, long first, long trips);
 /// The most trips for which `fixedChunks` gives a single chunk.
 long mostTripsOfOneChunk(const parcc_loop &loop);
 
+/// For a loop whose chunks each need a copy of so many bytes of sums: as many as its work repays.
+Chunks chunksForSums(long first, long last, long threads, double cycles, long bytes);
+Chunks fixedChunksForSums(const parcc_loop &loop, long first, long trips, long bytes);
+
 } // namespace parcc::runtime

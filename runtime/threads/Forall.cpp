@@ -3,10 +3,12 @@
 #include "Environment.h"
 #include "Faults.h"
 #include "FloatModes.h"
+#include "Inspection.h"
 #include "Pace.h"
 #include "Profile.h"
 #include "Seat.h"
 #include "Stack.h"
+#include "StandIns.h"
 #include "Sweep.h"
 #include "Verify.h"
 #include <algorithm>
@@ -55,7 +57,8 @@ Decision decide(const Body &body, parcc_pace &pace, long trips) {
     skipAlways(pace, LONG_MAX);
     return original();
   }
-  const bool isBusy = Seat::own() || !isPoolFree();
+  // Other threads would not see the stand-ins of a loop around this one.
+  const bool isBusy = Seat::own() || !isPoolFree() || parcc_has_work_arrays();
   if (!mustRun && isBusy) {
     skipBriefly(loop, pace, trips);
     return original("the threads are busy");
@@ -83,15 +86,19 @@ Decision decide(const Body &body, parcc_pace &pace, long trips) {
 
 Chunks chunksOf(const Body &body, long first, long trips, long threads, double cycles,
                 bool isGuess) {
+  if (const long bytes = bytesOfSums(body); bytes != 0)
+    return body.has(PARCC_SUMS_FLOATS) ? fixedChunksForSums(body.loop, first, trips, bytes)
+                                       : chunksForSums(first, trips, threads, cycles, bytes);
   if (body.has(PARCC_SUMS_FLOATS))
     return fixedChunks(body.loop, first, trips);
   return chunksForTeam(body.loop, first, trips, threads, cycles, isGuess);
 }
 
 Swept probe(const Body &body, long trips) {
-  const Swept first = sweepFor(
-      body, body.has(PARCC_SUMS_FLOATS) ? fixedChunks(body.loop, 0, trips) : chunksForProbe(trips),
-      probeSeconds);
+  const Swept first = sweepFor(body,
+                               body.has(PARCC_SUMS_FLOATS) ? chunksOf(body, 0, trips, 1, 0, false)
+                                                           : chunksForProbe(trips),
+                               probeSeconds);
   if (first.end == 0 || first.end == trips || first.stop.kind != Stop::Kind::None)
     return first;
   const double cycles = cyclesIn(first.seconds) / double(first.end);
@@ -136,6 +143,11 @@ long parcc_forall_hooked(const Body &body, parcc_pace &pace, long trips, void *&
   const Decision decision = decide(body, pace, trips);
   if (decision.way == Way::Original)
     return parcc_decline(nest, decision.reason);
+  if (const char *failed = body.workArrays() ? inspect(*body.workArrays()) : nullptr)
+    return parcc_decline(nest, failed);
+  if (body.has(PARCC_SUMS_FLOATS) && bytesOfSums(body) != 0 &&
+      chunksOf(body, 0, trips, 1, 0, false).count() < 2)
+    return parcc_decline(nest, "its arrays of sums are small beside its work");
   const bool takesStreams = body.cxx && body.has(PARCC_USES_STREAMS) && !Seat::own();
   if (takesStreams && !body.cxx->takeStreams())
     return parcc_decline(nest, "a standard stream is not in its usual state");

@@ -23,6 +23,9 @@ struct Body {
   const CxxHooks *cxx;
 
   bool has(int traits) const { return (loop.parcc_traits & traits) != 0; }
+  const parcc_work_arrays *workArrays() const {
+    return has(PARCC_HAS_WORK_ARRAYS) ? loop.parcc_work : nullptr;
+  }
   /// Whether its chunks need a `Seat`.
   bool isGuarded() const { return cxx || has(PARCC_PRINTS | PARCC_MAY_STOP); }
 };

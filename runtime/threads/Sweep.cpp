@@ -4,6 +4,7 @@
 #include "Scratch.h"
 #include "Seat.h"
 #include "Stack.h"
+#include "StandIns.h"
 #include <algorithm>
 #include <array>
 #include <cfenv>
@@ -54,7 +55,8 @@ class Sweep {
 public:
   Sweep(const Body &body, const Chunks &chunks, long threads, double deadline)
       : body(body), chunks(chunks), threads(threads), deadline(deadline),
-        partBytes(roundUp(body.loop.parcc_part_bytes, partAlignment)) {}
+        partBytes(roundUp(body.loop.parcc_part_bytes, partAlignment)),
+        standIns(body, threads, chunks.count()) {}
 
   Swept run();
 
@@ -64,6 +66,7 @@ private:
   const long threads;
   const double deadline;
   const long partBytes;
+  StandIns standIns;
   const locale_t locale = uselocale(nullptr);
   char *parts = nullptr, *faultStacks = nullptr;
   Trace *traces = nullptr;
@@ -74,9 +77,9 @@ private:
 
   long claim(double now);
   long claimFromShares(long &share);
-  void workPlainly(long rank);
-  void workSeated(Seat &seat);
-  void workGuarded(long rank);
+  void workPlainly(long rank, StandIns::View &view);
+  void workSeated(Seat &seat, StandIns::View &view);
+  void workGuarded(long rank, StandIns::View &view);
   void work(long rank);
   Effort start();
   Stop takeStop();
@@ -100,9 +103,10 @@ long Sweep::claimFromShares(long &share) {
   return -1;
 }
 
-void Sweep::workPlainly(long rank) {
+void Sweep::workPlainly(long rank, StandIns::View &view) {
   double now = secondsNow();
   for (long chunk; (chunk = shares.empty() ? claim(now) : claimFromShares(rank)) >= 0;) {
+    view.enter(chunk);
     errno = 0;
     body.loop.parcc_chunk(body.inputs, chunks.start(chunk), chunks.start(chunk + 1),
                           parts + chunk * partBytes);
@@ -114,13 +118,14 @@ void Sweep::workPlainly(long rank) {
 
 /// Returns or jumps when there is no chunk left, or when one stops. Until a chunk is over, its
 /// trace holds the time of its start.
-void Sweep::workSeated(Seat &seat) {
+void Sweep::workSeated(Seat &seat, StandIns::View &view) {
   double now = secondsNow();
   for (long chunk; (chunk = claim(now)) >= 0;) {
     table.transcript->begin(chunk);
     traces[chunk].seconds = now;
     const long first = chunks.start(chunk), last = chunks.start(chunk + 1);
     void *exception = nullptr;
+    view.enter(chunk);
     errno = 0;
     if (!seat.enter(chunk))
       return;
@@ -139,7 +144,7 @@ void Sweep::workSeated(Seat &seat) {
   }
 }
 
-void Sweep::workGuarded(long rank) {
+void Sweep::workGuarded(long rank, StandIns::View &view) {
   Seat &seat = seats[rank];
   const FaultStack stack(faultStacks + rank * FaultStack::bytes);
   // A handler starts with the default modes, and a jump out of it keeps them.
@@ -147,7 +152,7 @@ void Sweep::workGuarded(long rank) {
   fegetmode(&floatMode);
   seat.sit();
   if (sigsetjmp(seat.exit, 0) == 0) {
-    workSeated(seat);
+    workSeated(seat, view);
   } else {
     fesetmode(&floatMode);
     stack.unblockAgain();
@@ -167,10 +172,11 @@ void Sweep::workGuarded(long rank) {
 
 void Sweep::work(long rank) {
   const locale_t before = uselocale(locale);
+  StandIns::View view(standIns, rank);
   if (seats.empty())
-    workPlainly(rank);
+    workPlainly(rank, view);
   else
-    workGuarded(rank);
+    workGuarded(rank, view);
   uselocale(before);
 }
 
@@ -209,10 +215,11 @@ Swept Sweep::run() {
              logsAt = offsets.add(1, Transcript::bytesFor(logCount)),
              seatsAt = offsets.add(seatCount, sizeof(Seat)),
              sharesAt = offsets.add(shareCount, sizeof(Share)),
+             standInsAt = offsets.add(1, standIns.bytes()),
              stacksAt = offsets.add(seatCount, FaultStack::bytes);
   const Scratch scratch(offsets.bytes);
   auto *memory = static_cast<char *>(scratch.data());
-  if (!memory) {
+  if (!memory || !standIns.prepare(memory + standInsAt)) {
     errno = error;
     return {.end = chunks.start(0), .stop = {}, .effort = {}};
   }
@@ -250,9 +257,11 @@ Swept Sweep::run() {
     feclearexcept(FE_ALL_EXCEPT & ~floatFlags);
     feraiseexcept(floatFlags & ~fetestexcept(FE_ALL_EXCEPT));
   }
-  if (body.loop.parcc_merge)
-    for (long chunk = 0; chunk < done; ++chunk)
+  for (long chunk = 0; chunk < done; ++chunk) {
+    standIns.merge(chunk);
+    if (body.loop.parcc_merge)
       body.loop.parcc_merge(body.inputs, parts + chunk * partBytes);
+  }
   errno = error;
   return swept;
 }
@@ -270,14 +279,21 @@ Swept sweepFor(const Body &body, const Chunks &chunks, double seconds) {
 Swept sweepInPlace(const Body &body, const Chunks &chunks) {
   alignas(partAlignment) std::array<char, 256> small;
   const bool isSmall = body.loop.parcc_part_bytes <= std::ssize(small);
-  const Scratch scratch(isSmall ? 0 : body.loop.parcc_part_bytes);
-  void *part = isSmall ? small.data() : scratch.data();
+  StandIns standIns(body, 1, chunks.count());
+  const long partBytes = isSmall ? 0 : roundUp(body.loop.parcc_part_bytes, linePair);
+  const Scratch scratch(partBytes + standIns.bytes());
+  char *memory = static_cast<char *>(scratch.data());
+  void *part = isSmall ? small.data() : memory;
+  if (standIns.bytes() != 0 && !(memory && standIns.prepare(memory + partBytes)))
+    part = nullptr;
+  StandIns::View view(standIns, 0);
   Swept swept = {.end = chunks.start(0), .stop = {}, .effort = {.threads = part ? 1 : 0}};
   Seat *seat = body.has(PARCC_MAY_STOP) ? Seat::inChunk() : nullptr;
   for (long chunk = 0; part && chunk < chunks.count(); ++chunk) {
     const long last = chunks.start(chunk + 1);
     const std::size_t held = seat ? seat->holdOutput() : 0;
     const int error = errno;
+    view.enter(chunk);
     swept.stop.exception = nullptr;
     swept.stop.kind = call(body, swept.end, last, part, swept.stop.exception);
     if (seat)
@@ -286,6 +302,7 @@ Swept sweepInPlace(const Body &body, const Chunks &chunks) {
       errno = error;
     if (swept.stop.kind != Stop::Kind::None)
       break;
+    standIns.merge(chunk);
     if (body.loop.parcc_merge)
       body.loop.parcc_merge(body.inputs, part);
     swept.end = last;

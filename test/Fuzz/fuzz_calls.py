@@ -36,11 +36,12 @@ def build(batch: int, programs: list[Program], folder: Path,
     for index, text in enumerate(files_of(programs, 3 if is_split(batch) else 1)):
         names.append(f"file{index}.{suffix}")
         Path(folder, names[-1]).write_text(text, encoding="utf-8")
-    flags, sanitizer = ["-O1", "-w"], ["-fsanitize=thread"] * options.tsan
+    # Both get the sanitizer, as it flushes the streams when a program aborts.
+    flags = ["-O1", "-w"] + ["-fsanitize=thread"] * options.tsan
     for kind, command in [("serial", [compiler, *names, *flags]),
                           ("parcc", [str(options.parcc), *names, "--report-file=report.json"])]:
         Path(folder, kind).mkdir()
-        rest = ["--", *flags, *sanitizer] if kind == "parcc" else []
+        rest = ["--", *flags] if kind == "parcc" else []
         status, _, errors = run([*command, "-o", f"{kind}/program", *rest], folder,
                                 **{variable: compiler})
         if status != 0 or b"warning" in errors:

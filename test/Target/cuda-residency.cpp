@@ -87,6 +87,7 @@ int jacobi(Vector &u, Vector &v, int n, double tolerance, int most) {
 }
 
 // `between` is written before it is read, so only `in` is copied in.
+// TEMPORARY: copies: in=8000 out=16000
 void temporary(int n, const double *in, double *between, double *out) {
   // CHECK: :[[@LINE+1]]:3: runs=1 parallel_runs=1
   for (int i = 0; i < n; ++i)

@@ -3,6 +3,7 @@
 #include "parcc/Support/Refusal.h"
 #include <compare>
 #include <map>
+#include <optional>
 
 namespace parcc::effects {
 
@@ -21,6 +22,7 @@ enum class Role : std::uint8_t {
   Private,       ///< each chunk may work on a copy, and the last one's is the variable's value
   PartlyPrivate, ///< the same, but an iteration may leave it unset, so no copy has its last value
   Flag,          ///< it is never read, and only ever set to one constant
+  Generator,     ///< each iteration applies one `Congruence` to it
   Sum,
   Product,
   BitAnd,
@@ -40,12 +42,53 @@ struct Check {
 /// What a check calls the counter's values in the first and the last iteration.
 inline constexpr const char *firstCounterName = "parcc_from", *lastCounterName = "parcc_to";
 
+/// The step `state = (factor * state + term) % modulus`. A modulus of 0 is 2 to the 64th.
+struct Congruence {
+  std::uint64_t factor, term, modulus;
+};
+
+/// An array that all iterations use, and of which each thread gets its own. Its texts are as those
+/// of a `Check`, and of type `long`.
+struct WorkArray {
+  enum class Use : std::uint8_t {
+    Inspected,   ///< the inspector must show that it is written before it is read
+    Scratch,     ///< that is proved, and nothing reads it after the loop
+    IntegerSums, ///< it is only added to
+    FloatSums,
+  };
+  Use use = Use::Inspected;
+  std::string name; ///< for the report; the frontend fills it in
+  /// The variable that is the array, or leads to it. Without one it is a member of `*this`.
+  std::optional<unsigned> variable;
+  /// If set, the array is behind the pointer at this offset in the variable, or in what the
+  /// variable points to if `isThroughValue`.
+  std::optional<std::int64_t> offset;
+  bool isThroughValue = false;
+  bool isVector = false;
+  std::int64_t bytesRead = 0;               ///< of what holds the pointer
+  std::int64_t elementBytes = 0;            ///< of sums
+  std::string start, low = "0", high = "0"; ///< the last two in bytes from the first
+};
+
+/// A function in C that passes the accesses of an iteration to `parcc_touch`.
+struct Inspector {
+  std::string body;
+  std::vector<std::string> inputs; ///< as the texts of a `Check`
+};
+
+/// The numbers of variables from this one on stand for globals.
+inline constexpr unsigned firstGlobalNumber = 1U << 30;
+
 struct Forall {
   /// By the variables' numbers in their function. One that is absent is shared.
-  std::map<unsigned, Role> roles;
-  std::vector<Check> checks;
+  std::map<unsigned, Role> roles = {};
+  std::map<unsigned, Congruence> generators = {};
+  std::map<unsigned, std::string> globals = {}; ///< their symbols, by their numbers
+  std::vector<WorkArray> workArrays = {};
+  std::optional<Inspector> inspector = {};
+  std::vector<Check> checks = {};
   /// The symbols of the functions of the loop's own file that an iteration may run.
-  std::vector<std::string> callees;
+  std::vector<std::string> callees = {};
   /// The proof holds only for calls that come from `main`, which must be checked.
   bool needsMain = false;
   bool prints = false, usesStreams = false, mayEnd = false, mayThrow = false;

@@ -27,6 +27,7 @@ struct LoopMark {
   bool isVouchedFor = false;
   bool isSearch = false;
   bool isCall = false;  ///< the whole function is the loop: a search of the standard library's
+  bool hasThis = false; ///< its function is a member, and no lambda
   bool isInTry = false; ///< of its own function
 };
 

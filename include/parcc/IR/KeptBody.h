@@ -12,7 +12,7 @@ struct Span {
   unsigned line = 0; ///< of the first, as the compiler counts
 };
 
-/// A local variable that the body names, and that is declared outside it.
+/// A variable that the body names, and that is declared outside it.
 struct KeptVariable {
   std::string name;
   effects::Role role;
@@ -23,6 +23,13 @@ struct KeptVariable {
   std::vector<std::string> lengths = {}; ///< how the site computes those
   /// If only some iterations set it, and its last value is needed: all that do.
   std::vector<Span> assignments = {};
+  std::optional<effects::Congruence> generator = {};
+  bool hasStandIn = false; ///< it is a work array, or leads to one
+};
+
+/// The object that holds the pointer to a work array, as two texts of type `long`.
+struct Holder {
+  std::string address = "0", bytes = "0";
 };
 
 /// How the site counts the iterations, once `start` has run.
@@ -50,6 +57,16 @@ struct KeptBody {
 
   /// Those of the site's conditions that keep its code out of a template's other instantiations.
   std::vector<std::string> instance = {};
+
+  std::vector<Holder> holders = {};      ///< one for each work array
+  std::vector<Span> namesInCallees = {}; ///< of global work arrays, in the main file
+  /// The bodies of the callees, by their files, if some name a work array. Their nests would not
+  /// use its stand-in.
+  std::multimap<std::string, Span> blindCallees = {};
+  bool redirectsGlobals = false; ///< or members, so the copy of the body goes without its nests
+  /// A nest that a chunk goes without regroups a sum. For the same bits with any number of threads,
+  /// the chunks must then run even on one.
+  bool skipsRegrouping = false;
 
   unsigned line = 0; ///< of the site
   Span body = {};

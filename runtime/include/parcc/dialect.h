@@ -25,6 +25,7 @@
   PARCC_IGNORE("-Wfloat-conversion") PARCC_IGNORE("-Wfloat-equal") \
   PARCC_IGNORE("-Wlogical-not-parentheses") PARCC_IGNORE("-Wlogical-op") \
   PARCC_IGNORE("-Wmaybe-uninitialized") PARCC_IGNORE("-Wmissing-declarations") \
+  PARCC_IGNORE("-Wmissing-field-initializers") PARCC_IGNORE("-Wunused-label") \
   PARCC_IGNORE("-Wmissing-prototypes") PARCC_IGNORE("-Wold-style-cast") PARCC_IGNORE("-Wpadded") \
   PARCC_IGNORE("-Wpedantic") PARCC_IGNORE("-Wrestrict") PARCC_IGNORE("-Wreturn-type") \
   PARCC_IGNORE("-Wshadow") PARCC_IGNORE("-Wsign-compare") PARCC_IGNORE("-Wsign-conversion") \

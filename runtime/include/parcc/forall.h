@@ -4,6 +4,7 @@
 #define PARCC_FORALL_H
 
 #include "dialect.h"
+#include "work_arrays.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -48,6 +49,7 @@ PARCC_INLINE long parcc_trips(long first_, long bound_, long step_, int inclusiv
 #define PARCC_MAY_STOP 0x4      /* an iteration may end the program, throw, or leave the loop */
 #define PARCC_HOLDS_NESTS 0x8   /* the original loop is better if there are few trips */
 #define PARCC_USES_STREAMS 0x10 /* std::cout, std::cerr or std::clog */
+#define PARCC_HAS_WORK_ARRAYS 0x20
 
 typedef struct parcc_loop {
   struct parcc_nest *parcc_nest_of;
@@ -60,6 +62,8 @@ typedef struct parcc_loop {
   long parcc_part_bytes;
   double parcc_estimate; /* of the cycles of an iteration */
   int parcc_traits;
+  /* Objects that were compiled without this member never have the trait that asks for it. */
+  const parcc_work_arrays *parcc_work;
 } parcc_loop;
 
 /* (loop, pace, inputs, trips): returns how many of the first iterations are done and merged. That
@@ -69,6 +73,10 @@ long parcc_forall(const parcc_loop *, parcc_pace *, void *, long);
 /* The same for a body that may throw or use the standard streams. It needs libstdc++, and throws
  * what the first iteration to throw has thrown. */
 long parcc_forall_cxx(const parcc_loop *, parcc_pace *, void *, long);
+
+/* (state, factor, term, modulus, steps): the state after so many steps to
+ * `(factor * state + term) % modulus`. A modulus of 0 is 2 to the 64th. */
+unsigned long parcc_jump(unsigned long, unsigned long, unsigned long, unsigned long, long);
 
 /* The bytes of the block that malloc or new has returned at this address. */
 long parcc_block_bytes(const void *);

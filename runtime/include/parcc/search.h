@@ -72,7 +72,7 @@ private:
     if (!forall_ || parcc_is_skipped(pace_, last_ - first_))
       return;
     inputs_<Wanted_, Iterator_, Test_> data_ = {first_, test_};
-    const parcc_loop loop_ = {nest_, data_.run_, nullptr, 0, estimate_, traits_};
+    const parcc_loop loop_ = {nest_, data_.run_, nullptr, 0, estimate_, traits_, nullptr};
     first_ += forall_(&loop_, pace_, &data_, last_ - first_);
   }
   template <bool, class Iterator_, class Test_>

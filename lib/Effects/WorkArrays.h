@@ -1,0 +1,16 @@
+// Arrays that every iteration uses in turn, and of which each thread can have its own. An iteration
+// must write an element before it reads it, or else only add to the array.
+#pragma once
+#include "Roots.h"
+#include "parcc/Support/Settings.h"
+
+namespace parcc::effects {
+
+bool isThroughRoots(const Access &access, llvm::ArrayRef<Root> roots, const Body &body);
+
+/// Fills in the forall's work arrays, in the order of the roots, with an inspector if they need
+/// one. Their names are left to the caller. Returns a root that cannot be private, or null.
+const Root *privatize(llvm::ArrayRef<Root> roots, const RootUses &uses, const Iteration &iteration,
+                      Symbolic &values, FloatMode floatMode, Forall &forall);
+
+} // namespace parcc::effects

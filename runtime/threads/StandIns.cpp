@@ -1,0 +1,184 @@
+// A thread has one copy of each array for all its chunks. The last chunk has one of its own, which
+// then replaces the original. Each chunk has its own sums, which are added to the original in
+// order.
+#include "StandIns.h"
+#include "Inspection.h"
+#include "parcc/runtime.h"
+#include <algorithm>
+#include <climits>
+#include <cstring>
+
+namespace parcc::runtime {
+namespace {
+
+/// A copy lies as the original does within a block of this size, which keeps any alignment.
+constexpr long alignment = 256;
+
+thread_local constinit const StandIns::View *ownView = nullptr;
+
+char *at(long address) {
+  return reinterpret_cast<char *>(address); // NOLINT(performance-no-int-to-ptr)
+}
+
+bool isSums(const parcc_work_array &array) { return array.parcc_use >= PARCC_USE_INTEGER_SUMS; }
+long bytesOf(const parcc_work_array &array) { return array.parcc_high - array.parcc_low; }
+long roomFor(long bytes) { return (bytes / alignment + 3) * alignment; }
+
+char *alignedAs(long address, char *room) {
+  return room + ((address - reinterpret_cast<long>(room)) & (alignment - 1));
+}
+
+std::span<const parcc_work_array> arraysOf(const Body &body) {
+  const parcc_work_arrays *work = body.workArrays();
+  return work ? std::span(work->parcc_arrays, work->parcc_count) : std::span<parcc_work_array>();
+}
+
+/// Calls `use` with the number that adding leaves every other as it is, in the array's type.
+template <class Use> void withZero(const parcc_work_array &array, Use use) {
+  if (array.parcc_use == PARCC_USE_FLOAT_SUMS)
+    array.parcc_element_bytes == sizeof(float) ? use(-0.0F) : use(-0.0);
+  else
+    array.parcc_element_bytes == sizeof(int) ? use(0U) : use(0UL);
+}
+
+/// The range may be larger than the array, so an element that nothing was added to is left alone.
+template <class Number> void addTo(char *whole, const char *part, long bytes, Number zero) {
+  for (long offset = 0; offset + long(sizeof zero) <= bytes; offset += sizeof zero)
+    if (std::memcmp(part + offset, &zero, sizeof zero) !=
+        0) // NOLINT(bugprone-suspicious-memory-comparison)
+      PARCC_UNALIGNED(Number, whole + offset) += PARCC_UNALIGNED(Number, part + offset);
+}
+
+} // namespace
+
+long bytesOfSums(const Body &body) {
+  long bytes = 0;
+  for (const parcc_work_array &array : arraysOf(body))
+    bytes += isSums(array) ? std::min(bytesOf(array), 1L << 40) : 0;
+  return bytes;
+}
+
+bool sumsFloatArrays(const Body &body) {
+  return std::ranges::count(arraysOf(body), PARCC_USE_FLOAT_SUMS, &parcc_work_array::parcc_use) !=
+         0;
+}
+
+StandIns::StandIns(const Body &body, long threads, long chunks)
+    : work(body.workArrays()), threads(threads), chunks(chunks) {
+  if (threads > 1 || sumsFloatArrays(body))
+    arrays = arraysOf(body);
+}
+
+long StandIns::copiesOf(const parcc_work_array &array) const {
+  return isSums(array) ? chunks : threads + 1;
+}
+
+/// The copies of each array are followed by those of its holder.
+long StandIns::offsetOf(std::size_t array) const {
+  long offset = 0;
+  for (const parcc_work_array &before : arrays.first(array))
+    offset +=
+        copiesOf(before) * roomFor(bytesOf(before)) + threads * roomFor(before.parcc_holder_bytes);
+  return offset;
+}
+
+long StandIns::bytes() const {
+  constexpr long most = 1L << 36;
+  if (std::ranges::any_of(
+          arrays, [](const auto &each) { return bytesOf(each) > most || bytesOf(each) < 0; }))
+    return LONG_MAX / 2;
+  return offsetOf(arrays.size());
+}
+
+char *StandIns::startOf(const parcc_work_array &array, long copy) const {
+  return alignedAs(array.parcc_start + array.parcc_low,
+                   memory + offsetOf(&array - arrays.data()) + copy * roomFor(bytesOf(array))) -
+         array.parcc_low;
+}
+
+char *StandIns::startOf(const parcc_work_array &array, long rank, long chunk) const {
+  return startOf(array, isSums(array) ? chunk : chunk == chunks - 1 ? threads : rank);
+}
+
+/// Arrays with one holder share the copies that belong to the first.
+char *StandIns::holderOf(const parcc_work_array &array, long rank) const {
+  const parcc_work_array &first =
+      *std::ranges::find(arrays, array.parcc_holder, &parcc_work_array::parcc_holder);
+  return alignedAs(first.parcc_holder, memory + offsetOf(&first - arrays.data()) +
+                                           copiesOf(first) * roomFor(bytesOf(first)) +
+                                           rank * roomFor(first.parcc_holder_bytes));
+}
+
+bool StandIns::prepare(char *room) {
+  memory = room;
+  for (const parcc_work_array &array : arrays) {
+    for (long rank = 0; array.parcc_holder != 0 && rank < threads; ++rank)
+      std::memcpy(holderOf(array, rank), at(array.parcc_holder), array.parcc_holder_bytes);
+    if (array.parcc_use != PARCC_USE_INSPECTED || !needsCopyIn(*work, &array - arrays.data()))
+      continue;
+    if (!parcc_is_readable(at(array.parcc_start), array.parcc_low, array.parcc_high))
+      return false;
+    for (long copy = 0; copy < copiesOf(array); ++copy)
+      std::memcpy(startOf(array, copy) + array.parcc_low, at(array.parcc_start + array.parcc_low),
+                  bytesOf(array));
+  }
+  return true;
+}
+
+void StandIns::merge(long chunk) const {
+  for (const parcc_work_array &array : arrays) {
+    char *whole = at(array.parcc_start + array.parcc_low);
+    const char *part = startOf(array, 0, chunk) + array.parcc_low;
+    if (isSums(array))
+      withZero(array, [&](auto zero) { addTo(whole, part, bytesOf(array), zero); });
+    else if (array.parcc_use == PARCC_USE_INSPECTED && chunk == chunks - 1)
+      std::memcpy(whole, part, bytesOf(array));
+  }
+}
+
+StandIns::View::View(const StandIns &standIns, long rank)
+    : standIns(standIns), rank(rank), around(ownView) {
+  if (standIns.work)
+    ownView = this;
+}
+
+StandIns::View::~View() { ownView = around; }
+
+void StandIns::View::enter(long next) {
+  chunk = next;
+  for (const parcc_work_array &array : standIns.arrays) {
+    char *start = standIns.startOf(array, rank, chunk);
+    for (long index = 0; index < array.parcc_pointers; ++index) {
+      const long offset = array.parcc_offset + index * long(sizeof(void *));
+      PARCC_UNALIGNED(char *, standIns.holderOf(array, rank) + offset) =
+          start +
+          (PARCC_UNALIGNED(char *, at(array.parcc_holder + offset)) - at(array.parcc_start));
+    }
+    if (isSums(array))
+      withZero(array, [&](auto zero) {
+        for (long offset = array.parcc_low; offset < array.parcc_high; offset += sizeof zero)
+          PARCC_UNALIGNED(decltype(zero), start + offset) = zero;
+      });
+  }
+}
+
+void *StandIns::View::find(long address) const {
+  for (const parcc_work_array &array : standIns.arrays)
+    if (address == (array.parcc_holder != 0 ? array.parcc_holder : array.parcc_start))
+      return array.parcc_holder != 0 ? standIns.holderOf(array, rank)
+                                     : standIns.startOf(array, rank, chunk);
+  return nullptr;
+}
+
+} // namespace parcc::runtime
+
+using parcc::runtime::ownView;
+
+[[gnu::nothrow]] void *parcc_own(const volatile void *original) {
+  for (const auto *view = ownView; view; view = view->outer())
+    if (void *own = view->find(reinterpret_cast<long>(original)))
+      return own;
+  return const_cast<void *>(original);
+}
+
+[[gnu::nothrow]] int parcc_has_work_arrays() { return ownView != nullptr; }
