@@ -33,8 +33,7 @@ KeptNest describe(ir::KeptBody body, LoopId loop, TargetKind target) {
   }
   for (const effects::WorkArray &array : forall.workArrays) {
     using Use = effects::WorkArray::Use;
-    verdict.needs.push_back((array.use >= Use::IntegerSums ? "reduction + on " : "private ") +
-                            array.name);
+    verdict.needs.push_back((array.isSums() ? "reduction + on " : "private ") + array.name);
     if (array.use == Use::FloatSums)
       remark.regrouped.push_back(array.name);
     if (array.use == Use::Inspected)

@@ -331,18 +331,21 @@ private:
            (own != alone.verdicts.end() && own->verdict == Verdict::Unsupported);
   }
 
-  /// Whether a kept body has a way around the dependence that the rewriter has found. A nest that
-  /// does more than share inner loops, as by tiling in time, is not given up for a check.
+  /// Whether a kept body has a way around the dependence that the rewriter has found, and one that
+  /// is better than the rewriter's nest, if there is one.
   bool isParallelOnlyIfKept(const Candidate &candidate, const Attempt &alone) {
     const auto own = std::ranges::find(alone.verdicts, candidate.loop, &LoopVerdict::loop);
     if (own == alone.verdicts.end() || own->verdict != Verdict::Carried ||
         file.loops()[own->loop].vouchedFor ||
-        (alone.replacement &&
-         (settings.target != TargetKind::Threads || !alone.remark.transforms.empty())))
+        (alone.replacement && settings.target != TargetKind::Threads))
       return false;
     const Refusable<KeptNest> &nest = keeper.keep(candidate);
-    return nest && (!alone.replacement || !nest->body.forall.workArrays.empty() ||
-                    nest->body.forall.checks.empty());
+    if (!nest || !alone.replacement)
+      return bool(nest);
+    const effects::Forall &forall = nest->body.forall;
+    if (forall.workArrays.empty())
+      return forall.checks.empty() && alone.remark.transforms.empty();
+    return llvm::none_of(forall.workArrays, std::mem_fn(&effects::WorkArray::isSums));
   }
 
   /// Returns whether the loop can run with its body kept, and has then been dealt with. If not,

@@ -314,10 +314,15 @@ private:
       return std::nullopt;
     const RootUses uses = findUses(roots, *iteration);
     copy_if(uses.escapes, std::back_inserter(callsInTheWay), IsaPred<CallBase>);
+    const auto noted = [](Refusal refusal, const std::string &why, const Place &place) {
+      refusal.notes.push_back({place, "a thread cannot have its own copy, as " + why});
+      return refusal;
+    };
     if (!uses.escapes.empty())
-      return first;
-    if (const Root *root = privatize(roots, uses, *iteration, *values, context.floatMode, forall))
-      return causes.at(*root);
+      return noted(first.value(), "this uses its address",
+                   refuse(Reason::Dependence, *uses.escapes.front(), "").place);
+    if (const auto shared = privatize(roots, uses, *iteration, *values, context.floatMode, forall))
+      return noted(causes.at(shared->root), shared->why, causes.at(shared->root).place);
     for (const auto &[root, array] : zip(roots, forall.workArrays))
       if (const auto *global = dyn_cast<GlobalVariable>(root.base)) {
         array.variable = numberOf(context.symbolOf(*global));
@@ -434,6 +439,9 @@ private:
     }
     for (const auto &[symbol, number] : globals)
       forall.globals[firstGlobalNumber + number] = symbol;
+    if (iteration)
+      for (const Spelling &count : values->assumedCounts)
+        addCheck(forall.checks, {count.text + " >= 0", "a count is not 'npos'"}, count);
     const auto has = [&](Effect effect) { return iteration && iteration->summary->has(effect); };
     forall.prints = has(Effect::Prints) || has(Effect::Streams);
     forall.usesStreams = has(Effect::Streams);

@@ -63,7 +63,7 @@ public:
       const Polynomial weight = own < 0 ? factor : factor * -1;
       if (depth == deepest || isInUse[index] || --steps < 0 || !proves(weight))
         continue;
-      const std::optional<Polynomial> exact = divided(weight, std::abs(own));
+      const std::optional<Polynomial> exact = weight.dividedBy(std::abs(own));
       ++isInUse[index];
       std::optional<Polynomial> bound =
           exact ? boundAbove(value + *exact * facts[index], isRemoved, depth + 1) : std::nullopt;
@@ -81,15 +81,6 @@ private:
   DenseMap<Symbol, SmallVector<std::pair<std::size_t, std::int64_t>>> bounds;
   std::set<Polynomial> failures;
   int steps = 600;
-
-  static std::optional<Polynomial> divided(Polynomial value, std::int64_t divisor) {
-    for (std::int64_t &coefficient : make_second_range(value.terms)) {
-      if (coefficient % divisor != 0)
-        return std::nullopt;
-      coefficient /= divisor;
-    }
-    return value;
-  }
 };
 
 } // namespace
@@ -146,6 +137,16 @@ Polynomial Polynomial::factorOf(Symbol symbol) const {
       addTerm(factor, rest, coefficient);
     }
   return factor;
+}
+
+std::optional<Polynomial> Polynomial::dividedBy(std::int64_t divisor) const {
+  Polynomial quotient = *this;
+  for (std::int64_t &coefficient : make_second_range(quotient.terms)) {
+    if (coefficient % divisor != 0)
+      return std::nullopt;
+    coefficient /= divisor;
+  }
+  return quotient;
 }
 
 Polynomial Polynomial::substitute(function_ref<Polynomial(Symbol)> valueOf) const {

@@ -28,6 +28,8 @@ public:
   std::set<Symbol> symbols() const;
   /// The `a` in `a * symbol + b`, where `b` lacks the symbol.
   Polynomial factorOf(Symbol symbol) const;
+  /// Nothing unless it divides every coefficient.
+  std::optional<Polynomial> dividedBy(std::int64_t divisor) const;
   Polynomial substitute(llvm::function_ref<Polynomial(Symbol)> valueOf) const;
 
   std::map<Monomial, std::int64_t> terms;

@@ -45,7 +45,8 @@ public:
       if (!own)
         return Conflict{access.touch.isWrite ? &access : write, &access};
       for (const Section &section : *own)
-        add(section, isPrivate(access));
+        for (const Section &part : splitChoices(section, values))
+          add(part, isPrivate(access));
     }
     for (const Group &group : groups)
       if (!group.isPrivate && !checkWithin(group))

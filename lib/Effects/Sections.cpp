@@ -108,12 +108,45 @@ std::optional<std::vector<Section>> sectionsOf(const Access &access, Symbolic &v
   return sections;
 }
 
+std::vector<Section> splitChoices(const Section &section, Symbolic &values) {
+  constexpr std::size_t mostChoices = 16;
+  std::vector<Section> pending = {section}, parts;
+  std::set<Symbol> seen;
+  for (std::size_t done = 0; done < pending.size(); ++done) {
+    const Section whole = pending[done];
+    const Polynomial pointer = whole.start - whole.start.constantTerm();
+    const std::set<Symbol> symbols = pointer.symbols();
+    const Value *choice = symbols.size() == 1 && pointer == Polynomial::of(*symbols.begin())
+                              ? values.valueOf(*symbols.begin())
+                              : nullptr;
+    if (!isa_and_nonnull<PHINode, SelectInst>(choice) || !whole.bytes.asConstant()) {
+      parts.push_back(whole);
+      continue;
+    }
+    // A pointer that is moved on and chosen again could be anywhere.
+    if (whole.start.constantTerm() != section.start.constantTerm() || pending.size() > mostChoices)
+      return {section};
+    if (!seen.insert(*symbols.begin()).second)
+      continue;
+    const auto *phi = dyn_cast<PHINode>(choice);
+    for (const Use &source : drop_begin(cast<User>(choice)->operands(), phi ? 0 : 1)) {
+      Section &part = pending.emplace_back(whole);
+      part.block = phi ? phi->getIncomingBlock(source) : cast<Instruction>(choice)->getParent();
+      part.start = values.of(source) + whole.start.constantTerm();
+      part.facts = values.factsAt(part.block, part.start);
+    }
+  }
+  return parts;
+}
+
 Section widenToRow(const Section &section, Symbolic &values) try {
   const auto movesWithCounter = [&](const Polynomial &offset) {
     return any_of(offset.symbols(), [&](Symbol each) { return values.isPartOfCounter(each); });
   };
   Section row = section;
-  const Value *address = section.isOwned ? nullptr : section.access->touch.address;
+  const Value *address = section.access->touch.address;
+  if (section.isOwned || section.start != values.of(address))
+    return section;
   for (; const auto *step = dyn_cast_or_null<GEPOperator>(address);
        address = step->getPointerOperand()) {
     const auto sizeOf = [&](Type *type) {

@@ -16,6 +16,9 @@ struct Section {
 /// Nothing if the access has no known extent.
 std::optional<std::vector<Section>> sectionsOf(const Access &access, Symbolic &values);
 
+/// For an address that is a choice among others, as the best element so far is: one for each.
+std::vector<Section> splitChoices(const Section &section, Symbolic &values);
+
 /// The largest element or row of a declared array that holds the section, and that moves with the
 /// counter as the section does. For `a[i][k][2]` in a loop over `i`, that is `a[i]`.
 Section widenToRow(const Section &section, Symbolic &values);

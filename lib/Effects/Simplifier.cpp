@@ -10,6 +10,7 @@
 #include "llvm/Transforms/Scalar/SROA.h"
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
 #include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/LowerSwitch.h"
 
 using namespace llvm;
 
@@ -88,6 +89,7 @@ Simplifier::Simplifier() : passes(std::make_unique<Passes>()) {
   own.further.addPass(SROAPass(SROAOptions::ModifyCFG));
   own.further.addPass(InstSimplifyPass());
   own.further.addPass(SimplifyCFGPass());
+  own.further.addPass(LowerSwitchPass());
 }
 
 Simplifier::~Simplifier() = default;

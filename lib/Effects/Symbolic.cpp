@@ -157,6 +157,8 @@ std::optional<Polynomial> Symbolic::ofOperator(const Operator &operation, bool i
       address = address + of(index) * scale.getSExtValue();
     return address;
   }
+  if (std::optional<Polynomial> count = ofCount(operation))
+    return count;
   if (operation.getNumOperands() == 0 || !isNumber(operation.getOperand(0)))
     return std::nullopt;
   switch (operation.getOpcode()) {
@@ -187,6 +189,28 @@ std::optional<Polynomial> Symbolic::ofOperator(const Operator &operation, bool i
       return operand(0) * (std::int64_t(1) << shift->getZExtValue());
     return std::nullopt;
   }
+}
+
+/// The lengths that the standard library computes: a difference of pointers in elements, and a
+/// count for which -1 would mean "all the rest".
+std::optional<Polynomial> Symbolic::ofCount(const Operator &operation) {
+  const Value *value = nullptr;
+  const APInt *size = nullptr;
+  if (!operation.getType()->isIntegerTy(64))
+    return std::nullopt;
+  if (match(&operation, m_Exact(m_SDiv(m_Value(value), m_APInt(size)))) &&
+      size->isStrictlyPositive())
+    return of(value).dividedBy(size->getSExtValue());
+  if (!match(&operation, m_Select(m_SpecificICmp(CmpInst::ICMP_EQ, m_Value(value), m_AllOnes()),
+                                  m_Value(), m_Deferred(value))))
+    return std::nullopt;
+  const Polynomial count = of(value);
+  if (isNonNegative(count, boundsIn(count)))
+    return count;
+  const std::optional<Spelling> spelling = spell(count);
+  if (spelling)
+    assumedCounts.push_back(*spelling);
+  return spelling ? std::optional(count) : std::nullopt;
 }
 
 /// For a counter that is never negative.
@@ -367,6 +391,27 @@ bool Symbolic::isSize(const Polynomial &high, const Polynomial &low) const {
           none_of(high.terms, [](const auto &term) { return term.second < 0; }));
 }
 
+/// A loop that only `!=` ends must come to its bound, so a step at least is left before it.
+std::optional<Polynomial> Symbolic::restUntilEqual(const ICmpInst &test,
+                                                   const Polynomial &gap) const {
+  const Loop *loop = loops.getLoopFor(test.getParent());
+  if (!loop || !iterations.contains(loop) || loop->getExitingBlock() != test.getParent() ||
+      !loop->getLoopLatch() || !tree.dominates(test.getParent(), loop->getLoopLatch()) ||
+      !test.getOperand(0)->getType()->isPointerTy())
+    return std::nullopt;
+  const auto *exit = dyn_cast<BranchInst>(test.getParent()->getTerminator());
+  std::vector<Condition> stays;
+  if (exit)
+    split({exit->getCondition(), loop->contains(exit->getSuccessor(0))}, stays);
+  const Symbol trips = iterations.at(loop);
+  const std::int64_t step = gap.factorOf(trips).asConstant().value_or(0);
+  if (stays.size() != 1 || stays.front().test != &test || step == 0 ||
+      stays.front().holds != (test.getPredicate() == CmpInst::ICMP_NE) ||
+      any_of(gap.symbols(), [&](Symbol each) { return each != trips && changesIn(*loop, each); }))
+    return std::nullopt;
+  return gap * (step < 0 ? 1 : -1) - std::abs(step);
+}
+
 void Symbolic::addFacts(Condition condition, Facts &facts) {
   const auto *comparison = dyn_cast<ICmpInst>(condition.test);
   if (!comparison || !isNumber(comparison->getOperand(0)))
@@ -386,15 +431,8 @@ void Symbolic::addFacts(Condition condition, Facts &facts) {
     for (const Polynomial &side : {gap, gap * -1})
       if (isNonNegative(side, boundsIn(side)))
         facts.push_back(side - 1);
-    // A loop that only `!=` ends must come to its bound.
-    const auto *phi = dyn_cast<PHINode>(low);
-    const Loop *loop = phi ? loops.getLoopFor(phi->getParent()) : nullptr;
-    if (!loop || !iterations.contains(loop) || loop->getExitingBlock() != phi->getParent() ||
-        !loop->isLoopInvariant(high) || !(phi->getType()->isPointerTy()) ||
-        phi->getParent()->getTerminator()->getOperand(0) != comparison)
-      return;
-    if (const auto step = of(low).factorOf(iterations[loop]).asConstant(); step && *step > 0)
-      facts.push_back(gap - *step);
+    if (const std::optional<Polynomial> rest = restUntilEqual(*comparison, gap))
+      facts.push_back(*rest);
   } else {
     if (!isSigned && isWide(low) && !low->getType()->isPointerTy() && !isSize(of(high), of(low)))
       return;

@@ -72,6 +72,9 @@ public:
   /// The same for a comparison with this result.
   std::optional<Spelling> spell(Condition condition);
 
+  /// The polynomials so far hold only if these are not negative, which must be checked.
+  std::vector<Spelling> assumedCounts;
+
 private:
   struct Meaning {
     const llvm::Value *value;
@@ -99,6 +102,7 @@ private:
   Polynomial add(Kind kind, Meaning meaning);
   Polynomial compute(const llvm::Value *value, bool isSigned);
   std::optional<Polynomial> ofOperator(const llvm::Operator &operation, bool isSigned);
+  std::optional<Polynomial> ofCount(const llvm::Operator &operation);
   std::optional<Polynomial> ofDivision(const llvm::Operator &operation, bool isSigned);
   const Division &divide(Symbol dividend, const Polynomial &divisor);
   std::optional<Polynomial> ofInduction(const llvm::PHINode &phi, bool isSigned);
@@ -110,6 +114,7 @@ private:
   std::optional<Spelling> spellDivision(const llvm::Instruction &division, bool isSigned);
   Facts boundsIn(const Polynomial &value) const;
   bool isSize(const Polynomial &high, const Polynomial &low) const;
+  std::optional<Polynomial> restUntilEqual(const llvm::ICmpInst &test, const Polynomial &gap) const;
   void addFacts(Condition condition, Facts &facts);
 };
 

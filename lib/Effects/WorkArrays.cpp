@@ -102,24 +102,24 @@ public:
         order.try_emplace(&instruction, order.size());
   }
 
-  const Root *run() {
+  std::optional<SharedRoot> run() {
     std::vector<Root> inspected;
     for (const Root &root : roots) {
       const Accesses accesses = accessesThrough(root);
       if (!describe(root, forall.workArrays.emplace_back()) ||
           !all_of(accesses,
                   [](const Access *each) { return each->touch.bytes && !each->touch.isOwned; }))
-        return &root;
+        return SharedRoot{root, "its place or its size is not known before the loop"};
       WorkArray &array = forall.workArrays.back();
       if (!asSums(root, accesses, array) && !asScratch(root, accesses, array)) {
         if (!seemsFilledFirst(accesses))
-          return &root;
+          return SharedRoot{root, "an iteration does not fill it before reading it"};
         inspected.push_back(root);
       }
     }
     if (!inspected.empty() && !inspect(inspected))
-      return &*find(roots, inspected.front());
-    return nullptr;
+      return SharedRoot{inspected.front(), "the iterations may use different parts of it"};
+    return std::nullopt;
   }
 
 private:
@@ -197,12 +197,14 @@ private:
       return false;
     const std::int64_t bytes = type->getScalarSizeInBits() / 8;
     // An array that the counter walks along is too large for a copy in each chunk.
-    const auto followsCounter = [](const Section &section) {
-      return section.start.symbols().contains(Symbolic::counter);
+    const auto followsCounter = [&](const Section &section) {
+      const std::set<Symbol> symbols = section.start.symbols();
+      return symbols.contains(Symbolic::counter) && none_of(symbols, [&](Symbol each) {
+               return values.kindOf(each) == Symbolic::Kind::Variant && values.valueOf(each);
+             });
     };
     const auto isOnGrid = [&](const Section &section) {
-      return all_of((section.start - values.of(startOf(root))).terms,
-                    [&](const auto &term) { return term.second % bytes == 0; });
+      return (section.start - values.of(startOf(root))).dividedBy(bytes).has_value();
     };
     if (!all_of(*sections, isOnGrid) || any_of(*sections, followsCounter) ||
         !measure(root, *sections, array))
@@ -293,8 +295,9 @@ bool isThroughRoots(const Access &access, ArrayRef<Root> roots, const Body &body
   return !own.empty() && all_of(own, [&](const Root &root) { return is_contained(roots, root); });
 }
 
-const Root *privatize(ArrayRef<Root> roots, const RootUses &uses, const Iteration &iteration,
-                      Symbolic &values, FloatMode floatMode, Forall &forall) {
+std::optional<SharedRoot> privatize(ArrayRef<Root> roots, const RootUses &uses,
+                                    const Iteration &iteration, Symbolic &values,
+                                    FloatMode floatMode, Forall &forall) {
   return Privatizer(roots, uses, iteration, values, floatMode, forall).run();
 }
 

@@ -8,9 +8,15 @@ namespace parcc::effects {
 
 bool isThroughRoots(const Access &access, llvm::ArrayRef<Root> roots, const Body &body);
 
+struct SharedRoot {
+  Root root;
+  const char *why; ///< it cannot be private
+};
+
 /// Fills in the forall's work arrays, in the order of the roots, with an inspector if they need
-/// one. Their names are left to the caller. Returns a root that cannot be private, or null.
-const Root *privatize(llvm::ArrayRef<Root> roots, const RootUses &uses, const Iteration &iteration,
-                      Symbolic &values, FloatMode floatMode, Forall &forall);
+/// one. Their names are left to the caller.
+std::optional<SharedRoot> privatize(llvm::ArrayRef<Root> roots, const RootUses &uses,
+                                    const Iteration &iteration, Symbolic &values,
+                                    FloatMode floatMode, Forall &forall);
 
 } // namespace parcc::effects

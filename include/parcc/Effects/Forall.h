@@ -68,6 +68,8 @@ struct WorkArray {
   std::int64_t bytesRead = 0;               ///< of what holds the pointer
   std::int64_t elementBytes = 0;            ///< of sums
   std::string start, low = "0", high = "0"; ///< the last two in bytes from the first
+
+  bool isSums() const { return use == Use::IntegerSums || use == Use::FloatSums; }
 };
 
 /// A function in C that passes the accesses of an iteration to `parcc_touch`.
