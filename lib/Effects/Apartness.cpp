@@ -29,7 +29,8 @@ public:
         facts.push_back(moved);
     const Polynomial gap = later(section.start) - earlier.start, bytes = later(section.bytes);
     std::vector<Goals> ways = {{gap - earlier.bytes}, {gap * -1 - bytes}};
-    addInterleavings(gap, earlier.bytes, bytes, ways);
+    for (const Polynomial &row : rowsIn(gap, earlier.isRow && section.isRow))
+      addInterleaving(gap, row, earlier.bytes, bytes, ways);
     for (const Goals &goals : ways)
       if (all_of(goals, [&](const Polynomial &goal) { return isNonNegative(goal, facts); }))
         return {Conjunction()};
@@ -62,25 +63,33 @@ private:
     });
   }
 
+  /// The lengths of the rows that a gap may be made of.
+  std::set<Polynomial> rowsIn(const Polynomial &gap, bool isBetweenRows) const {
+    std::set<Polynomial> rows;
+    for (const Symbol symbol : gap.symbols())
+      if (const Polynomial factor = gap.factorOf(symbol);
+          factor.terms.size() == 1 && (symbol > distance || (isBetweenRows && !varies(symbol))) &&
+          none_of(factor.symbols(), [&](Symbol each) { return varies(each); }))
+        rows.emplace(factor.terms.begin()->first, std::abs(factor.terms.begin()->second));
+    if (isBetweenRows && gap.constantTerm() != 0)
+      rows.emplace(std::abs(gap.constantTerm()));
+    return rows;
+  }
+
   /// As for the columns of a matrix: the gap is whole rows, and a rest that is less than a row.
-  static void addInterleavings(const Polynomial &gap, const Polynomial &firstBytes,
-                               const Polynomial &secondBytes, std::vector<Goals> &ways) {
-    for (const Symbol symbol : gap.symbols()) {
-      const Polynomial factor = gap.factorOf(symbol);
-      if (symbol <= distance || factor.terms.size() != 1)
-        continue;
-      const auto &[monomial, signedCoefficient] = *factor.terms.begin();
-      const Polynomial row(monomial, std::abs(signedCoefficient));
-      Polynomial rest = gap;
-      std::erase_if(rest.terms, [&](const auto &term) {
-        return !term.first.empty() && term.first.back() != distance &&
-               term.second % signedCoefficient == 0 && std::ranges::includes(term.first, monomial);
-      });
-      for (const Goals &goals : {Goals{rest - firstBytes, row - rest - secondBytes},
-                                 Goals{rest * -1 - secondBytes, row + rest - firstBytes}})
-        if (!is_contained(ways, goals))
-          ways.push_back(goals);
-    }
+  static void addInterleaving(const Polynomial &gap, const Polynomial &row,
+                              const Polynomial &firstBytes, const Polynomial &secondBytes,
+                              std::vector<Goals> &ways) {
+    const auto &[monomial, length] = *row.terms.begin();
+    Polynomial rest = gap;
+    std::erase_if(rest.terms, [&](const auto &term) {
+      return (term.first.empty() || term.first.back() != distance) && term.second % length == 0 &&
+             std::ranges::includes(term.first, monomial);
+    });
+    if (const std::int64_t constant = rest.constantTerm(); monomial.empty())
+      rest = rest - (constant + (constant < 0 ? -length : length) / 2) / length * length;
+    ways.push_back({rest - firstBytes, row - rest - secondBytes});
+    ways.push_back({rest * -1 - secondBytes, row + rest - firstBytes});
   }
 
   /// Adds conditions on invariants that imply the goal. Returns whether there are such.

@@ -163,6 +163,7 @@ Section widenToRow(const Section &section, Symbolic &values) try {
     const Polynomial whole =
         values.of(step->getPointerOperand()) + values.of(step->getOperand(1)) * bytes;
     const bool isRow = !movesWithCounter(element - whole) && !mayBeFlexible(*step);
+    row.isRow |= isRow && step->getNumIndices() > 1;
     row.start = isRow ? whole : element;
     row.bytes = isRow ? bytes : sizeOf(step->getResultElementType());
   }

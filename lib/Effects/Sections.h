@@ -11,6 +11,7 @@ struct Section {
   /// It stands for the buffer of the container that lies there.
   bool isOwned;
   Facts facts = {};
+  bool isRow = false; ///< of a declared array, or a record in one
 };
 
 /// Nothing if the access has no known extent.
