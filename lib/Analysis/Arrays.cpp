@@ -41,12 +41,15 @@ public:
   ArrayDescriber(Evaluator &evaluator, Model &model, const std::vector<Var> &counters)
       : evaluator(evaluator), model(model), counters(counters) {}
 
+  std::map<ArrayId, Layout> layouts;
+
   /// Returns an access for each reference.
   std::vector<Access> describe(ArrayId id, const std::vector<Reference> &references) {
     Array &array = model.arrays[id];
     const std::optional<Layout> triangle =
         array.isWritten ? unpackTriangle(evaluator, references) : std::nullopt;
-    const Layout layout = triangle ? *triangle : delinearize(evaluator, array, references);
+    const Layout &layout = layouts[id] =
+        triangle ? *triangle : delinearize(evaluator, array, references);
     if (triangle)
       array.sizes = {"triangular"};
     if (!layout.strides.empty())
@@ -159,27 +162,15 @@ private:
 
   Access accessOf(const Reference &reference, const std::vector<Polynomial> &subscripts,
                   std::int64_t unit) {
-    std::vector<Polynomial> all = reference.entries;
-    all.insert(all.end(), subscripts.rbegin(), subscripts.rend());
-    const isl::ctx ctx = reference.where.ctx();
-    isl::set touched = reference.where;
-    std::vector<isl::id> ids;
-    bool isAffine = true;
-    for (const Polynomial &subscript : all) {
-      ids.push_back(model.symbols.temporary());
-      const std::int64_t width = ids.size() == all.size() ? sizeOf(reference.type) / unit : 1;
-      touched = touched.intersect(subscriptValues(evaluator, subscript, width, ids.back()));
-      isAffine = isAffine && evaluator.isAffine(subscript) &&
-                 !evaluator.has(subscript, [](const Atom &atom) { return atom.own.has_value(); });
-    }
-    const Statement &statement = model.statements[reference.statement];
-    const isl::map elements =
-        touched.unbind_params(poly::tuple(ctx, tupleName(model, reference.array), ids))
-            .unbind_params_insert_domain(
-                instanceOf(model, ctx, reference.statement, statement.loops));
+    const auto isExact = [&](const Polynomial &subscript) {
+      return evaluator.isAffine(subscript) &&
+             !evaluator.has(subscript, [](const Atom &atom) { return atom.own.has_value(); });
+    };
+    const bool isAffine =
+        llvm::all_of(reference.entries, isExact) && llvm::all_of(subscripts, isExact);
     Access access{reference.array,
                   reference.isWrite,
-                  evaluator.parametersOf(elements.wrap()).unwrap().coalesce(),
+                  elementsOf(evaluator, model, reference, subscripts, unit),
                   reference.isCertain && isAffine,
                   isAffine,
                   reference.update,
@@ -191,7 +182,7 @@ private:
     Polynomial apart = reference.offset;
     for (const Polynomial &entry : reference.entries)
       apart = apart + entry * typicalSize;
-    for (const LoopIndex loop : statement.loops)
+    for (const LoopIndex loop : model.statements[reference.statement].loops)
       access.strides.push_back(strideOf(evaluator, apart, counters[loop], model.loops[loop]));
     return access;
   }
@@ -234,6 +225,25 @@ isl::multi_id instanceOf(const Model &model, isl::ctx ctx, StatementId statement
   return poly::tuple(ctx, "S" + std::to_string(statement), ids);
 }
 
+isl::map elementsOf(Evaluator &evaluator, Model &model, const Reference &reference,
+                    const std::vector<Polynomial> &subscripts, std::int64_t unit) {
+  std::vector<Polynomial> all = reference.entries;
+  all.insert(all.end(), subscripts.rbegin(), subscripts.rend());
+  const isl::ctx ctx = reference.where.ctx();
+  isl::set touched = reference.where;
+  std::vector<isl::id> ids;
+  for (const Polynomial &subscript : all) {
+    ids.push_back(model.symbols.temporary());
+    const std::int64_t width = ids.size() == all.size() ? sizeOf(reference.type) / unit : 1;
+    touched = touched.intersect(subscriptValues(evaluator, subscript, width, ids.back()));
+  }
+  const isl::map elements =
+      touched.unbind_params(poly::tuple(ctx, tupleName(model, reference.array), ids))
+          .unbind_params_insert_domain(instanceOf(model, ctx, reference.statement,
+                                                  model.statements[reference.statement].loops));
+  return evaluator.parametersOf(elements.wrap()).unwrap().coalesce();
+}
+
 VarSet liveAtExit(const Region &region) {
   VarSet live;
   for (const Cell &cell : region.cells)
@@ -265,6 +275,7 @@ std::optional<Refusal> describeArrays(Evaluator &evaluator, Model &model,
       accesses.emplace(position, access);
   }
   limitRowListing(evaluator, model, found.references);
+  model.sharedBases = findSharedBases(evaluator, model, found, accesses, describer.layouts);
 
   for (const auto &[load, store] : found.boundHazards)
     if (!accesses.at(load).elements.is_disjoint(accesses.at(store).elements))

@@ -9,6 +9,16 @@ std::optional<Refusal> describeArrays(Evaluator &evaluator, Model &model,
                                       const ReferenceFinder &found,
                                       const std::vector<ir::Var> &counters);
 
+/// { S[i] -> A[a] }: what the reference touches, if it has these subscripts.
+isl::map elementsOf(Evaluator &evaluator, Model &model, const Reference &reference,
+                    const std::vector<Polynomial> &subscripts, std::int64_t unit);
+
+/// `accesses` has one for the position of each reference.
+std::vector<SharedBase> findSharedBases(Evaluator &evaluator, Model &model,
+                                        const ReferenceFinder &found,
+                                        const std::map<std::size_t, Access> &accesses,
+                                        const std::map<ArrayId, Layout> &layouts);
+
 /// Withdraws what the arrays say of tables of tables, where listing their rows before the region
 /// would follow a pointer or read an entry that the region itself does not.
 void limitRowListing(Evaluator &evaluator, Model &model, const std::vector<Reference> &references);

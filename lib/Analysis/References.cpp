@@ -92,6 +92,10 @@ void ReferenceFinder::refuse(Reason reason, const Place &place, const std::strin
 Block ReferenceFinder::scan(StatementId id, const Block &body, const isl::set &where,
                             std::optional<LoopIndex> loop) {
   statement = id, scope = loop;
+  // The references of a statement that came to nothing have been withdrawn.
+  std::erase_if(innerLoops, [&](const Stretch &each) { return each.end > references.size(); });
+  std::erase_if(alternatives,
+                [&](const auto &each) { return each.second.end > references.size(); });
   std::unordered_map<Var, unsigned> ownReads = countReads(body);
   forEachStmt(body, [&](const Stmt &stmt) {
     const auto *allocation = stmt.as<Allocate>();
@@ -119,6 +123,7 @@ ReferenceFinder::branches(const Expr &condition, const Position &position) {
 Block ReferenceFinder::scan(const Block &block, Position position) {
   Block result;
   for (const Stmt &stmt : block) {
+    const std::size_t first = references.size();
     if (const auto *requirement = stmt.as<Require>()) {
       if (!evaluator.require(requirement->condition, position.where, requirement->what))
         refuse(Reason::Uncheckable, requirement->place,
@@ -135,7 +140,11 @@ Block ReferenceFinder::scan(const Block &block, Position position) {
     } else if (const auto *branch = stmt.as<If>()) {
       const Expr condition = scan(branch->condition, position);
       const auto [taken, skipped] = branches(branch->condition, position);
-      const If scanned{condition, scan(branch->then, taken), scan(branch->otherwise, skipped)};
+      const std::size_t firstTaken = references.size();
+      const Block then = scan(branch->then, taken);
+      const std::size_t firstSkipped = references.size();
+      const If scanned{condition, then, scan(branch->otherwise, skipped)};
+      alternatives.push_back({{firstTaken, firstSkipped}, {firstSkipped, references.size()}});
       if (!scanned.then.empty() || !scanned.otherwise.empty())
         result.push_back(scanned);
       // What follows `if (c) continue;` runs only where `c` fails.
@@ -150,9 +159,22 @@ Block ReferenceFinder::scan(const Block &block, Position position) {
             return scan(inner, {position.where, position.isCertain && !stmt.is<ir::Loop>()});
           }));
     }
+    if (stmt.is<For>() || stmt.is<ir::Loop>())
+      innerLoops.push_back({first, references.size()});
     position.isCertain = position.isCertain && !mayLeave({stmt});
   }
   return result;
+}
+
+bool ReferenceFinder::mayFollow(std::size_t later, std::size_t earlier) const {
+  const auto repeatsBoth = [&](const Stretch &loop) {
+    return loop.holds(earlier) && loop.holds(later);
+  };
+  const auto partsThem = [&](const auto &sides) {
+    return sides.first.holds(earlier) && sides.second.holds(later);
+  };
+  return llvm::any_of(innerLoops, repeatsBoth) ||
+         (earlier < later && llvm::none_of(alternatives, partsThem));
 }
 
 Stmt ReferenceFinder::scan(const For &loop, const Position &position) {

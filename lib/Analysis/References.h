@@ -21,6 +21,9 @@ public:
   ir::Block scan(StatementId statement, const ir::Block &body, const isl::set &where,
                  std::optional<LoopIndex> scope);
 
+  /// Whether, within one iteration of the model's loops, one reference may run after the other.
+  bool mayFollow(std::size_t later, std::size_t earlier) const;
+
   std::vector<Reference> references;
   /// Pairs of a load in the bound of a loop and a store in its body, which must not meet.
   std::vector<std::pair<std::size_t, std::size_t>> boundHazards;
@@ -30,6 +33,11 @@ private:
   struct Position {
     isl::set where;
     bool isCertain;
+  };
+  /// The references `[first, end)`.
+  struct Stretch {
+    std::size_t first, end;
+    bool holds(std::size_t position) const { return first <= position && position < end; }
   };
   struct Address {
     ir::Expr root;
@@ -58,6 +66,8 @@ private:
   StatementId statement = 0;
   std::optional<LoopIndex> scope;
   ir::VarSet ownAllocations; ///< of the statement, which no other sees
+  std::vector<Stretch> innerLoops;
+  std::vector<std::pair<Stretch, Stretch>> alternatives; ///< the two sides of each `If`
   /// The update in progress.
   ir::Expr updated;
   std::optional<Fold> fold;

@@ -3,6 +3,7 @@
 #include "parcc/IR/Print.h"
 #include "parcc/Lower/Lower.h"
 #include "parcc/Normalize/Normalize.h"
+#include "parcc/Target/InPlace.h"
 #include "parcc/Target/Sketch.h"
 #include "parcc/Transform/Rewrites.h"
 #include "llvm/ADT/STLExtras.h"
@@ -143,7 +144,12 @@ private:
   }
 
   Refusable<Nest> lowerFor(const Analysis &analysis, const Plans &plans) const {
-    return PARCC_WITHIN_BUDGET(lower(analysis.dependences, plans, analysis.checks, settings));
+    AliasChecks checks = analysis.checks;
+    const auto findPairs = [&] {
+      return findInPlacePairs(models.front(), analysis.dependences.model, checks, plans.onThreads);
+    };
+    checks.inPlace = context.withinBudget(findPairs).value_or(ArrayPairs());
+    return PARCC_WITHIN_BUDGET(lower(analysis.dependences, plans, checks, settings));
   }
 
   /// With code for threads too, if they can run the nest.

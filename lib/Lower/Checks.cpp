@@ -33,10 +33,13 @@ public:
       check(assumption.holds, assumption.what);
     for (const auto &[first, second] : checks.pairs) {
       const Piece a = pieceOf(first), b = pieceOf(second);
-      check(equal(call(Type::I32, "parcc_overlap", {a.base, a.low, a.high, b.base, b.low, b.high}),
-                  constant(Type::I32, 0)),
+      const Expr areApart =
+          equal(call(Type::I32, "parcc_overlap", {a.base, a.low, a.high, b.base, b.low, b.high}),
+                constant(Type::I32, 0));
+      const Expr areOne = either(worksInPlace(first, second), worksInPlace(second, first));
+      check(either(areOne, areApart),
             "'" + checks.areas[first].name + "' does not overlap '" + checks.areas[second].name +
-                "'");
+                (areOne.asInteger() == 0 ? "'" : "', or is the same array"));
     }
     for (const Plan *plan : {plans.onGpu, plans.onThreads})
       for (const Phase *phase : plan ? phasesOf(plan->steps) : std::vector<const Phase *>())
@@ -72,6 +75,20 @@ private:
     if (!llvm::is_contained(lowering.nest.remark.checks, what))
       lowering.nest.remark.checks.push_back(what);
     return lowering.demand(holds, "cannot confirm that " + what);
+  }
+
+  /// Holds if the two areas are one, and the nest may run all the same.
+  Expr worksInPlace(unsigned read, unsigned written) const {
+    const std::optional<ArrayId> &from = checks.areas[read].array,
+                                 &to = checks.areas[written].array;
+    if (!from || !to || !llvm::is_contained(checks.inPlace, std::pair(*from, *to)))
+      return boolean(false);
+    const auto baseOf = [&](ArrayId array) {
+      while (lowering.model.arrays[array].rows)
+        array = lowering.model.arrays[array].rows->table;
+      return lowering.model.arrays[array].source;
+    };
+    return equal(baseOf(*from), baseOf(*to));
   }
 
   /// The inspection runs before the nest's stores, and must not follow an index that they replace.
@@ -154,7 +171,11 @@ private:
       };
       const Block adding =
           area.base ? add(pieceOf(index)) : forEachPiece(lowering.model, area.array.value(), add);
-      append(block, adding);
+      // What is read in place lies within what is written, and is checked with that.
+      Expr isCovered = boolean(false);
+      for (const unsigned other : checks.swept)
+        isCovered = either(isCovered, worksInPlace(index, other));
+      append(block, when(negation(isCovered), adding));
       if (!area.base)
         tables += (tables.empty() ? "'" : ", '") + area.name + "'";
     }

@@ -154,6 +154,9 @@ Refusable<Nest> lower(const Dependences &dependences, const Plans &plans, const 
   if (work.is(Op::Constant) && work.real() < leastCycles)
     return Refusal{Reason::Unprofitable, model.region.place,
                    "the loop does too little work to share"};
+  for (const auto &[read, written] : checks.inPlace)
+    for (const ArrayId array : {read, written})
+      lowering.inPlace.insert(model.arrays[array].pointer);
   Block checking = writeChecks(lowering, checks, plans);
   append(checking, watchWrites(model));
   const Block body =

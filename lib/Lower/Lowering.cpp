@@ -30,7 +30,8 @@ Invoke Lowering::outline(FunctionKind kind, const std::string &role, const std::
       // The checks cover the arrays. Other pointers are only compared or copied.
       const bool isArray =
           llvm::any_of(model.arrays, [&](const Array &array) { return array.pointer == var; });
-      function.parameters.push_back({var, mayRestrict && isArray});
+      const bool isAlone = kind == FunctionKind::Kernel || !inPlace.contains(var);
+      function.parameters.push_back({var, mayRestrict && isArray && isAlone});
       invoke.arguments.push_back(substitute(Expr(var), arguments));
     }
   nest.program.functions.push_back(std::move(function));

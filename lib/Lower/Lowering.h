@@ -31,6 +31,8 @@ struct Lowering {
   Symbols symbols;
   Nest nest;
   std::map<ArrayId, Var> homes;
+  /// The pointers that may equal another, though not on a GPU.
+  VarSet inPlace;
   /// The cycles of the whole nest, as an `F64`.
   Var work = makeVar("work", Type::F64);
   /// A sum is regrouped however small the work is, so the original loop is never the same.

@@ -173,6 +173,16 @@ private:
 
 } // namespace
 
+bool respects(const Plan &plan, const Edges &further) {
+  try {
+    checkOrder(plan.model, plan.steps, further, 0);
+    BarrierChecker(Dependences{plan.model, further}).run(plan.steps, {});
+    return true;
+  } catch (const InternalError &) {
+    return false;
+  }
+}
+
 void verifyPlan(const Dependences &dependences, const Plan &plan, FloatMode mode) {
   std::vector<StatementId> planned;
   for (const Phase *phase : phasesOf(plan.steps))

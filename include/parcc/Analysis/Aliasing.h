@@ -17,6 +17,8 @@ struct Area {
 struct AliasChecks {
   std::vector<Area> areas;
   std::vector<std::pair<unsigned, unsigned>> pairs; ///< of areas that must not overlap
+  /// An array that is only read, and a written one, which may instead have the very same base.
+  std::vector<std::pair<ArrayId, ArrayId>> inPlace;
   /// If there are rows: the areas that are to be sorted by address and compared in one sweep.
   std::vector<unsigned> swept;
   /// An array of unknown footprint that is only read, and a written area that no read may hit.

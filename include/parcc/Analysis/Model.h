@@ -119,6 +119,17 @@ struct Assumption {
   std::string what;
 };
 
+/// An array that is only read, and a written one. If they have one base, the loads meet stores.
+struct SharedBase {
+  struct Meeting {
+    StatementId reader, writer;
+    isl::map pairs; ///< { S[i] -> T[j] }: the load in `S[i]` and the store in `T[j]` meet
+    bool mayFollow; ///< the load may follow the store within one instance
+  };
+  ArrayId read, written;
+  std::vector<Meeting> meetings = {};
+};
+
 struct Model {
   ir::Region region;
   Symbols symbols;
@@ -131,6 +142,8 @@ struct Model {
   std::vector<Assumption> assumptions = {};
   /// The parameter values that pass those of the assumptions that are affine.
   std::optional<isl::set> context = {};
+  /// Only for the pairs whose subscripts look alike.
+  std::vector<SharedBase> sharedBases = {};
 };
 
 /// The array that an address in a statement is based on; nothing for rows and for the statement's

@@ -105,6 +105,9 @@ Refusable<Plan> makePlan(const poly::Context &context, const Dependences &depend
 /// a wait, or is removed by a valid relaxation. Throws `InternalError` if not.
 void verifyPlan(const Dependences &dependences, const Plan &plan, FloatMode mode);
 
+/// Whether the plan orders these further dependences too, without any relaxation.
+bool respects(const Plan &plan, const Edges &further);
+
 /// Whether processors compute the library function inline, in vectors too.
 bool isSingleInstruction(const ir::Expr &call);
 bool hasLoop(const ir::Block &block);
