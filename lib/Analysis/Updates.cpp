@@ -45,13 +45,16 @@ std::optional<Fold> foldOf(const Expr &expr) {
 /// Whether a cast between the target and the root keeps the meaning of the fold.
 bool isTransparent(const Expr &cast, Fold fold, Type target) {
   const Type from = cast[0].type(), to = cast.type();
+  // A wider type only defers the rounding or the wrapping to the end of the update.
+  const bool losesNothing = std::min(sizeOf(from), sizeOf(to)) >= sizeOf(target);
   if (isFloat(from) || isFloat(to) || from == Type::Ptr || to == Type::Ptr)
-    return false;
+    return isFloat(from) && isFloat(to) && losesNothing;
   if (fold == Fold::All || fold == Fold::Any)
     return from == Type::Bool || to == Type::Bool;
   if (from == Type::Bool || to == Type::Bool)
     return target == Type::Bool && fold == Fold::BitAnd;
-  return fold != Fold::Min && fold != Fold::Max && sizeOf(from) == sizeOf(to);
+  return fold != Fold::Min && fold != Fold::Max && losesNothing &&
+         (target != Type::Bool || sizeOf(from) == sizeOf(to));
 }
 
 bool foldsWith(Fold fold, const Expr &target, const Expr &value) {

@@ -26,6 +26,8 @@ bool isNeverNegative(const Expr &value) {
 bool onlyGrows(const Expr &target, const Expr &value) {
   if (value.is(Op::Select))
     return onlyGrows(target, value[1]) && onlyGrows(target, value[2]);
+  if (value.is(Op::Cast))
+    return onlyGrows(target, value[0]);
   if (!value.is(Op::Add))
     return value == target;
   const bool onLeft = contains(value[0], target);

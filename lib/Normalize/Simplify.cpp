@@ -160,6 +160,12 @@ Expr simplifyLoad(const Expr &expr) {
 Expr simplifyCast(const Expr &expr) {
   const Expr &operand = expr[0];
   const Type type = expr.type();
+  // `(unsigned char)(x & 255)` and `(unsigned char)(x % 256)` only spell out the wrapping.
+  if ((operand.is(Op::BitAnd) || operand.is(Op::Rem)) && operand[1].asInteger() > 0 &&
+      isInteger(type) && sizeOf(type) < sizeOf(operand.type()) &&
+      wrapTo(type, static_cast<std::uint64_t>(*operand[1].asInteger()) + operand.is(Op::BitAnd)) ==
+          0)
+    return cast(type, operand[0]);
   const auto hasType = [&](const Expr &part) { return withoutWidening(part).type() == type; };
   if ((operand.is(Op::Min) || operand.is(Op::Max)) && llvm::all_of(operand.operands(), hasType))
     return binary(operand.op(), cast(type, operand[0]), cast(type, operand[1]));
