@@ -1,5 +1,6 @@
 #include "Barriers.h"
 #include "Target.h"
+#include "Wavefront.h"
 #include "parcc/Analysis/Uncounted.h"
 #include "parcc/Transform/Unimodular.h"
 #include "llvm/ADT/STLExtras.h"
@@ -124,7 +125,9 @@ private:
   void explain(Steps &steps) const {
     for (Step &step : steps) {
       explain(step.steps);
-      if (!step.phase || step.phase->shortcut)
+      // A wavefront of whole iterations keeps the order of its loops.
+      if (!step.phase || step.phase->shortcut ||
+          (isSkewed(*step.phase) && step.phase->relaxedLoops))
         continue;
       Phase &phase = *step.phase;
 
@@ -408,8 +411,15 @@ private:
     }
     if (!chain || !chain->relaxations.empty() || sizes.tripsOf(part.loop) < 16)
       consider(stepThrough(part));
-    if (components.size() == 1 && latitude == Latitude::Full)
-      considerAll(reschedule(part, edges));
+    const std::vector<Phase> bands = components.size() == 1 && latitude == Latitude::Full
+                                         ? reschedule(part, edges)
+                                         : std::vector<Phase>();
+    considerAll(bands);
+    if (bands.empty() && !chain && settings.target == TargetKind::Threads)
+      considerAll(
+          context
+              .withinBudget([&] { return wavefrontsOf(dependences, part, settings.floatMode); }, 3)
+              .value_or(std::vector<Phase>()));
     return planned[key] = best;
   }
 };

@@ -117,6 +117,16 @@ void checkOrder(const Model &model, const Steps &steps, const Edges &edges, unsi
 void checkRelaxations(const Dependences &dependences, const Phase &phase, FloatMode mode) {
   const Model &model = dependences.model;
   const std::vector<LoopIndex> &loops = model.statements[phase.statements.front()].loops;
+  if (phase.kind == Phase::Kind::Pipeline) {
+    for (const Relaxation &relaxation : phase.relaxations)
+      invariant(phase.relaxedLoops == 2 && phase.depth + 1 < loops.size() &&
+                    relaxation == privatizeInBoth(model, {loops[phase.depth], phase.statements},
+                                                  {loops[phase.depth + 1], phase.statements},
+                                                  relaxation.array),
+                "a pipeline passes values through a private variable");
+    invariant(phase.expanded.empty(), "a pipeline expands a variable");
+    return;
+  }
   invariant(phase.relaxations.empty() ||
                 (phase.kind == Phase::Kind::Forall && phase.depth < loops.size()),
             "only a parallel loop can be relaxed");

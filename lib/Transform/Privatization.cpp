@@ -75,4 +75,21 @@ std::optional<Relaxation> privatize(const Model &model, const LoopPart &part, Ar
   return privatizeMemory(model, part, id);
 }
 
+std::optional<Relaxation> privatizeInBoth(const Model &model, const LoopPart &outer,
+                                          const LoopPart &inner, ArrayId array) {
+  const std::optional<Relaxation> inRow = privatize(model, inner, array);
+  std::optional<Relaxation> inAll =
+      inRow && !inRow->copiesIn ? privatize(model, outer, array) : std::nullopt;
+  if (!inAll || !inAll->keepsLast)
+    return inAll;
+  // In a rectangle, the last iteration is also the last of the last tile.
+  const isl::set &points = model.loops[inner.loop].iterations;
+  const bool isRectangle = points.project_out_param(model.loops[outer.loop].id)
+                               .intersect(points.project_out_param(model.loops[inner.loop].id))
+                               .is_subset(points);
+  return isRectangle && !inAll->copiesIn && model.arrays[array].kind != Array::Kind::Scalar
+             ? inAll
+             : std::nullopt;
+}
+
 } // namespace parcc

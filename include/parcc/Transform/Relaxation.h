@@ -57,6 +57,11 @@ Refusable<Relaxations> relax(const Dependences &dependences, const LoopPart &par
 bool isValid(const Dependences &dependences, const LoopPart &part, FloatMode mode,
              const Relaxation &relaxation, const Relaxations &all);
 
+/// For two nested loops that run in tiles: `Private`, if each iteration of the inner one has the
+/// array to itself. A scalar must be dead afterwards, and nothing is copied in.
+std::optional<Relaxation> privatizeInBoth(const Model &model, const LoopPart &outer,
+                                          const LoopPart &inner, ArrayId array);
+
 /// As in "reduction + on sum".
 std::string describe(const Model &model, const Relaxation &relaxation);
 /// The type of the elements that the array's writes store.

@@ -36,12 +36,20 @@ Block lowerPipeline(Team &team, const Phase &phase) {
     append(block, {Assign{windows.back().first, ranges[index].first},
                    Assign{windows.back().last, ranges[index].last()}});
   }
-  const Invoke task =
-      outlineTile(team, phase, writePiece(team, phase, windows, [&](StatementId id) {
-                    return lowering.model.statements[id].body;
-                  }));
-
   const Var row = define(block, "row", team.rank);
+  // The last row of tiles leaves its work arrays behind.
+  Substitution workArrays;
+  for (const Copied &each : copiedArraysOf(lowering.model, phase, team.host)) {
+    const Var copies = team.reserve(each.array.name + "_copies", std::nullopt,
+                                    saturatingProduct(each.stride, team.threads));
+    workArrays[each.array.pointer] =
+        select(both(boolean(each.relaxation.keepsLast), equal(row, rows - i64(1))),
+               each.array.pointer, each.baseOf(copies, team.rank));
+  }
+  const auto bodyOf = [&](StatementId id) { return lowering.model.statements[id].body; };
+  const Invoke task =
+      outlineTile(team, phase, writePiece(team, phase, windows, bodyOf), workArrays);
+
   const auto awaitAbove = [&](const Expr &ticket) {
     const Expr above = Expr(row) - i64(1);
     return when(less(i64(0), row), {team.await(above % team.size, above * perRow + ticket)});

@@ -126,11 +126,12 @@ Expr Team::workspace(const std::string &name, std::int64_t bytes) {
   return own;
 }
 
-Invoke outlineTile(Team &team, const Phase &phase, const Block &code) {
+Invoke outlineTile(Team &team, const Phase &phase, const Block &code,
+                   const Substitution &arguments) {
   Lowering &lowering = team.lowering;
   return lowering.outline(FunctionKind::Task, "tile",
                           "One tile of " + describe(lowering.model, phase) + '.',
-                          Partials(lowering, phase, true).withScalars(code));
+                          Partials(lowering, phase, true).withScalars(code), arguments);
 }
 
 Refusable<Block> runOnThreads(Lowering &lowering, const Plan &plan, const AliasChecks &aliasing,

@@ -47,8 +47,9 @@ Block lowerTrapezoids(Team &team, const Phase &phase);
 Block writePiece(Team &team, const Phase &phase, const std::vector<Window> &windows,
                  Loops::BodyOf bodyOf, const std::vector<Limit> &further = {},
                  const Peaks &peaks = {});
-/// `code` as a function, for a phase without relaxations.
-Invoke outlineTile(Team &team, const Phase &phase, const Block &code);
+/// `code` as a function, for a phase without partial results.
+Invoke outlineTile(Team &team, const Phase &phase, const Block &code,
+                   const Substitution &arguments = {});
 
 /// The contraction's instances within the windows, by packed panels and register tiles. `place`
 /// says where a statement's scalars are kept.

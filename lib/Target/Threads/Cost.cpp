@@ -225,7 +225,8 @@ double costOnThreads(const Model &model, const Sizes &sizes, const Phase &phase)
     if (relaxation.kind == Relaxation::Kind::Scan)
       cycles *= 1.5;
     // A copy of a matrix for each worker is a last resort.
-    else if (array.kind == Array::Kind::Memory && relaxation.kind != Relaxation::Kind::Compaction)
+    else if (phase.kind == Phase::Kind::Forall && array.kind == Array::Kind::Memory &&
+             relaxation.kind != Relaxation::Kind::Compaction)
       cycles *= array.sizes.empty() ? 1.08 : 2.5;
   }
   const double efficiency = phase.kind == Phase::Kind::Forall ? 1 : pipelineEfficiency;
