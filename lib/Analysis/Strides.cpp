@@ -2,6 +2,7 @@
 #include "Reference.h"
 #include "llvm/ADT/STLExtras.h"
 #include <numeric>
+#include <set>
 
 namespace parcc {
 using namespace ir;
@@ -61,6 +62,55 @@ bool mayStayApart(Evaluator &evaluator, const Layout &layout,
   return !evaluator.withinLimits(passing).is_empty();
 }
 
+/// Makes a stride of each offset that tells references apart, as `width` does for the sections at
+/// `0`, `width` and `2 * width` of a record. Such an offset may be longer than the true strides.
+Layout withSections(const Evaluator &evaluator, Layout layout) {
+  const std::size_t rest = layout.sizes.size();
+  std::set<Monomial> offsets;
+  for (const std::vector<Polynomial> &subscripts : layout.subscripts) {
+    const Polynomial apart = subscripts[rest] - layout.subscripts.front()[rest];
+    for (const Monomial &monomial : llvm::make_first_range(apart.terms()))
+      if (!monomial.empty() && !evaluator.isVariant(Polynomial::term(monomial)))
+        offsets.insert(monomial);
+  }
+  for (const Monomial &offset : offsets) {
+    layout.strides.push_back(Polynomial::term(offset));
+    for (std::vector<Polynomial> &subscripts : layout.subscripts) {
+      const auto term = subscripts[rest].terms().find(offset);
+      const std::int64_t section = term == subscripts[rest].terms().end() ? 0 : term->second;
+      subscripts[rest] = subscripts[rest] - Polynomial::term(offset, section);
+      subscripts.emplace_back(section);
+    }
+  }
+  return layout;
+}
+
+Expr areAllStepsApart(Evaluator &evaluator, Symbols &symbols, const Layout &layout,
+                      const std::vector<Reference> &references) {
+  std::vector<Expr> steps{i64(1)}, reaches;
+  for (const Polynomial &stride : layout.strides) {
+    const Expr value = checkedValueOf(evaluator, stride);
+    steps.push_back(max(value, saturatingProduct(value, i64(-1))));
+  }
+  reaches.reserve(steps.size());
+  for (std::size_t index = 0; index < steps.size(); ++index) {
+    const isl::pw_aff reach = reachOf(evaluator, layout, references, layout.sizes.size() + index);
+    reaches.push_back(select(symbols.toExpr(reach.domain()), symbols.toExpr(reach), i64(0)));
+  }
+  // Each step must be longer than all that the steps which are no longer can add up to.
+  Expr areApart = boolean(true);
+  for (const auto &[index, step] : llvm::enumerate(steps)) {
+    Expr below = i64(0);
+    for (const auto &[other, otherStep] : llvm::enumerate(steps))
+      if (other != index && reaches[other].asInteger() != 0)
+        below = saturatingSum(below, select(atMost(otherStep, step),
+                                            saturatingProduct(otherStep, reaches[other]), i64(0)));
+    areApart = both(areApart, either(equal(reaches[index], i64(0)),
+                                     both(less(below, step), less(step, i64(INT64_MAX)))));
+  }
+  return areApart;
+}
+
 } // namespace
 
 void splitByStrides(Evaluator &evaluator, const std::vector<Reference> &references,
@@ -90,28 +140,12 @@ void splitByStrides(Evaluator &evaluator, const std::vector<Reference> &referenc
 
 Expr areStridesApart(Evaluator &evaluator, Symbols &symbols, const Layout &layout,
                      const std::vector<Reference> &references) {
-  std::vector<Expr> steps{i64(1)}, reaches;
-  for (const Polynomial &stride : layout.strides) {
-    const Expr value = checkedValueOf(evaluator, stride);
-    steps.push_back(max(value, saturatingProduct(value, i64(-1))));
-  }
-  reaches.reserve(steps.size());
-  for (std::size_t index = 0; index < steps.size(); ++index) {
-    const isl::pw_aff reach = reachOf(evaluator, layout, references, layout.sizes.size() + index);
-    reaches.push_back(select(symbols.toExpr(reach.domain()), symbols.toExpr(reach), i64(0)));
-  }
-  // Each step must be longer than all that the steps which are no longer can add up to.
-  Expr areApart = boolean(true);
-  for (const auto &[index, step] : llvm::enumerate(steps)) {
-    Expr below = i64(0);
-    for (const auto &[other, otherStep] : llvm::enumerate(steps))
-      if (other != index && reaches[other].asInteger() != 0)
-        below = saturatingSum(below, select(atMost(otherStep, step),
-                                            saturatingProduct(otherStep, reaches[other]), i64(0)));
-    areApart = both(areApart, either(equal(reaches[index], i64(0)),
-                                     both(less(below, step), less(step, i64(INT64_MAX)))));
-  }
-  return areApart;
+  // Elements that have the same subscripts in the finer layout have the same in this one too.
+  const Layout finer = withSections(evaluator, layout);
+  const Expr areApart = areAllStepsApart(evaluator, symbols, layout, references);
+  return finer.strides.size() == layout.strides.size() || finer.strides.size() > mostStrides + 1
+             ? areApart
+             : either(areApart, areAllStepsApart(evaluator, symbols, finer, references));
 }
 
 } // namespace parcc

@@ -1,4 +1,5 @@
 #include "parcc/Driver/Pipeline.h"
+#include "parcc/Analysis/FarOffsets.h"
 #include "parcc/Analysis/Unchecked.h"
 #include "parcc/IR/Print.h"
 #include "parcc/Lower/Lower.h"
@@ -66,7 +67,7 @@ public:
         llvm::count_if(analysis->dependences.model.top, [](Node node) { return node.isLoop; }) > 1)
       return *obstacle;
     TargetKind target = obstacle ? TargetKind::Threads : settings.target;
-    Refusable<Plan> best = planBest(analysis, target);
+    Refusable<Plan> best = planBestOrApart(analysis, target, verdicts);
     std::optional<Plan> isolated = best ? std::nullopt : planAroundRecurrences(analysis);
     if (isolated && std::exchange(target, TargetKind::Threads) == TargetKind::Cuda)
       obstacle = {Reason::Target, normal.region.place, "a GPU is slow at what must stay in order"};
@@ -95,6 +96,7 @@ private:
   bool isRequired;
   std::list<Model> models;
   std::list<Analysis> analyses;
+  std::optional<Analysis> apart; ///< no rewritten region inherits its assumption
 
   /// A rewritten region inherits the assumptions under which it was rewritten.
   Refusable<const Analysis *> analyse(const Rewritten &input) {
@@ -179,6 +181,30 @@ private:
       return direct;
     analysis = *other;
     return restructured;
+  }
+
+  /// Only a nest that has no plan otherwise takes the risk of a check on its offsets.
+  Refusable<Plan> planBestOrApart(const Analysis *&analysis, TargetKind target,
+                                  std::vector<LoopVerdict> &verdicts) {
+    Refusable<Plan> best = planBest(analysis, target);
+    if (best || best.refusal().reason != Reason::Dependence)
+      return best;
+    Model &model = models.emplace_back(analysis->dependences.model);
+    const auto assume = [&] {
+      const std::optional<Dependences> rest = assumeFarOffsets(analysis->dependences, model);
+      const bool helps = rest && relax(*rest, {0, model.loops[0].statements}, settings.floatMode);
+      return helps ? rest : std::nullopt;
+    };
+    const std::optional<Dependences> rest = context.withinBudget(assume).value_or(std::nullopt);
+    if (!rest)
+      return best;
+    Refusable<Plan> checked =
+        plan(apart.emplace(*rest, analysis->checks, analysis->transforms), target);
+    if (!checked)
+      return best;
+    analysis = &*apart;
+    verdicts = improved(verdicts, PARCC_TRY(judge(*analysis)));
+    return checked;
   }
 
   /// For threads. Moves `analysis` to the rewritten region, if that has a plan.
