@@ -247,7 +247,7 @@ std::pair<Expr, std::int64_t> peelConstants(Expr address) {
 bool canListRows(const Model &model, const RowTable &rows) {
   const Array &table = model.arrays[rows.table];
   const bool hasExtents = table.rows && table.rows->endField;
-  return (hasExtents || (table.span && table.span->isWithinObject)) &&
+  return (hasExtents || (table.span && (table.span->isWithinObject || rows.mayReadAhead))) &&
          (!table.rows || canListRows(model, *table.rows));
 }
 

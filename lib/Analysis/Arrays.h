@@ -19,6 +19,9 @@ std::vector<SharedBase> findSharedBases(Evaluator &evaluator, Model &model,
                                         const std::map<std::size_t, Access> &accesses,
                                         const std::map<ArrayId, Layout> &layouts);
 
+/// Gives a span to each array of scattered updates whose subscripts the code tests or clamps.
+void boundByGuards(Model &model, Ranges &ranges);
+
 /// Withdraws what the arrays say of tables of tables, where listing their rows before the region
 /// would follow a pointer or read an entry that the region itself does not.
 void limitRowListing(Evaluator &evaluator, Model &model, const std::vector<Reference> &references);

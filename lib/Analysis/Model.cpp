@@ -62,6 +62,7 @@ public:
                      "the nest has more than " + std::to_string(mostStatements) + " statements"};
     if (std::optional<Refusal> refusal = describeArrays(evaluator, model, finder, counters))
       return refusal;
+    boundByGuards(model, evaluator.intervals());
     evaluator.limitParameters();
     describeScalars(model, evaluator.intervals(), counters);
     for (Statement &statement : model.statements)
@@ -279,6 +280,30 @@ std::optional<ArrayId> arrayOf(const Model &model, const Expr &address) {
     if (array.pointer && array.pointer == base.var())
       return id;
   return std::nullopt;
+}
+
+const Var &rootVariableOf(const Model &model, ArrayId id) {
+  const Array &array = model.arrays[id];
+  if (array.rows)
+    return rootVariableOf(model, array.rows->table);
+  return array.pointer ? array.pointer : array.source;
+}
+
+std::optional<Fold> scatterFoldOf(const Model &model, ArrayId array) {
+  if (llvm::any_of(model.loops, [](const AffineLoop &loop) { return loop.source.vouchedFor; }))
+    return std::nullopt;
+  std::optional<Fold> fold;
+  bool isScattered = false;
+  for (const Statement &statement : model.statements)
+    for (const Access &access : statement.accesses) {
+      if (access.array != array)
+        continue;
+      if (!access.update || (fold && fold != access.update))
+        return std::nullopt;
+      fold = access.update;
+      isScattered |= !access.isAffine;
+    }
+  return isScattered ? fold : std::nullopt;
 }
 
 bool mayEndRegion(const Model &model, const std::vector<StatementId> &statements) {

@@ -1,5 +1,6 @@
 #include "Ranges.h"
 #include "parcc/Analysis/Symbols.h"
+#include "llvm/Support/SaveAndRestore.h"
 #include <bit>
 
 namespace parcc {
@@ -55,11 +56,6 @@ Range product(const Range &a, const Range &b) {
 
 Range negated(const Range &a) { return product(a, between(-1, -1)); }
 
-Range hull(const Range &a, const Range &b) {
-  return {a.low && b.low ? min(a.low, b.low) : Expr(),
-          a.high && b.high ? max(a.high, b.high) : Expr(), std::max(a.bits, b.bits)};
-}
-
 /// The range of `Min` or `Max`: one operand is enough to bound one side.
 Range extremum(Op op, const Range &a, const Range &b) {
   const auto either = [&](const Expr &x, const Expr &y) {
@@ -109,7 +105,36 @@ Expr stepOf(const Assign &assign) {
              : Expr();
 }
 
+/// Adds the fact, and what it says of the value before a conversion.
+void addFact(Ranges::Facts &facts, const Expr &value, const Range &range) {
+  const Range both = facts[value] = meet(facts[value], range);
+  if (!value.is(Op::Cast) || !isInteger(value[0].type()))
+    return;
+  const Type from = value[0].type(), to = value.type();
+  if (sizeOf(to) > sizeOf(from) && (isSigned(to) || !isSigned(from)))
+    addFact(facts, value[0], both);
+  else if (sizeOf(to) >= sizeOf(from) && !isSigned(to) && both)
+    addFact(facts, value[0], wrapped(both, from));
+}
+
 } // namespace
+
+Range hull(const Range &a, const Range &b) {
+  return {a.low && b.low ? min(a.low, b.low) : Expr(),
+          a.high && b.high ? max(a.high, b.high) : Expr(), std::max(a.bits, b.bits)};
+}
+
+Range meet(const Range &a, const Range &b) {
+  if ((!a.low && !a.high) || (a.low == b.low && a.high == b.high))
+    return b;
+  if (!b.low && !b.high)
+    return a;
+  const auto tighter = [](Op op, const Expr &x, const Expr &y) {
+    return x && y ? binary(op, x, y) : x ? x : y;
+  };
+  return unlessUnwieldy(
+      {tighter(Op::Max, a.low, b.low), tighter(Op::Min, a.high, b.high), std::max(a.bits, b.bits)});
+}
 
 Ranges::Ranges(const Region &region) : readAtEntry(flowOf(region.body).exposed) {
   std::vector<For> loops;
@@ -135,7 +160,45 @@ bool Ranges::isInvariant(const Expr &expr) const {
   });
 }
 
+Range Ranges::of(const Expr &expr, const Facts &facts) {
+  const llvm::SaveAndRestore atPoint(here, &facts);
+  return of(expr);
+}
+
+Ranges::Facts Ranges::given(const Expr &condition, Facts facts) {
+  const bool fails = condition.is(Op::Not);
+  const Expr &test = fails ? condition[0] : condition;
+  if (test.is(fails ? Op::Or : Op::And)) {
+    for (const Expr &operand : test.operands())
+      facts = given(fails ? negation(operand) : operand, std::move(facts));
+    return facts;
+  }
+  if ((!test.is(Op::Less) && !test.is(Op::LessEqual)) || !isInteger(test[0].type()))
+    return facts;
+  const Expr &smaller = test[fails ? 1 : 0], &larger = test[fails ? 0 : 1];
+  const std::int64_t gap = test.is(Op::Less) != fails;
+  const Range floor = sum(of(smaller, facts), between(gap, gap)),
+              ceiling = sum(of(larger, facts), between(-gap, -gap));
+  const Type type = smaller.type();
+  // A `U64` beyond the range of `I64` must stay without either bound.
+  const Expr least = isSigned(type)      ? Expr()
+                     : type != Type::U64 ? i64(0)
+                     : ceiling
+                         ? select(less(ceiling.high, i64(INT64_MAX - 1)), i64(0), i64(INT64_MIN))
+                         : Expr();
+  if (!isInvariant(smaller) && (type != Type::U64 || least))
+    addFact(facts, smaller, {least, ceiling.high, ceiling.bits});
+  if (!isInvariant(larger) && type != Type::U64)
+    addFact(facts, larger, {floor.low, Expr(), floor.bits});
+  return facts;
+}
+
 Range Ranges::of(const Expr &expr) {
+  const Range range = withoutOwnFact(expr);
+  return here && here->contains(expr) ? meet(range, here->at(expr)) : range;
+}
+
+Range Ranges::withoutOwnFact(const Expr &expr) {
   const Type type = expr.type();
   if (!isInteger(type) && type != Type::Bool)
     return {};
@@ -194,7 +257,9 @@ Range Ranges::ofOperation(const Expr &expr) {
     return type == Type::U64 && expr.is(Op::Max) ? wrapped(range, type) : range;
   }
   case Op::Select:
-    return hull(of(expr[1]), of(expr[2]));
+    return here ? hull(of(expr[1], given(expr[0], *here)),
+                       of(expr[2], given(negation(expr[0]), *here)))
+                : hull(of(expr[1]), of(expr[2]));
   case Op::BitAnd:
     for (const Expr &mask : expr.operands())
       if (mask.asInteger() >= 0)
@@ -261,6 +326,7 @@ Range Ranges::ofVariable(const Var &var) {
   // A variable that depends on itself finds itself unbounded.
   if (const auto [found, isNew] = known.try_emplace(var); !isNew)
     return found->second;
+  const llvm::SaveAndRestore<const Facts *> anywhere(here, nullptr);
   std::optional<Range> start;
   const auto mayStartAt = [&](const Range &range) { start = start ? hull(*start, range) : range; };
   if (readAtEntry.contains(var))

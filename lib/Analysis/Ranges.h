@@ -13,6 +13,11 @@ struct Range {
   explicit operator bool() const { return low && high; }
 };
 
+/// The values that lie in either, and those between them.
+Range hull(const Range &a, const Range &b);
+/// The values that lie in both.
+Range meet(const Range &a, const Range &b);
+
 /// Interval arithmetic over a whole region, for the values that isl cannot describe.
 class Ranges {
 public:
@@ -22,6 +27,12 @@ public:
   bool isInvariant(const ir::Expr &expr) const;
   Range of(const ir::Expr &expr);
 
+  /// What is known of some expressions at one point of the region.
+  using Facts = std::unordered_map<ir::Expr, Range>;
+  Range of(const ir::Expr &expr, const Facts &facts);
+  /// The facts where the condition holds too.
+  Facts given(const ir::Expr &condition, Facts facts);
+
 private:
   struct Definition {
     ir::Stmt stmt;
@@ -29,6 +40,7 @@ private:
     bool inEndlessLoop;
   };
   void collect(const ir::Block &block, std::vector<ir::For> &loops, bool inEndlessLoop);
+  Range withoutOwnFact(const ir::Expr &expr);
   Range ofOperation(const ir::Expr &expr);
   Range ofVariable(const ir::Var &var);
   Range ofCounter(const ir::For &loop);
@@ -37,6 +49,7 @@ private:
   std::unordered_map<ir::Var, std::vector<Definition>> definitions;
   std::unordered_map<ir::Var, Range> known;
   ir::VarSet readAtEntry;
+  const Facts *here = nullptr; ///< of the call in progress
 };
 
 } // namespace parcc

@@ -6,6 +6,7 @@
 #include "parcc/Normalize/Normalize.h"
 #include "parcc/Target/InPlace.h"
 #include "parcc/Target/Sketch.h"
+#include "parcc/Transform/Measurement.h"
 #include "parcc/Transform/Rewrites.h"
 #include "llvm/ADT/STLExtras.h"
 #include <list>
@@ -108,6 +109,7 @@ private:
     }
     const Dependences dependences =
         trace("dependences", PARCC_WITHIN_BUDGET(computeDependences(model)));
+    PARCC_WITHIN_BUDGET((measureScatters(model, settings.floatMode), true));
     const AliasChecks checks = PARCC_TRY(planAliasChecks(model));
     if (checks.isIncomplete)
       if (std::optional<Refusal> refusal = allowForUncheckedOverlaps(model, !normal.needs.empty()))

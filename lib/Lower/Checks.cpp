@@ -1,4 +1,5 @@
 #include "Checks.h"
+#include "Measuring.h"
 #include "Work.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
@@ -14,16 +15,6 @@ Expr bytesOfRow(const RowTable &rows, const Expr &entry) {
   return binary(Op::Distance, load(Type::Ptr, field), load(Type::Ptr, entry));
 }
 
-/// The numbers of the entries that lie within bytes `[low, high)` of the table.
-std::pair<Expr, Expr> entriesWithin(const RowTable &rows, const Expr &low, const Expr &high) {
-  return {floorDiv(low + i64(rows.entryBytes - 1 - rows.field), rows.entryBytes),
-          floorDiv(high + i64(rows.entryBytes - sizeOf(Type::Ptr) - rows.field), rows.entryBytes)};
-}
-
-Expr entryAt(const RowTable &rows, const Expr &table, const Expr &number) {
-  return offset(offset(table, number, rows.entryBytes), i64(rows.field), 1);
-}
-
 class CheckWriter {
 public:
   CheckWriter(Lowering &lowering, const AliasChecks &checks) : lowering(lowering), checks(checks) {}
@@ -31,6 +22,7 @@ public:
   Block run(const Plans &plans) {
     for (const Assumption &assumption : lowering.model.assumptions)
       check(assumption.holds, assumption.what);
+    append(block, measure(lowering));
     for (const auto &[first, second] : checks.pairs) {
       const Piece a = pieceOf(first), b = pieceOf(second);
       const Expr areApart =
@@ -45,7 +37,13 @@ public:
       for (const Phase *phase : plan ? phasesOf(plan->steps) : std::vector<const Phase *>())
         for (const Relaxation &relaxation : phase->relaxations)
           for (const ArrayId array : relaxation.readsAhead)
-            checkReadable(lowering.model.arrays[array]);
+            checkReadable(lowering.model.arrays[array], lowering.model.arrays[array].reach.value());
+    for (const Array &array : lowering.model.arrays)
+      if (array.rows && array.rows->mayReadAhead) {
+        const Array &table = lowering.model.arrays[array.rows->table];
+        if (table.span)
+          checkReadable(table, *table.span);
+      }
     if (!checks.swept.empty())
       sweep();
     append(block, rewriteStmts(lowering.model.region.inspection, [&](const Stmt &stmt) {
@@ -109,8 +107,7 @@ private:
     return lowering.demand(negation(hits), "an indirect read overlaps what the loop writes");
   }
 
-  void checkReadable(const Array &array) {
-    const Span &reach = array.reach.value();
+  void checkReadable(const Array &array, const Span &reach) {
     if (reach.isWithinObject)
       return;
     check(array.extent
@@ -186,6 +183,15 @@ private:
 };
 
 } // namespace
+
+std::pair<Expr, Expr> entriesWithin(const RowTable &rows, const Expr &low, const Expr &high) {
+  return {floorDiv(low + i64(rows.entryBytes - 1 - rows.field), rows.entryBytes),
+          floorDiv(high + i64(rows.entryBytes - sizeOf(Type::Ptr) - rows.field), rows.entryBytes)};
+}
+
+Expr entryAt(const RowTable &rows, const Expr &table, const Expr &number) {
+  return offset(offset(table, number, rows.entryBytes), i64(rows.field), 1);
+}
 
 Block writeChecks(Lowering &lowering, const AliasChecks &checks, const Plans &plans) {
   return CheckWriter(lowering, checks).run(plans);

@@ -11,6 +11,11 @@ Block writeChecks(Lowering &lowering, const AliasChecks &checks, const Plans &pl
 /// load for which the test holds.
 Expr holdsForSomeLoad(const Expr &expr, llvm::function_ref<Expr(const Expr &load)> test);
 
+/// The numbers of the entries that lie within bytes `[low, high)` of a table of rows.
+std::pair<Expr, Expr> entriesWithin(const RowTable &rows, const Expr &low, const Expr &high);
+/// Where the table keeps the pointer of that row.
+Expr entryAt(const RowTable &rows, const Expr &table, const Expr &number);
+
 /// Bytes `[low, high)` from `base`. For a row, `entry` is where its table keeps `base`.
 struct Piece {
   Expr base, low, high;

@@ -1,5 +1,6 @@
 #include "Partials.h"
 #include "Accumulators.h"
+#include "Checks.h"
 #include "Loops.h"
 #include "Speculation.h"
 #include "Stores.h"
@@ -28,6 +29,28 @@ bool interleaves(const Model &model, const Phase &phase, ArrayId sum) {
   });
   return llvm::any_of(llvm::drop_end(phase.axes), hasStrips) || updates.size() > 1 ||
          model.statements[updates.front()].loops.size() > phase.depth + phase.axes.size();
+}
+
+Copied copiedRowsOf(const Model &model, const Relaxation &relaxation, Block &host) {
+  const Array &array = model.arrays[relaxation.array], &table = model.arrays[array.rows->table];
+  const Type element = elementTypeOf(model, relaxation.array);
+  const auto named = [&](const char *role, const Expr &value) {
+    return let(host, array.name + '_' + role, value);
+  };
+  const Span &span = array.span.value();
+  const auto [begin, end] = entriesWithin(*array.rows, table.span->low, table.span->high);
+  const Expr first = named("first_row", begin), count = named("rows", max(end - first, i64(0)));
+  const Expr from = named("from", floorDiv(span.low, sizeOf(element)));
+  const Expr length = named("length", max(floorDiv(span.high, sizeOf(element)) - from, i64(0)));
+  const Expr high =
+      named("to", saturatingProduct(saturatingProduct(count, length), i64(sizeOf(element))));
+  const Expr bytes =
+      saturatingSum(saturatingSum(high, saturatingProduct(count, i64(array.rows->entryBytes))),
+                    i64(2 * copyAlignment));
+  return {relaxation, array,
+          i64(0),     high,
+          i64(0),     named("stride", binary(Op::BitAnd, bytes, i64(-copyAlignment))),
+          false,      CopiedRows{table, first, count, from, length, element}};
 }
 
 } // namespace
@@ -165,13 +188,12 @@ std::optional<Block> Partials::sumInOrder(const Relaxation &relaxation) const {
   if (!relaxation.fold || !rounds(*relaxation.fold, elementTypeOf(model, relaxation.array)) ||
       lowering.settings.floatMode == FloatMode::Fast)
     return std::nullopt;
-  const Array &array = model.arrays[relaxation.array];
   const Phase serial{Phase::Kind::Single, phase.depth, phase.statements,
                      sourceForest(model, phase.statements, phase.depth)};
   const Block loops =
       Loops(lowering, serial, {}).write([&](StatementId id) { return model.statements[id].body; });
   const std::optional<Block> slice =
-      repeatableSlice(loops, array.pointer ? array.pointer : array.source);
+      repeatableSlice(loops, rootVariableOf(model, relaxation.array));
   if (!slice || storesUnchecked(model, loops))
     return std::nullopt;
   Block block;
@@ -207,8 +229,9 @@ Block Partials::bodyOf(StatementId statement, const Expr &position) const {
   return rewriteStmts(body, [&](const Stmt &stmt) -> Block {
     const Relaxation *relaxation = stmt.is<Assign>() ? relaxationFor(targetOf(stmt)) : nullptr;
     if (const auto *store = stmt.as<Store>())
-      if (const std::optional<ArrayId> array = arrayOf(model, store->address))
-        relaxation = relaxationOf(phase, *array);
+      for (const Relaxation &each : phase.relaxations)
+        if (rootVariableOf(model, each.array) == rootOf(store->address).var())
+          relaxation = &each;
     if (relaxation && relaxation->kind == Kind::Reduction)
       return {wrapping(stmt)};
     if (relaxation && relaxation->isDeferred)
@@ -258,6 +281,23 @@ Expr Copied::baseOf(const Var &copies, const Expr &index) const {
   return offset(copies, index * stride - origin, 1);
 }
 
+Expr Copied::pointerTo(const Expr &base) const {
+  if (!rows)
+    return base;
+  const Expr aligned = binary(Op::BitAnd, high + i64(copyAlignment - 1), i64(-copyAlignment));
+  return offset(base,
+                aligned - (rows->first * i64(array.rows->entryBytes) + i64(array.rows->field)), 1);
+}
+
+Block Copied::link(const Expr &base) const {
+  if (!rows)
+    return {};
+  return {repeat("row", i64(0), rows->count, [&](const Var &row) -> Block {
+    return {Store{entryAt(*array.rows, pointerTo(base), rows->first + row),
+                  at(base, row * rows->length - rows->from)}};
+  })};
+}
+
 Stmt Copied::initialize(const Expr &base, const Expr &index) const {
   return Store{at(base, index), relaxation.fold ? emptyFold(*relaxation.fold, element())
                                                 : load(element(), at(array.pointer, index))};
@@ -265,7 +305,12 @@ Stmt Copied::initialize(const Expr &base, const Expr &index) const {
 
 Block Copied::foldIn(const Expr &base, const Expr &index) const {
   const Fold fold = relaxation.fold.value();
-  const Expr own = load(element(), at(base, index)), target = at(array.pointer, index);
+  const Expr own = load(element(), at(base, index));
+  const Expr target =
+      rows
+          ? at(load(Type::Ptr, entryAt(*array.rows, pointer(), rows->first + index / rows->length)),
+               rows->from + index % rows->length)
+          : at(array.pointer, index);
   return when(isAllStored ? boolean(true) : differs(own, emptyFold(fold, element())),
               {Store{target, applyFold(fold, load(element(), target), own)}});
 }
@@ -277,6 +322,10 @@ std::vector<Copied> copiedArraysOf(const Model &model, const Phase &phase, Block
     if (array.kind == Array::Kind::Scalar ||
         (relaxation.kind != Kind::Private && relaxation.kind != Kind::Reduction))
       continue;
+    if (array.rows) {
+      copied.push_back(copiedRowsOf(model, relaxation, host));
+      continue;
+    }
     const Expr low = let(host, array.name + "_from", array.span.value().low);
     const Expr high = let(host, array.name + "_to", max(array.span.value().high, low));
     const Expr origin =

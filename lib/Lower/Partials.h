@@ -69,6 +69,14 @@ private:
   Peaks peakVars;
 };
 
+/// A copy of rows holds them end to end, as one array, and after that a table of their pointers.
+struct CopiedRows {
+  const Array &table;
+  Expr first, count; ///< of the entries
+  Expr from, length; ///< of the elements in each row
+  Type element;
+};
+
 /// An array of which workers have copies: a work array, or the target of a reduction.
 struct Copied {
   const Relaxation &relaxation;
@@ -77,11 +85,17 @@ struct Copied {
   Expr origin;      ///< the byte that a copy starts with, which keeps the alignment
   Expr stride;      ///< from one copy to the next
   bool isAllStored; ///< by the original loops, whatever the data
+  std::optional<CopiedRows> rows = {};
 
   /// Stands in for the array's pointer.
   Expr baseOf(const Var &copies, const Expr &index) const;
+  /// The pointer through which the statements reach the array, and what leads them to a copy.
+  const Var &pointer() const { return rows ? rows->table.pointer : array.pointer; }
+  Expr pointerTo(const Expr &base) const;
+  /// Fills the table of a copy of rows.
+  Block link(const Expr &base) const;
   /// The elements that the array's pointer indexes; bytes if it has no type.
-  Type element() const { return array.pointer->pointee.value_or(Type::U8); }
+  Type element() const { return rows ? rows->element : array.pointer->pointee.value_or(Type::U8); }
   Expr firstElement() const { return floorDiv(low, sizeOf(element())); }
   Expr endElement() const { return floorDiv(high, sizeOf(element())); }
   Expr at(const Expr &base, const Expr &index) const {

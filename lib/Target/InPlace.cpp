@@ -37,36 +37,45 @@ std::optional<Edges> antiDependencesOf(const Model &model, const SharedBase &sha
   return edges;
 }
 
-bool touchesBoth(const Model &model, const std::vector<StatementId> &statements,
-                 const SharedBase &shared) {
-  return llvm::all_of(std::array{shared.read, shared.written}, [&](ArrayId array) {
-    return llvm::any_of(statements,
-                        [&](StatementId id) { return firstAccess(model, id, array).has_value(); });
+/// Whether the statements store to `shared.written`, and compute `result` from `shared.read`.
+bool overwritesInputOf(const Model &model, const std::vector<StatementId> &statements,
+                       ArrayId result, const SharedBase &shared) {
+  ir::Block bodies;
+  bool stores = false, loads = false;
+  for (const StatementId id : statements) {
+    ir::append(bodies, model.statements[id].body);
+    stores |= firstAccess(model, id, shared.written).has_value();
+  }
+  ir::VarSet wanted;
+  wanted.insert(rootVariableOf(model, result));
+  ir::forEachExpr(sliceFor(bodies, wanted, *wanted.begin()), [&](const ir::Expr &expr) {
+    loads |= expr.var() == rootVariableOf(model, shared.read);
   });
+  return stores && loads;
 }
 
 /// A floating-point sum in lanes is taken again if it cancels, after the stores of its loop.
 bool mayRepeatALoop(const Model &model, const Forest &forest, const SharedBase &shared) {
-  const auto hasSum = [&](StatementId id) {
-    return llvm::any_of(model.statements[id].accesses, [](const Access &access) {
-      return access.update && rounds(*access.update, access.type);
-    });
-  };
   return llvm::any_of(forest, [&](const Tree &tree) {
+    if (!tree.mayRegroup)
+      return mayRepeatALoop(model, tree.children, shared);
     const std::vector<StatementId> inside = statementsOf(tree.children);
-    return (tree.mayRegroup && touchesBoth(model, inside, shared) &&
-            llvm::any_of(inside, hasSum)) ||
-           mayRepeatALoop(model, tree.children, shared);
+    return llvm::any_of(inside, [&](StatementId id) {
+      return llvm::any_of(model.statements[id].accesses, [&](const Access &access) {
+        return access.update && rounds(*access.update, access.type) &&
+               overwritesInputOf(model, inside, access.array, shared);
+      });
+    });
   });
 }
 
 /// So is the sum of a whole phase. A deferred companion is computed only after the phase.
 bool mayLoadAfterwards(const Model &model, const Phase &phase, const SharedBase &shared) {
-  return touchesBoth(model, phase.statements, shared) &&
-         llvm::any_of(phase.relaxations, [&](const Relaxation &each) {
-           return each.isDeferred ||
-                  (each.fold && rounds(*each.fold, elementTypeOf(model, each.array)));
-         });
+  return llvm::any_of(phase.relaxations, [&](const Relaxation &each) {
+    const bool isLate =
+        each.isDeferred || (each.fold && rounds(*each.fold, elementTypeOf(model, each.array)));
+    return isLate && overwritesInputOf(model, phase.statements, each.array, shared);
+  });
 }
 
 /// Whether each load and each store happens once, on the array itself, and where the plan says.

@@ -1,4 +1,5 @@
 #include "Relaxations.h"
+#include "parcc/Analysis/Unchecked.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace parcc {
@@ -92,6 +93,33 @@ private:
   }
 };
 
+/// A worker's copy of rows has a table of its own, which holds their pointers and nothing else.
+bool canCopyRows(const Model &model, const LoopPart &part, ArrayId id, Type type) {
+  const RowTable &rows = model.arrays[id].rows.value();
+  const Array &table = model.arrays[rows.table];
+  if (table.kind != Array::Kind::Memory || !canListRows(model, rows) || !scatterFoldOf(model, id))
+    return false;
+  const Block body = bodiesOf(model, part);
+  std::size_t uses = 0, elements = 0;
+  const auto count = [&](const Expr &access) {
+    const bool isIndexed = access[0].is(Op::Offset);
+    const Expr &row = isIndexed ? access[0][0] : access[0];
+    elements += row.is(Op::Load) && arrayOf(model, row[0]) == rows.table && access.type() == type &&
+                (!isIndexed || access[0].scale() == sizeOf(type)) &&
+                !(access.access() && access.access()->unaligned);
+  };
+  forEachExpr(body, [&](const Expr &expr) {
+    uses += expr.var() == table.pointer;
+    if (expr.is(Op::Load))
+      count(expr);
+  });
+  forEachStmt(body, [&](const Stmt &stmt) {
+    if (stmt.is<Store>())
+      count(targetValueOf(stmt));
+  });
+  return uses == elements;
+}
+
 } // namespace
 
 std::optional<Relaxation> findReduction(const Model &model, const LoopPart &part, ArrayId id,
@@ -110,8 +138,9 @@ std::optional<Relaxation> findReduction(const Model &model, const LoopPart &part
   if (array.kind == Array::Kind::Scalar)
     return isAmongOthers ? std::nullopt
                          : std::optional(Relaxation{id, Relaxation::Kind::Reduction, fold});
-  const bool canCopy = !array.rows && array.span && array.pointer->pointee == type &&
-                       fold != Fold::All && fold != Fold::Any;
+  const bool canCopy =
+      array.span && fold != Fold::All && fold != Fold::Any &&
+      (array.rows ? canCopyRows(model, part, id, type) : array.pointer->pointee == type);
   if (!canCopy && llvm::any_of(carried, [&](const Dependence *dependence) {
         return !accessAt(model, dependence->sink).isAffine;
       }))

@@ -50,6 +50,15 @@ void running(int n, const long *in, long *out) {
   for (int i = 0; i < n; i++) // expect: parallel
     out[i] = total += in[i];
 }
+// CHECK: in-place.c:[[@LINE+3]]:3: runs=1 parallel_runs=1 fallbacks=0
+double norm(int n, const double *x, double *w) {
+  double sum = 0;
+  for (int i = 0; i < n; i++) { // expect: parallel
+    w[i] = (int)x[i] % 5;
+    sum += w[i] * w[i];
+  }
+  return sum;
+}
 // THREADS: in-place.c:[[@LINE+2]]:3: runs=1 parallel_runs=1 fallbacks=1 (cannot confirm that the rows of
 void rows(int n, double **in, double **out) {
   for (int r = 0; r < n; r++) // expect: parallel on threads
@@ -123,6 +132,7 @@ int main(int argc, char **argv) {
   fields(ALL / 2, c, c);
   running(ALL, counts, counts);
   SHOW(c), SHOW(counts);
+  printf("%g\n", norm(ALL, b, b));
   double *table[N], *shifted[N];
   for (int r = 0; r < N; r++) {
     table[r] = shifted[(r + 1) % N] = a + r * N;

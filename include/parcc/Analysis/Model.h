@@ -33,6 +33,8 @@ struct RowTable {
   /// If not 0, that field is instead a count of elements of this size, after which come spare
   /// bytes.
   std::int64_t countedBytes = 0, spareBytes = 0;
+  /// The table's span may be listed even if it is an estimate, once it is found to be readable.
+  bool mayReadAhead = false;
 };
 
 struct Array {
@@ -130,6 +132,14 @@ struct SharedBase {
   std::vector<Meeting> meetings = {};
 };
 
+/// A pass through the model's loops before the nest, which sets the variables that are the spans of
+/// some arrays. It stores nothing.
+struct Measurement {
+  ir::Block start;
+  std::vector<ir::Block> bodies; ///< in place of each statement's
+  ir::Block conclusion;
+};
+
 struct Model {
   ir::Region region;
   Symbols symbols;
@@ -144,11 +154,20 @@ struct Model {
   std::optional<isl::set> context = {};
   /// Only for the pairs whose subscripts look alike.
   std::vector<SharedBase> sharedBases = {};
+  std::optional<Measurement> measurement = {};
 };
 
 /// The array that an address in a statement is based on; nothing for rows and for the statement's
 /// own.
 std::optional<ArrayId> arrayOf(const Model &model, const ir::Expr &address);
+
+/// What the statements' accesses to the array start from: its pointer, that of its outermost table,
+/// or the scalar itself.
+const ir::Var &rootVariableOf(const Model &model, ArrayId array);
+
+/// The fold, if the region only updates the array, and data decides which elements. Nothing under
+/// `#pragma parcc independent`, which needs no bounds on them.
+std::optional<Fold> scatterFoldOf(const Model &model, ArrayId array);
 
 bool mayEndRegion(const Model &model, const std::vector<StatementId> &statements);
 

@@ -175,12 +175,15 @@ private:
     for (const Var &var : llvm::concat<const Var>(partials.merged(), partials.scanned()))
       slots[var] =
           team.reserve(var->name + "_parts", var->type, mostChunks * i64(sizeOf(var->type)));
-    for (const Copied &each : copied)
-      copies.push_back(team.reserve(
-          each.array.name + "_copies", std::nullopt,
-          saturatingProduct(each.stride, each.relaxation.fold
-                                             ? mostChunks - i64(!sumsInOrder.contains(&each))
-                                             : Expr(team.threads))));
+    for (const Copied &each : copied) {
+      // One chunk needs no copy, which for a few updates of a huge array would be all the cost.
+      const Expr count = !each.relaxation.fold ? Expr(team.threads)
+                         : sumsInOrder.contains(&each)
+                             ? select(less(i64(1), mostChunks), mostChunks, i64(0))
+                             : mostChunks - i64(1);
+      copies.push_back(team.reserve(each.array.name + "_copies", std::nullopt,
+                                    saturatingProduct(each.stride, count)));
+    }
   }
 
   static Block initialize(const Copied &each, const Expr &base) {
@@ -189,6 +192,7 @@ private:
     code.push_back(
         repeat("element", each.firstElement(), each.endElement(),
                [&](const Var &index) -> Block { return {each.initialize(copy, index)}; }));
+    append(code, each.link(copy));
     return code;
   }
 
@@ -209,9 +213,9 @@ private:
       const Expr usesOriginal = relaxation.fold        ? less(chunk, chunksInPlace(each))
                                 : relaxation.keepsLast ? equal(chunk, chunks - i64(1))
                                                        : boolean(false);
-      pointers[each.array.pointer] = select(
-          usesOriginal, each.array.pointer,
-          each.baseOf(storage, relaxation.fold ? chunk - chunksInPlace(each) : Expr(team.rank)));
+      const Expr index = relaxation.fold ? chunk - chunksInPlace(each) : Expr(team.rank);
+      pointers[each.pointer()] =
+          select(usesOriginal, each.pointer(), each.pointerTo(each.baseOf(storage, index)));
     }
     return pointers;
   }

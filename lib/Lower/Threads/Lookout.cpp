@@ -6,6 +6,9 @@
 namespace parcc::lowering {
 namespace {
 
+/// In bytes. A few updates of a huge array do not pay for saving all of it.
+constexpr std::int64_t mostSavedPerCycle = 16;
+
 bool loadsFrom(const Model &model, const Expr &address, ArrayId array) {
   const std::optional<RowTable> &rows = model.arrays[array].rows;
   if (!rows)
@@ -114,6 +117,11 @@ Block Lookout::around(const Block &work) {
     const Expr bytes =
         let(team.host, area.name + "_size",
             max(saturatingSum(area.span.value().high, saturatingProduct(low, i64(-1))), i64(0)));
+    const Expr isCheap =
+        atMost(cast(Type::F64, bytes), team.lowering.work * constant(Type::F64, mostSavedPerCycle));
+    append(team.host,
+           team.lowering.demand(either(isCheap, Lowering::paysFor(constant(Type::F64, 0))),
+                                "too little work to save '" + area.name + "' beforehand"));
     const Var saved = team.reserve(area.name + "_saved", Type::U8, bytes),
               original = define(block, area.name + "_bytes", offset(area.base, low, 1), Type::U8);
     const Expr begin = let(block, "begin", cutAt(bytes, team.rank, team.size)),

@@ -1,0 +1,16 @@
+// An inspector for scatter-adds behind plain pointers. Copies of an array, and checks for overlap,
+// need the range of its subscripts. A first pass computes only those:
+//
+//                                    for (i …) least = min(least, p[i]), most = max(most, p[i]);
+//   for (i …)                  =>    check that a[least … most] overlaps nothing;
+//     a[p[i]] += costly(i);          for (i …) copy_of_a[p[i]] += costly(i);
+#pragma once
+#include "parcc/Analysis/Model.h"
+
+namespace parcc {
+
+/// Sets `Model::measurement` and the spans that it finds, if that pass cannot fault and is much
+/// less work than the nest.
+void measureScatters(Model &model, FloatMode mode);
+
+} // namespace parcc
