@@ -2,6 +2,7 @@
 // `add(n, x, y, x)` for a loop over `w[i] = x[i] + y[i]`.
 #include "Arrays.h"
 #include "llvm/ADT/STLExtras.h"
+#include <set>
 
 namespace parcc {
 namespace {
@@ -10,6 +11,12 @@ std::vector<Polynomial> offsetsOf(const Reference &reference) {
   std::vector<Polynomial> offsets = reference.entries;
   offsets.push_back(reference.offset);
   return offsets;
+}
+
+void rename(Reference &reference, AtomId from, AtomId to) {
+  reference.offset = reference.offset.withAtomReplaced(from, Polynomial::term({to}));
+  for (Polynomial &entry : reference.entries)
+    entry = entry.withAtomReplaced(from, Polynomial::term({to}));
 }
 
 /// The subscripts of `load`, if its address is that of `known` with other counters.
@@ -60,27 +67,78 @@ public:
            });
   }
 
-  /// Nothing unless the loads stay among the elements of `written`, where its layout holds.
+  /// Each array may have strides and offsets of its own, such as `lda` and `ldb`. This finds the
+  /// ones that must be equal.
   std::optional<SharedBase> pair(ArrayId read, ArrayId written, const Layout &layout) {
-    std::vector<std::vector<Polynomial>> subscripts;
-    for (const std::size_t load : positions.at(read)) {
+    constexpr std::size_t mostRenamed = 4;
+    std::vector<AtomId> own, others;
+    const std::set<AtomId> inRead = invariantsOf(read), inWritten = invariantsOf(written);
+    std::ranges::set_difference(inRead, inWritten, std::back_inserter(own));
+    std::ranges::set_difference(inWritten, inRead, std::back_inserter(others));
+    if (own.size() > others.size() || (!own.empty() && others.size() > mostRenamed))
+      return std::nullopt;
+    do {
+      std::vector<Reference> loads;
+      for (const std::size_t position : positions.at(read))
+        loads.push_back(found.references[position]);
+      ir::Expr areEqual = ir::boolean(true);
+      for (const auto &[from, to] : llvm::zip(own, others)) {
+        areEqual = both(areEqual, equal(speculate(evaluator.atom(from).expr),
+                                        speculate(evaluator.atom(to).expr)));
+        for (Reference &load : loads)
+          rename(load, from, to);
+      }
+      if (const auto subscripts = subscriptsIn(written, layout, loads))
+        return withMeetings({read, written, areEqual}, loads, *subscripts, layout.unit);
+    } while (!own.empty() && std::ranges::next_permutation(others).found);
+    return std::nullopt;
+  }
+
+private:
+  using Subscripts = std::vector<std::vector<Polynomial>>; ///< of each load
+
+  Evaluator &evaluator;
+  Model &model;
+  const ReferenceFinder &found;
+  const std::map<std::size_t, Access> &accesses;
+  std::map<ArrayId, std::vector<std::size_t>> positions; ///< of each array's references
+
+  std::set<AtomId> invariantsOf(ArrayId array) const {
+    std::set<AtomId> atoms;
+    for (const std::size_t position : positions.at(array))
+      for (const Polynomial &offset : offsetsOf(found.references[position]))
+        for (const Monomial &monomial : llvm::make_first_range(offset.terms()))
+          llvm::copy_if(monomial, std::inserter(atoms, atoms.end()),
+                        [&](AtomId atom) { return !evaluator.isVariant(atom); });
+    return atoms;
+  }
+
+  std::optional<Subscripts> subscriptsIn(ArrayId written, const Layout &layout,
+                                         const std::vector<Reference> &loads) const {
+    Subscripts subscripts;
+    for (const Reference &load : loads) {
       std::optional<std::vector<Polynomial>> own;
       for (const auto &[known, its] : llvm::zip(positions.at(written), layout.subscripts))
-        own = own ? own
-                  : subscriptsLike(evaluator, found.references[load], found.references[known], its);
+        own = own ? own : subscriptsLike(evaluator, load, found.references[known], its);
       if (!own)
         return std::nullopt;
       subscripts.push_back(*own);
     }
+    return subscripts;
+  }
+
+  /// Nothing unless the loads stay among the elements of the written array, where its layout holds.
+  std::optional<SharedBase> withMeetings(SharedBase shared, std::vector<Reference> &loads,
+                                         const Subscripts &subscripts, std::int64_t unit) {
+    const ArrayId written = shared.written;
     isl::set touched = accesses.at(positions.at(written).front()).elements.range();
     for (const std::size_t position : llvm::drop_begin(positions.at(written)))
       touched = touched.unite(accesses.at(position).elements.range()).coalesce();
 
-    SharedBase shared{read, written};
-    for (const auto &[load, own] : llvm::zip(positions.at(read), subscripts)) {
-      Reference reference = found.references[load];
+    for (const auto &[load, reference, own] :
+         llvm::zip(positions.at(shared.read), loads, subscripts)) {
       reference.array = written;
-      const isl::map elements = elementsOf(evaluator, model, reference, own, layout.unit);
+      const isl::map elements = elementsOf(evaluator, model, reference, own, unit);
       if (!elements.range().is_subset(touched))
         return std::nullopt;
       for (const std::size_t store : positions.at(written))
@@ -91,13 +149,6 @@ public:
     }
     return shared;
   }
-
-private:
-  Evaluator &evaluator;
-  Model &model;
-  const ReferenceFinder &found;
-  const std::map<std::size_t, Access> &accesses;
-  std::map<ArrayId, std::vector<std::size_t>> positions; ///< of each array's references
 };
 
 } // namespace

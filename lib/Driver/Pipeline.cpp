@@ -152,7 +152,8 @@ private:
     const auto findPairs = [&] {
       return findInPlacePairs(models.front(), analysis.dependences.model, checks, plans.onThreads);
     };
-    checks.inPlace = context.withinBudget(findPairs).value_or(ArrayPairs());
+    if (const auto pairs = context.withinBudget(findPairs))
+      checks.inPlace = *pairs;
     return PARCC_WITHIN_BUDGET(lower(analysis.dependences, plans, checks, settings));
   }
 

@@ -77,16 +77,15 @@ private:
 
   /// Holds if the two areas are one, and the nest may run all the same.
   Expr worksInPlace(unsigned read, unsigned written) const {
-    const std::optional<ArrayId> &from = checks.areas[read].array,
-                                 &to = checks.areas[written].array;
-    if (!from || !to || !llvm::is_contained(checks.inPlace, std::pair(*from, *to)))
-      return boolean(false);
     const auto baseOf = [&](ArrayId array) {
       while (lowering.model.arrays[array].rows)
         array = lowering.model.arrays[array].rows->table;
       return lowering.model.arrays[array].source;
     };
-    return equal(baseOf(*from), baseOf(*to));
+    for (const SharedBase *pair : checks.inPlace)
+      if (pair->read == checks.areas[read].array && pair->written == checks.areas[written].array)
+        return both(equal(baseOf(pair->read), baseOf(pair->written)), pair->isLaidOutAlike);
+    return boolean(false);
   }
 
   /// The inspection runs before the nest's stores, and must not follow an index that they replace.

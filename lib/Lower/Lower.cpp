@@ -154,8 +154,8 @@ Refusable<Nest> lower(const Dependences &dependences, const Plans &plans, const 
   if (work.is(Op::Constant) && work.real() < leastCycles)
     return Refusal{Reason::Unprofitable, model.region.place,
                    "the loop does too little work to share"};
-  for (const auto &[read, written] : checks.inPlace)
-    for (const ArrayId array : {read, written})
+  for (const SharedBase *pair : checks.inPlace)
+    for (const ArrayId array : {pair->read, pair->written})
       lowering.inPlace.insert(model.arrays[array].pointer);
   Block checking = writeChecks(lowering, checks, plans);
   append(checking, watchWrites(model));

@@ -110,10 +110,9 @@ bool areCompared(const AliasChecks &checks, const SharedBase &shared) {
 
 } // namespace
 
-std::vector<std::pair<ArrayId, ArrayId>> findInPlacePairs(const Model &written, const Model &model,
-                                                          const AliasChecks &checks,
-                                                          const Plan *onThreads) {
-  std::vector<std::pair<ArrayId, ArrayId>> pairs;
+std::vector<const SharedBase *> findInPlacePairs(const Model &written, const Model &model,
+                                                 const AliasChecks &checks, const Plan *onThreads) {
+  std::vector<const SharedBase *> pairs;
   for (const SharedBase &shared : model.sharedBases) {
     if (checks.isIncomplete || !areCompared(checks, shared))
       continue;
@@ -121,7 +120,7 @@ std::vector<std::pair<ArrayId, ArrayId>> findInPlacePairs(const Model &written, 
     const auto loadsFirstAsWritten = [&](const SharedBase &other) {
       return identityOf(written, other.read) == identityOf(model, shared.read) &&
              identityOf(written, other.written) == identityOf(model, shared.written) &&
-             antiDependencesOf(written, other);
+             other.isLaidOutAlike == shared.isLaidOutAlike && antiDependencesOf(written, other);
     };
     const std::optional<Edges> edges = antiDependencesOf(model, shared);
     if (!edges || (&written != &model && llvm::none_of(written.sharedBases, loadsFirstAsWritten)))
@@ -131,7 +130,7 @@ std::vector<std::pair<ArrayId, ArrayId>> findInPlacePairs(const Model &written, 
     };
     if (!onThreads ||
         (llvm::all_of(phasesOf(onThreads->steps), isAsPlanned) && respects(*onThreads, *edges)))
-      pairs.emplace_back(shared.read, shared.written);
+      pairs.push_back(&shared);
   }
   return pairs;
 }

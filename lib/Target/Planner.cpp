@@ -416,10 +416,8 @@ private:
                                          : std::vector<Phase>();
     considerAll(bands);
     if (bands.empty() && !chain && settings.target == TargetKind::Threads)
-      considerAll(
-          context
-              .withinBudget([&] { return wavefrontsOf(dependences, part, settings.floatMode); }, 3)
-              .value_or(std::vector<Phase>()));
+      considerAll(context.withinBudget([&] { return wavefrontsOf(dependences, part); }, 2)
+                      .value_or(std::vector<Phase>()));
     return planned[key] = best;
   }
 };

@@ -33,16 +33,13 @@ std::optional<Relaxations> privatesOf(const Model &model, const LoopPart &outer,
 
 } // namespace
 
-std::vector<Phase> wavefrontsOf(const Dependences &dependences, const LoopPart &part,
-                                FloatMode mode) {
+std::vector<Phase> wavefrontsOf(const Dependences &dependences, const LoopPart &part) {
   const Model &model = dependences.model;
   const std::vector<StatementId> &statements = part.statements;
   const unsigned depth = model.loops[part.loop].depth;
   if (commonDepth(model, statements.front(), statements.back()) < depth + 2)
     return {};
   const LoopPart inner{model.statements[statements.front()].loops[depth + 1], statements};
-  if (relax(dependences, part, mode) || relax(dependences, inner, mode))
-    return {};
   Edges edges = edgesAmong(dependences.all, statements, depth);
   const std::optional<Relaxations> privates = privatesOf(model, part, inner, edges);
   if (!privates)
@@ -55,6 +52,11 @@ std::vector<Phase> wavefrontsOf(const Dependences &dependences, const LoopPart &
               .relaxations = *privates,
               .relaxedLoops = 2};
   std::erase_if(edges, [&](const Dependence &edge) { return isRelaxed(phase, edge); });
+  for (const unsigned level : {depth, depth + 1})
+    if (llvm::none_of(edges, [&](const Dependence &edge) {
+          return edge.isCarried && edge.level == level && !edge.fold;
+        }))
+      return {};
 
   const Member down = memberOf(model, part.loop, statements);
   Member across = memberOf(model, inner.loop, statements);

@@ -13,8 +13,7 @@
 
 namespace parcc {
 
-/// A pipeline for threads over the loop and the one inside it; none if either is parallel.
-std::vector<Phase> wavefrontsOf(const Dependences &dependences, const LoopPart &part,
-                                FloatMode mode);
+/// A pipeline for threads over the loop and the one inside it; none if either could be parallel.
+std::vector<Phase> wavefrontsOf(const Dependences &dependences, const LoopPart &part);
 
 } // namespace parcc

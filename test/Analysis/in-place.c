@@ -59,6 +59,12 @@ double norm(int n, const double *x, double *w) {
   }
   return sum;
 }
+// CHECK: in-place.c:[[@LINE+2]]:3: runs=1 parallel_runs=1 fallbacks=2
+void pitched(int n, const double *in, int from, int down, double *out, int to, int pitch) {
+  for (int r = 0; r < n; r++) // expect: parallel
+    for (int c = 0; c < n; c++)
+      out[to + r * pitch + c] = in[from + r * down + c] + r;
+}
 // THREADS: in-place.c:[[@LINE+2]]:3: runs=1 parallel_runs=1 fallbacks=1 (cannot confirm that the rows of
 void rows(int n, double **in, double **out) {
   for (int r = 0; r < n; r++) // expect: parallel on threads
@@ -133,6 +139,10 @@ int main(int argc, char **argv) {
   running(ALL, counts, counts);
   SHOW(c), SHOW(counts);
   printf("%g\n", norm(ALL, b, b));
+  pitched(50, c, 7, 60, c, 7, 60);
+  pitched(50, c, 7, 60, c, 8, 60);
+  pitched(50, c, 7, 59, c, 7, 60);
+  SHOW(c);
   double *table[N], *shifted[N];
   for (int r = 0; r < N; r++) {
     table[r] = shifted[(r + 1) % N] = a + r * N;

@@ -17,8 +17,8 @@ struct Area {
 struct AliasChecks {
   std::vector<Area> areas;
   std::vector<std::pair<unsigned, unsigned>> pairs; ///< of areas that must not overlap
-  /// An array that is only read, and a written one, which may instead have the very same base.
-  std::vector<std::pair<ArrayId, ArrayId>> inPlace;
+  /// The pairs of arrays that may instead be the very same.
+  std::vector<const SharedBase *> inPlace;
   /// If there are rows: the areas that are to be sorted by address and compared in one sweep.
   std::vector<unsigned> swept;
   /// An array of unknown footprint that is only read, and a written area that no read may hit.

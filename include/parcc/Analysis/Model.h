@@ -129,6 +129,7 @@ struct SharedBase {
     bool mayFollow; ///< the load may follow the store within one instance
   };
   ArrayId read, written;
+  ir::Expr isLaidOutAlike; ///< the meetings are right only then, as if two strides are equal
   std::vector<Meeting> meetings = {};
 };
 

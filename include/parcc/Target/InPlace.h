@@ -13,8 +13,7 @@ namespace parcc {
 
 /// The pairs for `AliasChecks::inPlace`. `written` is the model of the region before any rewrite.
 /// A GPU has a copy of each array, so only a plan for threads matters; `onThreads` may be null.
-std::vector<std::pair<ArrayId, ArrayId>> findInPlacePairs(const Model &written, const Model &model,
-                                                          const AliasChecks &checks,
-                                                          const Plan *onThreads);
+std::vector<const SharedBase *> findInPlacePairs(const Model &written, const Model &model,
+                                                 const AliasChecks &checks, const Plan *onThreads);
 
 } // namespace parcc
