@@ -31,7 +31,8 @@ std::optional<Dependences> assumeFarOffsets(const Dependences &dependences, Mode
       continue;
     // However large the loop is, some offsets must avoid the dependence.
     const isl::set when = dependence.pairs.domain().params().coalesce();
-    const isl::set avoidable = poly::projectOut(when.complement(), offsetsOf(source, sink, when));
+    const isl::set otherwise = model.context ? model.context->subtract(when) : when.complement();
+    const isl::set avoidable = poly::projectOut(otherwise, offsetsOf(source, sink, when));
     if (!when.is_subset(avoidable))
       continue;
     const auto [known, isNew] = meetings.try_emplace(dependence.array, when);

@@ -147,12 +147,17 @@ def main(parcc: str, scratch: Path) -> None:
     scratch.write_text("\n".join(lines) + "\n")
     report = subprocess.run([parcc, scratch, "--report=json"], check=True, capture_output=True)
     judged = {loop["line"]: loop for loop in json.loads(report.stdout)["loops"]}
+    # Such a nest is an inner loop, for which the counters around it can have any value.
+    checked = {nest["id"] for nest in json.loads(report.stdout)["nests"]
+               if any("the offsets keep" in check for check in nest["checks"])}
 
     verdicts: dict[str, int] = defaultdict(int)
     for line, (loops, accesses) in zip(first_lines, nests):
         vectors, flows = enumerate_pairs(loops, accesses)
         for level in range(len(loops)):
             loop = judged[line + level]
+            if loop.get("nest") in checked:
+                continue
             expected = {vector[level:] for vector in vectors if not any(vector[:level])}
             found = {tuple(vector) for vector in loop["distances"] if any(vector)}
             # A private copy may remove what a loop carries, unless that is a value.

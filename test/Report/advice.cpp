@@ -70,7 +70,7 @@ void containers(int n, int *a, long *__restrict bins, std::vector<bool> &flags,
     flags[i] = a[i] > 0;
   // CHECK: :[[@LINE+1]]:3: note: what would help: make it a std::vector
   for (int i = 0; i < n; ++i)
-    bins[a[i]] += 1;
+    bins[a[a[i]]] += 1;
   // CHECK: :[[@LINE+1]]:3: note: what would help: if the keys are small numbers
   for (int i = 0; i < n; ++i)
     map[i] = i;

@@ -194,6 +194,16 @@ TEST_F(Verifier, RejectsAContractionOutOfOrder) {
   EXPECT_EQ(complaint(), "the plan leaves two dependent instances unordered");
 }
 
+TEST_F(Verifier, RejectsAPrivateArrayThatFeedsAPipeline) {
+  planRows();
+  phase().kind = Phase::Kind::Pipeline;
+  phase().axes.push_back({member(1)});
+  phase().sharedAxes = phase().relaxedLoops = 2;
+  ASSERT_EQ(complaint(), "");
+  phase().relaxations = {{dependences->all.front().array, Relaxation::Kind::Private}};
+  EXPECT_EQ(complaint(), "a pipeline passes values through a private variable");
+}
+
 TEST_F(Verifier, RejectsAMissingRelaxation) {
   planSum();
   phase().relaxations.clear();
