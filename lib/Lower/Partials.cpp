@@ -41,16 +41,17 @@ Copied copiedRowsOf(const Model &model, const Relaxation &relaxation, Block &hos
   const auto [begin, end] = entriesWithin(*array.rows, table.span->low, table.span->high);
   const Expr first = named("first_row", begin), count = named("rows", max(end - first, i64(0)));
   const Expr from = named("from", floorDiv(span.low, sizeOf(element)));
-  const Expr length = named("length", max(floorDiv(span.high, sizeOf(element)) - from, i64(0)));
+  const Expr length = named("length", max(saturatingSum(floorDiv(span.high, sizeOf(element)),
+                                                        saturatingProduct(from, i64(-1))),
+                                          i64(0)));
   const Expr high =
       named("to", saturatingProduct(saturatingProduct(count, length), i64(sizeOf(element))));
   const Expr bytes =
       saturatingSum(saturatingSum(high, saturatingProduct(count, i64(array.rows->entryBytes))),
                     i64(2 * copyAlignment));
-  return {relaxation, array,
-          i64(0),     high,
-          i64(0),     named("stride", binary(Op::BitAnd, bytes, i64(-copyAlignment))),
-          false,      CopiedRows{table, first, count, from, length, element}};
+  const Expr stride = named("stride", binary(Op::BitAnd, bytes, i64(-copyAlignment)));
+  const CopiedRows rows{table, first, count, from, length, element};
+  return {relaxation, array, i64(0), high, i64(0), stride, false, rows};
 }
 
 } // namespace
