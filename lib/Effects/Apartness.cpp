@@ -176,7 +176,9 @@ std::optional<Obligations> whenApartInDigits(const Section &earlier, const Secti
     return std::nullopt;
   Obligations all;
   for (const Symbolic::Division &division : used)
-    if (!division.divisor.asConstant())
+    if (!values.spell(division.divisor))
+      return std::nullopt;
+    else if (!division.divisor.asConstant())
       all.insert({{division.divisor - 1}});
   for (const auto &[index, digit] : enumerate(digits)) {
     const Advance advance{digit, 1, ArrayRef(digits).take_front(index)};
@@ -233,7 +235,7 @@ Spelling spell(const Obligations &obligations, const Symbolic &values) {
     for (const Conjunction &conjunction : clause) {
       std::vector<std::string> needs;
       for (const Polynomial &need : conjunction) {
-        const Spelling own = values.spell(need).value();
+        const Spelling own = values.spellSize(need).value();
         needs.push_back(own.text + " >= 0");
         append_range(whole.guards, own.guards);
       }

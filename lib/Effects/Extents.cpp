@@ -11,7 +11,8 @@ public:
   static constexpr std::int64_t heap = -1, any = -2;
   using Extent = std::optional<std::int64_t>;
 
-  explicit Extents(const Iteration &iteration) : iteration(iteration), facts(iteration.facts) {}
+  Extents(const Iteration &iteration, Among among)
+      : iteration(iteration), among(among), facts(iteration.facts) {}
 
   /// For a value in the body.
   Extent of(const Value *base) {
@@ -28,6 +29,7 @@ public:
 private:
   static constexpr Flags unsure = flag::irregular | flag::external;
   const Iteration &iteration;
+  Among among;
   const PointsTo &facts;
   DenseSet<const Value *> seen;
 
@@ -37,7 +39,10 @@ private:
       const Extent each = inProgram(value);
       if (!each || (*each != any && all != any && (*each == heap) != (all == heap)))
         return std::nullopt;
-      all = all == any ? *each : *each == any ? all : std::min(all, *each);
+      all = all == any              ? *each
+            : *each == any          ? all
+            : among == Among::Least ? std::min(all, *each)
+                                    : std::max(all, *each);
     }
     return all;
   }
@@ -98,11 +103,11 @@ private:
 
 } // namespace
 
-std::optional<Spelling> spellExtent(const Iteration &iteration, const Value *base,
-                                    Symbolic &values) {
+std::optional<Spelling> spellExtent(const Iteration &iteration, const Value *base, Symbolic &values,
+                                    Among among) {
   const Polynomial start = values.of(base);
   const Extents::Extent extent =
-      values.isInvariant(start) ? Extents(iteration).of(base) : std::nullopt;
+      values.isInvariant(start) ? Extents(iteration, among).of(base) : std::nullopt;
   if (!extent || extent == Extents::any)
     return std::nullopt;
   if (extent != Extents::heap)

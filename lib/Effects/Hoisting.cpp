@@ -1,5 +1,4 @@
 #include "Hoisting.h"
-#include "Roles.h"
 #include "Sections.h"
 #include "llvm/Analysis/ConstantFolding.h"
 
@@ -15,37 +14,68 @@ public:
 
   bool hoistTestOf(const Instruction &instruction) {
     const SetVector<const BasicBlock *> returning = returningBlocks(iteration.function);
-    const DomTreeNode *deadEnd = values.dominators()[instruction.getParent()];
-    while (deadEnd->getIDom() && !returning.contains(deadEnd->getIDom()->getBlock()))
-      deadEnd = deadEnd->getIDom();
-    const std::vector<Condition> conditions = values.conditionsAt(deadEnd->getBlock());
-    if (returning.contains(deadEnd->getBlock()) || !deadEnd->getBlock()->getSinglePredecessor() ||
-        !isa<BranchInst>(deadEnd->getBlock()->getSinglePredecessor()->getTerminator()) ||
-        conditions.empty())
+    SetVector<const BasicBlock *> deadEnd;
+    if (!returning.contains(instruction.getParent()))
+      deadEnd.insert(instruction.getParent());
+    for (std::size_t done = 0; done < deadEnd.size(); ++done)
+      for (const BasicBlock *before : predecessors(deadEnd[done]))
+        if (!returning.contains(before))
+          deadEnd.insert(before);
+        else if (auto *branch =
+                     const_cast<BranchInst *>(dyn_cast<BranchInst>(before->getTerminator()));
+                 branch && hoist(*branch, branch->getSuccessor(0) != deadEnd[done]))
+          return true;
+    return false;
+  }
+
+  /// `goesOn` is the result of the branch's test with which the iteration goes on.
+  bool hoist(BranchInst &branch, bool goesOn) {
+    std::vector<Condition> parts;
+    split({branch.getCondition(), goesOn}, parts);
+    std::vector<Spelling> passes;
+    for (const Condition &part : parts)
+      if (const std::optional<Spelling> spelling = whenAlways(part, branch.getParent()))
+        passes.push_back(*spelling);
+    if (passes.size() != parts.size())
       return false;
-    auto *test = const_cast<ICmpInst *>(dyn_cast<ICmpInst>(conditions.front().test));
-    const std::optional<Spelling> passes =
-        test && none_of(test->operand_values(),
-                        [&](const Value *each) { return readsVariables(each); })
-            ? values.spell({test, !conditions.front().holds})
-            : std::nullopt;
-    if (!passes)
-      return false;
-    addCheck(hoisted, {passes->text, "a test that would stop every iteration passes"}, {*passes});
-    IRBuilder<> builder(test);
-    addMarker(builder, keepMarker, {test->getOperand(0), test->getOperand(1)});
-    test->replaceAllUsesWith(builder.getInt1(!conditions.front().holds));
+    for (const Spelling &spelling : passes)
+      addCheck(hoisted, {spelling.text, "a test that could stop an iteration always passes"},
+               spelling);
+    IRBuilder<> builder(&branch);
+    keepInvariants(branch.getCondition(), builder);
+    branch.setCondition(builder.getInt1(goesOn));
     return true;
   }
 
-  /// Whether the value comes from a variable that the loop assigns.
-  bool readsVariables(const Value *value) const {
-    if (const auto *parameter = dyn_cast<Argument>(value))
-      return body.inputs[parameter->getArgNo()].isByValue && !isConstantInput(*parameter);
-    const auto *step = dyn_cast<Instruction>(value);
-    return step && (isa<PHINode>(step) || isIncoming(*step) ||
-                    any_of(step->operand_values(),
-                           [&](const Value *operand) { return readsVariables(operand); }));
+  std::optional<Spelling> whenAlways(Condition condition, const BasicBlock *block) {
+    const auto *test = dyn_cast<ICmpInst>(condition.test);
+    std::optional<Spelling> fixed = values.spell(condition);
+    if (fixed || !test || test->isEquality() || !test->getOperand(0)->getType()->isIntegerTy() ||
+        test->getOperand(0)->getType()->getIntegerBitWidth() > 64)
+      return fixed;
+    const CmpInst::Predicate holds =
+        condition.holds ? test->getPredicate() : test->getInversePredicate();
+    const bool isLess = ICmpInst::isLT(holds) || ICmpInst::isLE(holds);
+    const Polynomial low = values.of(test->getOperand(!isLess), test->isSigned()),
+                     gap = values.of(test->getOperand(isLess), test->isSigned()) - low -
+                           (CmpInst::isStrictPredicate(holds) ? 1 : 0);
+    std::vector<Section> margins;
+    for (const Polynomial &margin : {gap, test->isSigned() ? gap : low})
+      margins.push_back({nullptr, block, margin, 0, false, values.factsAt(block, margin)});
+    std::optional<Hull> hull = hullOf(margins, values, 0, false);
+    if (!hull)
+      return std::nullopt;
+    hull->low.text += " >= 0";
+    return hull->low;
+  }
+
+  /// So that the dependence test still sees the loads that a check repeats.
+  void keepInvariants(Value *value, IRBuilder<> &builder) {
+    if (isa<LoadInst, Argument>(value) && values.isInvariant(values.of(value)))
+      addMarker(builder, keepMarker, {value});
+    else if (isa<Instruction>(value) && !isa<PHINode>(value))
+      for (Value *operand : cast<Instruction>(value)->operands())
+        keepInvariants(operand, builder);
   }
 
   bool switchOff(const Instruction &instruction) {

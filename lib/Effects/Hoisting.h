@@ -15,7 +15,7 @@ namespace parcc::effects {
 bool hoistFlag(const llvm::Instruction &instruction, const Iteration &iteration, Symbolic &values,
                std::vector<Check> &checks);
 
-/// For the test that leads to a stop, if it compares only what the loop does not change.
+/// For the test that leads to a stop, if its operands have bounds that are known before the loop.
 bool hoistTest(const llvm::Instruction &instruction, const Iteration &iteration, Symbolic &values,
                std::vector<Check> &checks);
 

@@ -13,9 +13,10 @@ bool catches(const Instruction &instruction) {
 /// Follows control, or an exception, from the loop up through its callers.
 class Future {
 public:
-  /// Reads within the `ignored` blocks do not count.
-  Future(const PointsTo &facts, Callers callers, ArrayRef<BasicBlock *> ignored = {})
-      : facts(facts), callers(callers), ignored(from_range, ignored) {}
+  /// Reads of the `ownNodes` within the `ignored` blocks do not count.
+  Future(const PointsTo &facts, Callers callers, ArrayRef<BasicBlock *> ignored = {},
+         ArrayRef<NodeId> ownNodes = {})
+      : facts(facts), callers(callers), ignored(from_range, ignored), ownNodes(ownNodes) {}
 
   /// Whether a handler in some caller may take it. If none does, the program ends with no
   /// destructor run.
@@ -49,7 +50,7 @@ public:
       return true;
     return any_of(facts.sitesOf(summary, callers), [&](const CallSite *site) {
       if (!site->call)
-        return !facts.isStart(*site) &&
+        return (!facts.isStart(*site) || (returns && site->callee->getName() != "main")) &&
                facts.mayBe({&summary, node}, flag::external | flag::fromGlobal, callers);
       SmallVector<NodeId, 1> images = facts.imagesAt(*site).lookup(node);
       if (summary.graph[node].flags & flag::external)
@@ -74,6 +75,7 @@ private:
   const PointsTo &facts;
   Callers callers;
   DenseSet<const BasicBlock *> ignored;
+  SmallVector<NodeId, 1> ownNodes;
   DenseSet<const Summary *> climbed;
   DenseSet<std::pair<const Summary *, NodeId>> entered;
   std::set<std::tuple<const Instruction *, NodeId, bool>> visited;
@@ -103,7 +105,7 @@ private:
   }
 
   bool reads(const Summary &summary, const Instruction &instruction, NodeId node) {
-    if (ignored.contains(instruction.getParent()))
+    if (ignored.contains(instruction.getParent()) && is_contained(ownNodes, node))
       return false;
     const bool isExternal = facts.mayBe({&summary, node}, flag::external, callers);
     const auto isIt = [&](NodeId other) {
@@ -112,11 +114,24 @@ private:
     };
     // The summary leaves out what the function does to its own memory.
     const auto isOwn = [&](const Value *pointer) {
-      const Cell cell = summary.cellOf(getUnderlyingObject(pointer, 0));
-      return pointer->getType()->isPointerTy() && isOwnMemory(pointer) && cell && isIt(cell.node);
+      SmallVector<const Value *> objects;
+      if (pointer->getType()->isPointerTy())
+        getUnderlyingObjects(pointer, objects, nullptr, 0);
+      return any_of(objects, [&](const Value *object) {
+        const Cell cell = summary.cellOf(object);
+        return isOwnMemory(object) && cell && isIt(cell.node);
+      });
     };
     const auto *call = dyn_cast<CallBase>(&instruction);
-    if (const auto *load = dyn_cast<LoadInst>(&instruction); load && isOwn(load->getOperand(0)))
+    if (isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction) &&
+        isOwn(instruction.getOperand(0)))
+      return true;
+    if (call && !isMarkerName(call->getCalledOperand()->getName()) &&
+        any_of(call->args(), [&](const Use &argument) {
+          return (call->isByValArgument(argument.getOperandNo()) ||
+                  argument.getOperandNo() >= call->getFunctionType()->getNumParams()) &&
+                 isOwn(argument);
+        }))
       return true;
     if (call && call->getCalledFunction() && call->getCalledFunction()->isDeclaration()) {
       const Behaviour behaviour = behaviourOf(*call, call->getCalledFunction());
@@ -157,9 +172,13 @@ bool isReadAfterLoop(const Iteration &iteration, NodeId node) {
   const DominatorTree tree(*const_cast<Function *>(iteration.marker.getFunction()));
   const LoopInfo loops(tree);
   const Loop *loop = loops.getLoopFor(iteration.marker.getParent());
-  if (!loop || iteration.mayBe(node, flag::external))
+  const bool mayJumpBack = any_of(*iteration.function.getParent(), [](const Function &each) {
+    return each.hasFnAttribute(Attribute::ReturnsTwice);
+  });
+  if (!loop || mayJumpBack || iteration.mayBe(node, flag::external))
     return true;
-  Future future(iteration.facts, iteration.callers, loop->getBlocks());
+  Future future(iteration.facts, iteration.callers, loop->getBlocks(),
+                iteration.images.lookup(node));
   return any_of(iteration.imagesOf(node), [&](Located image) {
     return iteration.facts.isReadAtEnd(image, false) ||
            future.isRead(iteration.marker, image.node, false);

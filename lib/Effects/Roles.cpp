@@ -330,8 +330,6 @@ AllocaInst *copyInput(Function &function, const Body &body, unsigned input) {
   return copy;
 }
 
-bool isIncoming(const Instruction &instruction) { return instruction.hasMetadata(incomingKind); }
-
 const Value *counterIn(const Function &function, const Body &body) {
   for (const auto &[key, scalar] : findScalars(function, body))
     if (const std::optional<VariableMark> &variable = body.inputs[key.first].variable;

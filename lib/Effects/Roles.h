@@ -12,9 +12,6 @@ inline constexpr llvm::StringRef copyName = "parcc.copy";
 /// passed by value. Returns the copy, or null if the variable is too large or has a union.
 llvm::AllocaInst *copyInput(llvm::Function &function, const Body &body, unsigned input);
 
-/// Whether it loads a scalar of a copied variable, at the start of the iteration.
-bool isIncoming(const llvm::Instruction &instruction);
-
 /// The value of the counter at the start of the iteration, or null if it is still in memory.
 const llvm::Value *counterIn(const llvm::Function &function, const Body &body);
 

@@ -73,7 +73,7 @@ public:
     Spelling all;
     for (const auto &[terms, constant] : bounds)
       for (const char *end : {firstCounterName, lastCounterName}) {
-        const Spelling own = values.spell((terms + constant) * sign, end).value();
+        const Spelling own = values.spellSize((terms + constant) * sign, end).value();
         all.text = all.text.empty() ? own.text
                                     : (sign > 0 ? "parcc_max(" : "parcc_min(") + all.text + ", " +
                                           own.text + ')';

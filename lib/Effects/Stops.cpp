@@ -11,7 +11,7 @@ namespace {
 bool checkBounds(const Iteration &iteration, const Section &section, Symbolic &values,
                  std::vector<Check> &checks) {
   const Value *base = getUnderlyingObject(section.access->touch.address, 0);
-  const std::optional<Spelling> size = spellExtent(iteration, base, values);
+  const std::optional<Spelling> size = spellExtent(iteration, base, values, Among::Least);
   const std::optional<Hull> hull =
       size ? hullOf(section, values, values.of(base), false) : std::nullopt;
   if (!hull)

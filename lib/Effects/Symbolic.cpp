@@ -27,6 +27,12 @@ bool isExact(const Operator &operation, bool isSigned) {
          (wrapping && (isSigned ? wrapping->hasNoSignedWrap() : wrapping->hasNoUnsignedWrap()));
 }
 
+std::string typeName(unsigned bits, bool isSigned) {
+  return (isSigned || bits == 64 ? "i" : "u") + std::to_string(bits);
+}
+
+} // namespace
+
 void split(Condition condition, std::vector<Condition> &parts) {
   const Value *first = nullptr, *second = nullptr;
   if (condition.holds ? match(condition.test, m_LogicalAnd(m_Value(first), m_Value(second)))
@@ -39,12 +45,6 @@ void split(Condition condition, std::vector<Condition> &parts) {
     parts.push_back(condition);
   }
 }
-
-std::string typeName(unsigned bits, bool isSigned) {
-  return (isSigned || bits == 64 ? "i" : "u") + std::to_string(bits);
-}
-
-} // namespace
 
 std::string spellPeek(const std::string &address, unsigned bits, bool isSigned) {
   return "PARCC_PEEK(" + typeName(bits, isSigned) + ", " + address + ')';
@@ -546,6 +546,16 @@ std::optional<Spelling> Symbolic::spell(const Polynomial &value,
   if (result.text.empty())
     result.text = "0";
   return result;
+}
+
+std::optional<Spelling> Symbolic::spellSize(const Polynomial &value,
+                                            const std::string &counterName) const {
+  std::optional<Spelling> spelling = spell(value, counterName);
+  for (const Symbol symbol : value.symbols())
+    if (const Meaning &each = symbols.at(symbol);
+        spelling && each.spelling && each.value && each.value->getType()->isIntegerTy(64))
+      spelling->guards.push_back("parcc_is_size(" + each.spelling->text + ')');
+  return spelling;
 }
 
 std::optional<Spelling> Symbolic::spell(Condition condition) {

@@ -19,6 +19,9 @@ struct Condition {
   bool holds;
 };
 
+/// Adds the simplest conditions that together say the same.
+void split(Condition condition, std::vector<Condition> &parts);
+
 /// What a `Symbolic` is told of the values that it cannot see into.
 struct Leaves {
   /// The symbol by which a check can name a global, or nothing.
@@ -69,6 +72,10 @@ public:
 
   /// With `counterName` for the counter. Nothing if it varies, or the source has no name for it.
   std::optional<Spelling> spell(const Polynomial &value, const std::string &counterName = "") const;
+  /// The same, with guards against a number so large that the result may wrap. Such a one stands
+  /// for "no limit" in a loop that something else ends.
+  std::optional<Spelling> spellSize(const Polynomial &value,
+                                    const std::string &counterName = "") const;
   /// The same for a comparison with this result.
   std::optional<Spelling> spell(Condition condition);
 

@@ -1,8 +1,9 @@
 #include "WorkArrays.h"
 #include "Extents.h"
+#include "Inspector.h"
 #include "Liveness.h"
 #include "Sections.h"
-#include "Slice.h"
+#include "Trial.h"
 #include "llvm/ADT/PostOrderIterator.h"
 
 using namespace llvm;
@@ -11,6 +12,9 @@ namespace parcc::effects {
 namespace {
 
 using Accesses = std::vector<const Access *>;
+
+constexpr const char *isNotFilled = "an iteration does not fill it before reading it",
+                     *isNotUniform = "the iterations may use different parts of it";
 
 bool isWrite(const Access *access) { return access->touch.isWrite; }
 
@@ -113,12 +117,12 @@ public:
       WorkArray &array = forall.workArrays.back();
       if (!asSums(root, accesses, array) && !asScratch(root, accesses, array)) {
         if (!seemsFilledFirst(accesses))
-          return SharedRoot{root, "an iteration does not fill it before reading it"};
+          return SharedRoot{root, isNotFilled};
         inspected.push_back(root);
       }
     }
-    if (!inspected.empty() && !inspect(inspected))
-      return SharedRoot{inspected.front(), "the iterations may use different parts of it"};
+    if (const char *why = inspected.empty() ? nullptr : inspect(inspected))
+      return SharedRoot{inspected.front(), why};
     return std::nullopt;
   }
 
@@ -179,7 +183,8 @@ private:
   bool measure(const Root &root, ArrayRef<Section> sections, WorkArray &array) {
     const Value *start = startOf(root);
     std::optional<Hull> hull = hullOf(sections, values, values.of(start));
-    if (const auto extent = hull ? std::nullopt : spellExtent(iteration, start, values))
+    if (const auto extent =
+            hull ? std::nullopt : spellExtent(iteration, start, values, Among::Greatest))
       hull = {{"0"}, *extent};
     if (!hull)
       return false;
@@ -225,6 +230,10 @@ private:
     if (!sections || !all_of(*sections, isCovered) ||
         any_of(accesses,
                [&](const Access *each) { return each->node != accesses.front()->node; }) ||
+        count_if(iteration.accesses,
+                 [&](const Access &each) {
+                   return iteration.mayAlias(each.node, accesses.front()->node);
+                 }) != std::ssize(accesses) ||
         isReadAfterLoop(iteration, accesses.front()->node) || !measure(root, *sections, array))
       return false;
     array.use = WorkArray::Use::Scratch;
@@ -267,13 +276,14 @@ private:
   }
 
   /// The inspector sees each array at an address of its own, which tells it the array's number.
-  bool inspect(ArrayRef<Root> inspected) {
+  /// Returns what is in the way, or null.
+  const char *inspect(ArrayRef<Root> inspected) {
     DenseMap<const Value *, Spelling> leaves;
     for (const Value *leaf : uses.leaves) {
       const Root root = rootOfLeaf(leaf, iteration.body).value();
       std::optional<Spelling> offset = values.spell(values.of(leaf) - values.of(startOf(root)));
       if (!offset)
-        return false;
+        return isNotUniform;
       offset->text +=
           " + PARCC_INSPECTED(" + std::to_string(find(roots, root) - roots.begin()) + ')';
       leaves[leaf] = *offset;
@@ -282,8 +292,20 @@ private:
     for (const Access &access : iteration.accesses)
       if (isThroughRoots(access, inspected, iteration.body))
         accesses.push_back(&access);
-    forall.inspector = slice(iteration, accesses, leaves, values, forall.checks);
-    return forall.inspector.has_value();
+    const std::optional<Slice> own = slice(iteration, accesses, leaves, values);
+    if (!own)
+      return isNotUniform;
+    const auto placeOf = [&](const Value *leaf, std::uint64_t length) {
+      constexpr std::uint64_t apart = 1UL << 40, elementBytes = 8;
+      const Root root = rootOfLeaf(leaf, iteration.body).value();
+      return (find(roots, root) - roots.begin() + 1) * apart +
+             (values.of(leaf) == values.of(startOf(root)) ? 0 : length * elementBytes);
+    };
+    if (!mayPassInspection(*own, placeOf))
+      return isNotFilled;
+    addGuards(forall.checks, own->inputs);
+    forall.inspector = printInspector(*own);
+    return nullptr;
   }
 };
 

@@ -114,16 +114,18 @@ public:
     for (const KeptVariable *variable : fixed) {
       const bool isShared = variable->role == Role::Shared;
       std::string value = "parcc_in->" + field(*variable);
-      if (variable->hasStandIn)
-        value = (isCxx ? "(decltype(" + variable->name + "))" : "") + "parcc_own(" + value + ')';
+      if (variable->workArray)
+        value = (isCxx ? "(decltype(" + variable->name + "))" : "") + "parcc_stand_in(" +
+                std::to_string(*variable->workArray) + ", " + value + ')';
       lines.push_back(declare(*variable, isShared ? field(*variable) : variable->name) + " = " +
                       (variable->lengths.empty() ? "" : "(void *)") + value + ';');
       if (isShared)
         define(variable->name, "(*" + field(*variable) + ')');
     }
     for (const KeptVariable *variable : rebound)
-      lines.push_back(llvm::formatv("auto &{1} = PARCC_OWN({0}); auto &{0} = {1};", variable->name,
-                                    field(*variable)));
+      lines.push_back(llvm::formatv("auto *const {1} = __builtin_addressof({0}); "
+                                    "auto &{0} = *(decltype(+{1}))parcc_stand_in({2}, {1});",
+                                    variable->name, field(*variable), variable->workArray.value()));
     Lines statements;
     for (const KeptVariable *variable : own) {
       const std::string start = "parcc_in->parcc_start." + field(*variable),
@@ -264,12 +266,13 @@ private:
                                  effects::firstCounterName, counting.position,
                                  effects::lastCounterName, counting.step, counting.unit)};
     for (const effects::Check &check : kept.forall.checks)
-      append(lines,
-             {std::string(lines.size() > 1 ? "else " : "") + "if (!(" + check.condition + "))",
-              "  parcc_decline(&" + kept.name + "_nest, " +
-                  stringLiteral(check.meaning.empty() ? "a pointer that a check needs can be read"
-                                                      : check.meaning) +
-                  ");"});
+      append(
+          lines,
+          {std::string(lines.size() > 1 ? "else " : "") + "if (!(" + check.condition + "))",
+           "  parcc_decline(&" + kept.name + "_nest, " +
+               stringLiteral(check.meaning.empty() ? "the pointers and sizes in a check are usable"
+                                                   : check.meaning) +
+               ");"});
     lines.emplace_back(lines.size() > 1 ? "else {" : "{");
     return lines;
   }

@@ -93,8 +93,9 @@ std::string copyOfBody(const File &file, const ir::KeptBody &kept) {
     replace(span, "");
   for (const ir::KeptVariable &variable : kept.variables)
     for (const ir::Span span : variable.assignments) {
-      edits[span.begin].openers += '(' + isSetName(variable) + " = 1, ";
-      edits[span.end].closers.insert(0, ")");
+      edits[span.begin].openers += '(';
+      edits[span.end].closers.insert(0,
+                                     ", " + isSetName(variable) + " = 1, " + variable.name + ')');
     }
   for (const ir::Span span : kept.leaves)
     replace(span, "return 1;");
@@ -157,7 +158,7 @@ Edits guardSites(const File &file, const std::string &path, bool isQuiet,
     for (const ir::Span name : kept.namesInCallees)
       if (path == file.path && !within) {
         edits[name.begin].replacement =
-            "PARCC_OWN(" + file.text.substr(name.begin, name.end - name.begin) + ')';
+            "PARCC_OWN((" + file.text.substr(name.begin, name.end - name.begin) + "))";
         edits[name.begin].replacedBytes = name.end - name.begin;
       }
     if (kept.site.file != path || within)

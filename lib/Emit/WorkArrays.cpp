@@ -26,10 +26,11 @@ Lines describeWorkArrays(const ir::KeptBody &kept) {
   Lines lines = {"parcc_work_array parcc_arrays[] = {"};
   for (const auto &[array, holder] : llvm::zip(forall.workArrays, kept.holders))
     lines.push_back(
-        llvm::formatv("  {{PARCC_USE_{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}},",
+        llvm::formatv("  {{PARCC_USE_{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}},",
                       uses.at(std::size_t(array.use)), array.elementBytes, array.start, array.low,
                       array.high, holder.address, holder.bytes, array.offset.value_or(0),
-                      array.isVector ? pointersInVector : int(array.offset.has_value())));
+                      array.isVector ? pointersInVector : int(array.offset.has_value()),
+                      int(array.variable >= effects::firstGlobalNumber && !array.isThroughValue)));
   lines.emplace_back("};");
   std::string inspection = "0, 0, 0, 0";
   if (forall.inspector) {

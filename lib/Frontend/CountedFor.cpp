@@ -279,6 +279,7 @@ bool readRange(const CXXForRangeStmt &loop, CountedFor &form) {
   form.body = loop.getBody();
   form.counter = cast<VarDecl>(loop.getBeginStmt()->getSingleDecl());
   form.started.insert(form.counter);
+  form.startValues.push_back(range);
   return !loop.getInit() && range->isLValue() && isRepeatable(range) &&
          (range->getType()->isConstantArrayType() ||
           (container && isStandard(container) &&

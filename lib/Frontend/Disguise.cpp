@@ -1,4 +1,5 @@
 #include "Disguise.h"
+#include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "llvm/Support/FileSystem.h"
 
 using namespace clang;
@@ -86,7 +87,49 @@ constexpr const char *complexHeader = R"(#include_next <complex.h>
 #endif
 )";
 
+class DeclaratorReplacer : public ConstDynamicRecursiveASTVisitor {
+public:
+  DeclaratorReplacer(const ASTContext &context, std::string &text)
+      : sources(context.getSourceManager()), text(text) {}
+
+  bool VisitVarDecl(const VarDecl *var) override {
+    const auto *failure = dyn_cast_or_null<RecoveryExpr>(var->getInit());
+    const auto *cast = failure && failure->subExpressions().size() == 1
+                           ? dyn_cast<ExplicitCastExpr>(failure->subExpressions().front())
+                           : nullptr;
+    if (!cast || !var->getType()->isVariablyModifiedType() || !var->hasLocalStorage() ||
+        var->getType().getAsString() != cast->getType().getAsString() ||
+        !sources.isWrittenInMainFile(var->getBeginLoc()) ||
+        !sources.isWrittenInMainFile(cast->getBeginLoc()) ||
+        !sources.isWrittenInMainFile(var->getLocation()))
+      return true;
+    const unsigned begin = sources.getFileOffset(var->getBeginLoc());
+    const StringRef declarator =
+        StringRef(text).slice(begin, sources.getFileOffset(cast->getBeginLoc()));
+    std::string deduced = "auto";
+    deduced.resize(sources.getFileOffset(var->getLocation()) - begin, ' ');
+    deduced += var->getName();
+    deduced.resize(declarator.rfind('=') == StringRef::npos ? 0 : declarator.rfind('='), ' ');
+    // The text must hold this variable alone, and lengths that have no effects.
+    if (deduced.starts_with("auto ") && declarator.count('(') == 1 &&
+        declarator.find_first_of(",\n#") == StringRef::npos && !declarator.contains("++") &&
+        !declarator.contains("--") && declarator.count('=') == 1)
+      text.replace(begin, deduced.size(), deduced);
+    return true;
+  }
+
+private:
+  const SourceManager &sources;
+  std::string &text;
+};
+
 } // namespace
+
+std::string withDeducedPointers(const ASTContext &failedParse, std::string text) {
+  if (failedParse.getLangOpts().CPlusPlus11)
+    DeclaratorReplacer(failedParse, text).TraverseAST(failedParse);
+  return text;
+}
 
 void poseAsGcc(Preprocessor &preprocessor, llvm::VersionTuple version) {
   preprocessor.addPPCallbacks(std::make_unique<Disguise>(preprocessor, version));

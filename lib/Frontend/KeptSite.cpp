@@ -335,7 +335,8 @@ private:
       if (!name)
         return Refusal{Reason::Uncheckable, unit.placeOf(form.loop->getBeginLoc()),
                        "a check before it needs a variable that has no name there"};
-      text += *name;
+      // It may stand in the argument of a macro.
+      text += index % 2 && StringRef(*name).contains(',') ? '(' + *name + ')' : *name;
     }
     return text;
   }

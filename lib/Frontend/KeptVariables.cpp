@@ -99,12 +99,12 @@ public:
                     "is used in the header of a loop that may end early");
     llvm::SetVector<const NamedDecl *> names = form.outerNames;
     names.insert_range(llvm::make_first_range(redirection.globals));
-    for (const ValueDecl *member : redirection.workArrays)
+    for (const auto &[member, number] : redirection.workArrays)
       if (isa<FieldDecl>(member))
         kept.variables.push_back({.name = member->getNameAsString(),
                                   .role = Role::Shared,
                                   .kind = Kind::Record,
-                                  .hasStandIn = true});
+                                  .workArray = number});
     for (const NamedDecl *decl : names) {
       const auto *var = dyn_cast<VarDecl>(decl);
       const bool hasStandIn = redirection.workArrays.contains(var);
@@ -125,7 +125,7 @@ public:
           return refuse(Reason::Dependence, var, "leads to an array that all iterations write");
         kept.variables.push_back(
             PARCC_TRY(describe(var, var->getType()->isReferenceType() ? Role::Shared : role)));
-        kept.variables.back().hasStandIn = true;
+        kept.variables.back().workArray = redirection.workArrays.lookup(var);
         continue;
       }
       // A lambda reaches these as they are, and a constant must stay one.
@@ -190,6 +190,13 @@ private:
     bool isPlain = var->getType()->isScalarType() && !usage.escapes(var);
     forEachNode(form.body, [&](const Stmt *node) {
       const auto *assignment = dyn_cast<BinaryOperator>(node);
+      // Such an update as `x &= 0` sets the variable without counting as a read.
+      if (assignment && assignment->isCompoundAssignmentOp() &&
+          mentions(assignment->getLHS()->IgnoreParens(), var) &&
+          isa<DeclRefExpr>(assignment->getLHS()->IgnoreParens()))
+        isPlain &= var->getType()->isRealFloatingType() ||
+                   (llvm::is_contained({BO_AddAssign, BO_SubAssign}, assignment->getOpcode()) &&
+                    !var->getType()->isBooleanType() && !mentions(assignment->getRHS(), var));
       if (!assignment || assignment->getOpcode() != BO_Assign ||
           !isa<DeclRefExpr>(assignment->getLHS()->IgnoreParens()) ||
           !mentions(assignment->getLHS(), var))
@@ -207,8 +214,9 @@ private:
   /// Where the original loop takes over, it runs its header again.
   bool mayBeReadAtStart(const VarDecl *var) const {
     return llvm::any_of(form.startValues, [&](const Expr *value) {
-      return value && (mentions(value, var) || (unit.usageIn(function).escapes(var) &&
-                                                !value->isEvaluatable(unit.context)));
+      return value && (mentions(value, var) ||
+                       ((!var->hasLocalStorage() || unit.usageIn(function).escapes(var)) &&
+                        !value->isEvaluatable(unit.context)));
     });
   }
 

@@ -85,20 +85,29 @@ using Parsed = llvm::Expected<std::shared_ptr<Parser>>;
 
 Parsed runParser(const std::string &path, const std::string &text,
                  const std::vector<std::string> &flags, bool isOnlyCheck) {
+  std::string mended = text;
   const auto attempt = [&](llvm::VersionTuple gcc, bool quiet) -> Parsed {
     std::shared_ptr<CompilerInvocation> invocation = frontend::makeInvocation(path, flags, quiet);
     if (!invocation)
       return llvm::createStringError("");
     invocation->getFrontendOpts().SkipFunctionBodies = isOnlyCheck;
     invocation->getPreprocessorOpts().addRemappedFile(
-        path, llvm::MemoryBuffer::getMemBufferCopy(text, path).release());
+        path, llvm::MemoryBuffer::getMemBufferCopy(gcc.empty() ? text : mended, path).release());
     const auto parser = std::make_shared<Parser>(std::move(invocation));
-    return parser->run(gcc) ? Parsed(parser) : llvm::createStringError(parser->diagnostics);
+    if (parser->run(gcc))
+      return parser;
+    if (!gcc.empty() && parser->compiler.hasASTContext())
+      mended = frontend::withDeducedPointers(parser->compiler.getASTContext(), text);
+    return llvm::createStringError(parser->diagnostics);
   };
   // The branches for GCC may hold what Clang cannot read.
-  if (const llvm::VersionTuple gcc = frontend::gccIn(flags).version; !gcc.empty())
-    if (const auto asGcc = llvm::expectedToOptional(attempt(gcc, true)))
+  if (const llvm::VersionTuple gcc = frontend::gccIn(flags).version; !gcc.empty()) {
+    auto asGcc = llvm::expectedToOptional(attempt(gcc, true));
+    if (!asGcc && mended != text)
+      asGcc = llvm::expectedToOptional(attempt(gcc, true));
+    if (asGcc)
       return *asGcc;
+  }
   return attempt({}, isOnlyCheck);
 }
 

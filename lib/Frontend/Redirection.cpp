@@ -1,6 +1,7 @@
 #include "Redirection.h"
 #include "Site.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
 
@@ -15,18 +16,33 @@ bool isSame(const Decl *first, const Decl *second) {
 /// that holds the variable's address is a use without the name.
 class UseFinder : public ConstDynamicRecursiveASTVisitor {
 public:
-  explicit UseFinder(const VarDecl *var) : var(var) { ShouldVisitImplicitCode = true; }
+  explicit UseFinder(const ValueDecl *var) : var(var) { ShouldVisitImplicitCode = true; }
 
   llvm::SetVector<const DeclRefExpr *> names;
   bool hasHiddenUse = false;
+  bool isInType = false; ///< as in `decltype(name)`, which tells a reference from the variable
 
+  bool TraverseTypeLoc(TypeLoc type, bool withQualifier) override {
+    const llvm::SaveAndRestore within(isWithinType, true);
+    return ConstDynamicRecursiveASTVisitor::TraverseTypeLoc(type, withQualifier);
+  }
   bool VisitDeclRefExpr(const DeclRefExpr *name) override {
-    const auto *other = dyn_cast<VarDecl>(name->getDecl());
-    if (isSame(name->getDecl(), var))
-      names.insert(name);
+    const ValueDecl *decl = name->getDecl();
+    if (const auto *binding = dyn_cast<BindingDecl>(decl))
+      decl = binding->getDecomposedDecl();
+    const auto *other = dyn_cast<VarDecl>(decl);
+    const auto *function = dyn_cast<FunctionDecl>(decl);
+    hasHiddenUse |= other && (other->hasAttr<AsmLabelAttr>() || other->hasAttr<AliasAttr>());
+    if (isSame(decl, var))
+      note(name);
     else if (other && !own.contains(other) && mayBeFolded(other) && seen.insert(other).second)
       hasHiddenUse |= uses(other->getAnyInitializer());
+    else if (function)
+      follow(function);
     return true;
+  }
+  bool VisitCXXConstructExpr(const CXXConstructExpr *made) override {
+    return follow(made->getConstructor()), true;
   }
   bool VisitVarDecl(const VarDecl *other) override {
     own.insert(other);
@@ -44,16 +60,41 @@ public:
     return hasHiddenUse |= uses(value->getReplacement()), true;
   }
   bool VisitMemberExpr(const MemberExpr *member) override {
-    return hasHiddenUse |= isSame(member->getMemberDecl(), var), true;
+    const bool isIt = isSame(member->getMemberDecl(), var);
+    hasHiddenUse |= isIt;
+    isInType |= isIt && isWithinType;
+    if (const auto *method = dyn_cast<FunctionDecl>(member->getMemberDecl()))
+      follow(method);
+    return true;
   }
   bool VisitUsingDecl(const UsingDecl *) override { return hasHiddenUse = true; }
+  bool VisitUsingDirectiveDecl(const UsingDirectiveDecl *) override { return hasHiddenUse = true; }
   bool VisitLambdaExpr(const LambdaExpr *lambda) override {
     return hasHiddenUse |= uses(lambda->getBody()), true;
   }
 
 private:
-  const VarDecl *var;
-  llvm::DenseSet<const VarDecl *> own, seen;
+  const ValueDecl *var;
+  llvm::DenseSet<const Decl *> own, seen;
+  bool isWithinType = false;
+
+  void note(const DeclRefExpr *name) {
+    names.insert(name);
+    isInType |= isWithinType;
+    hasHiddenUse |= isWithinType;
+  }
+
+  /// A call of it may be folded too.
+  void follow(const FunctionDecl *function) {
+    const FunctionDecl *definition = function->getDefinition();
+    if (!definition || !definition->isConstexpr() || isStandard(definition) ||
+        !seen.insert(definition).second)
+      return;
+    hasHiddenUse |= uses(definition->getBody());
+    if (const auto *constructor = dyn_cast<CXXConstructorDecl>(definition))
+      for (const CXXCtorInitializer *value : constructor->inits())
+        hasHiddenUse |= uses(value->getInit());
+  }
 
   static bool mayBeFolded(const VarDecl *other) {
     const QualType type = other->getType();
@@ -61,10 +102,11 @@ private:
            (type.isConstant(other->getASTContext()) && !type->isArithmeticType());
   }
 
-  bool uses(const Stmt *code) const {
+  bool uses(const Stmt *code) {
     UseFinder inner(var);
     inner.seen = seen;
     inner.TraverseStmt(code);
+    seen = inner.seen;
     return inner.hasHiddenUse || !inner.names.empty();
   }
 };
@@ -90,11 +132,13 @@ public:
           (decl->getType()->isVariablyModifiedType() && unit.context.getLangOpts().CPlusPlus))
         return refuse("a work array has no name that a thread could give to its own");
       array.name = decl->getNameAsString();
-      result.workArrays.insert(decl);
+      if (UseFinder finder(decl); finder.TraverseStmt(form.body) && finder.isInType)
+        return refuse("its body takes the type of the work array '" + array.name + "'");
+      result.workArrays.insert({decl, kept.holders.size()});
       kept.holders.push_back(holderOf(array, decl));
     }
-    kept.redirectsGlobals =
-        !all.empty() || llvm::any_of(result.workArrays, llvm::IsaPred<FieldDecl>);
+    kept.redirectsGlobals = !all.empty() || llvm::any_of(llvm::make_first_range(result.workArrays),
+                                                         llvm::IsaPred<FieldDecl>);
     for (const FunctionDecl *callee : callees) {
       const CharSourceRange text = unit.sources().getExpansionRange(callee->getSourceRange());
       if (!kept.namesInCallees.empty() && unit.isUsers(text.getBegin()))
@@ -177,7 +221,7 @@ private:
       const auto *field = self ? dyn_cast<FieldDecl>(member->getMemberDecl()) : nullptr;
       uses += isa<CXXThisExpr>(node);
       memberUses += field != nullptr;
-      if (!field)
+      if (!field || field->isZeroSize(unit.context))
         return;
       const auto offset = std::int64_t(unit.context.getFieldOffset(field) / 8);
       if (offset > array.offset || array.offset >= offset + unit.bytesOf(field->getType()))
@@ -221,7 +265,13 @@ const VarDecl *variableOf(StringRef symbol, const Unit &unit, const Bitcode &bit
     if (const auto *var = dyn_cast<VarDecl>(decl);
         var && var->isStaticLocal() &&
         (known == var || symbol == function->getNameAsString() + '.' + var->getNameAsString()))
-      return var;
+      return llvm::count_if(function->decls(),
+                            [&](const Decl *other) {
+                              return isa<VarDecl>(other) && cast<VarDecl>(other)->isStaticLocal() &&
+                                     cast<VarDecl>(other)->getDeclName() == var->getDeclName();
+                            }) > 1
+                 ? nullptr
+                 : var;
   if (!known)
     known = unit.context.getTranslationUnitDecl()
                 ->lookup(&unit.context.Idents.get(symbol))

@@ -8,8 +8,8 @@ namespace parcc::frontend {
 struct Redirection {
   /// The globals and static variables that the body names, with their numbers in the verdict.
   llvm::MapVector<const clang::VarDecl *, unsigned> globals;
-  /// Variables and members.
-  llvm::SetVector<const clang::ValueDecl *> workArrays;
+  /// Variables and members, each with the number of a work array that it leads to.
+  llvm::MapVector<const clang::ValueDecl *, std::size_t> workArrays;
 };
 
 /// The variable of static storage that a symbol stands for, as the loop's function sees it, or

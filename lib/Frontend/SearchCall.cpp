@@ -6,6 +6,12 @@ using namespace clang;
 namespace parcc::frontend {
 namespace {
 
+bool dropsConst(const Stmt *node) {
+  const auto *cast = dyn_cast<CStyleCastExpr>(node);
+  return isa<CXXConstCastExpr>(node) ||
+         (cast && (cast->isGLValue() || cast->getType()->isPointerType()));
+}
+
 /// The library works on a copy of the predicate, whose changes no summary shows.
 bool mayChangeItself(QualType predicate) {
   const CXXRecordDecl *record = predicate->getAsCXXRecordDecl();
@@ -16,7 +22,8 @@ bool mayChangeItself(QualType predicate) {
   return record->hasMutableFields() || !record->isTriviallyCopyable() || calls.empty() ||
          llvm::any_of(calls, [](const NamedDecl *decl) {
            const auto *method = dyn_cast_or_null<CXXMethodDecl>(decl->getAsFunction());
-           return !method || !(method->isConst() || method->isStatic());
+           return !method || !(method->isConst() || method->isStatic()) ||
+                  anyNode(method->getBody(), dropsConst);
          });
 }
 

@@ -76,9 +76,14 @@ const char *inspect(const parcc_work_arrays &work) {
       array.parcc_low = patternsOf(work)[index].low;
       array.parcc_high = patternsOf(work)[index].high;
     }
-    array.parcc_high = std::max(array.parcc_high, array.parcc_low);
+    if (array.parcc_high < array.parcc_low)
+      return "the sizes of its work arrays are not negative";
     if (array.parcc_start == 0)
       return "its work arrays are not null";
+    for (parcc_work_array &other : arrays.first(index))
+      if (array.parcc_holder == other.parcc_holder)
+        array.parcc_holder_bytes = other.parcc_holder_bytes =
+            std::max(array.parcc_holder_bytes, other.parcc_holder_bytes);
     for (const parcc_work_array &other : arrays.first(index))
       if (array.parcc_start == other.parcc_start ||
           !parcc_are_apart(

@@ -1,6 +1,6 @@
 // A thread has one copy of each array for all its chunks. The last chunk has one of its own, which
-// then replaces the original. Each chunk has its own sums, which are added to the original in
-// order.
+// then updates the original; a further copy shows what it has changed. Each chunk has its own sums,
+// which are added to the original in order.
 #include "StandIns.h"
 #include "Inspection.h"
 #include "parcc/runtime.h"
@@ -49,6 +49,13 @@ template <class Number> void addTo(char *whole, const char *part, long bytes, Nu
       PARCC_UNALIGNED(Number, whole + offset) += PARCC_UNALIGNED(Number, part + offset);
 }
 
+/// The bytes between those that an iteration writes may be constant, or belong to another array.
+void copyChanges(char *to, const char *after, const char *before, long bytes) {
+  for (long offset = 0; offset < bytes; ++offset)
+    if (after[offset] != before[offset])
+      to[offset] = after[offset];
+}
+
 } // namespace
 
 long bytesOfSums(const Body &body) {
@@ -70,7 +77,7 @@ StandIns::StandIns(const Body &body, long threads, long chunks)
 }
 
 long StandIns::copiesOf(const parcc_work_array &array) const {
-  return isSums(array) ? chunks : threads + 1;
+  return isSums(array) ? chunks : threads + 2;
 }
 
 /// The copies of each array are followed by those of its holder.
@@ -112,6 +119,9 @@ char *StandIns::holderOf(const parcc_work_array &array, long rank) const {
 bool StandIns::prepare(char *room) {
   memory = room;
   for (const parcc_work_array &array : arrays) {
+    if (array.parcc_holder != 0 &&
+        !parcc_is_readable(at(array.parcc_holder), 0, array.parcc_holder_bytes))
+      return false;
     for (long rank = 0; array.parcc_holder != 0 && rank < threads; ++rank)
       std::memcpy(holderOf(array, rank), at(array.parcc_holder), array.parcc_holder_bytes);
     if (array.parcc_use != PARCC_USE_INSPECTED || !needsCopyIn(*work, &array - arrays.data()))
@@ -131,7 +141,11 @@ void StandIns::merge(long chunk) const {
     const char *part = startOf(array, 0, chunk) + array.parcc_low;
     if (isSums(array))
       withZero(array, [&](auto zero) { addTo(whole, part, bytesOf(array), zero); });
-    else if (array.parcc_use == PARCC_USE_INSPECTED && chunk == chunks - 1)
+    else if (array.parcc_use != PARCC_USE_INSPECTED || chunk != chunks - 1)
+      continue;
+    else if (needsCopyIn(*work, &array - arrays.data()))
+      copyChanges(whole, part, startOf(array, threads + 1) + array.parcc_low, bytesOf(array));
+    else
       std::memcpy(whole, part, bytesOf(array));
   }
 }
@@ -162,23 +176,34 @@ void StandIns::View::enter(long next) {
   }
 }
 
-void *StandIns::View::find(long address) const {
+void *StandIns::View::standInFor(std::size_t number) const {
+  if (standIns.arrays.empty())
+    return nullptr;
+  const parcc_work_array &array = standIns.arrays[number];
+  return array.parcc_holder != 0 ? standIns.holderOf(array, rank)
+                                 : standIns.startOf(array, rank, chunk);
+}
+
+void *StandIns::View::findGlobal(long address) const {
   for (const parcc_work_array &array : standIns.arrays)
-    if (address == (array.parcc_holder != 0 ? array.parcc_holder : array.parcc_start))
-      return array.parcc_holder != 0 ? standIns.holderOf(array, rank)
-                                     : standIns.startOf(array, rank, chunk);
-  return nullptr;
+    if (array.parcc_is_global &&
+        address == (array.parcc_holder != 0 ? array.parcc_holder : array.parcc_start))
+      return standInFor(&array - standIns.arrays.data());
+  return around ? around->findGlobal(address) : nullptr;
 }
 
 } // namespace parcc::runtime
 
 using parcc::runtime::ownView;
 
-[[gnu::nothrow]] void *parcc_own(const volatile void *original) {
-  for (const auto *view = ownView; view; view = view->outer())
-    if (void *own = view->find(reinterpret_cast<long>(original)))
-      return own;
-  return const_cast<void *>(original);
+[[gnu::nothrow]] void *parcc_stand_in(long number, const volatile void *original) {
+  void *own = ownView->standInFor(number);
+  return own ? own : const_cast<void *>(original);
+}
+
+[[gnu::nothrow]] void *parcc_own(const volatile void *global) {
+  void *own = ownView ? ownView->findGlobal(reinterpret_cast<long>(global)) : nullptr;
+  return own ? own : const_cast<void *>(global);
 }
 
 [[gnu::nothrow]] int parcc_has_work_arrays() { return ownView != nullptr; }

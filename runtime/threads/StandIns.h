@@ -27,9 +27,9 @@ public:
     ~View();
 
     void enter(long chunk);
-    /// Null if the address has no stand-in.
-    void *find(long address) const;
-    const View *outer() const { return around; }
+    /// Both are null if there is none.
+    void *standInFor(std::size_t number) const;
+    void *findGlobal(long address) const;
 
   private:
     const StandIns &standIns;

@@ -93,7 +93,7 @@ static void containers(int stop) {
 
 static void sameForAll(int most) {
   // CHECK: :[[@LINE+2]]:3: remark: parallelized
-  // CHECK: checked at run time: a test that would stop every iteration passes
+  // CHECK: checked at run time: a test that could stop an iteration always passes
   for (int i = 0; i < count; ++i) {
     int own[8];
     assert(most <= 8);

@@ -24,7 +24,7 @@ struct KeptVariable {
   /// If only some iterations set it, and its last value is needed: all that do.
   std::vector<Span> assignments = {};
   std::optional<effects::Congruence> generator = {};
-  bool hasStandIn = false; ///< it is a work array, or leads to one
+  std::optional<std::size_t> workArray = {}; ///< the number of one that it is, or leads to
 };
 
 /// The object that holds the pointer to a work array, as two texts of type `long`.

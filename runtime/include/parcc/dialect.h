@@ -34,7 +34,7 @@
   PARCC_IGNORE("-Wtype-limits") PARCC_IGNORE("-Wuninitialized") \
   PARCC_IGNORE("-Wunused-but-set-parameter") PARCC_IGNORE("-Wunused-but-set-variable") \
   PARCC_IGNORE("-Wunused-function") PARCC_IGNORE("-Wunused-parameter") \
-  PARCC_IGNORE("-Wunused-variable") PARCC_IGNORE("-Wuseless-cast") \
+  PARCC_IGNORE("-Wunused-value") PARCC_IGNORE("-Wunused-variable") PARCC_IGNORE("-Wuseless-cast") \
   PARCC_IGNORE("-Wzero-as-null-pointer-constant")
 #endif
 #ifdef __NVCC__

@@ -92,6 +92,9 @@ PARCC_INLINE int parcc_is_done(long done_, long trips_) { return done_ > 0 && do
 #endif
 #define PARCC_PEEK(type_, address_) ((long)*(const parcc_any_##type_ *)(address_))
 
+PARCC_INLINE int parcc_is_size(long number_) {
+  return number_ > -(1L << 40) && number_ < (1L << 40);
+}
 /* A range that ends before it starts has come from a bound so large that it wrapped. */
 PARCC_INLINE int parcc_are_apart(long low_, long high_, long other_low_, long other_high_) {
   return low_ <= high_ && other_low_ <= other_high_ && (high_ <= other_low_ || other_high_ <= low_);

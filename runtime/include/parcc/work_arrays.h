@@ -20,6 +20,7 @@ typedef struct parcc_work_array {
   /* If the body finds the array through an object: that object, and where in it so many pointers
    * into the array lie side by side. The object gets a stand-in too. Else zeros. */
   long parcc_holder, parcc_holder_bytes, parcc_offset, parcc_pointers;
+  int parcc_is_global; /* the array or its holder, so callees may ask for it */
 } parcc_work_array;
 
 typedef struct parcc_work_arrays {
@@ -43,8 +44,12 @@ typedef struct parcc_work_arrays {
 /* (trace, address, bytes, whether it writes): returns whether the arrays may still be private. */
 int parcc_touch(void *, unsigned long, unsigned long, int);
 
-/* What stands in for the start of an array, or for a holder, in the chunk that this thread runs; or
- * else the same address. The answer cannot change during a call of the user's function. */
+/* The answers of these three cannot change during a call of the user's function.
+ * (number, original): in a chunk, what stands in for the holder of an array, or else for its start.
+ */
+void *parcc_stand_in(long, const volatile void *) __attribute__((__const__, __nothrow__));
+/* The same for a global, anywhere. It returns its argument unless this thread is in such a chunk.
+ */
 void *parcc_own(const volatile void *) __attribute__((__const__, __nothrow__));
 #ifdef __cplusplus
 #define PARCC_OWN(object_)                                                                         \
