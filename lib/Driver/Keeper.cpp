@@ -1,5 +1,6 @@
 #include "Keeper.h"
 #include "UniqueName.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace parcc {
 namespace {
@@ -10,12 +11,26 @@ using effects::Role;
 std::string needOf(const ir::KeptVariable &variable) {
   static const std::map<Role, std::string> words = {
       {Role::Private, "private "},         {Role::PartlyPrivate, "private "},
+      {Role::PartlyCarried, "private "},   {Role::Recurrent, "precomputing "},
       {Role::Flag, "last value of "},      {Role::Generator, "jumping ahead of "},
       {Role::Sum, "reduction + on "},      {Role::Product, "reduction * on "},
       {Role::BitAnd, "reduction & on "},   {Role::BitOr, "reduction | on "},
       {Role::BitXor, "reduction ^ on "},   {Role::Minimum, "reduction min on "},
       {Role::Maximum, "reduction max on "}};
   return words.contains(variable.role) ? words.at(variable.role) + variable.name : "";
+}
+
+void describeSlice(const effects::LeadingSlice &slice, LoopVerdict &verdict, NestRemark &remark) {
+  if (slice.inspected.empty())
+    remark.transforms.emplace_back("runs its recurrence alone first, for the start of each chunk");
+  else
+    remark.transforms.push_back("inspects where the iterations touch " +
+                                llvm::join(slice.inspected, " and ") +
+                                ", and keeps the order of those that meet");
+  if (slice.dependence) {
+    verdict.verdict = Verdict::Carried;
+    verdict.obstacle = slice.dependence;
+  }
 }
 
 KeptNest describe(ir::KeptBody body, LoopId loop, TargetKind target) {
@@ -33,13 +48,20 @@ KeptNest describe(ir::KeptBody body, LoopId loop, TargetKind target) {
   }
   for (const effects::WorkArray &array : forall.workArrays) {
     using Use = effects::WorkArray::Use;
-    verdict.needs.push_back((array.isSums() ? "reduction + on " : "private ") + array.name);
+    verdict.needs.push_back((array.isSums()    ? "reduction + on "
+                             : array.isState() ? "precomputing "
+                                               : "private ") +
+                            array.name);
+    if (array.use == Use::Cursors)
+      remark.checks.push_back("no two cursors in '" + array.name + "' pass over the same place");
     if (array.use == Use::FloatSums)
       remark.regrouped.push_back(array.name);
     if (array.use == Use::Inspected)
       remark.checks.push_back("an iteration writes each element of '" + array.name +
                               "' before it reads it");
   }
+  if (forall.slice)
+    describeSlice(*forall.slice, verdict, remark);
   for (const auto &[holds, text] :
        {std::pair(forall.prints, "its output comes in the serial order"),
         {forall.mayEnd || forall.mayThrow,

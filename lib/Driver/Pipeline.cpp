@@ -80,6 +80,11 @@ public:
       nest.remark.transforms.push_back("on CPU threads, as " + obstacle->message);
     nest.remark.transforms.insert(nest.remark.transforms.begin(), analysis->transforms.begin(),
                                   analysis->transforms.end());
+    for (const Step &step : plan.steps)
+      if (!step.phase)
+        if (const std::optional<LoopId> loop =
+                analysis->dependences.model.loops[step.loop].source.id)
+          nest.remark.steppedLoops.push_back(*loop);
     if (settings.wantsSketches)
       if (auto sketches =
               context.withinBudget([&] { return sketchPlan(analysis->dependences, plan); }))

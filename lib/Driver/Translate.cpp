@@ -159,7 +159,15 @@ private:
   bool canKeep(const Candidate &candidate, std::size_t leastStatements) {
     return settings.keepsBodies && settings.target == TargetKind::Threads && candidate.loop &&
            !file.loops()[*candidate.loop].vouchedFor &&
-           statementsIn(candidate) >= leastStatements && keeper.keep(candidate);
+           statementsIn(candidate) >= leastStatements && keeper.keep(candidate) &&
+           !keeper.keep(candidate)->body.forall.slice;
+  }
+
+  /// Whether the plan forks in each iteration of a loop that a kept body would share.
+  bool isSharedOnlyIfKept(const Candidate &candidate, const Attempt &attempt) {
+    const auto own = std::ranges::find(attempt.verdicts, candidate.loop, &LoopVerdict::loop);
+    return own != attempt.verdicts.end() && own->verdict == Verdict::Parallel &&
+           llvm::is_contained(attempt.remark.steppedLoops, own->loop) && canKeep(candidate, 0);
   }
 
   bool gainsLittleFromRewriting(const Candidate &candidate, const Attempt &alone) {
@@ -307,7 +315,9 @@ private:
         llvm::any_of(candidates, [&](const Candidate &each) { return canKeep(each, hugeBody); }))
       return false;
     Attempt merged = attemptWithoutLoss(candidates.front(), candidates.back());
-    if (!merged.replacement || crossesAnother(merged.replacement->site))
+    if (!merged.replacement || crossesAnother(merged.replacement->site) ||
+        llvm::any_of(candidates,
+                     [&](const Candidate &each) { return isSharedOnlyIfKept(each, merged); }))
       return false;
     accept(candidates, merged);
     return true;
@@ -343,6 +353,8 @@ private:
     if (!nest || !alone.replacement)
       return bool(nest);
     const effects::Forall &forall = nest->body.forall;
+    if (forall.slice)
+      return alone.remark.transforms.empty();
     if (forall.workArrays.empty())
       return forall.checks.empty() && alone.remark.transforms.empty();
     return llvm::none_of(forall.workArrays, std::mem_fn(&effects::WorkArray::isSums));
@@ -374,7 +386,10 @@ private:
                       llvm::any_of(body.calledLoops, [&](LoopId loop) {
                         return !isJudged[loop] || result.remarks.loops[loop].nest;
                       });
-    result.remarks.loops[*candidate.loop].judged = nest->verdict;
+    LoopVerdict &judged = result.remarks.loops[*candidate.loop].judged;
+    if (nest->verdict.verdict == Verdict::Carried)
+      nest->verdict.dependences = judged.dependences;
+    judged = nest->verdict;
     isJudged[*candidate.loop] = true;
     if (const SourceLoop &source = file.loops()[*candidate.loop];
         body.holdsNests && body.counting.span.value_or(fewTrips) < fewTrips && !source.required &&
@@ -417,6 +432,8 @@ private:
       Attempt alone = isHuge ? tooLong() : attemptWithoutLoss(candidate, candidate);
       if (keptAround == 0 && gainsLittleFromRewriting(candidate, alone))
         alone = tooLong();
+      else if (keptAround == 0 && isSharedOnlyIfKept(candidate, alone))
+        alone = {{}, Refusal{Reason::Limit, {}, "its plan would not share this loop"}};
       if (alone.replacement &&
           !(settings.keepsBodies && (isBeyondRewriting(candidate, alone, false) ||
                                      isParallelOnlyIfKept(candidate, alone)))) {

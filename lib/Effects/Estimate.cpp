@@ -37,7 +37,8 @@ Estimate Estimator::ofCall(const CallBase &call, const Calls &calls) {
   return targets.isOpen ? Estimate{std::max(most.cycles, perRecursion), true} : most;
 }
 
-Estimate Estimator::of(const Function &function, const Calls &calls) {
+Estimate Estimator::of(const Function &function, const Calls &calls,
+                       function_ref<bool(const Instruction &)> counts) {
   const DenseMap<const BasicBlock *, unsigned> trips = simplifier.tripsIn(function);
   const DominatorTree tree(const_cast<Function &>(function));
   const LoopInfo loops(tree);
@@ -45,6 +46,8 @@ Estimate Estimator::of(const Function &function, const Calls &calls) {
   for (const BasicBlock *block : returningBlocks(function)) {
     double cycles = 0;
     for (const Instruction &instruction : *block) {
+      if (counts && !counts(instruction))
+        continue;
       const auto *call = dyn_cast<CallBase>(&instruction);
       const bool divides =
           instruction.isIntDivRem() || instruction.getOpcode() == Instruction::FDiv;

@@ -18,7 +18,8 @@ public:
   explicit Estimator(Simplifier &simplifier) : simplifier(simplifier) {}
 
   /// Output takes no time here, as threads gain nothing on it.
-  Estimate of(const llvm::Function &function, const Calls &calls);
+  Estimate of(const llvm::Function &function, const Calls &calls,
+              llvm::function_ref<bool(const llvm::Instruction &)> counts = nullptr);
 
 private:
   Simplifier &simplifier;

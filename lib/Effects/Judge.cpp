@@ -1,19 +1,18 @@
 // Works on a copy of the body. A callee stays a summary unless it is in the way. It is then
 // inlined, which shows its accesses one by one, and the tests under which its effects stand.
 #include "Judge.h"
+#include "Dependences.h"
 #include "Hoisting.h"
 #include "RangeTest.h"
-#include "Roles.h"
 #include "Stops.h"
 #include "Words.h"
-#include "WorkArrays.h"
 
 using namespace llvm;
 
 namespace parcc::effects {
 namespace {
 
-constexpr unsigned mostRounds = 24, mostInstructions = 40'000;
+constexpr unsigned mostRounds = 24, mostInstructions = 40'000, mostSlicedInstructions = 6000;
 
 ScratchFunction copyOf(Function &function) {
   ValueToValueMapTy copies;
@@ -58,24 +57,42 @@ public:
 
   bool leansOnOutside = false; ///< a refusal came from what unseen callers may pass
 
+  /// After a refusal for a dependence, tries again with a slice that runs ahead of the loop.
+  std::optional<Forall> runWithSlice() {
+    if (!isDependent || body.mark.isVouchedFor || body.mark.isSearch ||
+        function->getInstructionCount() > mostSlicedInstructions)
+      return std::nullopt;
+    carrying = Carrying::Precomputed;
+    Refusable<Forall> result = run();
+    if (!result && mayBePartlyCarried) {
+      carrying = Carrying::Inspected;
+      result = run();
+    }
+    return result ? std::optional(*result) : std::nullopt;
+  }
+
+  bool seesOutside() const {
+    return iteration && any_of(iteration->accesses, [&](const Access &access) {
+             return access.touch.isWrite && iteration->mayBe(access.node, flag::external);
+           });
+  }
+
   Refusable<Forall> run() {
     for (unsigned round = 0;; ++round) {
       context.simplifier.refine(*function);
       if (!context.facts)
         return body.mark.isVouchedFor ? finish() : pastLimit();
-      values.reset();
+      dependences.reset();
       if (!(iteration = Iteration::analyse(body, *function, *context.facts, callers)))
         return body.mark.isVouchedFor ? finish() : pastLimit();
-      roots.clear();
-      carried.clear();
-      evaluate();
+      dependences.emplace(*iteration, context);
       mayChange = round < mostRounds;
       if (PARCC_TRY(removeObstacle()))
         continue;
       stopsInTheWay = false;
-      callsInTheWay.clear();
       Refusable<Forall> result = finish();
-      if (result || !(inlineAll(callsInTheWay) || (stopsInTheWay && removeStops())))
+      leansOnOutside |= dependences->leansOnOutside;
+      if (result || !(inlineAll(dependences->callsInTheWay) || (stopsInTheWay && removeStops())))
         return result;
     }
   }
@@ -86,33 +103,20 @@ private:
   Callers callers;
   ScratchFunction function;
   std::unique_ptr<Iteration> iteration;
-  std::optional<Symbolic> values;
+  std::optional<Dependences> dependences;
   std::vector<Check> hoisted; ///< the tests that have been taken out of the function
   std::set<unsigned> tried;   ///< the inputs that have been copied, or could not be
   std::set<const GlobalVariable *> triedGlobals;
   std::map<std::string, unsigned> globals; ///< by their symbols
   bool mayChange = true;
   bool stopsInTheWay = false; ///< the refusal is for the sake of an exit, a throw or a search
-  std::vector<const Instruction *> callsInTheWay; ///< that are passed a work array
-  std::vector<Root> roots;                        ///< of the work arrays
-  SmallPtrSet<const Value *, 2> carried;
+  bool isDependent = false, mayBePartlyCarried = false;
+  Carrying carrying = Carrying::Refused; ///< any other allows a slice
 
-  void evaluate() {
-    const auto varies = [this](const Value &value) {
-      const auto *load = dyn_cast<LoadInst>(&value);
-      return carried.contains(&value) ||
-             (load && !roots.empty() &&
-              any_of(rootsOf(load->getPointerOperand(), body),
-                     [&](const Root &root) { return is_contained(roots, root); }));
-    };
-    values.emplace(body, *function, counterIn(*function, body),
-                   Leaves{context.symbolOf,
-                          [this](const LoadInst &load) { return iteration->isReadOnly(load); },
-                          varies});
-  }
+  Symbolic &values() { return dependences->values(); }
 
   bool switchOff(const Instruction &instruction) {
-    return mayChange && hoistFlag(instruction, *iteration, *values, hoisted);
+    return mayChange && hoistFlag(instruction, *iteration, values(), hoisted);
   }
 
   /// Returns whether it has changed the function.
@@ -189,11 +193,11 @@ private:
   /// Takes out a stop whose test is the same in all iterations, or else inlines the callees that
   /// hide such a test or the bounds of a buffer. Returns whether it has changed the function.
   bool removeStops() {
-    std::vector<const Instruction *> calls = context.overruns.findIn(*iteration, *values);
+    std::vector<const Instruction *> calls = context.overruns.findIn(*iteration, values());
     const bool mayOverrun = !calls.empty();
     for (const auto &[at, effect] : iteration->summary->causes)
       if (effect == Effect::Quits || effect == Effect::Throws) {
-        if (mayChange && hoistTest(*at, *iteration, *values, hoisted))
+        if (mayChange && hoistTest(*at, *iteration, values(), hoisted))
           return true;
         calls.push_back(at);
       }
@@ -242,7 +246,7 @@ private:
     if (any_of(trial->getEntryBlock(), isCopy) ||
         (!body.mark.isVouchedFor && isReachedOtherwise(*trial, input)))
       return false;
-    values.reset();
+    dependences.reset();
     iteration.reset();
     function = std::move(trial);
     return true;
@@ -272,58 +276,8 @@ private:
     });
   }
 
-  Refusal explain(const Conflict &conflict) {
-    const Access &write = *conflict.write, &other = *conflict.other;
-    const std::string name = iteration->describe(write);
-    if (write.node == other.node)
-      return iteration->refuse(Reason::Dependence, *write.at, write.writer,
-                               name + (conflict.isCertain
-                                           ? " is read after another iteration has written it"
-                                           : " is written where other iterations may use it"));
-    leansOnOutside = true;
-    return iteration->refuse(Reason::Aliasing, *write.at, write.writer,
-                             name + " is written, and may overlap " + iteration->describe(other));
-  }
-
-  /// The arrays in which iterations meet become work arrays, one by one, if they have names.
-  std::optional<Refusal> checkDependences(std::optional<std::int64_t> step, Forall &forall) {
-    std::optional<Refusal> first;
-    std::map<Root, Refusal> causes;
-    const auto isPrivate = [&](const Access &access) {
-      return isThroughRoots(access, roots, body);
-    };
-    for (;;) {
-      std::vector<Check> checks = forall.checks;
-      const auto conflict = findConflict(*iteration, *values, step, isPrivate, checks);
-      if (!conflict) {
-        forall.checks = checks;
-        break;
-      }
-      const Refusal cause = explain(*conflict);
-      first = first.value_or(cause);
-      const std::size_t before = roots.size();
-      if (const Value *address = conflict->write->touch.address)
-        for (const Root &root : rootsOf(address, body))
-          if (canRedirect(root) && causes.emplace(root, cause).second)
-            roots.push_back(root);
-      if (roots.size() == before)
-        return first;
-      evaluate();
-    }
-    if (roots.empty())
-      return std::nullopt;
-    const RootUses uses = findUses(roots, *iteration);
-    copy_if(uses.escapes, std::back_inserter(callsInTheWay), IsaPred<CallBase>);
-    const auto noted = [](Refusal refusal, const std::string &why, const Place &place) {
-      refusal.notes.push_back({place, "a thread cannot have its own copy, as " + why});
-      return refusal;
-    };
-    if (!uses.escapes.empty())
-      return noted(first.value(), "this uses its address",
-                   refuse(Reason::Dependence, *uses.escapes.front(), "").place);
-    if (const auto shared = privatize(roots, uses, *iteration, *values, context.floatMode, forall))
-      return noted(causes.at(shared->root), shared->why, causes.at(shared->root).place);
-    for (const auto &[root, array] : zip(roots, forall.workArrays))
+  void numberWorkArrays(Forall &forall) {
+    for (const auto &[root, array] : zip(dependences->roots, forall.workArrays))
       if (const auto *global = dyn_cast<GlobalVariable>(root.base)) {
         array.variable = numberOf(context.symbolOf(*global));
       } else if (const Input &input = body.inputs[cast<Argument>(root.base)->getArgNo()];
@@ -331,21 +285,6 @@ private:
         array.variable = input.variable->number;
         array.isThroughValue = input.isByValue;
       }
-    return std::nullopt;
-  }
-
-  bool isInspected(const Access &access, const Forall &forall) const {
-    std::vector<Root> inspected;
-    for (const auto &[root, array] : zip(roots, forall.workArrays))
-      if (array.use == WorkArray::Use::Inspected)
-        inspected.push_back(root);
-    return isThroughRoots(access, inspected, body);
-  }
-
-  bool canRedirect(const Root &root) const {
-    const auto *global = dyn_cast<GlobalVariable>(root.base);
-    return !global ||
-           (!context.symbolOf(*global).empty() && context.namersOf(*global) != Namers::Elsewhere);
   }
 
   /// A flag that has become private since is not the one that was tested before the loop.
@@ -353,7 +292,7 @@ private:
     return all_of(instructions(*function), [&](const Instruction &each) {
       return !isMarker(&each, keepMarker) ||
              all_of(cast<CallInst>(each).args(),
-                    [&](const Value *flag) { return values->isInvariant(values->of(flag)); });
+                    [&](const Value *flag) { return values().isInvariant(values().of(flag)); });
     });
   }
 
@@ -386,19 +325,24 @@ private:
         return refuse(Effect::ReadsAnything, Reason::Aliasing,
                       "a pure function may read " + iteration->describe(access));
       if (iteration->imagesOf(access.node).empty())
-        return explain({&access, &access});
+        return dependences->explain({&access, &access});
     }
-    if (std::optional<Refusal> refusal = checkDependences(roles.step, forall))
+    if (std::optional<Refusal> refusal =
+            dependences->resolve(roles, carrying != Carrying::Refused, forall)) {
+      isDependent = true;
       return refusal;
+    }
+    numberWorkArrays(forall);
     if (!body.mark.isCall && !isBoundFixed())
       return changingBound();
     if (!areHoistedTestsFixed())
       return Refusal{Reason::SideEffect, {}, "it changes the flag that switches an effect on"};
     std::optional<Refusal> refusal = checkStops(
-        *iteration, *values, roles.ofVariables,
-        [&](const Access &access) { return isInspected(access, forall); }, forall.checks);
+        *iteration, values(), roles.ofVariables,
+        [&](const Access &access) { return dependences->isKnownInBounds(access, forall); },
+        forall.checks);
     leansOnOutside |= refusal.has_value();
-    refusal = refusal ? refusal : findOverrun();
+    refusal = refusal || dependences->seesAllStops ? refusal : findOverrun();
     stopsInTheWay = refusal.has_value();
     return refusal;
   }
@@ -407,7 +351,7 @@ private:
     const Summary &summary = *iteration->summary;
     if (!body.mark.isSearch && !summary.has(Effect::Quits) && !summary.has(Effect::Throws))
       return std::nullopt;
-    const std::vector<const Instruction *> found = context.overruns.findIn(*iteration, *values);
+    const std::vector<const Instruction *> found = context.overruns.findIn(*iteration, values());
     if (found.empty())
       return std::nullopt;
     return iteration->refuse(
@@ -419,13 +363,15 @@ private:
   }
 
   Refusable<Forall> finish() {
-    const Roles roles = PARCC_TRY(findRoles(*function, body, context.floatMode));
+    const Refusable<Roles> found = findRoles(*function, body, context.floatMode, carrying);
+    isDependent = !found && found.refusal().reason == Reason::Dependence;
+    const Roles roles = PARCC_TRY(found);
+    mayBePartlyCarried = roles.mayBePartlyCarried;
     if (!body.mark.isCall && !counterIn(*function, body))
       return Refusal{Reason::ControlFlow, {}, "something else may use its counter"};
     Forall forall{.roles = roles.ofVariables, .generators = roles.generators, .checks = hoisted};
-    carried = roles.carried;
     if (iteration)
-      evaluate();
+      dependences->setCarried(roles.carried);
     append_range(forall.checks, roles.checks);
     if (!body.mark.isVouchedFor) {
       if (!body.mark.isCall && !isBoundFixed())
@@ -433,14 +379,14 @@ private:
       if (std::optional<Refusal> refusal = checkMemory(roles, forall))
         return *refusal;
     } else if (const auto conflict = iteration
-                                         ? findCertainConflict(*iteration, *values, roles.step)
+                                         ? findCertainConflict(*iteration, values(), roles.step)
                                          : std::nullopt) {
-      return explain(*conflict);
+      return dependences->explain(*conflict);
     }
     for (const auto &[symbol, number] : globals)
       forall.globals[firstGlobalNumber + number] = symbol;
     if (iteration)
-      for (const Spelling &count : values->assumedCounts)
+      for (const Spelling &count : values().assumedCounts)
         addCheck(forall.checks, {count.text + " >= 0", "a count is not 'npos'"}, count);
     const auto has = [&](Effect effect) { return iteration && iteration->summary->has(effect); };
     forall.prints = has(Effect::Prints) || has(Effect::Streams);
@@ -471,13 +417,13 @@ private:
       const auto *test = dyn_cast<ICmpInst>(value);
       if (!test)
         return false;
-      const Polynomial gap = values->of(test->getOperand(0)) - values->of(test->getOperand(1));
+      const Polynomial gap = values().of(test->getOperand(0)) - values().of(test->getOperand(1));
       const Polynomial other =
-          values->of(test->getOperand(0), false) - values->of(test->getOperand(1), false);
+          values().of(test->getOperand(0), false) - values().of(test->getOperand(1), false);
       return any_of(ArrayRef{gap, other}, [&](const Polynomial &each) {
         const Polynomial factor = each.factorOf(Symbolic::counter);
         return (factor == 1 || factor == -1) &&
-               values->isInvariant(each - factor * Polynomial::of(Symbolic::counter));
+               values().isInvariant(each - factor * Polynomial::of(Symbolic::counter));
       });
     };
     const Value *condition = branch->getCondition();
@@ -495,9 +441,16 @@ Refusable<Forall> judge(const Body &body, const Context &context) {
     return Refusal{Reason::Unprofitable, {}, "the program never runs it"};
   Judge first(body, context, Callers::All);
   Refusable<Forall> judgement = first.run();
-  if (judgement || !context.facts || !context.facts->canAssumeMain() || !first.leansOnOutside)
+  if (judgement || !context.facts)
     return judgement;
-  return Judge(body, context, Callers::FromMain).run();
+  if (!context.facts->canAssumeMain() || !(first.leansOnOutside || first.seesOutside())) {
+    const std::optional<Forall> sliced = first.runWithSlice();
+    return sliced ? *sliced : judgement;
+  }
+  Judge second(body, context, Callers::FromMain);
+  judgement = second.run();
+  const std::optional<Forall> sliced = judgement ? std::nullopt : second.runWithSlice();
+  return sliced ? *sliced : judgement;
 }
 
 } // namespace parcc::effects

@@ -288,6 +288,8 @@ std::string digest(const Findings &findings) {
           << ' ' << array.high << '\n';
     if (forall->inspector)
       out << forall->inspector->body << join(forall->inspector->inputs, " ") << '\n';
+    if (forall->slice)
+      out << forall->slice->code.body << join(forall->slice->code.inputs, " ") << '\n';
   }
   return text;
 }

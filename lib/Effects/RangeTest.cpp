@@ -36,17 +36,18 @@ public:
             std::vector<Check> &checks)
       : iteration(iteration), values(values), step(step), checks(checks) {}
 
-  std::optional<Conflict> run(function_ref<bool(const Access &)> isPrivate) {
+  std::optional<Conflict> run(function_ref<Sharing(const Access &)> sharingOf) {
     for (const Access &access : iteration.accesses) {
       const Access *write = iteration.findWriteTo(access.node);
-      if (!write)
+      const Sharing sharing = write ? sharingOf(access) : Sharing::Shared;
+      if (!write || sharing == Sharing::Inspected)
         continue;
       const std::optional<std::vector<Section>> own = sectionsOf(access, values);
       if (!own)
         return Conflict{access.touch.isWrite ? &access : write, &access};
       for (const Section &section : *own)
         for (const Section &part : splitChoices(section, values))
-          add(part, isPrivate(access));
+          add(part, sharing == Sharing::Private);
     }
     for (const Group &group : groups)
       if (!group.isPrivate && !checkWithin(group))
@@ -187,9 +188,9 @@ private:
 
 std::optional<Conflict> findConflict(const Iteration &iteration, Symbolic &values,
                                      std::optional<std::int64_t> step,
-                                     function_ref<bool(const Access &)> isPrivate,
+                                     function_ref<Sharing(const Access &)> sharingOf,
                                      std::vector<Check> &checks) {
-  return RangeTest(iteration, values, step, checks).run(isPrivate);
+  return RangeTest(iteration, values, step, checks).run(sharingOf);
 }
 
 std::optional<Conflict> findCertainConflict(const Iteration &iteration, Symbolic &values,

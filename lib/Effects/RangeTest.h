@@ -16,11 +16,16 @@ struct Conflict {
   bool isCertain = false;
 };
 
+enum class Sharing : std::uint8_t {
+  Shared,
+  Private,   ///< it is not compared with another such access
+  Inspected, ///< so is all that it may meet, and none is compared
+};
+
 /// Shows the accesses apart, or adds the checks that do. They must all be in the body's own code.
-/// Two accesses that are both `isPrivate` are not compared.
 std::optional<Conflict> findConflict(const Iteration &iteration, Symbolic &values,
                                      std::optional<std::int64_t> step,
-                                     llvm::function_ref<bool(const Access &)> isPrivate,
+                                     llvm::function_ref<Sharing(const Access &)> sharingOf,
                                      std::vector<Check> &checks);
 /// One that no input can avoid, if the loop runs long enough.
 std::optional<Conflict> findCertainConflict(const Iteration &iteration, Symbolic &values,

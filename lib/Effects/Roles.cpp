@@ -59,10 +59,6 @@ std::map<std::pair<unsigned, std::int64_t>, Scalar> findScalars(const Function &
   return scalars;
 }
 
-bool isChoiceOf(const Use &use) {
-  return isa<PHINode>(use.getUser()) || (isa<SelectInst>(use.getUser()) && use.getOperandNo() != 0);
-}
-
 /// The values that phis and selects choose among.
 SetVector<const Value *> sourcesOf(const Value *value) {
   SetVector<const Value *> sources;
@@ -187,11 +183,12 @@ private:
 
 class RoleFinder {
 public:
-  RoleFinder(const Function &function, const Body &body, FloatMode floatMode)
-      : function(function), body(body), floatMode(floatMode), scalars(findScalars(function, body)) {
-  }
+  RoleFinder(const Function &function, const Body &body, FloatMode floatMode, Carrying carrying)
+      : function(function), body(body), floatMode(floatMode), carrying(carrying),
+        scalars(findScalars(function, body)) {}
 
   Refusable<Roles> run() {
+    std::vector<std::pair<unsigned, Recurrence>> passedOn;
     for (const auto &[key, scalar] : scalars) {
       const Input &input = body.inputs[key.first];
       if (!scalar.out)
@@ -208,7 +205,15 @@ public:
       const Role role = PARCC_TRY(roleOf(input, key.second, scalar));
       Role &whole = result.ofVariables.try_emplace(input.variable->number, role).first->second;
       whole = std::max(whole, role);
+      if (role >= Role::PartlyPrivate && role <= Role::Recurrent)
+        passedOn.emplace_back(input.variable->number, Recurrence{scalar.before, scalar.after(),
+                                                                 input.variable->name, key.second});
     }
+    for (const auto &[variable, recurrence] : passedOn)
+      if (result.ofVariables.at(variable) == Role::Recurrent)
+        result.recurrences.push_back(recurrence);
+      else if (result.ofVariables.at(variable) == Role::PartlyCarried)
+        result.partlyCarried.push_back(recurrence);
     return result;
   }
 
@@ -216,6 +221,7 @@ private:
   const Function &function;
   const Body &body;
   FloatMode floatMode;
+  Carrying carrying;
   const std::map<std::pair<unsigned, std::int64_t>, Scalar> scalars;
   Roles result;
 
@@ -262,13 +268,22 @@ private:
       }
     }
     result.carried.insert(scalar.before);
-    if (isWhole && input.type->isIntegerTy() && addGenerator(input, scalar))
+    if (carrying == Carrying::Refused && isWhole && input.type->isIntegerTy() &&
+        addGenerator(input, scalar))
       return Role::Generator;
     const std::optional<Role> role =
         isWhole ? Reduction(scalar, variable.isSigned).recognize() : std::nullopt;
-    if (!role)
-      return refuse(Reason::Dependence, *use,
-                    quoted(variable.name) + " is read after an earlier iteration has written it");
+    if (!role) {
+      const Refusal dependence =
+          refuse(Reason::Dependence, *use,
+                 quoted(variable.name) + " is read after an earlier iteration has written it");
+      result.dependence = result.dependence.value_or(dependence);
+      if (carrying == Carrying::Refused)
+        return dependence;
+      const bool isPartly = isWhole && all_of(scalar.before->uses(), isChoiceOf);
+      result.mayBePartlyCarried |= isPartly;
+      return isPartly && carrying == Carrying::Inspected ? Role::PartlyCarried : Role::Recurrent;
+    }
     if (input.type->isFloatingPointTy() && floatMode != FloatMode::Fast &&
         (*role == Role::Product || (*role == Role::Sum && floatMode == FloatMode::Strict)))
       return refuse(Reason::Target, *use,
@@ -338,8 +353,9 @@ const Value *counterIn(const Function &function, const Body &body) {
   return nullptr;
 }
 
-Refusable<Roles> findRoles(const Function &function, const Body &body, FloatMode floatMode) {
-  return RoleFinder(function, body, floatMode).run();
+Refusable<Roles> findRoles(const Function &function, const Body &body, FloatMode floatMode,
+                           Carrying carrying) {
+  return RoleFinder(function, body, floatMode, carrying).run();
 }
 
 } // namespace parcc::effects

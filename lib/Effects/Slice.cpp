@@ -9,25 +9,6 @@ using namespace llvm;
 namespace parcc::effects {
 namespace {
 
-/// Leaves only the paths that come to the end of the iteration.
-void cutDeadEnds(Function &function) {
-  const SetVector<const BasicBlock *> returning = returningBlocks(function);
-  for (BasicBlock &block : function)
-    if (const auto *call = dyn_cast<InvokeInst>(block.getTerminator());
-        call && !returning.contains(call->getUnwindDest()))
-      removeUnwindEdge(&block);
-  for (BasicBlock &block : function)
-    if (auto *branch = dyn_cast<BranchInst>(block.getTerminator());
-        branch && branch->isConditional() && returning.contains(&block))
-      for (const unsigned side : {0, 1})
-        if (!returning.contains(branch->getSuccessor(side))) {
-          branch->getSuccessor(side)->removePredecessor(&block, true);
-          ReplaceInstWithInst(branch, BranchInst::Create(branch->getSuccessor(1 - side)));
-          break;
-        }
-  EliminateUnreachableBlocks(function, nullptr, true);
-}
-
 /// The accesses of one block as few ranges, with the reads first. That can only expose more reads,
 /// so those that an earlier write is known to cover are left out.
 std::vector<Range> coalesce(std::vector<const Access *> accesses, Symbolic &values) {
@@ -90,7 +71,7 @@ public:
       const auto *block = cast_or_null<BasicBlock>(copyOf(original));
       if (!returning.contains(block))
         return std::nullopt;
-      need(block);
+      made.addBlock(block);
       for (Range &range : made.touches[block] = coalesce(own, values)) {
         made.values.insert(range.address = copyOf(range.address));
         if (range.bytes)
@@ -114,19 +95,6 @@ private:
     return isa<Constant>(value) ? value : static_cast<const Value *>(copies.lookup(value));
   }
 
-  /// With the branches that decide whether it runs.
-  void need(const BasicBlock *block) {
-    if (!made.blocks.insert(block).second)
-      return;
-    const SmallPtrSet<BasicBlock *, 1> one = {const_cast<BasicBlock *>(block)};
-    ReverseIDFCalculator frontier(made.tree);
-    frontier.setDefiningBlocks(one);
-    SmallVector<BasicBlock *> deciders;
-    frontier.calculate(deciders);
-    for (const BasicBlock *decider : deciders)
-      made.values.insert(decider->getTerminator());
-  }
-
   bool addInput(const Value *value) {
     const Value *original = isa<Constant>(value) ? value : originals.lookup(value);
     const std::optional<Spelling> input =
@@ -134,15 +102,9 @@ private:
         : isa_and_nonnull<Argument, LoadInst>(original) && !value->getType()->isPointerTy()
             ? values.spell(values.of(original))
             : std::nullopt;
-    if (!input)
-      return false;
-    const auto known = std::ranges::find(made.inputs, input->text, &Spelling::text);
-    made.inputOf[value] = known - made.inputs.begin();
-    if (known == made.inputs.end()) {
-      made.inputs.push_back(*input);
-      made.originals.push_back(original);
-    }
-    return true;
+    if (input)
+      made.addInput(value, original, *input);
+    return input.has_value();
   }
 
   /// Returns whether the value is the same in all iterations, if its operands are.
@@ -156,22 +118,78 @@ private:
     if (!isa<BranchInst, PHINode, GEPOperator, BinaryOperator, ICmpInst, SelectInst, SExtInst,
              ZExtInst, TruncInst, PtrToIntInst, FreezeInst>(value))
       return false;
-    for (const Value *operand : cast<User>(value)->operands())
-      if (!isa<BasicBlock>(operand))
-        made.values.insert(operand);
-    if (const auto *instruction = dyn_cast<Instruction>(value))
-      need(instruction->getParent());
-    if (const auto *phi = dyn_cast<PHINode>(value))
-      for (const BasicBlock *from : phi->blocks())
-        need(from);
+    made.addSourcesOf(value);
     return true;
   }
 };
 
 } // namespace
 
+DenseMap<const BasicBlock *, Condition> cutDeadEnds(Function &function) {
+  DenseMap<const BasicBlock *, Condition> tests;
+  const SetVector<const BasicBlock *> returning = returningBlocks(function);
+  for (BasicBlock &block : function)
+    if (const auto *call = dyn_cast<InvokeInst>(block.getTerminator());
+        call && !returning.contains(call->getUnwindDest()))
+      removeUnwindEdge(&block);
+  for (BasicBlock &block : function)
+    if (auto *branch = dyn_cast<BranchInst>(block.getTerminator());
+        branch && branch->isConditional() && returning.contains(&block))
+      for (const unsigned side : {0, 1})
+        if (!returning.contains(branch->getSuccessor(side))) {
+          if (const Instruction &next = branch->getSuccessor(side)->front();
+              !isa<UnreachableInst>(next))
+            tests[&block] = {branch->getCondition(), side == 1};
+          branch->getSuccessor(side)->removePredecessor(&block, true);
+          ReplaceInstWithInst(branch, BranchInst::Create(branch->getSuccessor(1 - side)));
+          break;
+        }
+  EliminateUnreachableBlocks(function, nullptr, true);
+  return tests;
+}
+
+bool isChoiceOf(const Use &use) {
+  return isa<PHINode>(use.getUser()) || (isa<SelectInst>(use.getUser()) && use.getOperandNo() != 0);
+}
+
 unsigned bitsOf(const Value *value) {
-  return value->getType()->isPointerTy() ? 64 : value->getType()->getIntegerBitWidth();
+  return value->getType()->isPointerTy() ? 64 : value->getType()->getScalarSizeInBits();
+}
+
+SmallVector<const Instruction *> Slice::decidersOf(const BasicBlock *block) const {
+  const SmallPtrSet<BasicBlock *, 1> one = {const_cast<BasicBlock *>(block)};
+  ReverseIDFCalculator frontier(const_cast<PostDominatorTree &>(tree));
+  frontier.setDefiningBlocks(one);
+  SmallVector<BasicBlock *> deciders;
+  frontier.calculate(deciders);
+  return to_vector_of<const Instruction *>(
+      map_range(deciders, [](const BasicBlock *each) { return each->getTerminator(); }));
+}
+
+void Slice::addBlock(const BasicBlock *block) {
+  if (blocks.insert(block).second)
+    values.insert_range(decidersOf(block));
+}
+
+void Slice::addSourcesOf(const Value *value) {
+  const auto *call = dyn_cast<CallInst>(value);
+  for (const Value *operand : call ? call->args() : cast<User>(value)->operands())
+    if (!isa<BasicBlock>(operand))
+      values.insert(operand);
+  if (const auto *instruction = dyn_cast<Instruction>(value))
+    addBlock(instruction->getParent());
+  if (const auto *phi = dyn_cast<PHINode>(value))
+    for (const BasicBlock *from : phi->blocks())
+      addBlock(from);
+}
+
+void Slice::addInput(const Value *value, const Value *original, const Spelling &spelling) {
+  const auto known = std::ranges::find(inputs, spelling.text, &Spelling::text);
+  inputOf[value] = known - inputs.begin();
+  if (known == inputs.end()) {
+    inputs.push_back(spelling);
+    originals.push_back(original);
+  }
 }
 
 const BasicBlock *Slice::firstFrom(const BasicBlock *block) const {

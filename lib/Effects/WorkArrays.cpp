@@ -1,8 +1,8 @@
 #include "WorkArrays.h"
 #include "Extents.h"
-#include "Inspector.h"
 #include "Liveness.h"
 #include "Sections.h"
+#include "SlicePrinter.h"
 #include "Trial.h"
 #include "llvm/ADT/PostOrderIterator.h"
 
@@ -98,8 +98,8 @@ bool covers(const Section &write, const Section &read, Symbolic &values) try {
 class Privatizer {
 public:
   Privatizer(ArrayRef<Root> roots, const RootUses &uses, const Iteration &iteration,
-             Symbolic &values, FloatMode floatMode, Forall &forall)
-      : roots(roots), uses(uses), iteration(iteration), values(values), floatMode(floatMode),
+             Symbolic &values, const Allowed &allowed, Forall &forall)
+      : roots(roots), uses(uses), iteration(iteration), values(values), allowed(allowed),
         forall(forall) {
     for (const BasicBlock *block : ReversePostOrderTraversal(&iteration.function))
       for (const Instruction &instruction : *block)
@@ -115,7 +115,10 @@ public:
                   [](const Access *each) { return each->touch.bytes && !each->touch.isOwned; }))
         return SharedRoot{root, "its place or its size is not known before the loop"};
       WorkArray &array = forall.workArrays.back();
-      if (!asSums(root, accesses, array) && !asScratch(root, accesses, array)) {
+      if (is_contained(allowed.state, root)) {
+        if (!asState(root, accesses, array))
+          return SharedRoot{root, "its size is not known before the loop"};
+      } else if (!asSums(root, accesses, array) && !asScratch(root, accesses, array)) {
         if (!seemsFilledFirst(accesses))
           return SharedRoot{root, isNotFilled};
         inspected.push_back(root);
@@ -131,7 +134,7 @@ private:
   const RootUses &uses;
   const Iteration &iteration;
   Symbolic &values;
-  FloatMode floatMode;
+  const Allowed &allowed;
   Forall &forall;
   DenseMap<const Instruction *, std::size_t> order;
 
@@ -196,9 +199,9 @@ private:
 
   /// The elements must not overlap, so all lie whole elements apart.
   bool asSums(const Root &root, const Accesses &accesses, WorkArray &array) {
-    const Type *type = typeOfSums(accesses);
+    const Type *type = allowed.sums ? typeOfSums(accesses) : nullptr;
     const auto sections = type ? sectionsIn(accesses) : std::nullopt;
-    if (!sections || (type->isFloatingPointTy() && floatMode == FloatMode::Strict))
+    if (!sections || (type->isFloatingPointTy() && allowed.floatMode == FloatMode::Strict))
       return false;
     const std::int64_t bytes = type->getScalarSizeInBits() / 8;
     // An array that the counter walks along is too large for a copy in each chunk.
@@ -217,6 +220,12 @@ private:
     array.use = type->isFloatingPointTy() ? WorkArray::Use::FloatSums : WorkArray::Use::IntegerSums;
     array.elementBytes = bytes;
     return true;
+  }
+
+  bool asState(const Root &root, const Accesses &accesses, WorkArray &array) {
+    const auto sections = sectionsIn(accesses);
+    array.use = WorkArray::Use::State;
+    return sections && measure(root, *sections, array);
   }
 
   bool asScratch(const Root &root, const Accesses &accesses, WorkArray &array) {
@@ -304,7 +313,7 @@ private:
     if (!mayPassInspection(*own, placeOf))
       return isNotFilled;
     addGuards(forall.checks, own->inputs);
-    forall.inspector = printInspector(*own);
+    forall.inspector = printSlice(*own);
     return nullptr;
   }
 };
@@ -319,8 +328,8 @@ bool isThroughRoots(const Access &access, ArrayRef<Root> roots, const Body &body
 
 std::optional<SharedRoot> privatize(ArrayRef<Root> roots, const RootUses &uses,
                                     const Iteration &iteration, Symbolic &values,
-                                    FloatMode floatMode, Forall &forall) {
-  return Privatizer(roots, uses, iteration, values, floatMode, forall).run();
+                                    const Allowed &allowed, Forall &forall) {
+  return Privatizer(roots, uses, iteration, values, allowed, forall).run();
 }
 
 } // namespace parcc::effects

@@ -13,10 +13,17 @@ struct SharedRoot {
   const char *why; ///< it cannot be private
 };
 
+/// What a work array may be, besides one that is written before it is read.
+struct Allowed {
+  FloatMode floatMode;
+  bool sums = true;
+  llvm::ArrayRef<Root> state = {};
+};
+
 /// Fills in the forall's work arrays, in the order of the roots, with an inspector if they need
 /// one. Their names are left to the caller.
 std::optional<SharedRoot> privatize(llvm::ArrayRef<Root> roots, const RootUses &uses,
                                     const Iteration &iteration, Symbolic &values,
-                                    FloatMode floatMode, Forall &forall);
+                                    const Allowed &allowed, Forall &forall);
 
 } // namespace parcc::effects

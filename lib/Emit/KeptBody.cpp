@@ -128,7 +128,7 @@ public:
                                     variable->name, field(*variable), variable->workArray.value()));
     Lines statements;
     for (const KeptVariable *variable : own) {
-      const std::string start = "parcc_in->parcc_start." + field(*variable),
+      const std::string start = startOf(*variable),
                         identity = variable->generator ? jump(*variable->generator, start)
                                                        : identityOf(*variable);
       lines.push_back(declare(*variable, variable->name) +
@@ -175,16 +175,24 @@ public:
     const effects::Forall &forall = kept.forall;
     Lines lines = {"if (" + conditions(kept.instance) + ") {", "  " + counting.start,
                    "  parcc_count = " + counting.trips + ';'};
-    const std::string isLarge = forall.isGuess || sumsFloats()
-                                    ? ""
-                                    : "!parcc_too_small(" + cycles() + " * parcc_count) && ";
-    lines.push_back("  if (" + isLarge + "!parcc_is_skipped(&" + kept.name +
-                    "_pace, parcc_count)) {");
+    const std::string work = '(' + cycles() + " * parcc_count) && ", mark = kept.name + "_is_wide";
+    std::string pays = (sumsFloats()     ? "!parcc_is_minor" + work
+                        : forall.isGuess ? ""
+                                         : "!parcc_too_small" + work) +
+                       "!parcc_is_skipped(&" + kept.name + "_pace, parcc_count)";
+    if (mayBeWide()) {
+      append(lines, {"  const int parcc_pays = " + std::exchange(pays, "parcc_pays") + ';',
+                     "  " + mark + " = parcc_enter_loop(parcc_count);"});
+    }
+    lines.push_back("  if (" + pays + ") {");
     append(lines, checks(), 4);
     append(lines, run(body), 6);
     append(lines, {"    }", "  }", "}"});
     if (!kept.instance.empty())
       lines.insert(lines.begin(), "if constexpr ((" + llvm::join(kept.instance, ") && (") + "))");
+    if (mayBeWide())
+      lines.insert(lines.begin(),
+                   "int " + mark + " __attribute__((__cleanup__(parcc_leave_loop))) = 0;");
     return lines;
   }
 
@@ -205,6 +213,15 @@ private:
   static std::string field(const KeptVariable &variable) { return "parcc_its_" + variable.name; }
   std::string cycles() const { return llvm::formatv("{0:F1}", std::max(kept.forall.cycles, 1.0)); }
 
+  std::string startOf(const KeptVariable &variable) const {
+    if (variable.role == Role::PartlyCarried)
+      return "parcc_in->parcc_whole." + field(variable);
+    if (variable.role != Role::Recurrent)
+      return "parcc_in->parcc_start." + field(variable);
+    return llvm::formatv("((struct {0} *)parcc_stand_in({1}, &parcc_in->parcc_whole))->{2}",
+                         partType, kept.forall.workArrays.size(), field(variable));
+  }
+
   std::string conditions(llvm::ArrayRef<std::string> known) const {
     std::vector<std::string> all;
     for (const std::string &condition : kept.site.conditions)
@@ -216,6 +233,12 @@ private:
     if (kept.holdsNests)
       all.emplace_back("!parcc_verifying");
     return llvm::join(all, " && ");
+  }
+
+  /// Whether it may hold loops, which leave the threads to it if it has many trips.
+  bool mayBeWide() const {
+    return kept.forall.isGuess && !kept.forall.slice &&
+           !llvm::is_contained(kept.site.conditions, "!__builtin_is_constant_evaluated()");
   }
 
   std::string runner() const {
@@ -260,7 +283,7 @@ private:
 
   /// Ends by opening the block in which all hold.
   Lines checks() const {
-    if (kept.forall.checks.empty() && kept.forall.workArrays.empty())
+    if (kept.forall.checks.empty() && kept.forall.workArrays.empty() && !kept.forall.slice)
       return {"{"};
     Lines lines = {llvm::formatv("const long {0} = {1}, {2} = {0} + (parcc_count - 1) * {3} * {4};",
                                  effects::firstCounterName, counting.position,
@@ -286,7 +309,8 @@ private:
           {forall.mayEnd || forall.mayThrow || kept.isSearch(), "PARCC_MAY_STOP"},
           {kept.holdsNests, "PARCC_HOLDS_NESTS"},
           {forall.usesStreams, "PARCC_USES_STREAMS"},
-          {!forall.workArrays.empty(), "PARCC_HAS_WORK_ARRAYS"}})
+          {hasWorkArrays(kept), "PARCC_HAS_WORK_ARRAYS"},
+          {forall.slice.has_value(), "PARCC_HAS_SLICE"}})
       if (holds)
         names.emplace_back(name);
     return names.empty() ? "PARCC_PLAIN" : llvm::join(names, " | ");
@@ -316,7 +340,8 @@ private:
     Lines lines;
     const std::string tail = (own.empty() ? "0" : "sizeof(struct " + partType + ')') + ", " +
                              cycles() + ", " + traits() +
-                             (kept.forall.workArrays.empty() ? ", 0" : ", &parcc_work");
+                             (hasWorkArrays(kept) ? ", &parcc_work" : ", 0") +
+                             (kept.forall.slice ? ", &parcc_ahead" : ", 0");
     if (isCxx) {
       lines = types();
       lines.push_back("auto parcc_chunk = [&](parcc_inputs *parcc_in, long parcc_first, long "
@@ -329,16 +354,20 @@ private:
       append(lines, merging(), 2);
       lines.emplace_back("};");
     }
+    lines.push_back(inputs());
     append(lines, describeWorkArrays(kept));
+    append(lines, describeSlice(kept));
     lines.push_back(
         "const parcc_loop parcc_this = {&" + kept.name + "_nest, " +
         (isCxx ? "0, 0" : kept.name + "_chunk, " + (own.empty() ? "0" : kept.name + "_merge")) +
         ", " + tail + "};");
-    lines.push_back(inputs());
     for (const KeptVariable *variable : own)
       if (variable->kind == Kind::Array)
-        lines.push_back(
-            copy(*variable, "parcc_data.parcc_start." + field(*variable), variable->name));
+        lines.push_back(copy(*variable,
+                             variable->role == Role::Recurrent
+                                 ? effects::recurrentPrefix + variable->name
+                                 : "parcc_data.parcc_start." + field(*variable),
+                             variable->name));
     const std::string arguments = '&' + kept.name + "_pace, &parcc_data, parcc_count";
     lines.push_back("parcc_done = " + (isCxx ? "parcc_forall_with(" + runner() + ", parcc_this, " +
                                                    arguments + ", parcc_chunk, parcc_merge);"
@@ -362,7 +391,7 @@ std::string defineRecords(const ir::KeptBody &kept) {
   return "static parcc_nest " + kept.name + "_nest __attribute__((__unused__)) = {" +
          stringLiteral(kept.id) + ", 0};\n" + "static __thread parcc_pace " + kept.name +
          "_pace __attribute__((__unused__));\n" + "struct " + kept.name + "_tag;\n" +
-         defineInspector(kept) + '\n';
+         defineInspector(kept) + defineSlice(kept) + '\n';
 }
 
 std::string defineChunk(const ir::KeptBody &kept, const std::string &body) {

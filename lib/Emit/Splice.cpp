@@ -57,6 +57,13 @@ std::string resumeAt(StringRef text, std::size_t offset, unsigned line) {
   return "\n#line " + std::to_string(line) + '\n' + std::string(column, ' ');
 }
 
+std::string unlessOpenMp(const std::string &code, StringRef text, std::size_t offset,
+                         unsigned line) {
+  const auto resume = [&] { return withLineEndsOf(text, resumeAt(text, offset, line)); };
+  return withLineEndsOf(text, "\n#if !defined(_OPENMP) && !defined(_OPENACC)") + resume() + code +
+         withLineEndsOf(text, "\n#endif") + resume();
+}
+
 /// A rewritten nest would not note that it has set the variable.
 bool hidesAssignment(const ir::Site &site, const ir::KeptBody &kept) {
   return llvm::any_of(kept.variables, [&](const ir::KeptVariable &variable) {
@@ -89,8 +96,10 @@ std::string copyOfBody(const File &file, const ir::KeptBody &kept) {
     edit.replacement = code + std::string(text.slice(span.begin, span.end).count('\n'), '\n');
     edit.replacedBytes = span.end - span.begin;
   };
+  // Such a directive proves nothing, but its author has found the loop to suit vectors.
+  static const llvm::Regex simd("^#[ \t]*pragma[ \t]+omp[ \t]+simd[^\n]*\n[ \t]*for[ \t(]");
   for (const ir::Span span : kept.blanks)
-    replace(span, "");
+    replace(span, simd.match(text.slice(span.begin, kept.body.end)) ? "PARCC_KEEP_ROLLED" : "");
   for (const ir::KeptVariable &variable : kept.variables)
     for (const ir::Span span : variable.assignments) {
       edits[span.begin].openers += '(';
@@ -131,6 +140,7 @@ Edits guardSites(const File &file, const std::string &path, bool isQuiet,
   struct Calls {
     std::vector<std::string> tests;
     std::string afterwards, resultType, chunks;
+    const ir::Site *site = nullptr;
   };
   std::map<std::pair<std::size_t, std::size_t>, Calls> callsOfRange;
   for (const Nest &nest : file.nests) {
@@ -147,6 +157,7 @@ Edits guardSites(const File &file, const std::string &path, bool isQuiet,
     calls.tests.push_back(declines(nest));
     calls.afterwards += verifies(nest);
     calls.resultType = nest.site.resultType;
+    calls.site = &nest.site;
   }
   const auto ours = [&](const std::string &code) {
     return isQuiet ? "PARCC_BEGIN_GENERATED " + code + "PARCC_END_GENERATED " : code;
@@ -174,6 +185,7 @@ Edits guardSites(const File &file, const std::string &path, bool isQuiet,
       calls.tests.insert(calls.tests.begin(), "!parcc_is_done(parcc_done, parcc_count)");
     }
     calls.chunks += keepBody(file, kept, edits);
+    calls.site = &kept.site;
   }
   for (const auto &[range, calls] : callsOfRange) {
     const std::string test = "if (" + llvm::join(calls.tests, " && ") + ") { ";
@@ -183,6 +195,10 @@ Edits guardSites(const File &file, const std::string &path, bool isQuiet,
       opener = "(__extension__({ " + ours(calls.resultType + ' ' + result + "{}; " + test) +
                result + " = ";
       closer = "; } " + ours(calls.afterwards) + result + "; }))";
+    }
+    if (const ir::Site &site = *calls.site; site.firstLine != 0) {
+      opener = unlessOpenMp(opener, textOf(file, path), site.begin, site.firstLine);
+      closer = unlessOpenMp(closer, textOf(file, path), site.end, site.lastLine);
     }
     // Of the ranges that begin together the longest comes last, and must open first. Of those that
     // end together it comes first, and must close last.

@@ -11,4 +11,11 @@ std::string defineInspector(const ir::KeptBody &kept);
 /// Declarations for the site, of which the last is `parcc_work`. Empty without work arrays.
 Lines describeWorkArrays(const ir::KeptBody &kept);
 
+/// The same two for the slice that runs ahead of the loop.
+std::string defineSlice(const ir::KeptBody &kept);
+Lines describeSlice(const ir::KeptBody &kept);
+
+/// The recurrent variables count as one.
+bool hasWorkArrays(const ir::KeptBody &kept);
+
 } // namespace parcc::emit

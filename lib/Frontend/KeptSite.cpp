@@ -1,6 +1,7 @@
 #include "KeptSite.h"
 #include "Instantiations.h"
 #include "KeptVariables.h"
+#include "OperandOrder.h"
 #include "Redirection.h"
 #include "Site.h"
 #include "Unknowns.h"
@@ -242,6 +243,11 @@ private:
     const Redirection redirection = PARCC_TRY(redirect(unit, bitcode, start, form, callees, kept));
     for (std::string *text : textsWithGlobals())
       *text = PARCC_TRY(withGlobalsNamed(*text));
+    if (const Stmt *node = kept.forall.slice
+                               ? findUnorderedWrites(unit, form.body, callees, kept.forall)
+                               : nullptr)
+      return Refusal{Reason::Dependence, unit.placeOf(node->getBeginLoc()),
+                     "what the iterations share may change in operands that have no fixed order"};
     kept.counting = PARCC_TRY(count());
     const std::optional<Refusal> refusal = describeText();
     return refusal ? refusal : describeVariables(unit, bitcode, stretch, form, redirection, kept);
@@ -256,6 +262,8 @@ private:
                    {&array.start, &array.low, &array.high, &holder.address, &holder.bytes});
     if (kept.forall.inspector)
       llvm::append_range(texts, llvm::make_pointer_range(kept.forall.inspector->inputs));
+    if (kept.forall.slice)
+      llvm::append_range(texts, llvm::make_pointer_range(kept.forall.slice->code.inputs));
     return texts;
   }
 

@@ -1,5 +1,6 @@
 #include "KeptVariables.h"
 #include "Instantiations.h"
+#include "OperandOrder.h"
 #include "Site.h"
 
 using namespace clang;
@@ -37,14 +38,8 @@ bool passesAddress(const Stmt *stmt, const VarDecl *var) {
 /// Compilers differ in the order in which they evaluate operands, and so in what is set first.
 bool dependsOnOrder(const Stmt *body, const VarDecl *var) {
   return anyNode(body, [&](const Stmt *node) {
-    const auto *binary = dyn_cast<BinaryOperator>(node);
-    const auto *overloaded = dyn_cast<CXXOperatorCallExpr>(node);
-    const bool isUnordered =
-        binary ? !binary->isLogicalOp() && !binary->isCommaOp() && binary->getOpcode() != BO_Assign
-        : overloaded ? overloaded->getOperator() != OO_Equal
-                     : isa<CallExpr, CXXConstructExpr, ArraySubscriptExpr>(node);
     const auto names = [&](const Stmt *child) { return mentions(child, var); };
-    return isUnordered && llvm::count_if(node->children(), names) > 1 &&
+    return hasUnorderedOperands(node) && llvm::count_if(node->children(), names) > 1 &&
            llvm::any_of(node->children(),
                         [&](const Stmt *each) { return passesAddress(each, var); });
   });
@@ -160,7 +155,7 @@ private:
     const RecordDecl *record = type->getAsRecordDecl();
     const ArrayType *array = unit.context.getAsArrayType(type);
     return !(record && record->isAnonymousStructOrUnion()) &&
-           (!type->isVariablyModifiedType() ||
+           (!type.getCanonicalType()->isVariablyModifiedType() ||
             (array && array->getElementType()->isScalarType() &&
              !array->getElementType()->isVariablyModifiedType()));
   }

@@ -129,7 +129,8 @@ public:
     for (effects::WorkArray &array : kept.forall.workArrays) {
       const ValueDecl *decl = array.variable ? variableNumbered(*array.variable) : memberFor(array);
       if (!decl || decl->getType().isVolatileQualified() ||
-          (decl->getType()->isVariablyModifiedType() && unit.context.getLangOpts().CPlusPlus))
+          (decl->getType().getCanonicalType()->isVariablyModifiedType() &&
+           unit.context.getLangOpts().CPlusPlus))
         return refuse("a work array has no name that a thread could give to its own");
       array.name = decl->getNameAsString();
       if (UseFinder finder(decl); finder.TraverseStmt(form.body) && finder.isInType)

@@ -68,6 +68,20 @@ void addDormantPremises(const Unit &unit, const FunctionDecl *function, const Re
   }
 }
 
+/// As in `#ifdef PARALLEL`, `#pragma omp for`, `#endif`. One with `simd` can be switched on without
+/// a macro that tells.
+bool followsDetachedDirective(const Unit &unit, const Stretch &stretch, SourceLocation begin) {
+  const SourceLocation loop = stretch.begin();
+  if (!loop.isFileID() || !unit.pragmas.before(loop, PragmaKind::Dormant) ||
+      unit.pragmas.before(loop, PragmaKind::LoopHint) ||
+      !unit.sources().isWrittenInSameFile(begin, loop))
+    return false;
+  const auto [file, from] = unit.sources().getDecomposedLoc(begin);
+  const std::size_t to = unit.sources().getFileOffset(loop);
+  return !hasBalancedDirectives(unit, file, from, to) &&
+         !unit.sources().getBufferData(file).slice(from, to).contains("simd");
+}
+
 bool mayRunAtCompileTime(const FunctionDecl *function) {
   return function->isConstexpr() ||
          (isLambdaCallOperator(function) && function->getASTContext().getLangOpts().CPlusPlus17);
@@ -199,7 +213,7 @@ Refusable<ir::Site> makeSite(const Unit &unit, const Stretch &stretch, const Eva
   const SourceLocation begin = startOfText(unit, stretch), end = endOfText(unit, stretch);
   if (begin.isInvalid() || end.isInvalid())
     return refuse("it is only a part of a macro's expansion, so it has no text of its own");
-  const auto [file, beginOffset] = unit.sources().getDecomposedLoc(begin);
+  auto [file, beginOffset] = unit.sources().getDecomposedLoc(begin);
   const auto [endFile, endOffset] = unit.sources().getDecomposedLoc(end);
   if (file != endFile)
     return refuse("it ends in another file");
@@ -211,11 +225,18 @@ Refusable<ir::Site> makeSite(const Unit &unit, const Stretch &stretch, const Eva
       return refuse("its header cannot be rewritten, as it is read more than once, or by way of a "
                     "flag or a system header");
   }
+  const bool isDetached = followsDetachedDirective(unit, stretch, begin);
+  if (isDetached)
+    beginOffset = unit.sources().getFileOffset(stretch.begin());
   if (!hasBalancedDirectives(unit, file, beginOffset, endOffset))
     return refuse("a conditional directive crosses its start or its end");
 
   ir::Site site{unit.placeOf(begin).file, beginOffset, endOffset, {}, evaluation.arguments};
   site.resultType = stretch.start.resultType;
+  if (isDetached) {
+    site.firstLine = unit.sources().getPresumedLineNumber(stretch.begin());
+    site.lastLine = unit.sources().getPresumedLineNumber(end);
+  }
   const auto add = [&](const std::vector<std::string> &conditions) {
     for (const std::string &condition : conditions)
       if (!llvm::is_contained(site.conditions, condition))

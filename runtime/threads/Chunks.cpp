@@ -49,9 +49,18 @@ Chunks::Chunks(long first, long last, long least, long most, long repeats)
 long Chunks::start(long chunk) const {
   if (chunk >= chunkCount)
     return last;
+  if (!starts.empty())
+    return starts[chunk];
   const long level = doublings == 0 ? 0 : std::min(chunk / repeats, doublings);
   const long size = level < doublings ? least << level : most;
   return first + ((least << level) - least) * repeats + (chunk - level * repeats) * size;
+}
+
+Chunks Chunks::front(long count) const {
+  Chunks some = *this;
+  some.last = start(count);
+  some.chunkCount = count;
+  return some;
 }
 
 Chunks chunksForTeam(const parcc_loop &loop, long first, long last, long threads, double cycles,

@@ -1,6 +1,7 @@
 // How the iterations of a kept body are cut into chunks.
 #pragma once
 #include "parcc/forall.h"
+#include <span>
 
 namespace parcc::runtime {
 
@@ -10,14 +11,22 @@ class Chunks {
 public:
   Chunks(long first, long last, long most) : Chunks(first, last, most, most, 1) {}
   Chunks(long first, long last, long least, long most, long repeats);
+  /// With the start of each, and the end of the last.
+  explicit Chunks(std::span<const long> starts)
+      : first(starts.front()), last(starts.back()), chunkCount(std::ssize(starts) - 1),
+        starts(starts) {}
+
+  /// The first so many of them.
+  Chunks front(long count) const;
 
   long count() const { return chunkCount; }
   /// The first iteration of a chunk, or for `count()` the end of the last one.
   long start(long chunk) const;
 
 private:
-  long first, last, least, most, repeats;
+  long first, last, least = 1, most = 1, repeats = 1;
   long doublings = 0, chunkCount = 0;
+  std::span<const long> starts;
 };
 
 /// For a team, with the cycles of an iteration. A guess may be far too low, and gets more chunks.

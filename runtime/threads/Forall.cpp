@@ -7,6 +7,7 @@
 #include "Pace.h"
 #include "Profile.h"
 #include "Seat.h"
+#include "Sliced.h"
 #include "Stack.h"
 #include "StandIns.h"
 #include "Sweep.h"
@@ -20,6 +21,8 @@ using namespace parcc::runtime;
 PARCC_LINK_WITH(parcc_puts);
 PARCC_LINK_WITH(parcc_exit);
 
+__thread int parcc_wide_loops = 0;
+
 namespace {
 
 /// A probe that takes longer leaves the remaining iterations to threads.
@@ -31,6 +34,7 @@ struct Decision {
     InPlace, ///< on the caller, with the log and the handlers of the chunk that it is in, if any
     Probe,   ///< on the caller until the loop turns out to be long
     Team,
+    Sliced, ///< as `sweepSliced` sees fit
   };
   Way way = Way::Original;
   long threads = 1;
@@ -66,7 +70,12 @@ Decision decide(const Body &body, parcc_pace &pace, long trips) {
   if (trapsFloatExceptions())
     return original("the caller traps floating-point exceptions");
   if (isBusy)
-    return {Seat::own() || !body.isGuarded() ? Way::InPlace : Way::Team};
+    return {Seat::own() || !body.isGuarded() || body.slice() ? Way::InPlace : Way::Team};
+  if (body.slice())
+    return limits.threads == 1 ? Decision{Way::InPlace}
+           : !mustRun && threadsFor(cyclesOf(loop, pace), trips) < 2 && takeSkip(pace, trips)
+               ? original()
+               : Decision{Way::Sliced};
   // So few iterations seldom balance, whereas the nests in them can use every thread.
   constexpr long leastTripsPerThread = 4;
   if (!mustRun && body.has(PARCC_HOLDS_NESTS) && trips < leastTripsPerThread * limits.threads)
@@ -82,16 +91,6 @@ Decision decide(const Body &body, parcc_pace &pace, long trips) {
     return {Way::Probe};
   skipBriefly(loop, pace, trips);
   return original();
-}
-
-Chunks chunksOf(const Body &body, long first, long trips, long threads, double cycles,
-                bool isGuess) {
-  if (const long bytes = bytesOfSums(body); bytes != 0)
-    return body.has(PARCC_SUMS_FLOATS) ? fixedChunksForSums(body.loop, first, trips, bytes)
-                                       : chunksForSums(first, trips, threads, cycles, bytes);
-  if (body.has(PARCC_SUMS_FLOATS))
-    return fixedChunks(body.loop, first, trips);
-  return chunksForTeam(body.loop, first, trips, threads, cycles, isGuess);
 }
 
 Swept probe(const Body &body, long trips) {
@@ -110,12 +109,14 @@ Swept probe(const Body &body, long trips) {
   return both;
 }
 
-Swept run(const Body &body, parcc_pace &pace, long trips, const Decision &decision) {
+Swept run(const Body &body, parcc_pace &pace, long trips, Decision &decision) {
   const parcc_loop &loop = body.loop;
   const double cycles = cyclesOf(loop, pace);
   if (decision.way == Way::InPlace)
     return sweepInPlace(body, chunksOf(body, 0, trips, 1, cycles, false));
   const CancellationGuard guard;
+  if (decision.way == Way::Sliced)
+    return sweepSliced(body, pace, trips, decision.reason);
   const bool isGuess = pace.parcc_cycles == 0 || environment().force;
   const Swept swept = decision.way == Way::Probe
                           ? probe(body, trips)
@@ -140,7 +141,7 @@ long parcc_forall_hooked(const Body &body, parcc_pace &pace, long trips, void *&
   parcc_nest *nest = body.loop.parcc_nest_of;
   if (trips < 1 || (parcc_verifying && isInReferenceRun()))
     return 0;
-  const Decision decision = decide(body, pace, trips);
+  Decision decision = decide(body, pace, trips);
   if (decision.way == Way::Original)
     return parcc_decline(nest, decision.reason);
   if (const char *failed = body.workArrays() ? inspect(*body.workArrays()) : nullptr)
@@ -156,7 +157,7 @@ long parcc_forall_hooked(const Body &body, parcc_pace &pace, long trips, void *&
   if (takesStreams)
     body.cxx->returnStreams();
   if (swept.effort.threads == 0)
-    return parcc_decline(nest, "no memory for the chunks");
+    return parcc_decline(nest, decision.reason ? decision.reason : "no memory for the chunks");
   recordRun(*nest, start, swept.effort);
   if (swept.stop.kind == Stop::Kind::Ends)
     swept.stop.ending.call(swept.stop.ending);

@@ -2,6 +2,7 @@
 #pragma once
 #include "Transcript.h"
 #include "parcc/forall.h"
+#include <span>
 
 namespace parcc::runtime {
 
@@ -16,16 +17,26 @@ struct CxxHooks {
   void (*returnStreams)();
 };
 
+class States;
+struct TaskGraph;
+
 /// One call of a loop.
 struct Body {
   const parcc_loop &loop;
   void *inputs;
-  const CxxHooks *cxx;
+  const CxxHooks *cxx = nullptr;
+  const States *states = nullptr;   ///< without them, the chunks must run in order
+  const TaskGraph *tasks = nullptr; ///< if the chunks depend on each other
 
   bool has(int traits) const { return (loop.parcc_traits & traits) != 0; }
   const parcc_work_arrays *workArrays() const {
     return has(PARCC_HAS_WORK_ARRAYS) ? loop.parcc_work : nullptr;
   }
+  std::span<const parcc_work_array> arrays() const {
+    const parcc_work_arrays *work = workArrays();
+    return work ? std::span(work->parcc_arrays, work->parcc_count) : std::span<parcc_work_array>();
+  }
+  const parcc_slice *slice() const { return has(PARCC_HAS_SLICE) ? loop.parcc_slice_of : nullptr; }
   /// Whether its chunks need a `Seat`.
   bool isGuarded() const { return cxx || has(PARCC_PRINTS | PARCC_MAY_STOP); }
 };

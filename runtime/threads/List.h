@@ -1,4 +1,5 @@
 #pragma once
+#include <algorithm>
 #include <cstdlib>
 #include <type_traits>
 #include <utility>
@@ -12,36 +13,55 @@ class List {
 public:
   List() = default;
   List(const List &) = delete;
+  List(List &&other) noexcept { swap(other); }
   List &operator=(const List &) = delete;
   ~List() { std::free(items); }
 
-  /// Null if memory is short.
-  T *add(const T &item) {
-    if (size == capacity) {
-      const std::size_t larger = 2 * capacity + 16;
-      void *moved = std::realloc(items, larger * sizeof(T));
-      if (!moved)
-        return nullptr;
-      items = static_cast<T *>(moved);
-      capacity = larger;
-    }
-    items[size] = item;
-    return &items[size++];
+  List &operator=(List &&other) noexcept {
+    swap(other);
+    return *this;
   }
 
-  void clear() { size = 0; }
+  /// Null if memory is short.
+  T *add(const T &item) {
+    if (count == capacity && !reserve(2 * capacity + 16))
+      return nullptr;
+    items[count] = item;
+    return &items[count++];
+  }
+  /// Returns false if memory is short.
+  bool assign(std::size_t copies, const T &item) {
+    if (copies > capacity && !reserve(copies))
+      return false;
+    std::fill_n(items, count = copies, item);
+    return true;
+  }
+
+  void clear() { count = 0; }
+  void truncate(std::size_t kept) { count = kept; }
   void swap(List &other) noexcept {
     std::swap(items, other.items);
-    std::swap(size, other.size);
+    std::swap(count, other.count);
     std::swap(capacity, other.capacity);
   }
 
+  std::size_t size() const { return count; }
+  T &operator[](std::size_t index) const { return items[index]; }
   T *begin() const { return items; }
-  T *end() const { return items + size; }
+  T *end() const { return items + count; }
 
 private:
   T *items = nullptr;
-  std::size_t size = 0, capacity = 0;
+  std::size_t count = 0, capacity = 0;
+
+  bool reserve(std::size_t larger) {
+    void *moved = std::realloc(items, larger * sizeof(T));
+    if (!moved)
+      return false;
+    items = static_cast<T *>(moved);
+    capacity = larger;
+    return true;
+  }
 };
 
 } // namespace parcc::runtime

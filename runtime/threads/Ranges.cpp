@@ -11,26 +11,23 @@ namespace {
 
 struct Range {
   unsigned long begin, end;
-  bool isWritten;
 };
 
 struct RangeSet {
-  List<Range> ranges;
+  List<Range> read, written;
   bool isComplete = true;
 };
 
-bool writesAreApart(const List<Range> &ranges) {
-  if (!std::ranges::is_sorted(ranges, {}, &Range::begin))
-    std::ranges::sort(ranges, {}, &Range::begin);
-  unsigned long endOfAll = 0, endOfWritten = 0;
-  for (const Range &range : ranges) {
-    if (range.begin < (range.isWritten ? endOfAll : endOfWritten))
-      return false;
-    endOfAll = std::max(endOfAll, range.end);
-    if (range.isWritten)
-      endOfWritten = range.end;
-  }
-  return true;
+/// Far more rows are read than written, as a rule, so only the latter are sorted.
+bool writesAreApart(const RangeSet &set) {
+  if (!std::ranges::is_sorted(set.written, {}, &Range::begin))
+    std::ranges::sort(set.written, {}, &Range::begin);
+  const auto overlap = [](const Range &one, const Range &next) { return next.begin < one.end; };
+  return std::ranges::adjacent_find(set.written, overlap) == set.written.end() &&
+         std::ranges::none_of(set.read, [&](const Range &read) {
+           const Range *next = std::ranges::upper_bound(set.written, read.begin, {}, &Range::end);
+           return next != set.written.end() && next->begin < read.end;
+         });
 }
 
 } // namespace
@@ -46,10 +43,10 @@ void parcc_ranges_add(void *handle, const void *base, long low, long high, int w
   if (!set || low >= high)
     return;
   const ErrnoKeeper keeper;
-  Range range{0, 0, written != 0};
+  Range range{0, 0};
   if (!parcc_locate(base, low, &range.begin) || !parcc_locate(base, high, &range.end))
-    range = {0, ULONG_MAX, written != 0};
-  if (!set->ranges.add(range))
+    range = {0, ULONG_MAX};
+  if (!(written ? set->written : set->read).add(range))
     set->isComplete = false;
 }
 
@@ -57,7 +54,7 @@ int parcc_ranges_end(void *handle) {
   auto *set = static_cast<RangeSet *>(handle);
   if (!set)
     return 0;
-  const bool apart = set->isComplete && writesAreApart(set->ranges);
+  const bool apart = set->isComplete && writesAreApart(*set);
   std::destroy_at(set);
   std::free(set);
   return apart ? 1 : 0;

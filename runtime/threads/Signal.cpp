@@ -16,14 +16,6 @@ constexpr double spinSeconds = 2e-3;
 constexpr int pausesBetweenYields = 256;
 constexpr int yieldsWhenCrowded = 8;
 
-void relax() {
-#if defined(__x86_64__)
-  __builtin_ia32_pause();
-#elif defined(__aarch64__)
-  asm volatile("yield");
-#endif
-}
-
 } // namespace
 
 bool Signal::spinUntil(long wanted, bool maySpin) const {

@@ -22,6 +22,15 @@ inline void announceAcquire(void *address) {
     __tsan_acquire(address);
 }
 
+/// For each round of a spin.
+inline void relax() {
+#if defined(__x86_64__)
+  __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  asm volatile("yield");
+#endif
+}
+
 /// A number that grows, and that other threads wait for: spinning at first, and then asleep.
 class Signal {
 public:

@@ -20,17 +20,14 @@ char *at(long address) {
   return reinterpret_cast<char *>(address); // NOLINT(performance-no-int-to-ptr)
 }
 
-bool isSums(const parcc_work_array &array) { return array.parcc_use >= PARCC_USE_INTEGER_SUMS; }
+bool isSums(const parcc_work_array &array) {
+  return array.parcc_use == PARCC_USE_INTEGER_SUMS || array.parcc_use == PARCC_USE_FLOAT_SUMS;
+}
 long bytesOf(const parcc_work_array &array) { return array.parcc_high - array.parcc_low; }
 long roomFor(long bytes) { return (bytes / alignment + 3) * alignment; }
 
 char *alignedAs(long address, char *room) {
   return room + ((address - reinterpret_cast<long>(room)) & (alignment - 1));
-}
-
-std::span<const parcc_work_array> arraysOf(const Body &body) {
-  const parcc_work_arrays *work = body.workArrays();
-  return work ? std::span(work->parcc_arrays, work->parcc_count) : std::span<parcc_work_array>();
 }
 
 /// Calls `use` with the number that adding leaves every other as it is, in the array's type.
@@ -60,24 +57,23 @@ void copyChanges(char *to, const char *after, const char *before, long bytes) {
 
 long bytesOfSums(const Body &body) {
   long bytes = 0;
-  for (const parcc_work_array &array : arraysOf(body))
+  for (const parcc_work_array &array : body.arrays())
     bytes += isSums(array) ? std::min(bytesOf(array), 1L << 40) : 0;
   return bytes;
 }
 
 bool sumsFloatArrays(const Body &body) {
-  return std::ranges::count(arraysOf(body), PARCC_USE_FLOAT_SUMS, &parcc_work_array::parcc_use) !=
-         0;
+  return std::ranges::count(body.arrays(), PARCC_USE_FLOAT_SUMS, &parcc_work_array::parcc_use) != 0;
 }
 
 StandIns::StandIns(const Body &body, long threads, long chunks)
-    : work(body.workArrays()), threads(threads), chunks(chunks) {
-  if (threads > 1 || sumsFloatArrays(body))
-    arrays = arraysOf(body);
+    : work(body.workArrays()), states(body.states), threads(threads), chunks(chunks) {
+  if (threads > 1 || states || sumsFloatArrays(body))
+    arrays = body.arrays();
 }
 
 long StandIns::copiesOf(const parcc_work_array &array) const {
-  return isSums(array) ? chunks : threads + 2;
+  return isState(array) ? 0 : isSums(array) ? chunks : threads + 2;
 }
 
 /// The copies of each array are followed by those of its holder.
@@ -104,6 +100,8 @@ char *StandIns::startOf(const parcc_work_array &array, long copy) const {
 }
 
 char *StandIns::startOf(const parcc_work_array &array, long rank, long chunk) const {
+  if (isState(array))
+    return states ? states->startOf(&array - arrays.data(), chunk) : at(array.parcc_start);
   return startOf(array, isSums(array) ? chunk : chunk == chunks - 1 ? threads : rank);
 }
 
@@ -141,6 +139,9 @@ void StandIns::merge(long chunk) const {
     const char *part = startOf(array, 0, chunk) + array.parcc_low;
     if (isSums(array))
       withZero(array, [&](auto zero) { addTo(whole, part, bytesOf(array), zero); });
+    else if (isState(array) && states && chunk == chunks - 1)
+      copyChanges(whole, part, states->originalOf(&array - arrays.data()) + array.parcc_low,
+                  bytesOf(array));
     else if (array.parcc_use != PARCC_USE_INSPECTED || chunk != chunks - 1)
       continue;
     else if (needsCopyIn(*work, &array - arrays.data()))

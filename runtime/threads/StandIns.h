@@ -1,7 +1,6 @@
 // The copies of a loop's work arrays, during one sweep over its chunks.
 #pragma once
-#include "Forall.h"
-#include <span>
+#include "States.h"
 
 namespace parcc::runtime {
 
@@ -43,6 +42,7 @@ public:
 
 private:
   const parcc_work_arrays *work;
+  const States *states;
   std::span<const parcc_work_array> arrays; ///< empty if they serve as they are
   long threads, chunks;
   char *memory = nullptr;

@@ -1,4 +1,5 @@
 #include "Sweep.h"
+#include "Dispatcher.h"
 #include "Environment.h"
 #include "Faults.h"
 #include "Scratch.h"
@@ -34,6 +35,7 @@ struct Offsets {
 struct Trace {
   double seconds;
   int error, floatFlags;
+  long errorAt = 0; ///< the iteration that has set it, if they run out of order
 };
 
 /// The chunks that one thread starts on. It meets the same data in every call, which its cache may
@@ -68,16 +70,19 @@ private:
   const long partBytes;
   StandIns standIns;
   const locale_t locale = uselocale(nullptr);
+  const int wideLoops = parcc_wide_loops;
   char *parts = nullptr, *faultStacks = nullptr;
   Trace *traces = nullptr;
   std::span<Seat> seats;
   std::span<Share> shares; ///< empty if the chunks must start in order
   Table table;
+  std::optional<Dispatcher> dispatcher;
   alignas(linePair) std::atomic<long> claims = 0;
 
   long claim(double now);
   long claimFromShares(long &share);
   void workPlainly(long rank, StandIns::View &view);
+  void workOnTasks(StandIns::View &view);
   void workSeated(Seat &seat, StandIns::View &view);
   void workGuarded(long rank, StandIns::View &view);
   void work(long rank);
@@ -113,6 +118,26 @@ void Sweep::workPlainly(long rank, StandIns::View &view) {
     const int error = errno;
     const double before = std::exchange(now, secondsNow());
     traces[chunk] = {now - before, error, 0};
+  }
+}
+
+void Sweep::workOnTasks(StandIns::View &view) {
+  const List<std::uint32_t> &order = body.tasks->order;
+  for (long task = -1; (task = dispatcher->next(task)) >= 0;) {
+    Trace trace = {};
+    const auto run = [&](long first, long last) {
+      errno = 0;
+      body.loop.parcc_chunk(body.inputs, first, last, parts + task * partBytes);
+      trace = errno != 0 ? Trace{0, errno, 0, first} : trace;
+    };
+    view.enter(task);
+    if (order.size() == 0)
+      run(chunks.start(task), chunks.start(task + 1));
+    else
+      for (const long iteration : std::span(order).subspan(
+               chunks.start(task) - chunks.start(0), chunks.start(task + 1) - chunks.start(task)))
+        run(iteration, iteration + 1);
+    traces[task] = trace;
   }
 }
 
@@ -172,11 +197,15 @@ void Sweep::workGuarded(long rank, StandIns::View &view) {
 
 void Sweep::work(long rank) {
   const locale_t before = uselocale(locale);
+  const int ownWideLoops = std::exchange(parcc_wide_loops, wideLoops);
   StandIns::View view(standIns, rank);
-  if (seats.empty())
+  if (dispatcher)
+    workOnTasks(view);
+  else if (seats.empty())
     workPlainly(rank, view);
   else
     workGuarded(rank, view);
+  parcc_wide_loops = ownWideLoops;
   uselocale(before);
 }
 
@@ -219,7 +248,8 @@ Swept Sweep::run() {
              stacksAt = offsets.add(seatCount, FaultStack::bytes);
   const Scratch scratch(offsets.bytes);
   auto *memory = static_cast<char *>(scratch.data());
-  if (!memory || !standIns.prepare(memory + standInsAt)) {
+  if (!memory || !standIns.prepare(memory + standInsAt) ||
+      (body.tasks && !dispatcher.emplace(*body.tasks).prepare())) {
     errno = error;
     return {.end = chunks.start(0), .stop = {}, .effort = {}};
   }
@@ -240,15 +270,18 @@ Swept Sweep::run() {
   Swept swept = {};
   swept.effort = start();
   swept.stop = takeStop();
-  const long begun = shares.empty() ? std::min(claims.load(), count) : count;
+  const long begun = shares.empty() && !dispatcher ? std::min(claims.load(), count) : count;
   const long done = std::min(table.firstStop.load(), begun);
   const bool stops = swept.stop.kind != Stop::Kind::None;
   const long kept = done + (stops && swept.stop.kind != Stop::Kind::Leaves ? 1 : 0);
   swept.end = chunks.start(done);
   swept.seconds = stops && kept == done ? traces[done].seconds : 0;
-  for (const Trace &trace : std::span(traces, kept)) {
+  for (long errorAt = 0; const Trace &trace : std::span(traces, kept)) {
     swept.seconds += trace.seconds;
-    error = trace.error != 0 ? trace.error : error;
+    if (trace.error != 0 && trace.errorAt >= errorAt) {
+      error = trace.error;
+      errorAt = trace.errorAt;
+    }
     floatFlags |= trace.floatFlags;
   }
   if (body.isGuarded())
@@ -267,6 +300,17 @@ Swept Sweep::run() {
 }
 
 } // namespace
+
+Chunks chunksOf(const Body &body, long first, long trips, long threads, double cycles,
+                bool isGuess) {
+  const long sums = bytesOfSums(body), state = bytesOfState(body);
+  if (body.has(PARCC_SUMS_FLOATS))
+    return sums != 0 ? fixedChunksForSums(body.loop, first, trips, sums)
+                     : fixedChunks(body.loop, first, trips);
+  if (constexpr long smallState = 4096; sums != 0 || state > smallState || hasCursors(body))
+    return chunksForSums(first, trips, threads, cycles, sums + state);
+  return chunksForTeam(body.loop, first, trips, threads, cycles, isGuess);
+}
 
 Swept sweep(const Body &body, const Chunks &chunks, long threads) {
   return Sweep(body, chunks, std::min(threads, chunks.count()), never).run();

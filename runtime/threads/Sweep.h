@@ -14,6 +14,10 @@ struct Swept {
   Effort effort;      ///< has no threads if memory was short, and nothing has run
 };
 
+/// The chunks that suit the loop. Those of a floating-point sum depend only on its trips.
+Chunks chunksOf(const Body &body, long first, long trips, long threads, double cycles,
+                bool isGuess);
+
 /// On a team. These functions leave `errno` and the floating-point flags as the serial loop would.
 Swept sweep(const Body &body, const Chunks &chunks, long threads);
 

@@ -44,7 +44,7 @@ static void tally(long *bins, int size) {
 
 /// The results lie between the two parts of the work array that an iteration uses.
 static void aroundResults(long *work, long *results, int n) {
-  for (int i = 0; i < count; ++i) { // expect: parallel
+  for (int i = 0; i < count; ++i) {
     for (int k = 0; k < n; ++k)
       work[k] = f(i + k);
     results[i] = work[n / 2] + work[1000];

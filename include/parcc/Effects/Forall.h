@@ -21,6 +21,8 @@ enum class Role : std::uint8_t {
   Constant,      ///< a scalar that only its name reaches, and that the loop only reads
   Private,       ///< each chunk may work on a copy, and the last one's is the variable's value
   PartlyPrivate, ///< the same, but an iteration may leave it unset, so no copy has its last value
+  PartlyCarried, ///< the slice tells which iterations use an earlier one's value, and so its chunk
+  Recurrent,     ///< the slice finds its value at the start of each chunk
   Flag,          ///< it is never read, and only ever set to one constant
   Generator,     ///< each iteration applies one `Congruence` to it
   Sum,
@@ -55,6 +57,8 @@ struct WorkArray {
     Scratch,     ///< that is proved, and nothing reads it after the loop
     IntegerSums, ///< it is only added to
     FloatSums,
+    State,   ///< the slice finds its values at the start of each chunk
+    Cursors, ///< state whose elements count the places that the loop fills
   };
   Use use = Use::Inspected;
   std::string name; ///< for the report; the frontend fills it in
@@ -66,17 +70,31 @@ struct WorkArray {
   bool isThroughValue = false;
   bool isVector = false;
   std::int64_t bytesRead = 0;               ///< of what holds the pointer
-  std::int64_t elementBytes = 0;            ///< of sums
+  std::int64_t elementBytes = 0;            ///< of sums and cursors
   std::string start, low = "0", high = "0"; ///< the last two in bytes from the first
 
   bool isSums() const { return use == Use::IntegerSums || use == Use::FloatSums; }
+  bool isState() const { return use == Use::State || use == Use::Cursors; }
 };
 
-/// A function in C that passes the accesses of an iteration to `parcc_touch`.
-struct Inspector {
+/// A part of the loop, as the body of a function in C.
+struct SliceCode {
   std::string body;
   std::vector<std::string> inputs; ///< as the texts of a `Check`
 };
+
+/// The part of every iteration that runs ahead of the loop, as in <parcc/slices.h>. The recurrent
+/// variables are one more work array to it, after the others.
+struct LeadingSlice {
+  SliceCode code;
+  /// The arrays whose accesses it notes, so that the runtime can keep the order of those that meet.
+  std::vector<std::string> inspected = {};
+  /// Why the loop is not simply parallel. Nothing if it is, whenever its targets are distinct.
+  std::optional<Refusal> dependence = {};
+};
+
+/// What a slice's input calls the address of a recurrent variable, before its name.
+inline constexpr const char *recurrentPrefix = "parcc_data.parcc_whole.parcc_its_";
 
 /// The numbers of variables from this one on stand for globals.
 inline constexpr unsigned firstGlobalNumber = 1U << 30;
@@ -87,7 +105,8 @@ struct Forall {
   std::map<unsigned, Congruence> generators = {};
   std::map<unsigned, std::string> globals = {}; ///< their symbols, by their numbers
   std::vector<WorkArray> workArrays = {};
-  std::optional<Inspector> inspector = {};
+  std::optional<SliceCode> inspector = {}; ///< passes one iteration's accesses to `parcc_touch`
+  std::optional<LeadingSlice> slice = {};
   std::vector<Check> checks = {};
   /// The symbols of the functions of the loop's own file that an iteration may run.
   std::vector<std::string> callees = {};

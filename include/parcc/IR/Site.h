@@ -26,6 +26,9 @@ struct Site {
   /// If set, the text is an expression of this type, and the entry leaves its value in a variable.
   std::string resultType = {};
   Premises premises = {};
+  /// If a directive of OpenMP stands before the text and cannot be a part of it: the lines of the
+  /// text's two ends. Nothing may then come between the two if the directive is switched on.
+  unsigned firstLine = 0, lastLine = 0;
   static constexpr const char *resultName = "parcc_result";
 };
 

@@ -115,6 +115,9 @@ Block sumInLanes(Team &team, const For &loop, const Peaks &peaks) {
                                        (spreads.size() > 2 ? 2 : 1);
 
   Expr usesLanes = atMost(team.lanesFrom, end - begin);
+  // Adding up many lanes takes longer than a single round of them saves.
+  if (constexpr std::int64_t manyLanes = 32; count >= manyLanes)
+    usesLanes = both(usesLanes, atMost(i64(2 * count), end - begin));
   for (Spread &spread : spreads) {
     const Accumulator &each = spread.accumulator;
     if (mode != FloatMode::Fast && !spread.repetition && !spread.peak)

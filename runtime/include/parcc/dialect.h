@@ -65,13 +65,20 @@
 #endif
 
 /* The caller's optimizer must not look inside, where `long` may stand for the user's `long long`.
- * PARCC_IVDEP says that the iterations of the next loop do not depend on each other. */
+ * PARCC_IVDEP says that the iterations of the next loop do not depend on each other.
+ * PARCC_KEEP_ROLLED keeps GCC from unrolling a short loop before it can vectorize it. */
 #ifdef __clang__
 #define PARCC_NOINLINE static __attribute__((__noinline__))
 #define PARCC_IVDEP PARCC_PRAGMA(clang loop vectorize(assume_safety))
+#define PARCC_KEEP_ROLLED
 #else
 #define PARCC_NOINLINE static __attribute__((__noipa__))
 #define PARCC_IVDEP PARCC_PRAGMA(GCC ivdep)
+#ifdef __NVCC__
+#define PARCC_KEEP_ROLLED
+#else
+#define PARCC_KEEP_ROLLED PARCC_PRAGMA(GCC unroll 1)
+#endif
 #endif
 
 /* Whether the compiler may assume that no value is infinite or NaN. */

@@ -4,6 +4,7 @@
 #define PARCC_FORALL_H
 
 #include "dialect.h"
+#include "slices.h"
 #include "work_arrays.h"
 
 #ifdef __cplusplus
@@ -25,6 +26,16 @@ PARCC_INLINE int parcc_is_skipped(parcc_pace *pace_, long trips_) {
   --pace_->parcc_skips;
   return 1;
 }
+
+/* The kept loops with many trips that this thread is in, whether or not they run in parallel.
+ * Chunks of a floating-point sum would only cost time there, unless it is long. */
+extern __thread int parcc_wide_loops;
+PARCC_INLINE int parcc_enter_loop(long trips_) {
+  parcc_wide_loops += trips_ >= 32;
+  return trips_ >= 32;
+}
+PARCC_INLINE void parcc_leave_loop(const int *is_wide_) { parcc_wide_loops -= *is_wide_; }
+PARCC_INLINE int parcc_is_minor(double work_) { return parcc_wide_loops > 0 && work_ < 1e6; }
 
 /* The trips of a counter that goes from `first_` by `step_` while it is short of `bound_`, or with
  * `inclusive_` not past it. 0 if it might leave the range from `least_` to `most_` on the way. */
@@ -50,6 +61,7 @@ PARCC_INLINE long parcc_trips(long first_, long bound_, long step_, int inclusiv
 #define PARCC_HOLDS_NESTS 0x8   /* the original loop is better if there are few trips */
 #define PARCC_USES_STREAMS 0x10 /* std::cout, std::cerr or std::clog */
 #define PARCC_HAS_WORK_ARRAYS 0x20
+#define PARCC_HAS_SLICE 0x40
 
 typedef struct parcc_loop {
   struct parcc_nest *parcc_nest_of;
@@ -62,8 +74,9 @@ typedef struct parcc_loop {
   long parcc_part_bytes;
   double parcc_estimate; /* of the cycles of an iteration */
   int parcc_traits;
-  /* Objects that were compiled without this member never have the trait that asks for it. */
+  /* Objects that were compiled without these members never have the traits that ask for them. */
   const parcc_work_arrays *parcc_work;
+  const parcc_slice *parcc_slice_of;
 } parcc_loop;
 
 /* (loop, pace, inputs, trips): returns how many of the first iterations are done and merged. That

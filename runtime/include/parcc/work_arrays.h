@@ -12,10 +12,12 @@ extern "C" {
 #define PARCC_USE_SCRATCH 1      /* it is written before it is read, and not read after the loop */
 #define PARCC_USE_INTEGER_SUMS 2 /* it is only added to */
 #define PARCC_USE_FLOAT_SUMS 3
+#define PARCC_USE_STATE 4   /* the loop's slice advances it from one chunk to the next */
+#define PARCC_USE_CURSORS 5 /* state whose elements count the places that the loop fills */
 
 typedef struct parcc_work_array {
   int parcc_use;
-  long parcc_element_bytes;                /* of sums: 4 or 8 */
+  long parcc_element_bytes;                /* of sums and cursors: 4 or 8 */
   long parcc_start, parcc_low, parcc_high; /* the last two in bytes from the first */
   /* If the body finds the array through an object: that object, and where in it so many pointers
    * into the array lie side by side. The object gets a stand-in too. Else zeros. */
