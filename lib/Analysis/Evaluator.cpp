@@ -379,6 +379,11 @@ std::optional<isl::pw_aff> Evaluator::piecewise(const Expr &expr) {
   const bool masks = expr.is(Op::BitAnd) && llvm::isPowerOf2_64(static_cast<std::uint64_t>(by) + 1);
   if (by <= 0 || by > largestInnocentFactor || !(divides || masks || (expr.is(Op::Shr) && by < 24)))
     return std::nullopt;
+  // Several strides that wrap around, as in `u[5 * j % 128][3 * j % 256]`, take isl minutes.
+  constexpr std::int64_t shortPeriod = 32;
+  if ((masks || expr.is(Op::Rem)) && by > shortPeriod &&
+      anyOf(expr[0], [](const Expr &part) { return part.is(Op::Mul); }))
+    return std::nullopt;
   const std::optional<isl::pw_aff> left = exactAffine(expr[0]);
   if (!left || !admitsFactor(masks ? by + 1 : expr.is(Op::Shr) ? 1L << by : by))
     return std::nullopt;

@@ -48,6 +48,7 @@ public:
 
   /// Set if that is why `run` has refused.
   std::optional<CertainOverlap> overlap;
+  PlanShape shape;
 
   Refusable<Nest> run(std::vector<LoopVerdict> &verdicts) {
     const Analysis *analysis = PARCC_TRY(analyse({normal.region}));
@@ -84,7 +85,11 @@ public:
       if (!step.phase)
         if (const std::optional<LoopId> loop =
                 analysis->dependences.model.loops[step.loop].source.id)
-          nest.remark.steppedLoops.push_back(*loop);
+          shape.steppedLoops.push_back(*loop);
+    shape.hasPipeline = llvm::any_of(phasesOf(plan.steps), [](const Phase *phase) {
+      return phase->kind == Phase::Kind::Pipeline;
+    });
+    shape.testsEachRead = !analysis->checks.watched.empty();
     if (settings.wantsSketches)
       if (auto sketches =
               context.withinBudget([&] { return sketchPlan(analysis->dependences, plan); }))
@@ -236,7 +241,7 @@ private:
 };
 
 Refusable<Nest> run(const ir::Region &source, const Settings &settings, const Tracer &trace,
-                    bool isRequired, std::vector<LoopVerdict> &verdicts) {
+                    bool isRequired, std::vector<LoopVerdict> &verdicts, PlanShape &shape) {
   NormalRegion normal = PARCC_TRY(normalize(source));
   // Threads lose little by a fork in each iteration; a GPU would copy every array.
   if (settings.target == TargetKind::Cuda)
@@ -245,10 +250,11 @@ Refusable<Nest> run(const ir::Region &source, const Settings &settings, const Tr
   const auto runAt = [&](Precision precision) {
     Attempt attempt(normal, precision, settings, trace, isRequired);
     Refusable<Nest> nest = attempt.run(verdicts);
+    shape = attempt.shape;
     // As one array, the two have dependences that can be named, or turn out to have none.
     if (const std::optional<CertainOverlap> &overlap = attempt.overlap; overlap && overlap->first)
       return run(withOneBase(source, overlap->first, overlap->second), settings, trace, isRequired,
-                 verdicts);
+                 verdicts, shape);
     return nest;
   };
   Refusable<Nest> nest = runAt(Precision::Exact);
@@ -261,8 +267,9 @@ Outcome parallelize(const ir::Region &source, const Settings &settings, const Tr
                     bool isRequired) {
   std::vector<LoopVerdict> verdicts;
   try {
-    Refusable<Nest> nest = run(source, settings, trace, isRequired, verdicts);
-    return {verdicts, std::move(nest)};
+    PlanShape shape;
+    Refusable<Nest> nest = run(source, settings, trace, isRequired, verdicts, shape);
+    return {verdicts, std::move(nest), shape};
   } catch (const std::exception &error) {
     return {verdicts, Refusal{Reason::InternalError, source.place,
                               std::string("a bug in parcc (") + error.what() +

@@ -33,6 +33,7 @@ struct Attempt {
   std::set<LoopId> loops = {};        ///< with those of inlined functions
   std::set<LoopId> unknownLoops = {}; ///< not understood, and in no parallel loop
   std::optional<Extraction> extraction = {};
+  PlanShape shape = {};
 };
 
 std::set<LoopId> loopsIn(const ir::Region &region) {
@@ -70,6 +71,14 @@ std::vector<LoopVerdict> worstOfEach(const std::vector<LoopVerdict> &verdicts) {
       *known = verdict;
   }
   return worst;
+}
+
+/// Only a rewritten body tells the compiler that they are apart, which it needs for vectors.
+bool hasManyPointers(const ir::KeptBody &kept) {
+  constexpr std::ptrdiff_t many = 3;
+  return llvm::count_if(kept.variables, [](const ir::KeptVariable &variable) {
+           return variable.kind == ir::KeptVariable::Kind::Scalar;
+         }) >= many;
 }
 
 /// What tells apart two compilations whose nests are the same: the file, and the macros.
@@ -163,16 +172,24 @@ private:
            !keeper.keep(candidate)->body.forall.slice;
   }
 
-  /// Whether the plan forks in each iteration of a loop that a kept body would share.
-  bool isSharedOnlyIfKept(const Candidate &candidate, const Attempt &attempt) {
+  /// Whether the plan is held back by a doubt that a kept body does not have.
+  bool isBetterIfKept(const Candidate &candidate, const Attempt &attempt) {
     const auto own = std::ranges::find(attempt.verdicts, candidate.loop, &LoopVerdict::loop);
-    return own != attempt.verdicts.end() && own->verdict == Verdict::Parallel &&
-           llvm::is_contained(attempt.remark.steppedLoops, own->loop) && canKeep(candidate, 0);
+    if (own == attempt.verdicts.end())
+      return false;
+    const bool isParallel = own->verdict == Verdict::Parallel;
+    if (isParallel && llvm::is_contained(attempt.shape.steppedLoops, own->loop))
+      return canKeep(candidate, 0);
+    if (isParallel)
+      return attempt.shape.testsEachRead && attempt.remark.regrouped.empty() &&
+             canKeep(candidate, 0) && keeper.keep(candidate)->body.forall.checks.empty();
+    return attempt.shape.hasPipeline && canKeep(candidate, 0) &&
+           keeper.keep(candidate)->body.forall.workArrays.empty();
   }
 
   bool gainsLittleFromRewriting(const Candidate &candidate, const Attempt &alone) {
     return alone.replacement && alone.remark.transforms.empty() && alone.remark.regrouped.empty() &&
-           canKeep(candidate, longBody) &&
+           canKeep(candidate, longBody) && !hasManyPointers(keeper.keep(candidate)->body) &&
            keeper.keep(candidate)->remark.checks.size() <= alone.remark.checks.size();
   }
 
@@ -200,7 +217,8 @@ private:
               std::move(outcome.nest->remark),
               loopsIn(extraction->region),
               unknownLoops,
-              *extraction};
+              *extraction,
+              outcome.shape};
     } catch (const InternalError &error) {
       return {{}, Refusal{Reason::InternalError, {}, error.what()}};
     }
@@ -317,7 +335,7 @@ private:
     Attempt merged = attemptWithoutLoss(candidates.front(), candidates.back());
     if (!merged.replacement || crossesAnother(merged.replacement->site) ||
         llvm::any_of(candidates,
-                     [&](const Candidate &each) { return isSharedOnlyIfKept(each, merged); }))
+                     [&](const Candidate &each) { return isBetterIfKept(each, merged); }))
       return false;
     accept(candidates, merged);
     return true;
@@ -432,8 +450,11 @@ private:
       Attempt alone = isHuge ? tooLong() : attemptWithoutLoss(candidate, candidate);
       if (keptAround == 0 && gainsLittleFromRewriting(candidate, alone))
         alone = tooLong();
-      else if (keptAround == 0 && isSharedOnlyIfKept(candidate, alone))
-        alone = {{}, Refusal{Reason::Limit, {}, "its plan would not share this loop"}};
+      else if (keptAround == 0 && isBetterIfKept(candidate, alone))
+        alone = {{},
+                 Refusal{Reason::Limit,
+                         {},
+                         "its iterations are known to be apart only as they are written"}};
       if (alone.replacement &&
           !(settings.keepsBodies && (isBeyondRewriting(candidate, alone, false) ||
                                      isParallelOnlyIfKept(candidate, alone)))) {
@@ -466,7 +487,7 @@ private:
       if (const char *condition = "!parcc_has_work_arrays()";
           isInCallee && !llvm::is_contained(site.conditions, condition))
         site.conditions.emplace_back(condition);
-      if (isInCallee || (kept.redirectsGlobals && site.file == kept.site.file && holds(kept.body)))
+      if (isInCallee || (kept.goesWithoutNests && site.file == kept.site.file && holds(kept.body)))
         kept.skipsRegrouping |= llvm::any_of(result.remarks.nests, [&](const NestRemark &nest) {
           return nest.id == id && !nest.regrouped.empty();
         });

@@ -27,6 +27,12 @@ public:
     for (const Polynomial &fact : section.facts)
       if (const Polynomial moved = later(fact); !is_contained(facts, moved))
         facts.push_back(moved);
+    // A bound that also holds after the move says less, and would be the first that is tried.
+    std::erase_if(facts, [&, known = facts](const Polynomial &fact) {
+      return fact.factorOf(advance.moved).asConstant().value_or(0) * advance.step < 0 &&
+             !fact.symbols().contains(distance) && is_contained(known, later(fact)) &&
+             (later(fact) - fact).symbols() == std::set{distance};
+    });
     const Polynomial gap = later(section.start) - earlier.start, bytes = later(section.bytes);
     std::vector<Goals> ways = {{gap - earlier.bytes}, {gap * -1 - bytes}};
     for (const Polynomial &row : rowsIn(gap, earlier.isRow && section.isRow))

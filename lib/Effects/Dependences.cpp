@@ -14,6 +14,8 @@ namespace {
 /// A recurrence is worth running alone if an iteration has so many cycles, and so many times its
 /// own.
 constexpr double leastCycles = 60, leastRatio = 4;
+/// For an inspector, whose loops over neighbours are far shorter than they are guessed to be.
+constexpr double leastRatioOfInspector = 1.5;
 
 Refusal noted(Refusal refusal, const std::string &why, const Place &place) {
   refusal.notes.push_back({place, "a thread cannot have its own copy, as " + why});
@@ -184,7 +186,7 @@ std::optional<Refusal> Dependences::addSlice(const Roles &roles, Forall &forall)
     const auto isAhead = [&](const Instruction &each) { return slice->values.contains(&each); };
     const double ahead = context.estimator.of(*slice->function, context.calls, isAhead).cycles;
     if (context.estimator.of(*slice->function, context.calls).cycles <
-        std::max(leastCycles, leastRatio * ahead))
+        std::max(leastCycles, (goal.isInspector() ? leastRatioOfInspector : leastRatio) * ahead))
       return firstCause;
   }
   addGuards(forall.checks, slice->inputs);

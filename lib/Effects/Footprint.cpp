@@ -14,6 +14,8 @@ struct Span {
   const BasicBlock *block;
   Polynomial low, high;
   std::int64_t denseBytes; ///< that it is known to have at least
+  std::optional<bool> side =
+      {}; ///< if set, the result of the block's test that leads to the access
 };
 
 class Coverer {
@@ -33,7 +35,8 @@ public:
     if (!touch.bytes || touch.isOwned)
       return false;
     if (const std::optional<Span> span = bestSpanOf(access)) {
-      spans[{span->block, span->low, span->high}] |= touch.isWrite;
+      spans[{span->block, span->low, span->high, sideTowards(access, span->block)}] |=
+          touch.isWrite;
       return true;
     }
     if (!view.isKnown(access.at->getParent()) || !view.isKnown(touch.address) ||
@@ -48,25 +51,33 @@ public:
   void finish() {
     std::vector<std::pair<Span, bool>> merged;
     for (const auto &[key, isWrite] : spans) {
-      const auto &[block, low, high] = key;
+      const auto &[block, low, high, side] = key;
       const auto bytes = (high - low).asConstant();
       const auto joins = [&](const auto &known) {
         const auto gap = (low - known.first.low).asConstant();
         const auto knownBytes = (known.first.high - known.first.low).asConstant();
-        return known.first.block == block && known.second == isWrite && bytes && knownBytes &&
-               gap && *gap <= *knownBytes && -*gap <= *bytes;
+        return known.first.block == block && known.first.side == side && known.second == isWrite &&
+               bytes && knownBytes && gap && *gap <= *knownBytes && -*gap <= *bytes;
       };
       if (const auto known = find_if(merged, joins); known == merged.end()) {
-        merged.push_back({{block, low, high, 0}, isWrite});
+        merged.push_back({{block, low, high, 0, side}, isWrite});
       } else {
         Span &span = known->first;
         span.low = (low - span.low).constantTerm() < 0 ? low : span.low;
         span.high = (high - span.high).constantTerm() > 0 ? high : span.high;
       }
     }
-    for (const auto &[span, isWrite] : merged)
-      addRange(span.block,
-               {isWrite, compute(span.low, span.block), compute(span.high - span.low, span.block)});
+    for (const auto &[span, isWrite] : merged) {
+      Value *low = compute(span.low, span.block),
+            *bytes = compute(span.high - span.low, span.block);
+      if (span.side) {
+        IRBuilder<NoFolder> builder(copyOf(span.block)->getTerminator());
+        Value *test = const_cast<Value *>(view.copyOf(testOf(span.block))),
+              *none = builder.getInt64(0);
+        bytes = builder.CreateSelect(test, *span.side ? bytes : none, *span.side ? none : bytes);
+      }
+      addRange(span.block, {isWrite, low, bytes});
+    }
   }
 
 private:
@@ -81,7 +92,7 @@ private:
   std::map<Symbol, std::vector<Carrier>> carriers; ///< the known values that are a symbol
   DenseMap<const Loop *, Value *> tripNumbers;
   /// In the order of the accesses, and with whether any writes.
-  using Key = std::tuple<const BasicBlock *, Polynomial, Polynomial>;
+  using Key = std::tuple<const BasicBlock *, Polynomial, Polynomial, std::optional<bool>>;
   MapVector<Key, bool, std::map<Key, unsigned>, std::vector<std::pair<Key, bool>>> spans;
 
   void addCarrier(const Value &value) {
@@ -92,6 +103,23 @@ private:
         if (const Polynomial own = values.of(&value, isSigned);
             own.symbols().size() == 1 && own == Polynomial::of(*own.symbols().begin()))
           carriers[*own.symbols().begin()].push_back({&value, isSigned});
+  }
+
+  static const Value *testOf(const BasicBlock *block) {
+    const auto *branch = dyn_cast<BranchInst>(block->getTerminator());
+    return branch && branch->isConditional() ? branch->getCondition() : nullptr;
+  }
+
+  /// The header of a loop runs once more than its body.
+  std::optional<bool> sideTowards(const Access &access, const BasicBlock *block) const {
+    const Value *test = testOf(block);
+    for (const unsigned side : {0, 1})
+      if (test && view.isKnown(test) &&
+          values.dominators().dominates(
+              BasicBlockEdge(block, block->getTerminator()->getSuccessor(side)),
+              access.at->getParent()))
+        return side == 0;
+    return std::nullopt;
   }
 
   const Loop *loopCountedBy(Symbol symbol) const {

@@ -8,9 +8,35 @@ using namespace llvm;
 namespace parcc::effects {
 namespace {
 
+/// The values that one is computed from, itself and the addresses of loads included.
+SetVector<const Value *> ancestorsOf(const Value *value,
+                                     function_ref<bool(const Instruction &)> isFollowed = nullptr) {
+  SetVector<const Value *> ancestors;
+  ancestors.insert(value);
+  for (std::size_t done = 0; done < ancestors.size(); ++done)
+    if (const auto *instruction = dyn_cast<Instruction>(ancestors[done]);
+        instruction && (!isFollowed || isFollowed(*instruction)))
+      ancestors.insert_range(instruction->operand_values());
+  return ancestors;
+}
+
 /// An array of the iteration's own may hold anything.
 bool mayFollowCounter(const Value *address, const Iteration &iteration) {
   const SetVector<const Value *> ancestors = ancestorsOf(address);
+  return ancestors.contains(counterIn(iteration.function, iteration.body)) ||
+         any_of(ancestors, IsaPred<AllocaInst>);
+}
+
+/// Not just as in `rows[i % 2]`.
+bool movesOn(const Value *address, const Iteration &iteration) {
+  constexpr unsigned fewRows = 16;
+  const SetVector<const Value *> ancestors = ancestorsOf(address, [](const Instruction &step) {
+    const auto *limit =
+        is_contained({Instruction::SRem, Instruction::URem, Instruction::And}, step.getOpcode())
+            ? dyn_cast<ConstantInt>(step.getOperand(1))
+            : nullptr;
+    return !limit || limit->getValue().uge(fewRows);
+  });
   return ancestors.contains(counterIn(iteration.function, iteration.body)) ||
          any_of(ancestors, IsaPred<AllocaInst>);
 }
@@ -35,15 +61,6 @@ bool isPacked(const Value *address, Symbolic &values) {
 }
 
 } // namespace
-
-SetVector<const Value *> ancestorsOf(const Value *value) {
-  SetVector<const Value *> ancestors;
-  ancestors.insert(value);
-  for (std::size_t done = 0; done < ancestors.size(); ++done)
-    if (const auto *instruction = dyn_cast<Instruction>(ancestors[done]))
-      ancestors.insert_range(instruction->operand_values());
-  return ancestors;
-}
 
 bool mayBeState(const Root &root, const Iteration &iteration, Symbolic &values) {
   std::vector<const Instruction *> accesses;
@@ -71,7 +88,7 @@ bool isWorthSlicing(const SliceGoal &goal, const Iteration &iteration, Symbolic 
       return false;
     const SetVector<const Value *> ancestors = ancestorsOf(address);
     hasIndex |= any_of(ancestors, isIndex);
-    if (access->touch.isWrite && !mayFollowCounter(address, iteration) &&
+    if (access->touch.isWrite && !movesOn(address, iteration) &&
         !(any_of(ancestors, isState) && isPacked(address, values)))
       return false;
   }

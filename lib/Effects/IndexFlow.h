@@ -6,9 +6,6 @@
 
 namespace parcc::effects {
 
-/// The values that one is computed from, itself and the addresses of loads included.
-llvm::SetVector<const llvm::Value *> ancestorsOf(const llvm::Value *value);
-
 /// Whether all iterations use the array in the same way, or as counters that pick places.
 bool mayBeState(const Root &root, const Iteration &iteration, Symbolic &values);
 

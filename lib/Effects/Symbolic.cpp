@@ -27,6 +27,28 @@ bool isExact(const Operator &operation, bool isSigned) {
          (wrapping && (isSigned ? wrapping->hasNoSignedWrap() : wrapping->hasNoUnsignedWrap()));
 }
 
+/// An earlier parameter that is known to point into the same array, and the bytes from it.
+std::pair<const Argument *, std::int64_t> findRelative(const Argument &parameter,
+                                                       const Body &body) {
+  const auto placeOf = [&](const Argument &each) {
+    APInt offset(64, 0);
+    const Value *base = cast<CallInst>(body.marker)->getArgOperand(each.getArgNo());
+    if (base->getType()->isPointerTy())
+      base =
+          base->stripAndAccumulateConstantOffsets(each.getParent()->getDataLayout(), offset, true);
+    const bool counts = base->getType()->isPointerTy() && !isa<ConstantData>(base) &&
+                        body.inputs[each.getArgNo()].isByValue &&
+                        offset.isSignedIntN(mostConstantBits);
+    return std::pair(counts ? base : nullptr, offset.getSExtValue());
+  };
+  const auto [base, offset] = placeOf(parameter);
+  for (const Argument *other = parameter.getParent()->arg_begin(); base && other != &parameter;
+       ++other)
+    if (const auto [otherBase, otherOffset] = placeOf(*other); otherBase == base)
+      return {other, offset - otherOffset};
+  return {};
+}
+
 std::string typeName(unsigned bits, bool isSigned) {
   return (isSigned || bits == 64 ? "i" : "u") + std::to_string(bits);
 }
@@ -125,6 +147,10 @@ Polynomial Symbolic::compute(const Value *value, bool isSigned) {
   }
   if (isa<ConstantPointerNull>(value))
     return 0;
+  if (const auto *parameter = dyn_cast<Argument>(value))
+    if (const auto [other, offset] = findRelative(*parameter, body);
+        other && !leaves.varies(*other) && other != counterValue)
+      return of(other) + offset;
   if (const auto *constant = dyn_cast<ConstantInt>(value);
       constant && constant->getValue().getSignificantBits() <= mostConstantBits && isNumber(value))
     return isSigned ? constant->getSExtValue() : std::int64_t(constant->getZExtValue());

@@ -149,7 +149,7 @@ Edits guardSites(const File &file, const std::string &path, bool isQuiet,
     };
     if (nest.site.file != path ||
         (within && (!holds(within->body) || llvm::any_of(within->leaves, holds) ||
-                    within->redirectsGlobals || hidesAssignment(nest.site, *within))))
+                    within->goesWithoutNests || hidesAssignment(nest.site, *within))))
       continue;
     invariant(nest.site.begin < nest.site.end && nest.site.end <= textOf(file, path).size(),
               "a site is outside its file");

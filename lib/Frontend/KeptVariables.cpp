@@ -134,6 +134,10 @@ public:
       if (role == Role::PartlyPrivate && !isDeadAfterLoop(var))
         kept.variables.back().assignments = PARCC_TRY(findAssignments(var));
     }
+    kept.goesWithoutNests =
+        kept.redirectsGlobals || llvm::any_of(kept.variables, [](const ir::KeptVariable &each) {
+          return !each.lengths.empty();
+        });
     return std::nullopt;
   }
 

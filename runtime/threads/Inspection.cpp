@@ -16,7 +16,8 @@ enum class Verdict : long { Unknown, Private, Shared };
 
 /// Lies in the memo, after the verdict and the inputs.
 struct Pattern {
-  long low, high, hasGaps;
+  long low, high;
+  int hasGaps, writesParts; ///< of aligned words
 };
 static_assert(sizeof(Pattern) == 3 * sizeof(long));
 
@@ -41,7 +42,7 @@ Verdict runInspector(const parcc_work_arrays &work) {
     return Verdict::Shared;
   Trace trace{{patternsOf(work), static_cast<std::size_t>(work.parcc_count)},
               static_cast<Shadow *>(memory)};
-  std::ranges::fill(trace.patterns, Pattern{reach, -reach, false});
+  std::ranges::fill(trace.patterns, Pattern{reach, -reach, false, false});
   const bool isPrivate = work.parcc_inspector(work.parcc_inspector_inputs, &trace) != 0;
   for (long array = 0; Pattern &pattern : trace.patterns) {
     const Shadow *shadow = trace.shadowOf(array++);
@@ -98,6 +99,11 @@ bool needsCopyIn(const parcc_work_arrays &work, long array) {
   return patternsOf(work)[array].hasGaps != 0;
 }
 
+bool writesWholeWords(const parcc_work_arrays &work, long array) {
+  const Pattern &pattern = patternsOf(work)[array];
+  return pattern.writesParts == 0 && pattern.low % long(sizeof(long)) == 0;
+}
+
 } // namespace parcc::runtime
 
 int parcc_touch(void *handle, unsigned long address, unsigned long bytes, int writes) {
@@ -111,6 +117,7 @@ int parcc_touch(void *handle, unsigned long address, unsigned long bytes, int wr
     return 0;
   const long offset = static_cast<long>(place) - reach;
   Pattern &pattern = trace.patterns[array];
+  pattern.writesParts |= writes && (place | bytes) % sizeof(long) != 0;
   pattern.low = std::min(pattern.low, offset);
   pattern.high = std::max(pattern.high, offset + static_cast<long>(bytes));
   for (Shadow &shadow : std::span(trace.shadowOf(static_cast<long>(array)) + offset, bytes)) {

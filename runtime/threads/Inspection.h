@@ -11,4 +11,7 @@ const char *inspect(const parcc_work_arrays &work);
 /// For an inspected array: whether its range holds bytes that an iteration does not write.
 bool needsCopyIn(const parcc_work_arrays &work, long array);
 
+/// Whether each write covers whole words, counted from the lowest byte that is touched.
+bool writesWholeWords(const parcc_work_arrays &work, long array);
+
 } // namespace parcc::runtime

@@ -8,7 +8,8 @@ namespace parcc::runtime {
 struct Schedule {
   List<long> key;
   long calls = 0;
-  TaskGraph tasks; ///< none until it is inspected
+  TaskGraph tasks;  ///< none until it is inspected
+  double share = 1; ///< of the time in order, that the tasks promise to take
   IndexSnapshot indices;
 };
 

@@ -172,6 +172,7 @@ private:
     invested = isKept ? seconds : 0;
     if (isDone) {
       record.parcc_seconds = seconds / double(trips - first);
+      schedule.share = schedule.tasks.seconds / secondsInOrder();
     } else {
       schedule.tasks = {};
       reason = "it leaves its index arrays alone, and no iteration stops it";
@@ -184,9 +185,7 @@ private:
     Schedule fresh;
     const bool isKept = lease.schedule && first == 0 && !hasState;
     Schedule &schedule = isKept ? *lease.schedule : fresh;
-    const auto pays = [&] {
-      return isForced || schedule.tasks.seconds < clearWin * secondsInOrder();
-    };
+    const auto pays = [&] { return isForced || schedule.share < clearWin; };
     // It takes a few calls to show that these inputs come again.
     const bool recurs = ++schedule.calls > 1;
     const bool isStale = schedule.tasks.count() > 0 && (pays() || isCheap(foresee())) &&

@@ -47,10 +47,12 @@ template <class Number> void addTo(char *whole, const char *part, long bytes, Nu
 }
 
 /// The bytes between those that an iteration writes may be constant, or belong to another array.
+template <class Unit>
 void copyChanges(char *to, const char *after, const char *before, long bytes) {
-  for (long offset = 0; offset < bytes; ++offset)
-    if (after[offset] != before[offset])
-      to[offset] = after[offset];
+  for (long offset = 0; offset + long(sizeof(Unit)) <= bytes; offset += sizeof(Unit))
+    if (const Unit value = PARCC_UNALIGNED(Unit, after + offset);
+        value != PARCC_UNALIGNED(Unit, before + offset))
+      PARCC_UNALIGNED(Unit, to + offset) = value;
 }
 
 } // namespace
@@ -140,12 +142,15 @@ void StandIns::merge(long chunk) const {
     if (isSums(array))
       withZero(array, [&](auto zero) { addTo(whole, part, bytesOf(array), zero); });
     else if (isState(array) && states && chunk == chunks - 1)
-      copyChanges(whole, part, states->originalOf(&array - arrays.data()) + array.parcc_low,
-                  bytesOf(array));
+      copyChanges<char>(whole, part, states->originalOf(&array - arrays.data()) + array.parcc_low,
+                        bytesOf(array));
     else if (array.parcc_use != PARCC_USE_INSPECTED || chunk != chunks - 1)
       continue;
     else if (needsCopyIn(*work, &array - arrays.data()))
-      copyChanges(whole, part, startOf(array, threads + 1) + array.parcc_low, bytesOf(array));
+      (writesWholeWords(*work, &array - arrays.data())
+           ? copyChanges<long>
+           : copyChanges<char>)(whole, part, startOf(array, threads + 1) + array.parcc_low,
+                                bytesOf(array));
     else
       std::memcpy(whole, part, bytesOf(array));
   }

@@ -6,10 +6,18 @@
 
 namespace parcc {
 
+/// The parts of a plan that a kept body may do without.
+struct PlanShape {
+  std::vector<LoopId> steppedLoops = {}; ///< outermost ones that all threads go through together
+  bool hasPipeline = false;
+  bool testsEachRead = false; ///< for an overlap that no check before the loop can rule out
+};
+
 struct Outcome {
   /// For the loops that the model covers; none if there is no model.
   std::vector<LoopVerdict> verdicts;
   Refusable<Nest> nest;
+  PlanShape shape = {};
 };
 
 /// Takes a region from the frontend through every later step but the printer. Never throws.

@@ -63,7 +63,9 @@ struct KeptBody {
   /// The bodies of the callees, by their files, if some name a work array. Their nests would not
   /// use its stand-in.
   std::multimap<std::string, Span> blindCallees = {};
-  bool redirectsGlobals = false; ///< or members, so the copy of the body goes without its nests
+  bool redirectsGlobals = false; ///< or members
+  /// The copy of the body does, as they would not see those, or the lengths of its arrays.
+  bool goesWithoutNests = false;
   /// A nest that a chunk goes without regroups a sum. For the same bits with any number of threads,
   /// the chunks must then run even on one.
   bool skipsRegrouping = false;
