@@ -86,9 +86,6 @@ public:
         if (const std::optional<LoopId> loop =
                 analysis->dependences.model.loops[step.loop].source.id)
           shape.steppedLoops.push_back(*loop);
-    shape.hasPipeline = llvm::any_of(phasesOf(plan.steps), [](const Phase *phase) {
-      return phase->kind == Phase::Kind::Pipeline;
-    });
     shape.testsEachRead = !analysis->checks.watched.empty();
     if (settings.wantsSketches)
       if (auto sketches =

@@ -81,6 +81,17 @@ bool hasManyPointers(const ir::KeptBody &kept) {
          }) >= many;
 }
 
+/// Whether it has a way to run apart what is one variable or array to the rewriter.
+bool hasOwnRemedy(const ir::KeptBody &kept) {
+  using effects::Role;
+  return !kept.forall.workArrays.empty() ||
+         llvm::any_of(kept.variables, [](const ir::KeptVariable &variable) {
+           return variable.role > Role::Private ||
+                  (variable.role == Role::Private &&
+                   variable.kind >= ir::KeptVariable::Kind::Record);
+         });
+}
+
 /// What tells apart two compilations whose nests are the same: the file, and the macros.
 std::string originOf(const std::string &path, const std::vector<std::string> &flags) {
   std::string origin = path;
@@ -175,16 +186,15 @@ private:
   /// Whether the plan is held back by a doubt that a kept body does not have.
   bool isBetterIfKept(const Candidate &candidate, const Attempt &attempt) {
     const auto own = std::ranges::find(attempt.verdicts, candidate.loop, &LoopVerdict::loop);
-    if (own == attempt.verdicts.end())
+    if (own == attempt.verdicts.end() || own->verdict != Verdict::Parallel)
       return false;
-    const bool isParallel = own->verdict == Verdict::Parallel;
-    if (isParallel && llvm::is_contained(attempt.shape.steppedLoops, own->loop))
-      return canKeep(candidate, 0);
-    if (isParallel)
-      return attempt.shape.testsEachRead && attempt.remark.regrouped.empty() &&
-             canKeep(candidate, 0) && keeper.keep(candidate)->body.forall.checks.empty();
-    return attempt.shape.hasPipeline && canKeep(candidate, 0) &&
-           keeper.keep(candidate)->body.forall.workArrays.empty();
+    const bool isStepped = llvm::is_contained(attempt.shape.steppedLoops, own->loop);
+    if (!(isStepped || (attempt.shape.testsEachRead && attempt.remark.regrouped.empty())) ||
+        !canKeep(candidate, 0))
+      return false;
+    const ir::KeptBody &kept = keeper.keep(candidate)->body;
+    return kept.counting.span.value_or(fewTrips) >= fewTrips && !kept.goesWithoutNests &&
+           (isStepped || kept.forall.checks.empty());
   }
 
   bool gainsLittleFromRewriting(const Candidate &candidate, const Attempt &alone) {
@@ -368,9 +378,15 @@ private:
         (alone.replacement && settings.target != TargetKind::Threads))
       return false;
     const Refusable<KeptNest> &nest = keeper.keep(candidate);
-    if (!nest || !alone.replacement)
-      return bool(nest);
+    if (!nest)
+      return false;
     const effects::Forall &forall = nest->body.forall;
+    const bool isShown = own->obstacle && own->obstacle->reason == Reason::Dependence;
+    // Neither a check nor an inspection can undo a dependence that the subscripts show.
+    if (isShown && !hasOwnRemedy(nest->body) && (forall.slice || !forall.checks.empty()))
+      return false;
+    if (!alone.replacement)
+      return true;
     if (forall.slice)
       return alone.remark.transforms.empty();
     if (forall.workArrays.empty())

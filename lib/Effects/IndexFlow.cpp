@@ -79,7 +79,8 @@ bool isWorthSlicing(const SliceGoal &goal, const Iteration &iteration, Symbolic 
   };
   const auto isIndex = [&](const Value *value) {
     const auto *load = dyn_cast<LoadInst>(value);
-    return isState(value) || isa<CallBase>(value) || (load && !values.isInvariant(values.of(load)));
+    return isState(value) || isa<CallBase>(value) ||
+           (load && !values.isInvariant(values.of(load->getPointerOperand())));
   };
   bool hasIndex = goal.inspected.empty() || !goal.partlyCarried.empty();
   for (const Access *access : goal.inspected) {

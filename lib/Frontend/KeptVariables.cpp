@@ -88,8 +88,8 @@ public:
 
   std::optional<Refusal> run() {
     kept.counter = PARCC_TRY(describe(form.counter, Role::Constant));
-    if (!form.leaves.empty() && form.started.size() > 1 - std::size_t(!form.first) &&
-        mayBeReadAtStart(form.counter))
+    if (!form.leaves.empty() && isa<ForStmt>(form.loop) &&
+        form.started.size() > 1 - std::size_t(!form.first) && mayBeReadAtStart(form.counter))
       return refuse(Reason::ControlFlow, form.counter,
                     "is used in the header of a loop that may end early");
     llvm::SetVector<const NamedDecl *> names = form.outerNames;

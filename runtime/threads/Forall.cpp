@@ -71,15 +71,17 @@ Decision decide(const Body &body, parcc_pace &pace, long trips) {
     return original("the caller traps floating-point exceptions");
   if (isBusy)
     return {Seat::own() || !body.isGuarded() || body.slice() ? Way::InPlace : Way::Team};
-  if (body.slice())
-    return limits.threads == 1 ? Decision{Way::InPlace}
-           : !mustRun && threadsFor(cyclesOf(loop, pace), trips) < 2 && takeSkip(pace, trips)
-               ? original()
-               : Decision{Way::Sliced};
   // So few iterations seldom balance, whereas the nests in them can use every thread.
   constexpr long leastTripsPerThread = 4;
-  if (!mustRun && body.has(PARCC_HOLDS_NESTS) && trips < leastTripsPerThread * limits.threads)
+  if ((!mustRun || (body.slice() && !sumsFloats)) && body.has(PARCC_HOLDS_NESTS) &&
+      trips < leastTripsPerThread * limits.threads)
     return original("there are few trips for each thread");
+  if (body.slice() && limits.threads == 1)
+    return {Way::InPlace};
+  if (body.slice())
+    return !mustRun && threadsFor(cyclesOf(loop, pace), trips) < 2 && takeSkip(pace, trips)
+               ? original()
+               : Decision{Way::Sliced};
   const long threads = threadsFor(cyclesOf(loop, pace), trips);
   if (threads > 1 || limits.force || limits.threads == 1)
     return {Way::Team, std::max(threads, 1L)};

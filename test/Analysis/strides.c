@@ -1,6 +1,6 @@
 // Strides that are known only at run time must keep the elements apart.
-// RUN: %compare-with-serial %s --marks | FileCheck %s
-// RUN: %compare-with-serial %s --marks --target=cuda-emu | FileCheck %s
+// RUN: %compare-with-serial %s --marks --only-rewrite | FileCheck %s
+// RUN: %compare-with-serial %s --marks --only-rewrite --target=cuda-emu | FileCheck %s
 #include "../support/show.h"
 #include <complex.h>
 double u[20000], v[20000];

@@ -1,4 +1,4 @@
-// RUN: %parcc %s --report=text -- -fopenmp 2>&1 | FileCheck %s
+// RUN: %parcc %s --only-rewrite --report=text -- -fopenmp 2>&1 | FileCheck %s
 // RUN: not %parcc %s -DWRONG 2>&1 | FileCheck %s --check-prefix=WRONG
 
 void honoured(int *restrict a, const int *restrict to, int n) {

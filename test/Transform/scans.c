@@ -1,6 +1,6 @@
 // RUN: %parcc %s --report=text 2>&1 | FileCheck %s
-// RUN: %compare-with-serial %s --marks
-// RUN: %compare-with-serial %s --marks --target=cuda-emu
+// RUN: %compare-with-serial --only-rewrite %s --marks
+// RUN: %compare-with-serial --only-rewrite %s --marks --target=cuda-emu
 #include "../support/show.h"
 enum { N = 40000 };
 unsigned x[N], y[N], sorted[N], counts[256], starts[256];

@@ -1,7 +1,7 @@
 // Updates through plain pointers, at subscripts that depend on data.
-// RUN: %compare-with-serial %s --marks | FileCheck %s --check-prefixes=CHECK,THREADS
-// RUN: %compare-with-serial %s --marks --target=cuda-emu | FileCheck %s
-// RUN: %compare-with-serial %s -- -fsanitize=address,undefined -fno-sanitize-recover=all
+// RUN: %compare-with-serial --only-rewrite %s --marks | FileCheck %s --check-prefixes=CHECK,THREADS
+// RUN: %compare-with-serial --only-rewrite %s --marks --target=cuda-emu | FileCheck %s
+// RUN: %compare-with-serial --only-rewrite %s -- -fsanitize=address,undefined -fno-sanitize-recover=all
 #include "../support/show.h"
 #include <math.h>
 #include <stdlib.h>

@@ -9,7 +9,6 @@ namespace parcc {
 /// The parts of a plan that a kept body may do without.
 struct PlanShape {
   std::vector<LoopId> steppedLoops = {}; ///< outermost ones that all threads go through together
-  bool hasPipeline = false;
   bool testsEachRead = false; ///< for an overlap that no check before the loop can rule out
 };
 

@@ -8,6 +8,8 @@ namespace {
 constexpr std::int64_t cacheLine = 64, leastLaneTrips = 32;
 /// A fork costs about as much as this many barriers.
 constexpr std::int64_t barriersPerFork = 4;
+/// In a pipeline only one thread waits, and only for its neighbour.
+constexpr std::int64_t handOversPerBarrier = 2;
 /// In trapezoids, roughly.
 constexpr std::int64_t stepsPerBarrier = 8;
 /// One thread runs reordered loops only for so many times the least work.
@@ -65,8 +67,8 @@ Block chooseThreads(const Team &team, const Plan &plan) {
     // In a pipeline, each iteration of the outer loop passes cache lines from thread to thread.
     const Expr trips = tripsOf(
         lowering, lowering.model.statements[phase.statements.front()].loops[phase.depth], 0);
-    return cast(Type::F64,
-                phase.kind == Phase::Kind::Pipeline ? trips : trips / i64(stepsPerBarrier));
+    return cast(Type::F64, trips / i64(phase.kind == Phase::Kind::Pipeline ? handOversPerBarrier
+                                                                           : stepsPerBarrier));
   });
   const Expr perFork = constant(Type::F64, barriersPerFork);
   Block block;
