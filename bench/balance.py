@@ -35,7 +35,8 @@ def excess(program: Path, cores: int, scale: float) -> str:
 
 
 def main() -> None:
-    known = sorted(path.stem for path in (HERE / "kernels").glob("*.cpp") if path.stem != "tiny")
+    known = sorted(path.stem for path in (HERE / "kernels").glob("*.cpp")
+                   if path.stem not in UNCOUNTED)
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kernels", nargs="*", default=known, metavar="KERNEL")
     parser.add_argument("--cores", type=lambda text: [int(word) for word in text.split(",")],

@@ -285,9 +285,9 @@ void addCarriedRanges(const Value *before, const Value *after, std::size_t numbe
     return twins.contains(value) ? twins.lookup(value) : builder.getInt64(0);
   };
   const auto addRange = [&](const BasicBlock *block, bool isWrite, const Value *bytes) {
-    const Value *address = builder.getInt64(2 * number);
+    const Value *address = builder.getInt64(number);
     slice.addBlock(block);
-    slice.touches[block].push_back({isWrite, address, bytes});
+    slice.touches[block].push_back({isWrite, address, bytes, 0, 0, true});
     slice.values.insert_range(ArrayRef{address, bytes});
   };
   // Any other variable that ends with the value counts as a use.

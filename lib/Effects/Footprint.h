@@ -18,7 +18,8 @@ std::vector<const Access *> addRanges(llvm::ArrayRef<const Access *> accesses,
                                       const Iteration &iteration, Symbolic &values,
                                       const SliceView &view);
 
-/// Adds the ranges of `PARCC_CARRIED`, for the values of a variable in the slice's own function.
+/// Adds the ranges for `parcc_note_carried`, for the values of a variable in the slice's own
+/// function.
 void addCarriedRanges(const llvm::Value *before, const llvm::Value *after, std::size_t number,
                       Slice &slice);
 

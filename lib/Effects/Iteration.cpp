@@ -86,9 +86,15 @@ std::unique_ptr<Iteration> Iteration::analyse(const Body &body, const Function &
                   {site.call, node, {{node}, kind == flag::written}, site.callee, theirs.writer});
         });
   }
-  for (const Access &access : made->accesses)
+  for (const Access &access : made->accesses) {
     if (access.touch.isWrite)
       made->firstWrites.try_emplace(access.node, &access);
+    const auto *global = access.touch.address && !access.touch.isOwned
+                             ? dyn_cast<GlobalVariable>(getUnderlyingObject(access.touch.address))
+                             : nullptr;
+    const GlobalVariable *&sole = made->soleGlobals.try_emplace(access.node, global).first->second;
+    sole = sole == global && global && global->hasExactDefinition() ? sole : nullptr;
+  }
   return made;
 }
 
@@ -105,6 +111,9 @@ bool Iteration::mayBe(NodeId node, Flags flags) const {
 }
 
 bool Iteration::mayAlias(NodeId first, NodeId second) const {
+  if (const GlobalVariable *one = soleGlobals.lookup(first), *other = soleGlobals.lookup(second);
+      one && other && one != other)
+    return false;
   return first == second || (mayBe(first, flag::external) && mayBe(second, flag::external)) ||
          any_of(images.lookup(first), [&](NodeId one) {
            return any_of(images.lookup(second), [&](NodeId other) {

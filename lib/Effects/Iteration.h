@@ -49,6 +49,8 @@ public:
 
   Images images = Images();
   llvm::MapVector<NodeId, const Access *> firstWrites = {};
+  /// For a node that the iteration touches: the global that all its accesses name, or else null.
+  llvm::MapVector<NodeId, const llvm::GlobalVariable *> soleGlobals = {};
 };
 
 /// Visits the nodes of a caller's graph that a call reads or writes, each with the callee's own.

@@ -193,6 +193,10 @@ private:
     if (isa<LoadInst>(instruction))
       return isPlain(instruction) && !goal.carried.contains(original) &&
              mayBeIndex(*cast<LoadInst>(original));
+    // Such a test is on the loop's data, as a rule, and making it would repeat the loop's work.
+    if (isa<FCmpInst>(instruction) && goal.isInspector() && goal.recurrences.empty())
+      return any_of(make_second_range(tests),
+                    [&](Condition each) { return each.test == &instruction; });
     return isComputable(instruction);
   }
 

@@ -15,6 +15,7 @@ struct Range {
   bool isWrite;
   const llvm::Value *address, *bytes;
   std::int64_t low = 0, high = 0;
+  bool isCarried = false; ///< the address is the number of a variable, as for `parcc_note_carried`
 };
 
 /// A scalar of a variable that passes from one iteration to the next.

@@ -251,10 +251,8 @@ private:
            any_of(product.users(), [&](const User *user) {
              const unsigned opcode = Operator::getOpcode(user);
              return (slice.values.contains(user) || isMarker(user, outMarker)) &&
-                    !is_contained<unsigned>({Instruction::FCmp, Instruction::FPToSI,
-                                             Instruction::FPToUI, Instruction::FMul,
-                                             Instruction::FDiv},
-                                            opcode);
+                    !is_contained<unsigned>(
+                        {Instruction::FCmp, Instruction::FPToSI, Instruction::FPToUI}, opcode);
            });
   }
 
@@ -310,9 +308,11 @@ private:
                 range.low ? " + " + std::to_string(range.low) : "",
                 range.bytes ? nameOf(range.bytes) : std::to_string(range.high - range.low),
                 int(range.isWrite));
-    return (isLeading ? "  if (parcc_footprint && !parcc_note_access(parcc_footprint, parcc_first, "
-                      : "  if (!parcc_touch(parcc_trace, ") +
-           arguments + ")) return 0;\n";
+    if (!isLeading)
+      return "  if (!parcc_touch(parcc_trace, " + arguments + ")) return 0;\n";
+    return formatv(
+        "  if (parcc_footprint && !parcc_note_{0}(parcc_footprint, parcc_first, {1})) return 0;\n",
+        range.isCarried ? "carried" : "access", arguments);
   }
 
   std::string jump(const BasicBlock *from, const BasicBlock *to) {

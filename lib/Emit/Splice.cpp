@@ -98,8 +98,11 @@ std::string copyOfBody(const File &file, const ir::KeptBody &kept) {
   };
   // Such a directive proves nothing, but its author has found the loop to suit vectors.
   static const llvm::Regex simd("^#[ \t]*pragma[ \t]+omp[ \t]+simd[^\n]*\n[ \t]*for[ \t(]");
+  const bool hasOwnHint = text.slice(kept.body.begin, kept.body.end).contains_insensitive("unroll");
   for (const ir::Span span : kept.blanks)
-    replace(span, simd.match(text.slice(span.begin, kept.body.end)) ? "PARCC_KEEP_ROLLED" : "");
+    replace(span, !hasOwnHint && simd.match(text.slice(span.begin, kept.body.end))
+                      ? "PARCC_KEEP_ROLLED"
+                      : "");
   for (const ir::KeptVariable &variable : kept.variables)
     for (const ir::Span span : variable.assignments) {
       edits[span.begin].openers += '(';

@@ -243,9 +243,8 @@ private:
     const Redirection redirection = PARCC_TRY(redirect(unit, bitcode, start, form, callees, kept));
     for (std::string *text : textsWithGlobals())
       *text = PARCC_TRY(withGlobalsNamed(*text));
-    if (const Stmt *node = kept.forall.slice
-                               ? findUnorderedWrites(unit, form.body, callees, kept.forall)
-                               : nullptr)
+    if (const Stmt *node =
+            kept.forall.slice ? findUnorderedWrites(unit, form.body, callees) : nullptr)
       return Refusal{Reason::Dependence, unit.placeOf(node->getBeginLoc()),
                      "what the iterations share may change in operands that have no fixed order"};
     kept.counting = PARCC_TRY(count());

@@ -71,15 +71,30 @@ void addDormantPremises(const Unit &unit, const FunctionDecl *function, const Re
 /// As in `#ifdef PARALLEL`, `#pragma omp for`, `#endif`. One with `simd` can be switched on without
 /// a macro that tells.
 bool followsDetachedDirective(const Unit &unit, const Stretch &stretch, SourceLocation begin) {
-  const SourceLocation loop = stretch.begin();
-  if (!loop.isFileID() || !unit.pragmas.before(loop, PragmaKind::Dormant) ||
-      unit.pragmas.before(loop, PragmaKind::LoopHint) ||
-      !unit.sources().isWrittenInSameFile(begin, loop))
+  static const llvm::Regex endsInDirective("pragma[ \t]+(omp|acc)[ \t]([^;{}]|\n)*$");
+  const SourceManager &sources = unit.sources();
+  const SourceLocation loop = stretch.begin(),
+                       before = sources.getExpansionLoc(unit.pragmas.tokenBefore(loop));
+  if (!loop.isFileID() || unit.pragmas.before(loop, PragmaKind::LoopHint) || before.isInvalid() ||
+      !sources.isWrittenInSameFile(begin, loop) || !sources.isWrittenInSameFile(before, loop))
     return false;
-  const auto [file, from] = unit.sources().getDecomposedLoc(begin);
-  const std::size_t to = unit.sources().getFileOffset(loop);
-  return !hasBalancedDirectives(unit, file, from, to) &&
-         !unit.sources().getBufferData(file).slice(from, to).contains("simd");
+  const auto [file, to] = sources.getDecomposedLoc(loop);
+  const auto textFrom = [&](SourceLocation from, std::size_t end) {
+    return sources.getBufferData(file).slice(sources.getFileOffset(from), end);
+  };
+  const auto closes = [&](SourceLocation from) {
+    return !hasBalancedDirectives(unit, file, sources.getFileOffset(from), to);
+  };
+  if (unit.pragmas.before(loop, PragmaKind::Dormant))
+    return closes(begin) && !textFrom(begin, to).contains("simd");
+  // The directive may also end the other branch of the conditional that ends here.
+  return closes(before) && llvm::any_of(unit.directives.skipped, [&](SourceRange skipped) {
+           return sources.isWrittenInSameFile(skipped.getEnd(), loop) &&
+                  unit.isBefore(stretch.start.function->getBeginLoc(), skipped.getBegin()) &&
+                  unit.isBefore(skipped.getEnd(), loop) &&
+                  endsInDirective.match(
+                      textFrom(skipped.getBegin(), sources.getFileOffset(skipped.getEnd())));
+         });
 }
 
 bool mayRunAtCompileTime(const FunctionDecl *function) {

@@ -18,8 +18,6 @@ struct Reader {
   std::int32_t iteration, next;
 };
 
-bool isOfVariable(const Access &access) { return access.low < PARCC_CARRIED(PARCC_MOST_CARRIED); }
-
 /// The end of the loop counts as a use, as the last chunk gives the variables their values.
 bool joinIterations(const Footprints &footprints, long first, long last, List<bool> &isJoined) {
   std::array<long, PARCC_MOST_CARRIED> joinedUpTo;
@@ -29,12 +27,10 @@ bool joinIterations(const Footprints &footprints, long first, long last, List<bo
       isJoined[end + 1] = true;
   };
   for (const Footprint &part : footprints.parts())
-    for (const Access &access : part.accesses) {
-      if (!isOfVariable(access))
-        continue;
+    for (const Access &access : part.carried) {
       if (isJoined.size() == 0 && !isJoined.assign(last - first, false))
         return false;
-      long &end = joinedUpTo[access.low / PARCC_CARRIED(1)];
+      long &end = joinedUpTo[access.low];
       if (access.isWrite)
         end = access.iteration - first;
       else
@@ -87,7 +83,7 @@ private:
   template <class Visit> void forEachAccess(bool onlyWrites, Visit visit) {
     for (const Footprint &part : footprints.parts())
       for (const Access &access : part.accesses) {
-        if (steps < 0 || isOfVariable(access) || (onlyWrites && !access.isWrite))
+        if (steps < 0 || (onlyWrites && !access.isWrite))
           continue;
         const std::span<Shadow> own = shadowsOf(access.low, access.low + access.bytes);
         steps -= std::ssize(own);

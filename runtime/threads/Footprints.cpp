@@ -129,6 +129,14 @@ int parcc_note_access(void *handle, long iteration, unsigned long address, long 
   return footprint.accesses.size() < footprint.mostAccesses && footprint.accesses.add(access);
 }
 
+int parcc_note_carried(void *handle, long iteration, unsigned long variable, long happens,
+                       int writes) {
+  Footprint &footprint = *static_cast<Footprint *>(handle);
+  return happens == 0 ||
+         (footprint.carried.size() < footprint.mostAccesses &&
+          footprint.carried.add({variable, 1, std::uint32_t(iteration) & INT_MAX, writes != 0}));
+}
+
 int parcc_note_index(void *handle, long load, unsigned long address, long bytes) {
   Footprint &footprint = *static_cast<Footprint *>(handle);
   AddressRange &range = footprint.growing[std::size_t(load) % footprint.growing.size()];

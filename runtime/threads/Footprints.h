@@ -19,6 +19,7 @@ struct Access {
 /// Of some iterations in a row.
 struct alignas(linePair) Footprint {
   List<Access> accesses;
+  List<Access> carried;       ///< with the numbers of variables for addresses
   List<AddressRange> indices; ///< what the slice has read
   /// For each of its loads, the range that is still growing.
   std::array<AddressRange, 16> growing = {};

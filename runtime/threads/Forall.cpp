@@ -77,7 +77,7 @@ Decision decide(const Body &body, parcc_pace &pace, long trips) {
       trips < leastTripsPerThread * limits.threads)
     return original("there are few trips for each thread");
   if (body.slice() && limits.threads == 1)
-    return {Way::InPlace};
+    return sumsFloats ? Decision{Way::InPlace} : original();
   if (body.slice())
     return !mustRun && threadsFor(cyclesOf(loop, pace), trips) < 2 && takeSkip(pace, trips)
                ? original()

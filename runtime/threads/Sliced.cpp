@@ -17,11 +17,13 @@ constexpr double leastSeconds = 60e-6;
 /// The parts of the first call that are timed in order, and that the slice is timed on.
 constexpr long probeShare = 16, sampleShare = 64;
 /// For the dependence graph and the tasks.
-constexpr double secondsOfAccess = 15e-9, secondsOfNode = 25e-9;
+constexpr double secondsOfAccess = 25e-9, secondsOfNode = 25e-9;
 /// As shares of the loop's time in order: an inspection that one call repays, and a time that wins.
 constexpr double cheapInspection = 0.25, clearWin = 0.9, bareWin = 0.97;
+/// After a pause the other threads are asleep, and their caches cold.
+constexpr double warmUpSeconds = 8e-3;
 /// The share of a thread's time that may go on inspections that only later calls can repay.
-constexpr double mostStake = 0.05;
+constexpr double mostStake = 0.03;
 
 /// What this thread's tries have gained, less what they have cost.
 thread_local constinit double balance = 0;
@@ -46,6 +48,12 @@ public:
     if (isForced) {
       pace.parcc_cycles = cyclesOf(body.loop, pace);
     } else if (pace.parcc_cycles == 0) {
+      // A loop whose slice fails is better left as it is written, even for the timing.
+      if (!sumsFloats && (call < record.parcc_next_try || foresee() < 0)) {
+        reason = "its slice runs to its end, and with exact products";
+        backOff(call >= record.parcc_next_try);
+        return {};
+      }
       const Chunks all = chunksInOrder(std::max(trips / probeShare, 1L));
       const Swept probed = timeInOrder(all.front(std::max(all.count() / probeShare, 1L)));
       if (probed.end == trips || probed.effort.threads == 0 || probed.stop.kind != Stop::Kind::None)
@@ -96,6 +104,14 @@ private:
     return swept;
   }
 
+  void backOff(bool hasFailed) {
+    if (!hasFailed)
+      return;
+    record.parcc_slow_seconds = 0;
+    record.parcc_next_try =
+        record.parcc_calls + (1L << std::min(2 * record.parcc_failures++, 20L)) - 1;
+  }
+
   Swept tryThreads() {
     const double start = secondsNow();
     bool isTried = true;
@@ -103,11 +119,12 @@ private:
     const double seconds = secondsNow() - start;
     const bool hasRun = swept.effort.threads != 0;
     balance += (hasRun ? secondsInOrder() : 0) - seconds;
-    if (hasRun && seconds - invested < bareWin * secondsInOrder())
+    if (hasRun && seconds - invested < bareWin * secondsInOrder()) {
       record.parcc_failures = 0;
-    else if (isTried)
-      record.parcc_next_try =
-          record.parcc_calls + (1L << std::min(2 * record.parcc_failures++, 20L)) - 1;
+      record.parcc_slow_seconds = 0;
+    } else {
+      backOff(hasRun ? (record.parcc_slow_seconds += seconds - invested) > warmUpSeconds : isTried);
+    }
     return swept;
   }
 

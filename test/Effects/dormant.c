@@ -2,7 +2,7 @@
 // RUN: %compare-with-serial --marks %s
 // RUN: %parcc %s -o %t.c
 // RUN: bash -c '%cc %t.c -O2 -o %t.plain $(%parcc-path --cflags --libs)' && %profiled %t.plain | FileCheck %s --check-prefix=PLAIN
-// PLAIN-COUNT-3: parallel_runs=1
+// PLAIN-COUNT-5: parallel_runs=1
 // Built with OpenMP, the output leaves those loops to it.
 // RUN: bash -c 'gcc %t.c -O2 -fopenmp -o %t.omp $(%parcc-path --cflags --libs)' && %profiled %t.omp | not grep parallel_runs=1
 // RUN: %parcc %s --report=text -- -fopenmp 2>&1 | not grep "remark: parallelized"
@@ -37,6 +37,26 @@ static void guarded(void) {
     b[i] = f(a[i][1]);
 }
 
+#define THREADED
+static void detached(void) {
+#ifdef THREADED
+  b[0]++;
+#pragma omp parallel for
+#endif
+  for (int i = 0; i < N; i++) // expect: parallel
+    b[i] += f(i);
+}
+
+static void otherBranch(void) {
+#ifdef _OPENMP
+#pragma omp parallel for
+#else
+  fputs("without OpenMP\n", stderr);
+#endif
+  for (int i = 0; i < N; i++) // expect: parallel
+    b[i] ^= a[2][i];
+}
+
 static void mistaken(void) {
 #pragma omp parallel for num_threads(1)
   for (int i = 1; i < N; i++) // expect: serial
@@ -47,6 +67,8 @@ int main(void) {
   rewritten();
   kept();
   guarded();
+  detached();
+  otherBranch();
   mistaken();
   printf("%d %d\n", a[N - 1][1], b[N - 1]);
   return 0;

@@ -24,6 +24,8 @@ static uint64_t shift(uint64_t *state) {
 }
 static uint64_t halve(uint64_t *state) { return *state = *state / 2 + 77; }
 
+static uint64_t mix(uint64_t first, uint64_t second) { return first * 3 + second; }
+
 static long seed = 12345;
 static double schrage(void) {
   const long k = seed / 127773;
@@ -37,6 +39,22 @@ static struct { unsigned past[LAG]; int at; } lagged = {{3, 1, 4, 1, 5, 9, 2, 6,
 static unsigned fibonacci(void) {
   lagged.at = (lagged.at + 1) % LAG;
   return lagged.past[lagged.at] += lagged.past[(lagged.at + 12) % LAG];
+}
+
+// Only some iterations set the level, and the others use the last one.
+static void hold(double *rare) {
+  double level = 1;
+  // CHECK: recurrences.c:[[@LINE+1]]:3: runs=1 parallel_runs=1
+  for (int i = 0; i < N; i++) { // expect: nest
+    const double own = work(i);
+    const int slot = i / 20;
+    if (i % 50 == 7)
+      level = own;
+    if (own < 0)
+      rare[slot] += 1;
+    out[i] = i % 50 < 30 ? own + level : own;
+  }
+  show(level * 1000);
 }
 
 int main(int argc, char **argv) {
@@ -87,5 +105,19 @@ int main(int argc, char **argv) {
   for (int i = 0; i < N; i++) // expect: serial
     out[i] = work(shift(&state) % 1000 + halve(&state) % 1000);
   show(state);
+  uint64_t *const alias = &state;
+  for (int i = 0; i < N; i++) // expect: serial
+    out[i] = work((state = mix(state, shift(alias))) % 1000);
+  show(state);
+
+  // A fused product would make the map go another way.
+  double chaos = 0.3;
+  // CHECK: recurrences.c:[[@LINE+1]]:3: runs=0 parallel_runs=0 fallbacks=1 (its slice runs to its end, and with exact products)
+  for (int i = 0; i < N; i++) {
+    out[i] = work(chaos);
+    chaos = 1 - 1.9 * chaos * chaos;
+  }
+  show(0);
+  hold(argc > 9 ? out : 0);
   return 0;
 }

@@ -17,7 +17,8 @@ typedef struct parcc_window {
 typedef struct parcc_slice_record {
   long parcc_identity;
   long parcc_calls, parcc_next_try, parcc_failures;
-  double parcc_seconds; /* that the slice and its analysis take for an iteration */
+  double parcc_slow_seconds; /* of the runs on threads since the last win or pause */
+  double parcc_seconds;      /* that the slice and its analysis take for an iteration */
 } parcc_slice_record;
 
 typedef struct parcc_slice {
@@ -44,24 +45,19 @@ PARCC_INLINE int parcc_is_outside(parcc_window window_, unsigned long address_,
          address_ - window_.parcc_low > window_.parcc_bytes - bytes_;
 }
 
-/* The address under which a slice notes that an iteration uses the value that an earlier one has
- * left in a variable, as a read; or that it leaves a new one, as a write. */
-#define PARCC_CARRIED(number_) (2 * (number_))
-#define PARCC_MOST_CARRIED 16
-
 /* (footprint, iteration, address, bytes, whether it writes): returns 0 if memory is short. */
 int parcc_note_access(void *, long, unsigned long, long, int);
+/* (footprint, iteration, number of a variable, whether it happens, whether it writes): the same,
+ * for a use of the value that an earlier iteration has left in the variable, or for a new value. */
+int parcc_note_carried(void *, long, unsigned long, long, int);
+#define PARCC_MOST_CARRIED 16
 /* (footprint, number of the load, address, bytes): the same, for what the slice itself reads. */
 int parcc_note_index(void *, long, unsigned long, long);
 
 /* A compiler may fuse a product with a sum in the loop and not in its slice. The two then agree
  * only if the product is exact. */
-#if defined(__x86_64__) && !defined(__FMA__) && !defined(__FMA4__) && !defined(__AVX512F__)
-#define PARCC_IS_EXACT(fma_, first_, second_) 1
-#else
 #define PARCC_IS_EXACT(fma_, first_, second_)                                                      \
   (__builtin_##fma_(first_, second_, -((first_) * (second_))) == 0)
-#endif
 
 #ifdef __cplusplus
 }
