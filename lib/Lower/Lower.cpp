@@ -92,6 +92,13 @@ Block writeGate(const Lowering &lowering, const Expr &work) {
         less(lowering.work, constant(Type::F64, lowering.alwaysRegroups ? 0 : leastRegroupedWork)),
         isTooSmall);
   append(block, when(isTooSmall, {Return{constant(Type::I32, 0)}}));
+  // Such a nest cannot decline for want of threads. Its better code pays sooner than chunks do.
+  constexpr double advantage = 10;
+  if (!lowering.nest.remark.regrouped.empty())
+    append(block, when(unequal(call(Type::I32, "parcc_is_minor",
+                                    {lowering.work * constant(Type::F64, advantage)}),
+                               constant(Type::I32, 0)),
+                       {Return{constant(Type::I32, 0)}}));
   return block;
 }
 

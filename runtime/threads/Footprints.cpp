@@ -8,7 +8,7 @@
 namespace parcc::runtime {
 namespace {
 
-constexpr std::size_t mostAccesses = 1UL << 26;
+constexpr double mostAccesses = 1 << 26;
 constexpr long partsPerThread = 4;
 /// The threads share the comparison of a snapshot by pieces of at most this size.
 constexpr std::size_t mostPieceBytes = 1 << 16;
@@ -33,7 +33,7 @@ Footprints::~Footprints() {
   std::free(all);
 }
 
-bool Footprints::inspect(const Body &body, long first, long last, long threads) {
+bool Footprints::inspect(const Body &body, long first, long last, long threads, double accesses) {
   States states(body);
   const long team = bytesOfState(body) == 0 ? threads : 1;
   const long wanted = team == 1 ? 1 : std::min(team * partsPerThread, last - first);
@@ -42,7 +42,7 @@ bool Footprints::inspect(const Body &body, long first, long last, long threads) 
     return false;
   std::uninitialized_value_construct_n(all, count = wanted);
   const Outcome outcome = speculate(body, wanted, team, [&](long part) {
-    all[part].mostAccesses = mostAccesses / count;
+    all[part].mostAccesses = static_cast<std::size_t>(std::min(accesses, mostAccesses)) / count;
     return states.advance(0, first + (last - first) * part / wanted,
                           first + (last - first) * (part + 1) / wanted, &all[part]);
   });

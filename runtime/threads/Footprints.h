@@ -33,8 +33,9 @@ public:
   Footprints &operator=(const Footprints &) = delete;
   ~Footprints();
 
-  /// Runs the slice, and returns whether it has come to its end. Only once.
-  bool inspect(const Body &body, long first, long last, long threads);
+  /// Runs the slice, and returns whether it has come to its end. It gives up at about so many
+  /// accesses. Only once.
+  bool inspect(const Body &body, long first, long last, long threads, double accesses);
 
   /// In the order of the iterations.
   std::span<Footprint> parts() const { return {all, count}; }

@@ -7,6 +7,7 @@
 #include "Speculation.h"
 #include "StandIns.h"
 #include <algorithm>
+#include <cmath>
 #include <ctime>
 
 namespace parcc::runtime {
@@ -20,6 +21,8 @@ constexpr long probeShare = 16, sampleShare = 64;
 constexpr double secondsOfAccess = 25e-9, secondsOfNode = 25e-9;
 /// As shares of the loop's time in order: an inspection that one call repays, and a time that wins.
 constexpr double cheapInspection = 0.25, clearWin = 0.9, bareWin = 0.97;
+/// An inspection gives up at so many times what its sample has promised, and some seconds more.
+constexpr double misjudgement = 3, spareSeconds = 10e-3;
 /// After a pause the other threads are asleep, and their caches cold.
 constexpr double warmUpSeconds = 8e-3;
 /// The share of a thread's time that may go on inspections that only later calls can repay.
@@ -33,6 +36,8 @@ double secondsOfThread() {
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
   return double(time.tv_sec) + 1e-9 * double(time.tv_nsec);
 }
+
+double accessesIn(double seconds) { return seconds / secondsOfAccess; }
 
 /// A first call finds the caches cold, and the iterations of later ones may be of another size.
 bool isTimedInOrder(long call) { return call == 3 || (call >= 64 && (call & (call - 1)) == 0); }
@@ -137,7 +142,8 @@ private:
       if (!slice.parcc_is_inspector && !states.reserve(1))
         return -1;
       const double start = secondsNow();
-      if (slice.parcc_is_inspector ? !sample.inspect(body, first, first + count, 1)
+      if (slice.parcc_is_inspector ? !sample.inspect(body, first, first + count, 1,
+                                                     accessesIn(secondsInOrder() + spareSeconds))
                                    : speculate(body, 1, 1, [&](long) {
                                        return states.advance(0, first, first + count, nullptr);
                                      }) != Outcome::Done)
@@ -181,10 +187,13 @@ private:
     const Chunks fixed = chunksFor(1);
     const TaskGoal goal{first, threads, secondsOfIteration(),
                         slice.parcc_may_reorder != 0 && !hasState, sumsFloats ? &fixed : nullptr};
-    const bool isDone = footprints.inspect(body, first, trips, threads) &&
-                        findDependences(footprints, first, trips, graph) &&
-                        groupIntoTasks(graph, goal, schedule.tasks) &&
-                        (!isKept || schedule.indices.take(footprints.indices));
+    const bool isDone =
+        footprints.inspect(body, first, trips, threads,
+                           isForced ? HUGE_VAL
+                                    : accessesIn(misjudgement * foresee() + spareSeconds)) &&
+        findDependences(footprints, first, trips, graph) &&
+        groupIntoTasks(graph, goal, schedule.tasks) &&
+        (!isKept || schedule.indices.take(footprints.indices));
     const double seconds = secondsNow() - start;
     invested = isKept ? seconds : 0;
     if (isDone) {
