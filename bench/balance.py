@@ -15,6 +15,9 @@ from compare import CXX, HERE, print_head, print_row, run
 
 FLAGS = ["-std=c++20", "-march=native", f"-I{HERE}"]
 
+# Too small to share, or with kept bodies, whose chunks go to whichever thread is free.
+UNCOUNTED = {"tiny", "counting_sort", "monte_carlo", "sparse_sweep"}
+
 
 def build(name: str, options: argparse.Namespace) -> Path:
     program: Path = options.folder / f"{name}-balance"

@@ -15,7 +15,7 @@ public:
   List(const List &) = delete;
   List(List &&other) noexcept { swap(other); }
   List &operator=(const List &) = delete;
-  ~List() { std::free(items); }
+  ~List() { std::free(static_cast<void *>(items)); }
 
   List &operator=(List &&other) noexcept {
     swap(other);
@@ -55,7 +55,7 @@ private:
   std::size_t count = 0, capacity = 0;
 
   bool reserve(std::size_t larger) {
-    void *moved = std::realloc(items, larger * sizeof(T));
+    void *moved = std::realloc(static_cast<void *>(items), larger * sizeof(T));
     if (!moved)
       return false;
     items = static_cast<T *>(moved);

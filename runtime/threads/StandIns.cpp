@@ -5,6 +5,8 @@
 #include "Inspection.h"
 #include "parcc/runtime.h"
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <climits>
 #include <cstring>
 
@@ -40,9 +42,10 @@ template <class Use> void withZero(const parcc_work_array &array, Use use) {
 
 /// The range may be larger than the array, so an element that nothing was added to is left alone.
 template <class Number> void addTo(char *whole, const char *part, long bytes, Number zero) {
-  for (long offset = 0; offset + long(sizeof zero) <= bytes; offset += sizeof zero)
-    if (std::memcmp(part + offset, &zero, sizeof zero) !=
-        0) // NOLINT(bugprone-suspicious-memory-comparison)
+  using Bytes = std::array<char, sizeof(Number)>;
+  constexpr long size = sizeof(Number);
+  for (long offset = 0; offset + size <= bytes; offset += size)
+    if (std::memcmp(part + offset, std::bit_cast<Bytes>(zero).data(), size) != 0)
       PARCC_UNALIGNED(Number, whole + offset) += PARCC_UNALIGNED(Number, part + offset);
 }
 

@@ -3,6 +3,8 @@
 #include <cstdio>
 #include <vector>
 
+static int depth(int n) { return n < 2 ? 0 : 1 + depth(n / 2); }
+
 static void smooth(void *from, void *to, int rows, int columns) {
 #ifdef __clang__
   using Row = double (*)[columns];
@@ -14,6 +16,9 @@ static void smooth(void *from, void *to, int rows, int columns) {
   for (int r = 1; r < rows; r++) // expect: parallel
     for (int c = 0; c < columns; c++)
       out[r][c] = in[r][c] + in[r - 1][c];
+  // A lambda cannot capture such a pointer.
+  for (int r = 1; r < rows; r++) // expect: serial
+    out[r][0] += depth(r);
 }
 
 int main(int argc, char **) {
