@@ -110,7 +110,7 @@ int main(int argc, char **argv) {
 
   steps[1] = 50;
   const int steps = 0;
-  for (int i = 0; i < N; i++) // expect: serial
+  for (int i = 0; i < N; i++) // expect: parallel
     out[i] = stepAt(i) + steps;
   SHOW(out);
 }
