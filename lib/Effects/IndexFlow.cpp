@@ -21,8 +21,7 @@ SetVector<const Value *> ancestorsOf(const Value *value,
 }
 
 /// An array of the iteration's own may hold anything.
-bool mayFollowCounter(const Value *address, const Iteration &iteration) {
-  const SetVector<const Value *> ancestors = ancestorsOf(address);
+bool mayFollowCounter(const SetVector<const Value *> &ancestors, const Iteration &iteration) {
   return ancestors.contains(counterIn(iteration.function, iteration.body)) ||
          any_of(ancestors, IsaPred<AllocaInst>);
 }
@@ -37,8 +36,7 @@ bool movesOn(const Value *address, const Iteration &iteration) {
             : nullptr;
     return !limit || limit->getValue().uge(fewRows);
   });
-  return ancestors.contains(counterIn(iteration.function, iteration.body)) ||
-         any_of(ancestors, IsaPred<AllocaInst>);
+  return mayFollowCounter(ancestors, iteration);
 }
 
 /// As in `out[count++]`, and not as in `rows[current][j]` or after a swap of two pointers.
@@ -68,7 +66,7 @@ bool mayBeState(const Root &root, const Iteration &iteration, Symbolic &values) 
   for (const Access &access : iteration.accesses)
     if (isThroughRoots(access, root, iteration.body)) {
       accesses.push_back(access.at);
-      isFixed &= !mayFollowCounter(access.touch.address, iteration);
+      isFixed &= !mayFollowCounter(ancestorsOf(access.touch.address), iteration);
     }
   return isFixed || findStep(accesses, values);
 }

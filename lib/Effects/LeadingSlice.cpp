@@ -138,17 +138,13 @@ private:
     }
   }
 
-  bool isStart(const Value *value) const {
-    return value == made.counter ||
-           is_contained(map_range(made.recurrences, std::mem_fn(&Recurrence::before)), value);
-  }
-
   /// How the site computes a value that no iteration changes.
   const std::optional<Spelling> &spell(const Value *value) {
     const auto [known, isNew] = spellings.try_emplace(value);
     const Value *original = isa<Constant>(value) ? value : originals.lookup(value);
     if (!isNew || !isa_and_nonnull<Argument, LoadInst, GlobalVariable>(original) ||
-        !isNumberOrPointer(value->getType()) || goal.carried.contains(original) || isStart(value))
+        !isNumberOrPointer(value->getType()) || goal.carried.contains(original) ||
+        made.isStart(value))
       return known->second;
     if (!value->getType()->isFloatingPointTy())
       return known->second = values.spell(values.of(original));
@@ -173,7 +169,7 @@ private:
   }
 
   bool isKnown(const Value *value) {
-    if (isStart(value) || spell(value))
+    if (made.isStart(value) || spell(value))
       return isNumberOrPointer(value->getType());
     if (const auto *step = dyn_cast<GEPOperator>(value); step && isa<Constant>(value))
       return isKnown(step->getPointerOperand());
@@ -225,7 +221,7 @@ private:
       for (const Value *need : needsOf(&block))
         dependents[need].push_back(&block);
       for (const Instruction &instruction : block) {
-        if (isStart(&instruction) || spell(&instruction))
+        if (made.isStart(&instruction) || spell(&instruction))
           continue;
         if (!canRun(instruction))
           unknown.insert(&instruction);
@@ -290,7 +286,7 @@ private:
   }
 
   void follow(const Value *value) {
-    if (isStart(value) || isa<ConstantData, AllocaInst>(value))
+    if (made.isStart(value) || isa<ConstantData, AllocaInst>(value))
       return;
     if (const std::optional<Spelling> &input = spell(value))
       return made.addInput(value, value, *input);

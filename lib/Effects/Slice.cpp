@@ -156,6 +156,11 @@ unsigned bitsOf(const Value *value) {
   return value->getType()->isPointerTy() ? 64 : value->getType()->getScalarSizeInBits();
 }
 
+bool Slice::isStart(const Value *value) const {
+  return value == counter ||
+         is_contained(map_range(recurrences, std::mem_fn(&Recurrence::before)), value);
+}
+
 SmallVector<const Instruction *> Slice::decidersOf(const BasicBlock *block) const {
   const SmallPtrSet<BasicBlock *, 1> one = {const_cast<BasicBlock *>(block)};
   ReverseIDFCalculator frontier(const_cast<PostDominatorTree &>(tree));

@@ -53,6 +53,8 @@ struct Slice {
   /// What must hold at the end of a block, for the iteration not to stop.
   llvm::DenseMap<const llvm::BasicBlock *, Condition> guards;
 
+  /// Whether an iteration starts with it: the counter, or a recurrence.
+  bool isStart(const llvm::Value *value) const;
   /// The branches that decide whether the block runs.
   llvm::SmallVector<const llvm::Instruction *> decidersOf(const llvm::BasicBlock *block) const;
   /// Adds the block, and those branches.

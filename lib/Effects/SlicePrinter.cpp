@@ -283,10 +283,8 @@ private:
   }
 
   std::string print(const Instruction &instruction) {
-    const bool isStart =
-        &instruction == slice.counter ||
-        is_contained(map_range(slice.recurrences, std::mem_fn(&Recurrence::before)), &instruction);
-    if (isStart || slice.inputOf.contains(&instruction) || isa<BranchInst, AllocaInst>(instruction))
+    if (slice.isStart(&instruction) || slice.inputOf.contains(&instruction) ||
+        isa<BranchInst, AllocaInst>(instruction))
       return "";
     if (isa<LoadInst, StoreInst, MemSetInst>(instruction))
       return printAccess(instruction);

@@ -28,6 +28,8 @@ constexpr double warmUpSeconds = 8e-3;
 /// The share of a thread's time that may go on inspections that only later calls can repay.
 constexpr double mostStake = 0.03;
 
+constexpr const char *sliceRuns = "its slice runs to its end, and with exact products";
+
 /// What this thread's tries have gained, less what they have cost.
 thread_local constinit double balance = 0;
 
@@ -55,7 +57,7 @@ public:
     } else if (pace.parcc_cycles == 0) {
       // A loop whose slice fails is better left as it is written, even for the timing.
       if (!sumsFloats && (call < record.parcc_next_try || foresee() < 0)) {
-        reason = "its slice runs to its end, and with exact products";
+        reason = sliceRuns;
         backOff(call >= record.parcc_next_try);
         return {};
       }
@@ -160,8 +162,7 @@ private:
   Swept sweepWithStates(Body own, const Chunks &chunks) {
     States states(body);
     if (hasState && !states.precompute(chunks, threads)) {
-      reason = hasCursors(body) ? "no two cursors pass over the same place"
-                                : "its slice runs to its end, and with exact products";
+      reason = hasCursors(body) ? "no two cursors pass over the same place" : sliceRuns;
       return {};
     }
     own.states = &states;

@@ -2,6 +2,7 @@
 // then updates the original; a further copy shows what it has changed. Each chunk has its own sums,
 // which are added to the original in order.
 #include "StandIns.h"
+#include "Copies.h"
 #include "Inspection.h"
 #include "parcc/runtime.h"
 #include <algorithm>
@@ -13,24 +14,12 @@
 namespace parcc::runtime {
 namespace {
 
-/// A copy lies as the original does within a block of this size, which keeps any alignment.
-constexpr long alignment = 256;
-
 thread_local constinit const StandIns::View *ownView = nullptr;
-
-char *at(long address) {
-  return reinterpret_cast<char *>(address); // NOLINT(performance-no-int-to-ptr)
-}
 
 bool isSums(const parcc_work_array &array) {
   return array.parcc_use == PARCC_USE_INTEGER_SUMS || array.parcc_use == PARCC_USE_FLOAT_SUMS;
 }
-long bytesOf(const parcc_work_array &array) { return array.parcc_high - array.parcc_low; }
-long roomFor(long bytes) { return (bytes / alignment + 3) * alignment; }
-
-char *alignedAs(long address, char *room) {
-  return room + ((address - reinterpret_cast<long>(room)) & (alignment - 1));
-}
+long roomFor(long bytes) { return (bytes / copyAlignment + 3) * copyAlignment; }
 
 /// Calls `use` with the number that adding leaves every other as it is, in the array's type.
 template <class Use> void withZero(const parcc_work_array &array, Use use) {

@@ -1,6 +1,7 @@
 // A recurrence runs alone first, in order (Quinones and others, "Mitosis compiler", 2005). Cursors
 // only count, so all chunks count side by side from zero, and a prefix sum places them.
 #include "States.h"
+#include "Copies.h"
 #include "Speculation.h"
 #include "parcc/runtime.h"
 #include <algorithm>
@@ -10,13 +11,12 @@
 namespace parcc::runtime {
 namespace {
 
-/// A copy lies as the original does within a block of this size, which keeps any alignment.
-constexpr long alignment = 256;
 constexpr long mostBytes = 256L << 20;
 constexpr std::size_t mostArrays = 64;
 
-long bytesOf(const parcc_work_array &array) { return array.parcc_high - array.parcc_low; }
-long roomFor(const parcc_work_array &array) { return (bytesOf(array) / alignment + 2) * alignment; }
+long roomFor(const parcc_work_array &array) {
+  return (bytesOf(array) / copyAlignment + 2) * copyAlignment;
+}
 
 bool areCursors(const parcc_work_array &array) { return array.parcc_use == PARCC_USE_CURSORS; }
 
@@ -47,13 +47,12 @@ bool States::reserve(long chunks) {
   for (std::size_t index = 0; index < arrays.size(); ++index) {
     const parcc_work_array &array = arrays[index];
     const long low = array.parcc_start + array.parcc_low;
-    const auto *original = reinterpret_cast<const char *>(low); // NOLINT(performance-no-int-to-ptr)
     if (!isState(array))
       continue;
-    if (!parcc_is_readable(original, 0, bytesOf(array)))
+    if (!parcc_is_readable(at(low), 0, bytesOf(array)))
       return false;
-    char *own = room + ((low - reinterpret_cast<long>(room)) & (alignment - 1));
-    std::memcpy(own, original, bytesOf(array));
+    char *own = alignedAs(low, room);
+    std::memcpy(own, at(low), bytesOf(array));
     starts[index] = own - array.parcc_low;
     room += roomFor(array);
   }

@@ -78,7 +78,6 @@ struct NestRemark {
   std::vector<Sketch> sketches = {};
   std::vector<KernelRemark> kernels = {};
   bool isKept = false; ///< its body is the user's own text, and not printed from the IR
-  std::vector<LoopId> steppedLoops = {}; ///< outermost ones that all threads go through together
 };
 
 struct LoopRemark {
