@@ -127,7 +127,7 @@ void Seat::abandonAfter(long chunk, std::span<Seat> seats) {
     sched_yield();
   if (!isNeeded())
     return;
-  const CodeRange user = userCodeAround(table.body), library = sharedLibraryCode(table.body);
+  const CodeRange user = userCodeAround(table.body), library = systemCode(table.body);
   for (; isNeeded(); usleep(microsecondsBetweenKnocks))
     for (Seat &seat : seats)
       if (isLater(seat))

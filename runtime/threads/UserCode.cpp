@@ -1,8 +1,10 @@
 #include "UserCode.h"
+#include <algorithm>
 #include <cstdlib>
 #include <initializer_list>
 #include <link.h>
 #include <span>
+#include <sys/auxv.h>
 
 namespace parcc::runtime {
 namespace {
@@ -30,13 +32,19 @@ template <class Function> std::uintptr_t addressOf(Function *function) {
   return reinterpret_cast<std::uintptr_t>(function);
 }
 
+/// No sanitizer or allocator replaces this function.
+CodeRange segmentOfLibc() { return segmentOf(addressOf(ecvt)); }
+
 } // namespace
 
-/// A linker lays code out in the order of its inputs: a sanitizer, the user's files, this library,
-/// and then those of the system.
+/// A linker lays code out in the order of its inputs: the entry point, a sanitizer, the user's
+/// files, this library, and then those of the system. Before them all come the stubs through which
+/// a static C library calls its own `memcpy`.
 CodeRange userCodeAround(std::uintptr_t function) {
   CodeRange code = segmentOf(function);
   const std::uintptr_t allocator = addressOf(std::malloc), runtime = addressOf(segmentOf);
+  if (segmentOfLibc().holds(function))
+    code.low = std::min<std::uintptr_t>(getauxval(AT_ENTRY), function);
   if (code.holds(allocator) && allocator < function)
     code.low = function;
   for (const std::uintptr_t library : {runtime, allocator})
@@ -45,10 +53,11 @@ CodeRange userCodeAround(std::uintptr_t function) {
   return code;
 }
 
-CodeRange sharedLibraryCode(std::uintptr_t function) {
-  // No sanitizer or allocator replaces this function.
-  const CodeRange code = segmentOf(addressOf(ecvt));
-  return code.holds(function) ? CodeRange{} : code;
+CodeRange systemCode(std::uintptr_t function) {
+  CodeRange code = segmentOfLibc();
+  if (code.holds(function))
+    code.low = userCodeAround(function).high;
+  return code;
 }
 
 std::uintptr_t instructionOf([[maybe_unused]] const ucontext_t &context) {

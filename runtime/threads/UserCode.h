@@ -12,8 +12,8 @@ struct CodeRange {
 
 /// The code around a function of the user's, without the libraries that are linked in with it.
 CodeRange userCodeAround(std::uintptr_t function);
-/// The code of the C library, unless it is linked in with that function.
-CodeRange sharedLibraryCode(std::uintptr_t function);
+/// The code of the C library. In a static program, that is all that follows the user's code.
+CodeRange systemCode(std::uintptr_t function);
 
 /// Where a signal has interrupted the thread.
 std::uintptr_t instructionOf(const ucontext_t &context);

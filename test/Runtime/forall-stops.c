@@ -6,6 +6,7 @@
 // RUN: %{same} 0 "1 2 3 7" %t leave nothing
 // RUN: %{same} 0 "2 3 7" %t leave hang
 // RUN: %{same} 0 "2 3 7" %t leave allocate
+// RUN: %{same} 0 "2" %t leave lock
 // RUN: %{same} 0 "2 3 7" %t leave chatter
 // RUN: %{same} 0 "2 3 7" %t leave segv
 // RUN: %{same} 0 "2 3 7" %t leave overflow
@@ -28,6 +29,7 @@
 // RUN: %{same} 9 "2 3" %t bystander nothing handled
 // RUN: %{same} 139 "2 3" %t bystander nothing
 // RUN: %cc -O1 -static %{build} && %{same} 0 "2 3 7" %t leave allocate
+// RUN: %{same} 0 "2" %t leave lock
 #include <parcc/ordered.h>
 
 #include "Inputs/forall.h"
@@ -48,6 +50,10 @@ static long descend(long depth) {
 
 static void *fault(void *unused) { return *(void *volatile *)8; }
 
+// Reading it keeps a thread in the C library, with a lock, for longer than the runtime's patience.
+static FILE *slow;
+static void *isUnlocked(void *unused) { return ftrylockfile(slow) == 0 ? slow : 0; }
+
 static int act(const char *what, long i) {
 #define ON(name) if (strcmp(what, name) == 0)
   ON("exit") exit(i);
@@ -64,8 +70,10 @@ static int act(const char *what, long i) {
   ON("chatter") for (;;) printf("%ld is still here\n", i);
   ON("allocate") for (;;) {
     void *volatile block = malloc(5000);
+    spin(100);
     free(block);
   }
+  ON("lock") fgetc(slow);
   ON("bystander") {
     pthread_t other;
     pthread_create(&other, 0, fault, 0);
@@ -107,6 +115,15 @@ int main(int count, char **arguments) {
     own.sa_sigaction = onFault, own.sa_flags = SA_SIGINFO;
   sigaction(SIGSEGV, &own, 0);
   fesetround(FE_UPWARD);
+  if (strcmp(later, "lock") == 0) {
+    slow = popen("sleep 2", "r");
+    runLoop(1000, 1000, PARCC_MAY_STOP | PARCC_PRINTS);
+    pthread_t other;
+    void *stream;
+    pthread_create(&other, 0, isUnlocked, 0);
+    pthread_join(other, &stream);
+    return stream != slow;
+  }
   // Over the rounds, the caller gets the later chunks too.
   for (int round = 0; round < 30; ++round) {
     hasBegun = errno = 0;
