@@ -1,4 +1,5 @@
 #include "Calls.h"
+#include "parcc/Effects/Marks.h"
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/Analysis/TypeMetadataUtils.h"
 #include "llvm/Support/xxhash.h"
@@ -65,6 +66,16 @@ void Calls::noteVirtualCalls(Module &module) {
       call->eraseFromParent();
     }
   }
+}
+
+void Calls::simplifyMemberCalls(Module &module) {
+  if (module.getModuleFlag(movesThisFlag))
+    return;
+  for (Function &function : module)
+    for (Instruction &step : instructions(function))
+      if (isa<GetElementPtrInst>(step) && step.getNumOperands() == 2 &&
+          step.getOperand(1)->getName().starts_with("memptr.adj"))
+        step.replaceAllUsesWith(step.getOperand(0));
 }
 
 Calls::Calls(const Module &module, std::uint64_t openSignatures) : openSignatures(openSignatures) {

@@ -13,6 +13,9 @@ class Calls {
 public:
   /// Takes the marks off the module's virtual calls, and so must come before any other change.
   static void noteVirtualCalls(llvm::Module &module);
+  /// A call through a pointer to a member adds an offset to `this`, which would blur all members.
+  /// Drops it if the program has only offsets of 0. A pointer from elsewhere makes the call open.
+  static void simplifyMemberCalls(llvm::Module &module);
 
   /// An indirect call is open if its signature is among `openSignatures`.
   Calls(const llvm::Module &module, std::uint64_t openSignatures);

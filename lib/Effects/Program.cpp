@@ -126,6 +126,7 @@ struct Program::State {
     });
     dropReplaceable();
     Calls::noteVirtualCalls(*module);
+    Calls::simplifyMemberCalls(*module);
     std::vector<const Function *> functions;
     for (Function *function : to_vector(make_pointer_range(*module))) {
       if (function->isDeclaration())

@@ -6,6 +6,7 @@
 #include "parcc/Effects/Marks.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/GlobalDecl.h"
+#include "clang/AST/RecordLayout.h"
 #include "clang/CodeGen/ModuleBuilder.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
@@ -241,6 +242,27 @@ bool isOpaque(const Unit &unit, const FunctionDecl *function) {
          anyNode(definition->getBody(), printsAsBuiltin);
 }
 
+bool hasDisplacedBase(const CXXRecordDecl *record) {
+  record = record ? record->getDefinition() : nullptr;
+  return record && !record->isDependentType() && !record->isInvalidDecl() &&
+         llvm::any_of(record->bases(), [&](const CXXBaseSpecifier &specifier) {
+           const CXXRecordDecl *base = specifier.getType()->getAsCXXRecordDecl();
+           const ASTRecordLayout &layout = record->getASTContext().getASTRecordLayout(record);
+           return specifier.isVirtual() || !layout.getBaseClassOffset(base).isZero() ||
+                  hasDisplacedBase(base);
+         });
+}
+
+/// Such a pointer comes only from a conversion to or from a class with a base at another address.
+bool mayMoveThis(const ASTContext &context) {
+  const std::vector<const Type *> types(context.getTypes().begin(), context.getTypes().end());
+  return llvm::any_of(types, [](const Type *type) {
+    const auto *member = dyn_cast<MemberPointerType>(type);
+    return member && !member->isDependentType() && member->isMemberFunctionPointer() &&
+           hasDisplacedBase(member->getMostRecentCXXRecordDecl());
+  });
+}
+
 } // namespace
 
 std::optional<Bitcode> generateBitcode(Unit &unit, CompilerInstance &compiler,
@@ -268,6 +290,8 @@ std::optional<Bitcode> generateBitcode(Unit &unit, CompilerInstance &compiler,
   llvm::Module *module = generator->GetModule();
   if (!module)
     return std::nullopt;
+  if (mayMoveThis(unit.context))
+    module->addModuleFlag(llvm::Module::Max, effects::movesThisFlag, 1);
 
   llvm::DenseMap<const FunctionDecl *, std::string> holders;
   for (llvm::GlobalObject &global : module->global_objects()) {

@@ -38,6 +38,8 @@ inline constexpr const char *usersAttribute = "parcc.users";
 inline constexpr const char *mainFileAttribute = "parcc.main-file";
 /// On one that may mean more, to the compiler that builds it, than its IR says.
 inline constexpr const char *opaqueAttribute = "parcc.opaque";
+/// A flag of the module: a pointer to a member function that it makes may move `this`.
+inline constexpr const char *movesThisFlag = "parcc.moves-this";
 /// Precedes the text of a `VariableMark`.
 inline constexpr llvm::StringRef variablePrefix = "parcc";
 
