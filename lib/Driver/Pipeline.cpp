@@ -239,7 +239,9 @@ private:
 
 Refusable<Nest> run(const ir::Region &source, const Settings &settings, const Tracer &trace,
                     bool isRequired, std::vector<LoopVerdict> &verdicts, PlanShape &shape) {
-  NormalRegion normal = PARCC_TRY(normalize(source));
+  // On threads, a kept body jumps only once for each chunk.
+  NormalRegion normal = PARCC_TRY(normalize(
+      source, settings.target == TargetKind::Cuda ? Generators::Jump : Generators::Leave));
   // Threads lose little by a fork in each iteration; a GPU would copy every array.
   if (settings.target == TargetKind::Cuda)
     normal.region = withEnding(normal.region);

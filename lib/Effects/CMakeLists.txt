@@ -1,1 +1,1 @@
-parcc_add_library(Effects USES parccSupport parcc-llvm PRECOMPILE Llvm.h)
+parcc_add_library(Effects USES parccIR parcc-llvm PRECOMPILE Llvm.h)

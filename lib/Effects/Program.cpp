@@ -283,7 +283,8 @@ std::string digest(const Findings &findings) {
     for (const Check &check : forall->checks)
       out << check.condition << '\n';
     for (const auto &[variable, step] : forall->generators)
-      out << variable << ' ' << step.factor << ' ' << step.term << ' ' << step.modulus << '\n';
+      out << variable << ' ' << step.factor << ' ' << step.term << ' ' << step.modulus << ' '
+          << step.least << '\n';
     for (const WorkArray &array : forall->workArrays)
       out << int(array.use) << ' ' << array.bytesRead << ' ' << array.start << ' ' << array.low
           << ' ' << array.high << '\n';

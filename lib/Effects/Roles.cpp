@@ -268,8 +268,7 @@ private:
       }
     }
     result.carried.insert(scalar.before);
-    if (carrying == Carrying::Refused && isWhole && input.type->isIntegerTy() &&
-        addGenerator(input, scalar))
+    if (carrying == Carrying::Refused && isWhole && addGenerator(variable, scalar))
       return Role::Generator;
     const std::optional<Role> role =
         isWhole ? Reduction(scalar, variable.isSigned).recognize() : std::nullopt;
@@ -292,20 +291,16 @@ private:
     return *role;
   }
 
-  /// A wide state may be kept small, so that its products do not overflow.
-  bool addGenerator(const Input &input, const Scalar &scalar) {
-    const VariableMark &variable = *input.variable;
-    const unsigned bits = input.type->getIntegerBitWidth();
-    std::optional<Congruence> step =
-        bits <= 64 ? findCongruence(scalar.before, scalar.after(), maxUIntN(bits)) : std::nullopt;
-    for (const std::uint64_t most : {maxUIntN(32), maxUIntN(31)})
-      if (!step && (bits == 32 || bits == 64) && !variable.address.empty() &&
-          (step = findCongruence(scalar.before, scalar.after(), most)))
-        result.checks.push_back({"(unsigned long)" + spellPeek(variable.address, bits, false) +
-                                     " <= " + std::to_string(most) + "UL",
-                                 quoted(variable.name) + " starts in the range of its generator"});
+  bool addGenerator(const VariableMark &state, const Scalar &scalar) {
+    Variables variables = {{scalar.before, &state}};
+    for (const auto &[key, other] : scalars)
+      if (const Input &input = body.inputs[key.first];
+          input.isByValue && input.variable && !input.variable->address.empty() && other.out &&
+          other.before == other.after() && input.variable->number != body.mark.counter)
+        variables[other.before] = &*input.variable;
+    const auto step = findGenerator(scalar.before, scalar.after(), variables, result.checks);
     if (step)
-      result.generators[variable.number] = *step;
+      result.generators[state.number] = *step;
     return step.has_value();
   }
 

@@ -38,9 +38,9 @@ std::string identityOf(const KeptVariable &variable) {
 
 /// The state at the start of a chunk.
 std::string jump(const effects::Congruence &step, const std::string &start) {
-  return llvm::formatv("(__typeof__({0}))parcc_jump({0} & (~0UL >> (64 - 8 * sizeof {0})), {1}UL, "
-                       "{2}UL, {3}UL, parcc_first)",
-                       start, step.factor, step.term, step.modulus);
+  return llvm::formatv(
+      "(__typeof__({0}))parcc_jump(PARCC_NATURAL({0}), {1}, {2}, {3}UL, {4}UL, parcc_first)", start,
+      step.factor, step.term, step.modulus, step.least);
 }
 
 std::string copy(const KeptVariable &variable, const std::string &to, const std::string &from) {

@@ -114,12 +114,17 @@ Refusable<Region> simplifyFully(Region region, Inductions &inductions) {
 
 } // namespace
 
-Refusable<NormalRegion> normalize(const Region &source) {
+Refusable<NormalRegion> normalize(const Region &source, Generators generators) {
   Inductions inductions;
   Region region = PARCC_TRY(simplifyFully(source, inductions));
   if (excludeHalfSolvedCursors(region.body, inductions)) {
     inductions = {inductions.excluded};
     region = PARCC_TRY(simplifyFully(source, inductions));
+  }
+  if (const std::size_t needs = inductions.needs.size(); generators == Generators::Jump) {
+    region.body = jumpGenerators(region.body, inductions);
+    if (inductions.needs.size() != needs)
+      region = PARCC_TRY(simplifyFully(region, inductions));
   }
   if (std::optional<Refusal> refusal = findEscape(region))
     return *refusal;

@@ -67,6 +67,9 @@ Block rememberBestValues(const Block &body);
 /// Gives closed forms to the variables that a `For` changes by a rule.
 Block solveInductions(const Block &body, Inductions &inductions);
 
+/// Gives closed forms to the linear congruential generators of the outermost loops.
+Block jumpGenerators(const Block &body, Inductions &inductions);
+
 /// Excludes each cursor, as `k` in `out[k++]`, that was solved in an inner loop but not in the one
 /// around it: as written, it is a compaction. Returns whether there was one.
 bool excludeHalfSolvedCursors(const Block &body, Inductions &inductions);

@@ -44,9 +44,10 @@ struct Check {
 /// What a check calls the counter's values in the first and the last iteration.
 inline constexpr const char *firstCounterName = "parcc_from", *lastCounterName = "parcc_to";
 
-/// The step `state = (factor * state + term) % modulus`. A modulus of 0 is 2 to the 64th.
+/// The arguments of `parcc_jump`. The texts may name variables that the loop does not change.
 struct Congruence {
-  std::uint64_t factor, term, modulus;
+  std::string factor, term;
+  std::uint64_t modulus, least;
 };
 
 /// An array that all iterations use, and of which each thread gets its own. Its texts are as those

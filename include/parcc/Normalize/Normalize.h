@@ -19,7 +19,10 @@ struct NormalRegion {
   std::vector<std::pair<LoopId, std::string>> needs;
 };
 
-Refusable<NormalRegion> normalize(const ir::Region &region);
+/// Whether the random generators of the outermost loops get closed forms.
+enum class Generators : std::uint8_t { Leave, Jump };
+
+Refusable<NormalRegion> normalize(const ir::Region &region, Generators generators);
 
 /// Gives the region an `Ending` if its last loop, like a solver's, holds counted loops and runs
 /// until a test of their results. Analysis can then look into that loop.

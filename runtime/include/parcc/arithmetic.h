@@ -29,6 +29,34 @@ PARCC_ANYWHERE unsigned long parcc_power(unsigned long base_, unsigned long expo
   return result_;
 }
 
+/* (a * b + c) % modulus. A modulus of 0 is 2^64. */
+PARCC_ANYWHERE unsigned long parcc_multiply_add(unsigned long a_, unsigned long b_,
+                                                unsigned long c_, unsigned long modulus_) {
+  if ((modulus_ & (modulus_ - 1)) == 0)
+    return (a_ * b_ + c_) & (modulus_ - 1);
+  if ((a_ | b_ | c_) >> 32 == 0)
+    return (a_ * b_ + c_) % modulus_;
+  return PARCC_CAST(unsigned long,
+                    (__extension__ PARCC_CAST(unsigned __int128, a_) * b_ + c_) % modulus_);
+}
+
+/* The state of a linear congruential generator after so many steps, each of which gives the number
+ * from `least` on that is congruent to `factor * state + term`. It squares the step, as in Brown,
+ * "Random Number Generation with Arbitrary Strides" (1994). */
+PARCC_ANYWHERE unsigned long parcc_jump(unsigned long state_, unsigned long factor_,
+                                        unsigned long term_, unsigned long modulus_,
+                                        unsigned long least_, long steps_) {
+  if (steps_ <= 0)
+    return state_;
+  for (; steps_ > 0; steps_ /= 2) {
+    if (steps_ % 2 != 0)
+      state_ = parcc_multiply_add(factor_, state_, term_, modulus_);
+    term_ = parcc_multiply_add(factor_, term_, term_, modulus_);
+    factor_ = parcc_multiply_add(factor_, factor_, 0, modulus_);
+  }
+  return state_ < least_ ? state_ + modulus_ : state_;
+}
+
 /* Whether two values have the same bits, apart from padding. Under -ffinite-math-only, a comparison
  * may take NaN for any number. */
 PARCC_INLINE int parcc_same_bits(long double a_, long double b_) {

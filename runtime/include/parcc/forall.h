@@ -87,9 +87,18 @@ long parcc_forall(const parcc_loop *, parcc_pace *, void *, long);
  * what the first iteration to throw has thrown. */
 long parcc_forall_cxx(const parcc_loop *, parcc_pace *, void *, long);
 
-/* (state, factor, term, modulus, steps): the state after so many steps to
- * `(factor * state + term) % modulus`. A modulus of 0 is 2 to the 64th. */
-unsigned long parcc_jump(unsigned long, unsigned long, unsigned long, unsigned long, long);
+/* The state or a parameter of a generator, as `parcc_jump` takes it. */
+#define PARCC_NATURAL(variable_)                                                                   \
+  ((unsigned long)(variable_) &                                                                    \
+   (sizeof(variable_) < 8 ? ~(~0UL << 8 * (sizeof(variable_) % 8)) : ~0UL))
+
+/* Whether it is a whole number from 0 to `most`. A generator's zero must be positive, which a
+ * difference is not while results are rounded down. */
+PARCC_INLINE int parcc_is_natural(double value_, unsigned long most_) {
+  volatile double one_ = 1;
+  return !__builtin_signbit(value_) && value_ <= (double)most_ && (double)(long)value_ == value_ &&
+         !__builtin_signbit(one_ - one_);
+}
 
 /* The bytes of the block that malloc or new has returned at this address. */
 long parcc_block_bytes(const void *);
