@@ -12,6 +12,18 @@ namespace {
 
 /// On a virtual call: the class, and the offset in its table.
 constexpr const char *slotKind = "parcc.slot";
+/// On a call through a plain pointer to a function. Any other may take its target from a table, and
+/// so may a call whose mark a pass has dropped.
+constexpr const char *plainKind = "parcc.plain";
+
+/// As Clang has generated it, with its names.
+bool mayComeFromTable(const CallBase &call) {
+  const Value *target = call.getCalledOperand();
+  if (const auto *choice = dyn_cast<PHINode>(target))
+    return choice->getParent()->getName().starts_with("memptr.");
+  const auto *entry = dyn_cast<LoadInst>(target);
+  return entry && getUnderlyingObject(entry->getPointerOperand())->getName().starts_with("vtable");
+}
 
 struct Vertex {
   const Function *function;
@@ -44,6 +56,11 @@ template <> struct llvm::GraphTraits<parcc::effects::Vertex *> {
 namespace parcc::effects {
 
 void Calls::noteVirtualCalls(Module &module) {
+  for (Function &function : module)
+    for (Instruction &each : instructions(function))
+      if (auto *call = dyn_cast<CallBase>(&each);
+          call && call->isIndirectCall() && !mayComeFromTable(*call))
+        call->setMetadata(plainKind, MDNode::get(module.getContext(), {}));
   for (const Intrinsic::ID id : {Intrinsic::type_test, Intrinsic::public_type_test}) {
     Function *test = Intrinsic::getDeclarationIfExists(&module, id);
     if (!test)
@@ -120,8 +137,7 @@ Targets Calls::targetsOf(const CallBase &call) const {
     targets = overridersOf(*slot);
   } else {
     targets.functions = byType.lookup(call.getFunctionType());
-    // A pointer to a member chooses between a function and an entry of the object's table.
-    if (isa<PHINode, SelectInst>(call.getCalledOperand()))
+    if (!call.hasMetadata(plainKind))
       append_range(targets.functions, virtualByType.lookup(call.getFunctionType()));
   }
   targets.isOpen |= targets.functions.empty() || (openSignatures & signatureOf(call)) != 0;
