@@ -1,5 +1,4 @@
 #include "Sections.h"
-#include "llvm/IR/GetElementPtrTypeIterator.h"
 
 using namespace llvm;
 
@@ -27,28 +26,6 @@ bool addOwners(const Value *address, const Access &access, Symbolic &values,
   }
   append_range(sections, found);
   return true;
-}
-
-/// An array at the end of a struct may be longer than it is declared, unless the struct is a
-/// variable or an element itself.
-bool mayBeFlexible(const GEPOperator &step) {
-  for (auto index = gep_type_begin(step), next = std::next(index); next != gep_type_end(step);
-       index = next++)
-    if (const auto *array = dyn_cast<ArrayType>(index.getIndexedType());
-        array && array->getNumElements() <= 1)
-      return true;
-  const auto *member = dyn_cast<GEPOperator>(step.getPointerOperand());
-  const auto *record = member ? dyn_cast<StructType>(member->getSourceElementType()) : nullptr;
-  if (!record || !step.getSourceElementType()->isArrayTy() || member->getNumIndices() != 2)
-    return false;
-  const auto *element = dyn_cast<GEPOperator>(member->getPointerOperand());
-  return none_of(record->elements().drop_front(
-                     cast<ConstantInt>(member->getOperand(2))->getZExtValue() + 1),
-                 [](const Type *after) {
-                   return !after->isArrayTy() || !after->getArrayElementType()->isIntegerTy(8);
-                 }) &&
-         !isa<GlobalVariable>(member->getPointerOperand()) &&
-         !(element && !element->hasAllConstantIndices());
 }
 
 /// The greatest values of these polynomials over the loop, which are at one of its ends.

@@ -2,6 +2,7 @@
 // graph, so two calls of a wrapper of `malloc` give two nodes.
 #include "Summary.h"
 #include "Markers.h"
+#include "llvm/IR/GetElementPtrTypeIterator.h"
 
 using namespace llvm;
 
@@ -55,6 +56,26 @@ bool isRegular(const Value *pointer, unsigned depth = 0) {
                const auto *exit = dyn_cast<ReturnInst>(block.getTerminator());
                return !exit || isAlso(exit->getReturnValue());
              });
+}
+
+/// The length of the array, if the step picks one word of a short member array, as in
+/// `this->buffers[turn]`, and only for a load or a store. Else 0.
+std::int64_t wordsChosenBy(const GEPOperator &step, const DataLayout &layout) {
+  constexpr std::int64_t mostWords = 16;
+  const auto *array = dyn_cast<ArrayType>(step.getSourceElementType());
+  const auto *member = dyn_cast<GEPOperator>(step.getPointerOperand());
+  const auto isAccess = [&](const User *user) {
+    return getLoadStorePointerOperand(user) == &step && count(user->operand_values(), &step) == 1;
+  };
+  return array && member && member->getSourceElementType()->isStructTy() &&
+                 step.getNumIndices() == 2 && !step.hasAllConstantIndices() &&
+                 isa<Constant>(step.getOperand(1)) &&
+                 cast<Constant>(step.getOperand(1))->isNullValue() &&
+                 array->getNumElements() <= mostWords && array->getElementType()->isSingleValueType() &&
+                 layout.getTypeAllocSize(array->getElementType()) == pointerBytes &&
+                 !mayBeFlexible(step) && all_of(step.users(), isAccess)
+             ? std::int64_t(array->getNumElements())
+             : 0;
 }
 
 bool terminates(const Instruction &instruction) {
@@ -180,6 +201,12 @@ private:
 
   Cell offsetCell(const GEPOperator &step) {
     const Cell base = cellOf(step.getPointerOperand());
+    // Folding by the stride would also merge the members around the array.
+    if (const std::int64_t words = wordsChosenBy(step, layout)) {
+      for (std::int64_t word = 1; word < words; ++word)
+        graph.unify(graph.load(base), graph.load(base + word * pointerBytes));
+      return base;
+    }
     SmallMapVector<Value *, APInt, 4> scales;
     APInt offset(64, 0);
     if (!step.collectOffset(layout, 64, scales, offset) || offset.getSignificantBits() > 48) {
@@ -499,6 +526,26 @@ bool isOwnMemory(const Value *pointer) {
     return isa<AllocaInst, ConstantPointerNull>(object) || isAllocation(object) ||
            (parameter && parameter->hasByValAttr());
   });
+}
+
+bool mayBeFlexible(const GEPOperator &step) {
+  for (auto index = gep_type_begin(step), next = std::next(index); next != gep_type_end(step);
+       index = next++)
+    if (const auto *array = dyn_cast<ArrayType>(index.getIndexedType());
+        array && array->getNumElements() <= 1)
+      return true;
+  const auto *member = dyn_cast<GEPOperator>(step.getPointerOperand());
+  const auto *record = member ? dyn_cast<StructType>(member->getSourceElementType()) : nullptr;
+  if (!record || !step.getSourceElementType()->isArrayTy() || member->getNumIndices() != 2)
+    return false;
+  const auto *element = dyn_cast<GEPOperator>(member->getPointerOperand());
+  return none_of(record->elements().drop_front(
+                     cast<ConstantInt>(member->getOperand(2))->getZExtValue() + 1),
+                 [](const Type *after) {
+                   return !after->isArrayTy() || !after->getArrayElementType()->isIntegerTy(8);
+                 }) &&
+         !isa<GlobalVariable>(member->getPointerOperand()) &&
+         !(element && !element->hasAllConstantIndices());
 }
 
 bool needsNode(const GlobalValue &global) {

@@ -69,6 +69,9 @@ CallSite &instantiate(Summary &caller, const Summary &summary, const llvm::Funct
 
 /// Whether every object that the pointer may lead to was made by the function that holds it.
 bool isOwnMemory(const llvm::Value *pointer);
+/// An array at the end of a struct may be longer than it is declared, unless the struct is a
+/// variable or an element itself.
+bool mayBeFlexible(const llvm::GEPOperator &step);
 /// Whether the global needs a node: it may be written, or lead to what may.
 bool needsNode(const llvm::GlobalValue &global);
 
