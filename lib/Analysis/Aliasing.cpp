@@ -33,8 +33,8 @@ public:
       if (model.arrays[id].kind == Array::Kind::Memory || model.arrays[id].rows)
         addArray(id);
     const VarSet assigned = assignedVars(model.region.body);
-    for (const Cell &cell : model.region.cells)
-      addCell(cell, assigned.contains(cell.var));
+    for (const PromotedScalar &promoted : model.region.promotedScalars)
+      addPromoted(promoted, assigned.contains(promoted.var));
 
     std::vector<bool> swept(checks.areas.size());
     for (unsigned second = 0; second < checks.areas.size(); ++second) {
@@ -102,20 +102,22 @@ private:
     if (identity.types.empty())
       return;
     identity.isInContainer =
-        array.rows ? array.rows->endField.has_value()
-                   : llvm::any_of(model.region.cells, [&](const Cell &cell) {
-                       return (cell.var == array.source || cell.first == array.source) &&
-                              cell.access && cell.access->sizeField;
-                     });
+        array.rows
+            ? array.rows->endField.has_value()
+            : llvm::any_of(model.region.promotedScalars, [&](const PromotedScalar &promoted) {
+                return (promoted.var == array.source || promoted.first == array.source) &&
+                       promoted.access && promoted.access->sizeField;
+              });
     checks.areas.push_back(
         {array.name, array.source ? Expr(array.source) : Expr(), array.span, id, array.isWritten});
     identities.push_back(identity);
   }
 
-  /// Cells of one object that are only read share an area, unless the region writes to the object.
-  void addCell(const Cell &cell, bool isWritten) {
-    const auto [base, low] = peelConstants(cell.address);
-    const std::int64_t high = low + sizeOf(cell.var->type);
+  /// Promoted scalars of one object that are only read share an area, unless the region writes to
+  /// the object.
+  void addPromoted(const PromotedScalar &promoted, bool isWritten) {
+    const auto [base, low] = peelConstants(promoted.address);
+    const std::int64_t high = low + sizeOf(promoted.var->type);
     const Input *root = rootOf(base);
     if (root && root->provenance == Provenance::Unaliased &&
         llvm::none_of(model.arrays, [&](const Array &array) { return array.source == root->var; }))
@@ -125,20 +127,21 @@ private:
         isWritten ||
         llvm::any_of(checks.areas,
                      [&](const Area &area) { return onBase(area) && area.isWritten; }) ||
-        llvm::any_of(model.region.cells, [&](const Cell &other) {
+        llvm::any_of(model.region.promotedScalars, [&](const PromotedScalar &other) {
           return peelConstants(other.address).first == base && isScalar(other.var);
         });
     auto area = llvm::find_if(
         checks.areas, [&](const Area &each) { return !isAlone && onBase(each) && !each.array; });
     if (area == checks.areas.end()) {
       checks.areas.push_back(
-          {cell.var->name, base, Span{i64(low), i64(high)}, std::nullopt, isWritten});
+          {promoted.var->name, base, Span{i64(low), i64(high)}, std::nullopt, isWritten});
       identities.push_back({root});
       area = checks.areas.end() - 1;
     }
     area->span = Span{min(area->span->low, i64(low)), max(area->span->high, i64(high))};
-    identities[area - checks.areas.begin()].add(cell.var->type, cell.access && cell.access->anyType,
-                                                cell.access ? cell.access->place : Place());
+    identities[area - checks.areas.begin()].add(promoted.var->type,
+                                                promoted.access && promoted.access->anyType,
+                                                promoted.access ? promoted.access->place : Place());
   }
 
   bool isScalar(const Var &var) const {

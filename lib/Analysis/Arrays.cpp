@@ -15,7 +15,7 @@ std::string tupleName(const Model &model, ArrayId id) {
   return model.arrays[id].name + '_' + std::to_string(id);
 }
 
-std::optional<std::int64_t> strideOf(Evaluator &evaluator, const Polynomial &offset,
+std::optional<std::int64_t> strideOf(AffineEvaluator &evaluator, const Polynomial &offset,
                                      const Var &counter, const AffineLoop &loop) {
   double stride = 0;
   for (const auto &[monomial, coefficient] : offset.terms()) {
@@ -38,7 +38,7 @@ std::optional<std::int64_t> strideOf(Evaluator &evaluator, const Polynomial &off
 
 class ArrayDescriber {
 public:
-  ArrayDescriber(Evaluator &evaluator, Model &model, const std::vector<Var> &counters)
+  ArrayDescriber(AffineEvaluator &evaluator, Model &model, const std::vector<Var> &counters)
       : evaluator(evaluator), model(model), counters(counters) {}
 
   std::map<ArrayId, Layout> layouts;
@@ -61,7 +61,7 @@ public:
       array.sizes.push_back(toString(evaluator.toExpr(size)));
     std::vector<Reference> possible = references;
     for (Reference &reference : possible)
-      reference.isCertain &= !model.region.ending;
+      reference.isCertain &= !model.region.earlyExit;
     array.extent = extentOf(array);
     if (array.kind != Array::Kind::Local)
       array.span = spanOf(evaluator, model.symbols, layout, possible, array.extent);
@@ -94,7 +94,7 @@ public:
   }
 
 private:
-  Evaluator &evaluator;
+  AffineEvaluator &evaluator;
   Model &model;
   const std::vector<Var> &counters;
 
@@ -205,8 +205,8 @@ Place placeOf(const Block &body, const Var &var, bool isWrite) {
   return best ? best : first;
 }
 
-bool isDeadAfter(const Region &region, const Cell &cell) {
-  Expr base = cell.address;
+bool isDeadAfter(const Region &region, const PromotedScalar &promoted) {
+  Expr base = promoted.address;
   while (base.is(Op::Offset))
     base = Expr(base[0]);
   return llvm::any_of(region.inputs, [&](const Input &input) {
@@ -225,7 +225,7 @@ isl::multi_id instanceOf(const Model &model, isl::ctx ctx, StatementId statement
   return poly::tuple(ctx, "S" + std::to_string(statement), ids);
 }
 
-isl::map elementsOf(Evaluator &evaluator, Model &model, const Reference &reference,
+isl::map elementsOf(AffineEvaluator &evaluator, Model &model, const Reference &reference,
                     const std::vector<Polynomial> &subscripts, std::int64_t unit) {
   std::vector<Polynomial> all = reference.entries;
   all.insert(all.end(), subscripts.rbegin(), subscripts.rend());
@@ -246,15 +246,15 @@ isl::map elementsOf(Evaluator &evaluator, Model &model, const Reference &referen
 
 VarSet liveAtExit(const Region &region) {
   VarSet live;
-  for (const Cell &cell : region.cells)
-    if (!isDeadAfter(region, cell))
-      live.insert(cell.var);
-  if (region.ending)
-    live.insert(region.ending->hasEnded);
+  for (const PromotedScalar &promoted : region.promotedScalars)
+    if (!isDeadAfter(region, promoted))
+      live.insert(promoted.var);
+  if (region.earlyExit)
+    live.insert(region.earlyExit->hasEnded);
   return live;
 }
 
-std::optional<Refusal> describeArrays(Evaluator &evaluator, Model &model,
+std::optional<Refusal> describeArrays(AffineEvaluator &evaluator, Model &model,
                                       const ReferenceFinder &found,
                                       const std::vector<Var> &counters) {
   ArrayDescriber describer(evaluator, model, counters);
@@ -277,7 +277,7 @@ std::optional<Refusal> describeArrays(Evaluator &evaluator, Model &model,
   limitRowListing(evaluator, model, found.references);
   model.sharedBases = findSharedBases(evaluator, model, found, accesses, describer.layouts);
 
-  for (const auto &[load, store] : found.boundHazards)
+  for (const auto &[load, store] : found.boundConflicts)
     if (!accesses.at(load).elements.is_disjoint(accesses.at(store).elements))
       return Refusal{Reason::ControlFlow, accesses.at(store).where.place,
                      "'" + accesses.at(store).where.message + "' may change the loop bound '" +
@@ -318,7 +318,7 @@ void describeScalars(Model &model, const Ranges &ranges, const std::vector<Var> 
     model.arrays.push_back(
         {Array::Kind::Scalar, var->name, var, nullptr, true, live.contains(var)});
     for (const auto &[statement, flow] : llvm::zip(model.statements, flows)) {
-      const isl::map cell =
+      const isl::map promoted =
           isl::manage(isl_map_from_domain(statement.domain.copy()))
               .set_range_tuple(poly::identifier(statement.domain.ctx(), tupleName(model, id)));
       const auto add = [&](bool isWrite, bool isCertain) {
@@ -326,7 +326,7 @@ void describeScalars(Model &model, const Ranges &ranges, const std::vector<Var> 
         statement.accesses.push_back(
             {id,
              isWrite,
-             cell,
+             promoted,
              isCertain,
              true,
              onlyUpdates(statement.body, var),

@@ -28,7 +28,8 @@ std::int64_t rowsIn(std::int64_t offset, std::int64_t size, bool isField) {
 
 class Delinearizer {
 public:
-  Delinearizer(Evaluator &evaluator, const Array &array, const std::vector<Reference> &references)
+  Delinearizer(AffineEvaluator &evaluator, const Array &array,
+               const std::vector<Reference> &references)
       : evaluator(evaluator), array(array), references(references) {}
 
   Layout run() {
@@ -54,7 +55,7 @@ public:
   }
 
 private:
-  Evaluator &evaluator;
+  AffineEvaluator &evaluator;
   const Array &array;
   const std::vector<Reference> &references;
   Layout layout;
@@ -238,13 +239,13 @@ private:
 
 } // namespace
 
-Layout delinearize(Evaluator &evaluator, const Array &array,
+Layout delinearize(AffineEvaluator &evaluator, const Array &array,
                    const std::vector<Reference> &references) {
   return Delinearizer(evaluator, array, references).run();
 }
 
-isl::set subscriptValues(Evaluator &evaluator, const Polynomial &subscript, std::int64_t width,
-                         const isl::id &element) {
+isl::set subscriptValues(AffineEvaluator &evaluator, const Polynomial &subscript,
+                         std::int64_t width, const isl::id &element) {
   if (!evaluator.isAffine(subscript))
     return poly::universe(element.ctx());
   const isl::pw_aff first = evaluator.toAffine(subscript), any = poly::parameter(element);

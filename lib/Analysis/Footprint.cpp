@@ -6,7 +6,7 @@ using namespace ir;
 namespace {
 
 /// The smallest box around the subscripts, from isl.
-Span boxOf(Evaluator &evaluator, Symbols &symbols, const Layout &layout,
+Span boxOf(AffineEvaluator &evaluator, Symbols &symbols, const Layout &layout,
            const std::vector<Reference> &references) {
   const isl::ctx ctx = references.front().where.ctx();
   std::vector<isl::id> ids;
@@ -64,7 +64,7 @@ Span boxOf(Evaluator &evaluator, Symbols &symbols, const Layout &layout,
 }
 
 /// From interval arithmetic, for subscripts that isl cannot describe.
-std::optional<Span> hullOf(Evaluator &evaluator, const std::vector<Reference> &references) {
+std::optional<Span> hullOf(AffineEvaluator &evaluator, const std::vector<Reference> &references) {
   std::optional<Span> span;
   for (const Reference &reference : references) {
     const Range range = evaluator.intervals().of(evaluator.toExpr(reference.offset));
@@ -77,7 +77,7 @@ std::optional<Span> hullOf(Evaluator &evaluator, const std::vector<Reference> &r
 }
 
 /// Around the flat references and the others.
-std::optional<Span> spanOfBoth(Evaluator &evaluator, Symbols &symbols, const Layout &layout,
+std::optional<Span> spanOfBoth(AffineEvaluator &evaluator, Symbols &symbols, const Layout &layout,
                                const std::vector<Reference> &references, const Expr &extent) {
   std::array<Layout, 2> layouts{Layout{layout.unit, layout.sizes, {}, {}},
                                 Layout{layout.unit, {}, {}, {}}};
@@ -99,7 +99,7 @@ std::optional<Span> spanOfBoth(Evaluator &evaluator, Symbols &symbols, const Lay
 
 } // namespace
 
-Expr checkedValueOf(const Evaluator &evaluator, const Polynomial &invariant) {
+Expr checkedValueOf(const AffineEvaluator &evaluator, const Polynomial &invariant) {
   Expr sum = i64(0);
   for (const auto &[monomial, coefficient] : invariant.terms()) {
     Expr product = i64(coefficient);
@@ -110,7 +110,7 @@ Expr checkedValueOf(const Evaluator &evaluator, const Polynomial &invariant) {
   return sum;
 }
 
-std::optional<Span> spanOf(Evaluator &evaluator, Symbols &symbols, const Layout &layout,
+std::optional<Span> spanOf(AffineEvaluator &evaluator, Symbols &symbols, const Layout &layout,
                            const std::vector<Reference> &references, const Expr &extent) {
   if (llvm::is_contained(layout.isFlat, true))
     return spanOfBoth(evaluator, symbols, layout, references, extent);

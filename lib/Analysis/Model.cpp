@@ -74,7 +74,7 @@ private:
   isl::ctx ctx;
   Model &model;
   Precision precision;
-  Evaluator evaluator;
+  AffineEvaluator evaluator;
   ReferenceFinder finder;
   std::vector<LoopIndex> around;
   std::vector<Var> counters;
@@ -94,7 +94,7 @@ private:
     for (auto position = block.begin(); position != block.end(); ++position) {
       const auto live = [&] {
         VarSet vars = liveBefore(Block(position + 1, block.end()), liveAfter);
-        for (const Var &var : model.region.ending ? liveAtExit(model.region) : VarSet())
+        for (const Var &var : model.region.earlyExit ? liveAtExit(model.region) : VarSet())
           vars.insert(var);
         return vars;
       };
@@ -120,9 +120,10 @@ private:
           continue;
         }
       }
-      if (mayEndRegion(*position)) {
+      if (mayExitEarly(*position)) {
         endRun();
-        addStatement({Scope{model.region.ending.value().label, {*position}}}, where, nodes, true);
+        addStatement({Scope{model.region.earlyExit.value().label, {*position}}}, where, nodes,
+                     true);
         continue;
       }
       run.push_back(*position);
@@ -130,11 +131,11 @@ private:
     endRun();
   }
 
-  bool mayEndRegion(const Stmt &stmt) const {
+  bool mayExitEarly(const Stmt &stmt) const {
     bool found = false;
-    if (const std::optional<Ending> &ending = model.region.ending)
+    if (const std::optional<EarlyExit> &earlyExit = model.region.earlyExit)
       forEachStmt({stmt}, [&](const Stmt &inner) {
-        found = found || (inner.is<Exit>() && inner.as<Exit>()->label == ending->label);
+        found = found || (inner.is<Exit>() && inner.as<Exit>()->label == earlyExit->label);
       });
     return found;
   }
@@ -306,9 +307,9 @@ std::optional<Fold> scatterFoldOf(const Model &model, ArrayId array) {
   return isScattered ? fold : std::nullopt;
 }
 
-bool mayEndRegion(const Model &model, const std::vector<StatementId> &statements) {
+bool mayExitEarly(const Model &model, const std::vector<StatementId> &statements) {
   return llvm::any_of(statements,
-                      [&](StatementId id) { return model.statements[id].mayEndRegion; });
+                      [&](StatementId id) { return model.statements[id].mayExitEarly; });
 }
 
 Refusable<Model> buildModel(const poly::Context &context, const Region &region,

@@ -6,7 +6,7 @@
 
 namespace parcc {
 
-/// Numbers the quantities that an `Evaluator` does not look into.
+/// Numbers the quantities that an `AffineEvaluator` does not look into.
 using AtomId = unsigned;
 /// A product of atoms, sorted.
 using Monomial = std::vector<AtomId>;

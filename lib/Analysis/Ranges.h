@@ -5,8 +5,8 @@
 
 namespace parcc {
 
-/// Inclusive `I64` bounds in inputs and cells; null where there is none. After an overflow they
-/// evaluate to `INT64_MIN` and `INT64_MAX`.
+/// Inclusive `I64` bounds in inputs and promoted scalars; null where there is none. After an
+/// overflow they evaluate to `INT64_MIN` and `INT64_MAX`.
 struct Range {
   ir::Expr low, high;
   unsigned bits = 64; ///< their magnitudes are at most 2^bits

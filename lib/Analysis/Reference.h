@@ -1,5 +1,5 @@
 #pragma once
-#include "Evaluator.h"
+#include "AffineEvaluator.h"
 
 namespace parcc {
 
@@ -39,28 +39,29 @@ struct Layout {
 
 /// Recovers dimensions from flat offsets, as `[i][j]` from `i * n + j`. For an array that is
 /// written, that rows do not overlap becomes an assumption.
-Layout delinearize(Evaluator &evaluator, const Array &array,
+Layout delinearize(AffineEvaluator &evaluator, const Array &array,
                    const std::vector<Reference> &references);
 
 /// Nothing unless all references are sure to stay within the rows of one packed triangle.
-std::optional<Layout> unpackTriangle(Evaluator &evaluator,
+std::optional<Layout> unpackTriangle(AffineEvaluator &evaluator,
                                      const std::vector<Reference> &references);
 
 /// Gives a dimension to each factor of the counters that is left in the outermost subscript.
-void splitByStrides(Evaluator &evaluator, const std::vector<Reference> &references, Layout &layout);
+void splitByStrides(AffineEvaluator &evaluator, const std::vector<Reference> &references,
+                    Layout &layout);
 /// Holds only if different subscripts of those dimensions mean different elements.
-ir::Expr areStridesApart(Evaluator &evaluator, Symbols &symbols, const Layout &layout,
+ir::Expr areStridesApart(AffineEvaluator &evaluator, Symbols &symbols, const Layout &layout,
                          const std::vector<Reference> &references);
 
 /// In saturating arithmetic.
-ir::Expr checkedValueOf(const Evaluator &evaluator, const Polynomial &invariant);
+ir::Expr checkedValueOf(const AffineEvaluator &evaluator, const Polynomial &invariant);
 
 /// In parameters: the values that `subscript`, and the `width - 1` after it, give `element`.
-isl::set subscriptValues(Evaluator &evaluator, const Polynomial &subscript, std::int64_t width,
-                         const isl::id &element);
+isl::set subscriptValues(AffineEvaluator &evaluator, const Polynomial &subscript,
+                         std::int64_t width, const isl::id &element);
 
 /// The bytes that the references may touch; `extent` is the size of the object, or null.
-std::optional<Span> spanOf(Evaluator &evaluator, Symbols &symbols, const Layout &layout,
+std::optional<Span> spanOf(AffineEvaluator &evaluator, Symbols &symbols, const Layout &layout,
                            const std::vector<Reference> &references, const ir::Expr &extent);
 
 } // namespace parcc

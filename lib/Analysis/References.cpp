@@ -44,7 +44,7 @@ bool loadsOnlyRows(const Expr &pointer) {
 
 } // namespace
 
-std::optional<Iterations> iterationsOf(Evaluator &evaluator, const For &loop,
+std::optional<Iterations> iterationsOf(AffineEvaluator &evaluator, const For &loop,
                                        const isl::id &dimension, const isl::set &where) {
   if (hasLoad(loop.begin) || hasLoad(loop.end) || std::abs(loop.step) > INT32_MAX)
     return std::nullopt;
@@ -60,7 +60,7 @@ std::optional<Iterations> iterationsOf(Evaluator &evaluator, const For &loop,
   return Iterations{where.intersect(within).coalesce(), counter};
 }
 
-ReferenceFinder::ReferenceFinder(Evaluator &evaluator, Model &model, Precision precision)
+ReferenceFinder::ReferenceFinder(AffineEvaluator &evaluator, Model &model, Precision precision)
     : evaluator(evaluator), model(model), precision(precision),
       readCounts(countReads(model.region.body)) {
   std::unordered_map<Var, unsigned> assignments;
@@ -93,7 +93,7 @@ Block ReferenceFinder::scan(StatementId id, const Block &body, const isl::set &w
                             std::optional<LoopIndex> loop) {
   statement = id, scope = loop;
   // The references of a statement that came to nothing have been withdrawn.
-  std::erase_if(innerLoops, [&](const Stretch &each) { return each.end > references.size(); });
+  std::erase_if(innerLoops, [&](const Interval &each) { return each.end > references.size(); });
   std::erase_if(alternatives,
                 [&](const auto &each) { return each.second.end > references.size(); });
   std::unordered_map<Var, unsigned> ownReads = countReads(body);
@@ -167,7 +167,7 @@ Block ReferenceFinder::scan(const Block &block, Position position) {
 }
 
 bool ReferenceFinder::mayFollow(std::size_t later, std::size_t earlier) const {
-  const auto repeatsBoth = [&](const Stretch &loop) {
+  const auto repeatsBoth = [&](const Interval &loop) {
     return loop.holds(earlier) && loop.holds(later);
   };
   const auto partsThem = [&](const auto &sides) {
@@ -196,7 +196,7 @@ Stmt ReferenceFinder::scan(const For &loop, const Position &position) {
   for (std::size_t load = firstInBound; load < firstInBody; ++load)
     for (std::size_t store = firstInBody; store < references.size(); ++store)
       if (references[store].isWrite && references[store].array == references[load].array)
-        boundHazards.emplace_back(load, store);
+        boundConflicts.emplace_back(load, store);
   return result;
 }
 
@@ -238,10 +238,11 @@ ArrayId ReferenceFinder::arrayAt(const Var &base, const AccessRef &info) {
     refuse(Reason::Aliasing, info ? info->place : Place(),
            (base->name.empty() ? "an iterator or pointer" : "the pointer '" + base->name + "'") +
                " changes inside the loop, and by no fixed step");
-  const auto cell =
-      llvm::find_if(model.region.cells, [&](const Cell &each) { return each.first == base; });
+  const auto promoted = llvm::find_if(
+      model.region.promotedScalars, [&](const PromotedScalar &each) { return each.first == base; });
   model.arrays.push_back(
-      {Array::Kind::Memory, (cell == model.region.cells.end() ? base : cell->var)->name, base});
+      {Array::Kind::Memory,
+       (promoted == model.region.promotedScalars.end() ? base : promoted->var)->name, base});
   return model.arrays.size() - 1;
 }
 

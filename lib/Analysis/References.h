@@ -9,13 +9,13 @@ struct Iterations {
   isl::pw_aff counter; ///< its value
 };
 /// Nothing unless the bounds are affine.
-std::optional<Iterations> iterationsOf(Evaluator &evaluator, const ir::For &loop,
+std::optional<Iterations> iterationsOf(AffineEvaluator &evaluator, const ir::For &loop,
                                        const isl::id &dimension, const isl::set &where);
 
 /// Finds the arrays and the references of each statement, and spells its addresses anew.
 class ReferenceFinder {
 public:
-  ReferenceFinder(Evaluator &evaluator, Model &model, Precision precision);
+  ReferenceFinder(AffineEvaluator &evaluator, Model &model, Precision precision);
 
   /// Returns the body without its requirements and without the allocations that outlive it.
   ir::Block scan(StatementId statement, const ir::Block &body, const isl::set &where,
@@ -26,7 +26,7 @@ public:
 
   std::vector<Reference> references;
   /// Pairs of a load in the bound of a loop and a store in its body, which must not meet.
-  std::vector<std::pair<std::size_t, std::size_t>> boundHazards;
+  std::vector<std::pair<std::size_t, std::size_t>> boundConflicts;
   std::optional<Refusal> refusal;
 
 private:
@@ -35,7 +35,7 @@ private:
     bool isCertain;
   };
   /// The references `[first, end)`.
-  struct Stretch {
+  struct Interval {
     std::size_t first, end;
     bool holds(std::size_t position) const { return first <= position && position < end; }
   };
@@ -57,7 +57,7 @@ private:
   ArrayId rowsOf(ArrayId table);
   void refuse(Reason reason, const Place &place, const std::string &message);
 
-  Evaluator &evaluator;
+  AffineEvaluator &evaluator;
   Model &model;
   Precision precision;
   /// Pointers that are assigned once, from counters and invariants: `row = table[i]`.
@@ -66,8 +66,8 @@ private:
   StatementId statement = 0;
   std::optional<LoopIndex> scope;
   ir::VarSet ownAllocations; ///< of the statement, which no other sees
-  std::vector<Stretch> innerLoops;
-  std::vector<std::pair<Stretch, Stretch>> alternatives; ///< the two sides of each `If`
+  std::vector<Interval> innerLoops;
+  std::vector<std::pair<Interval, Interval>> alternatives; ///< the two sides of each `If`
   /// The update in progress.
   ir::Expr updated;
   std::optional<Fold> fold;

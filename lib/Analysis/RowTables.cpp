@@ -11,14 +11,14 @@ namespace {
 /// Compares sets of row pointers. One is known by its offset in each table, outermost first.
 class RowListing {
 public:
-  RowListing(Evaluator &evaluator, Model &model, const std::vector<Reference> &references)
+  RowListing(AffineEvaluator &evaluator, Model &model, const std::vector<Reference> &references)
       : evaluator(evaluator), model(model), references(references) {}
 
   /// Whether the region certainly loads each pointer to these rows that the check loads.
   bool isLoadedByRegion(const RowTable &rows) {
     std::vector<isl::id> offsets;
     const std::optional<isl::set> listed = listedPointers(rows, offsets);
-    if (!listed || model.region.ending)
+    if (!listed || model.region.earlyExit)
       return false;
     isl::set loaded = poly::nothing(listed->ctx());
     for (const Reference &reference : references) {
@@ -46,7 +46,7 @@ public:
   }
 
 private:
-  Evaluator &evaluator;
+  AffineEvaluator &evaluator;
   Model &model;
   const std::vector<Reference> &references;
 
@@ -85,7 +85,8 @@ private:
 
 } // namespace
 
-void limitRowListing(Evaluator &evaluator, Model &model, const std::vector<Reference> &references) {
+void limitRowListing(AffineEvaluator &evaluator, Model &model,
+                     const std::vector<Reference> &references) {
   RowListing listing(evaluator, model, references);
   for (const Array &inner : model.arrays) {
     // The accesses to some rows may all have been dropped, with a statement that had no effect.

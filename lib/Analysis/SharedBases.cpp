@@ -20,7 +20,7 @@ void rename(Reference &reference, AtomId from, AtomId to) {
 }
 
 /// The subscripts of `load`, if its address is that of `known` with other counters.
-std::optional<std::vector<Polynomial>> subscriptsLike(const Evaluator &evaluator,
+std::optional<std::vector<Polynomial>> subscriptsLike(const AffineEvaluator &evaluator,
                                                       const Reference &load, const Reference &known,
                                                       std::vector<Polynomial> subscripts) {
   const std::vector<Polynomial> wanted = offsetsOf(load);
@@ -52,7 +52,7 @@ bool mayHaveOneBase(const Model &model, ArrayId first, ArrayId second) {
 
 class Pairing {
 public:
-  Pairing(Evaluator &evaluator, Model &model, const ReferenceFinder &found,
+  Pairing(AffineEvaluator &evaluator, Model &model, const ReferenceFinder &found,
           const std::map<std::size_t, Access> &accesses)
       : evaluator(evaluator), model(model), found(found), accesses(accesses) {
     for (const auto &[position, reference] : llvm::enumerate(found.references))
@@ -97,7 +97,7 @@ public:
 private:
   using Subscripts = std::vector<std::vector<Polynomial>>; ///< of each load
 
-  Evaluator &evaluator;
+  AffineEvaluator &evaluator;
   Model &model;
   const ReferenceFinder &found;
   const std::map<std::size_t, Access> &accesses;
@@ -153,7 +153,7 @@ private:
 
 } // namespace
 
-std::vector<SharedBase> findSharedBases(Evaluator &evaluator, Model &model,
+std::vector<SharedBase> findSharedBases(AffineEvaluator &evaluator, Model &model,
                                         const ReferenceFinder &found,
                                         const std::map<std::size_t, Access> &accesses,
                                         const std::map<ArrayId, Layout> &layouts) {

@@ -12,7 +12,7 @@ constexpr std::size_t mostStrides = 5;
 
 /// What the counters are multiplied by, longest products first. None if a factor is a sum, or if an
 /// offset has no such factor, as in a sweep over the whole array.
-std::vector<Polynomial> stridesOf(const Evaluator &evaluator,
+std::vector<Polynomial> stridesOf(const AffineEvaluator &evaluator,
                                   const std::vector<Polynomial> &offsets) {
   std::map<Monomial, std::int64_t, Polynomial::Graded> factors;
   for (const Polynomial &offset : offsets) {
@@ -35,7 +35,7 @@ std::vector<Polynomial> stridesOf(const Evaluator &evaluator,
 }
 
 /// How far apart two subscripts of the dimension can be.
-isl::pw_aff reachOf(Evaluator &evaluator, const Layout &layout,
+isl::pw_aff reachOf(AffineEvaluator &evaluator, const Layout &layout,
                     const std::vector<Reference> &references, std::size_t dimension) {
   std::optional<isl::set> values;
   for (const auto &[reference, subscripts] : llvm::zip(references, layout.subscripts))
@@ -50,7 +50,7 @@ isl::pw_aff reachOf(Evaluator &evaluator, const Layout &layout,
 }
 
 /// A check that can never pass would cost the inner loops their threads too.
-bool mayStayApart(Evaluator &evaluator, const Layout &layout,
+bool mayStayApart(AffineEvaluator &evaluator, const Layout &layout,
                   const std::vector<Reference> &references) {
   const isl::pw_aff reach = reachOf(evaluator, layout, references, layout.sizes.size());
   isl::set passing = reach.domain();
@@ -64,7 +64,7 @@ bool mayStayApart(Evaluator &evaluator, const Layout &layout,
 
 /// Makes a stride of each offset that tells references apart, as `width` does for the sections at
 /// `0`, `width` and `2 * width` of a record. Such an offset may be longer than the true strides.
-Layout withSections(const Evaluator &evaluator, Layout layout) {
+Layout withSections(const AffineEvaluator &evaluator, Layout layout) {
   const std::size_t rest = layout.sizes.size();
   std::set<Monomial> offsets;
   for (const std::vector<Polynomial> &subscripts : layout.subscripts) {
@@ -85,7 +85,7 @@ Layout withSections(const Evaluator &evaluator, Layout layout) {
   return layout;
 }
 
-Expr areAllStepsApart(Evaluator &evaluator, Symbols &symbols, const Layout &layout,
+Expr areAllStepsApart(AffineEvaluator &evaluator, Symbols &symbols, const Layout &layout,
                       const std::vector<Reference> &references) {
   std::vector<Expr> steps{i64(1)}, reaches;
   for (const Polynomial &stride : layout.strides) {
@@ -113,7 +113,7 @@ Expr areAllStepsApart(Evaluator &evaluator, Symbols &symbols, const Layout &layo
 
 } // namespace
 
-void splitByStrides(Evaluator &evaluator, const std::vector<Reference> &references,
+void splitByStrides(AffineEvaluator &evaluator, const std::vector<Reference> &references,
                     Layout &layout) {
   std::vector<Polynomial> offsets;
   for (const std::vector<Polynomial> &subscripts : layout.subscripts)
@@ -138,7 +138,7 @@ void splitByStrides(Evaluator &evaluator, const std::vector<Reference> &referenc
     layout = split;
 }
 
-Expr areStridesApart(Evaluator &evaluator, Symbols &symbols, const Layout &layout,
+Expr areStridesApart(AffineEvaluator &evaluator, Symbols &symbols, const Layout &layout,
                      const std::vector<Reference> &references) {
   // Elements that have the same subscripts in the finer layout have the same in this one too.
   const Layout finer = withSections(evaluator, layout);

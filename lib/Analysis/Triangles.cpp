@@ -20,7 +20,7 @@ struct Quadratic {
   std::int64_t slope;
 };
 
-std::optional<Quadratic> quadraticOf(const Evaluator &evaluator, const Polynomial &offset) {
+std::optional<Quadratic> quadraticOf(const AffineEvaluator &evaluator, const Polynomial &offset) {
   Polynomial twice;
   for (const auto &[monomial, coefficient] : offset.terms()) {
     const Atom *single = monomial.size() == 1 ? &evaluator.atom(monomial[0]) : nullptr;
@@ -36,7 +36,7 @@ std::optional<Quadratic> quadraticOf(const Evaluator &evaluator, const Polynomia
 
 /// Rows that grow start with one element. Those that shrink start with about the size that the
 /// counter is multiplied by.
-std::vector<Shape> shapesFor(const Evaluator &evaluator, const Quadratic &quadratic) {
+std::vector<Shape> shapesFor(const AffineEvaluator &evaluator, const Quadratic &quadratic) {
   if (quadratic.slope > 0)
     return {{1, 1}};
   Polynomial twiceSize;
@@ -50,7 +50,7 @@ std::vector<Shape> shapesFor(const Evaluator &evaluator, const Quadratic &quadra
 }
 
 /// The column and the row, if the column is sure to be within that row.
-std::optional<std::vector<Polynomial>> subscriptsIn(Evaluator &evaluator, const Shape &shape,
+std::optional<std::vector<Polynomial>> subscriptsIn(AffineEvaluator &evaluator, const Shape &shape,
                                                     const Quadratic &quadratic,
                                                     const isl::set &where) {
   for (const std::int64_t shift : {0, -1, 1}) {
@@ -73,7 +73,7 @@ std::optional<std::vector<Polynomial>> subscriptsIn(Evaluator &evaluator, const 
 
 } // namespace
 
-std::optional<Layout> unpackTriangle(Evaluator &evaluator,
+std::optional<Layout> unpackTriangle(AffineEvaluator &evaluator,
                                      const std::vector<Reference> &references) {
   const std::int64_t unit = sizeOf(references.front().type);
   std::vector<Quadratic> quadratics;

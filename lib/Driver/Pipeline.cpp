@@ -39,10 +39,10 @@ struct Analysis {
 };
 
 /// One try at a region, at one precision.
-class Attempt {
+class PipelineRun {
 public:
-  Attempt(const NormalRegion &normal, Precision precision, const Settings &settings,
-          const Tracer &trace, bool isRequired)
+  PipelineRun(const NormalRegion &normal, Precision precision, const Settings &settings,
+              const Tracer &trace, bool isRequired)
       : context(settings.islBudget), normal(normal), precision(precision), settings(settings),
         trace(trace), isRequired(isRequired) {}
 
@@ -148,10 +148,11 @@ private:
                        unsigned sharedDepth = 0) const {
     Settings own = settings;
     own.target = target;
-    const Latitude latitude = analysis.checks.isIncomplete    ? Latitude::WholeIterations
-                              : precision == Precision::Exact ? Latitude::Full
-                                                              : Latitude::SourceLoops;
-    return PARCC_WITHIN_BUDGET(makePlan(context, analysis.dependences, own, latitude, sharedDepth));
+    const Reordering reordering = analysis.checks.isIncomplete    ? Reordering::WholeIterations
+                                  : precision == Precision::Exact ? Reordering::Full
+                                                                  : Reordering::SourceLoops;
+    return PARCC_WITHIN_BUDGET(
+        makePlan(context, analysis.dependences, own, reordering, sharedDepth));
   }
 
   Refusable<Nest> lowerFor(const Analysis &analysis, const Plans &plans) const {
@@ -244,14 +245,14 @@ Refusable<Nest> run(const ir::Region &source, const Settings &settings, const Tr
       source, settings.target == TargetKind::Cuda ? Generators::Jump : Generators::Leave));
   // Threads lose little by a fork in each iteration; a GPU would copy every array.
   if (settings.target == TargetKind::Cuda)
-    normal.region = withEnding(normal.region);
+    normal.region = withEarlyExit(normal.region);
   normal.region = trace("normalized", std::move(normal.region));
   const auto runAt = [&](Precision precision) {
-    Attempt attempt(normal, precision, settings, trace, isRequired);
-    Refusable<Nest> nest = attempt.run(verdicts);
-    shape = attempt.shape;
+    PipelineRun pipeline(normal, precision, settings, trace, isRequired);
+    Refusable<Nest> nest = pipeline.run(verdicts);
+    shape = pipeline.shape;
     // As one array, the two have dependences that can be named, or turn out to have none.
-    if (const std::optional<CertainOverlap> &overlap = attempt.overlap; overlap && overlap->first)
+    if (const std::optional<CertainOverlap> &overlap = pipeline.overlap; overlap && overlap->first)
       return run(withOneBase(source, overlap->first, overlap->second), settings, trace, isRequired,
                  verdicts, shape);
     return nest;

@@ -25,8 +25,8 @@ constexpr std::int64_t fewTrips = 10;
 /// share its iterations. One of the second is kept without a try at rewriting it.
 constexpr std::size_t longBody = 48, hugeBody = 240;
 
-/// What one try at a stretch of candidates gave.
-struct Attempt {
+/// What one try at adjacent candidates gave.
+struct Rewriting {
   std::vector<LoopVerdict> verdicts;
   Refusable<Replacement> replacement;
   NestRemark remark = {};
@@ -184,7 +184,7 @@ private:
   }
 
   /// Whether the plan is held back by a doubt that a kept body does not have.
-  bool isBetterIfKept(const Candidate &candidate, const Attempt &attempt) {
+  bool isBetterIfKept(const Candidate &candidate, const Rewriting &attempt) {
     const auto own = std::ranges::find(attempt.verdicts, candidate.loop, &LoopVerdict::loop);
     if (own == attempt.verdicts.end() || own->verdict != Verdict::Parallel)
       return false;
@@ -197,13 +197,13 @@ private:
            (isStepped || kept.forall.checks.empty());
   }
 
-  bool gainsLittleFromRewriting(const Candidate &candidate, const Attempt &alone) {
+  bool gainsLittleFromRewriting(const Candidate &candidate, const Rewriting &alone) {
     return alone.replacement && alone.remark.transforms.empty() && alone.remark.regrouped.empty() &&
            canKeep(candidate, longBody) && !hasManyPointers(keeper.keep(candidate)->body) &&
            keeper.keep(candidate)->remark.checks.size() <= alone.remark.checks.size();
   }
 
-  Attempt attempt(const Candidate &first, const Candidate &last, const Tracer &trace) const {
+  Rewriting attempt(const Candidate &first, const Candidate &last, const Tracer &trace) const {
     const Watchdog::Try watched(watchdog);
     if (const std::optional<Refusal> refusal = watched.refusal())
       return {{}, *refusal};
@@ -235,13 +235,13 @@ private:
   }
 
   /// As `attempt`, but it refuses a nest that would run serially what is parallel on its own.
-  Attempt attemptWithoutLoss(const Candidate &first, const Candidate &last) const {
-    Attempt whole = attempt(first, last, trace);
+  Rewriting attemptWithoutLoss(const Candidate &first, const Candidate &last) const {
+    Rewriting whole = attempt(first, last, trace);
     for (const LoopId loop : whole.unknownLoops) {
       const Candidate &inner = *candidateOf.at(loop);
       if (&inner == &first && &inner == &last)
         continue;
-      const Attempt alone = attempt(inner, inner, Tracer({}, llvm::nulls()));
+      const Rewriting alone = attempt(inner, inner, Tracer({}, llvm::nulls()));
       const auto found = std::ranges::find(alone.verdicts, loop, &LoopVerdict::loop);
       if (alone.replacement && found != alone.verdicts.end() && found->verdict == Verdict::Parallel)
         return {whole.verdicts, Refusal{Reason::Unprofitable, file.loops()[loop].place,
@@ -282,7 +282,7 @@ private:
   /// A nest's model leaves out the loops that it unrolls or takes as one statement.
   void judgeRest(const Candidate &candidate) {
     if (candidate.loop && !isJudged[*candidate.loop]) {
-      const Attempt alone = attempt(candidate, candidate, Tracer({}, llvm::nulls()));
+      const Rewriting alone = attempt(candidate, candidate, Tracer({}, llvm::nulls()));
       keepVerdicts(candidate, alone);
     }
     for (const Run &run : candidate.inner)
@@ -290,7 +290,7 @@ private:
         judgeRest(inner);
   }
 
-  void accept(llvm::ArrayRef<Candidate> candidates, Attempt &attempt) {
+  void accept(llvm::ArrayRef<Candidate> candidates, Rewriting &attempt) {
     std::set<LoopId> own;
     collectLoops(candidates, own);
     for (const LoopId loop : own) {
@@ -317,7 +317,7 @@ private:
     result.remarks.nests.push_back(std::move(attempt.remark));
   }
 
-  void keepVerdicts(const Candidate &candidate, const Attempt &attempt) {
+  void keepVerdicts(const Candidate &candidate, const Rewriting &attempt) {
     std::set<LoopId> own;
     collectLoops(candidate, own);
     // An inner loop is judged best with the bounds of the loops around it.
@@ -342,7 +342,7 @@ private:
     if (candidates.size() < 2 || candidates.size() > mostMergedLoops ||
         llvm::any_of(candidates, [&](const Candidate &each) { return canKeep(each, hugeBody); }))
       return false;
-    Attempt merged = attemptWithoutLoss(candidates.front(), candidates.back());
+    Rewriting merged = attemptWithoutLoss(candidates.front(), candidates.back());
     if (!merged.replacement || crossesAnother(merged.replacement->site) ||
         llvm::any_of(candidates,
                      [&](const Candidate &each) { return isBetterIfKept(each, merged); }))
@@ -353,7 +353,7 @@ private:
 
   /// Whether the rewriter has failed on the loop for want of understanding, and not for a reason
   /// that holds for a kept body too.
-  static bool isBeyondRewriting(const Candidate &candidate, const Attempt &alone,
+  static bool isBeyondRewriting(const Candidate &candidate, const Rewriting &alone,
                                 bool isVouchedFor) {
     const auto own = std::ranges::find(alone.verdicts, candidate.loop, &LoopVerdict::loop);
     // The pragma does not stand in for what the model shows, such as a store to one bit of a word.
@@ -371,7 +371,7 @@ private:
 
   /// Whether a kept body has a way around the dependence that the rewriter has found, and one that
   /// is better than the rewriter's nest, if there is one.
-  bool isParallelOnlyIfKept(const Candidate &candidate, const Attempt &alone) {
+  bool isParallelOnlyIfKept(const Candidate &candidate, const Rewriting &alone) {
     const auto own = std::ranges::find(alone.verdicts, candidate.loop, &LoopVerdict::loop);
     if (own == alone.verdicts.end() || own->verdict != Verdict::Carried ||
         file.loops()[own->loop].vouchedFor ||
@@ -396,7 +396,7 @@ private:
 
   /// Returns whether the loop can run with its body kept, and has then been dealt with. If not,
   /// `alone` may get a better reason.
-  bool keep(const Candidate &candidate, Attempt &alone, unsigned keptAround) {
+  bool keep(const Candidate &candidate, Rewriting &alone, unsigned keptAround) {
     // A loop within a kept one runs only if that has too few trips. One such level is enough.
     if (!settings.keepsBodies || !candidate.loop || keptAround > 1 ||
         !(isBeyondRewriting(candidate, alone, file.loops()[*candidate.loop].vouchedFor) ||
@@ -445,7 +445,7 @@ private:
     return true;
   }
 
-  static Attempt tooLong() {
+  static Rewriting tooLong() {
     return {{}, Refusal{Reason::Limit, {}, "a body of this length gains little from it"}};
   }
 
@@ -453,17 +453,17 @@ private:
     if (acceptTogether(run))
       return;
     // Those that succeed alone get one more chance with their neighbours.
-    std::vector<Attempt> waiting;
+    std::vector<Rewriting> waiting;
     const auto flush = [&](std::size_t end) {
-      const auto stretch = llvm::ArrayRef(run).slice(end - waiting.size(), waiting.size());
-      if (stretch.size() == run.size() || !acceptTogether(stretch))
-        for (auto [candidate, alone] : llvm::zip(stretch, waiting))
+      const auto adjacent = llvm::ArrayRef(run).slice(end - waiting.size(), waiting.size());
+      if (adjacent.size() == run.size() || !acceptTogether(adjacent))
+        for (auto [candidate, alone] : llvm::zip(adjacent, waiting))
           accept(candidate, alone);
       waiting.clear();
     };
     for (const auto &[index, candidate] : llvm::enumerate(run)) {
       const bool isHuge = keptAround <= 1 && canKeep(candidate, hugeBody);
-      Attempt alone = isHuge ? tooLong() : attemptWithoutLoss(candidate, candidate);
+      Rewriting alone = isHuge ? tooLong() : attemptWithoutLoss(candidate, candidate);
       if (keptAround == 0 && gainsLittleFromRewriting(candidate, alone))
         alone = tooLong();
       else if (keptAround == 0 && isBetterIfKept(candidate, alone))

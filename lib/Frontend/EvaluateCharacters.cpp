@@ -24,13 +24,13 @@ std::optional<ir::Expr> Evaluator::characterCall(const CallExpr *expr, StringRef
   const bool converts = name == "toupper" || name == "tolower";
   // The tests of <wctype.h> have masks too, but for other tables.
   const auto *mask = name.starts_with("is") && !name.starts_with("isw")
-                         ? dyn_cast_or_null<EnumConstantDecl>(
-                               findGlobal(unit, "_IS" + name.substr(2).str(), stretch.begin()))
+                         ? dyn_cast_or_null<EnumConstantDecl>(findGlobal(
+                               unit, "_IS" + name.substr(2).str(), statementRange.begin()))
                          : nullptr;
   const std::string getter = isTable    ? name.str()
                              : converts ? "__ctype_" + name.str() + "_loc"
                                         : "__ctype_b_loc";
-  if (!(isTable || converts || mask) || !findGlobal(unit, getter, stretch.begin()))
+  if (!(isTable || converts || mask) || !findGlobal(unit, getter, statementRange.begin()))
     return std::nullopt;
   const QualType entry =
       getter == "__ctype_b_loc" ? unit.context.UnsignedShortTy : unit.context.IntTy;

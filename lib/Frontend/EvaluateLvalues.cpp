@@ -313,7 +313,7 @@ Location Evaluator::locateOuter(const ValueDecl *decl, const Expr *at) {
   const auto *reference = dyn_cast<DeclRefExpr>(at);
   const bool isUncaptured = reference && reference->isNonOdrUse() && var &&
                             var->hasLocalStorage() &&
-                            var->getDeclContext() != stretch.start.function;
+                            var->getDeclContext() != statementRange.start.function;
   const bool isInReach = frames.size() == 1 || (var && var->hasGlobalStorage());
   // A constant member may lack a definition, which nothing misses as long as its uses are folded.
   const bool mayLackAddress = constant && constant->isStaticDataMember() &&

@@ -183,7 +183,7 @@ ir::Expr Evaluator::lengthOf(const ArrayType *array) {
   if (const ir::Expr bound = frame().arrayLengths.lookup(size))
     return bound;
   // The type was declared before the region. Its length can be computed again if nothing changed.
-  const Usage &usage = unit.usageIn(stretch.start.function);
+  const Usage &usage = unit.usageIn(statementRange.start.function);
   const bool mayDiffer = anyNode(size, [&](const Stmt *node) {
     if (const auto *name = dyn_cast<DeclRefExpr>(node)) {
       const auto *var = dyn_cast<VarDecl>(name->getDecl());

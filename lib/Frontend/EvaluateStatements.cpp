@@ -140,7 +140,7 @@ void Evaluator::statement(const Stmt *stmt) {
     const auto holdsLabel = [&](const Stmt *part) {
       return anyNode(part, [&](const Stmt *node) { return node == go->getLabel()->getStmt(); });
     };
-    if (!target.label && (frames.size() > 1 || llvm::any_of(stretch.statements, holdsLabel)))
+    if (!target.label && (frames.size() > 1 || llvm::any_of(statementRange.statements, holdsLabel)))
       refuse(Reason::ControlFlow, stmt, "a 'goto' jumps backwards or into a block");
     jump(target, stmt, "goto");
   } else if (const auto *attributed = dyn_cast<AttributedStmt>(stmt)) {

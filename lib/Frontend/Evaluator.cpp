@@ -8,11 +8,11 @@ namespace {
 
 constexpr std::size_t mostStatements = 60'000;
 
-/// A `goto` or a `case` from outside that lands within the stretch, or null.
-const Stmt *jumpInto(const Stretch &stretch) {
+/// A `goto` or a `case` from outside that lands within the range of statements, or null.
+const Stmt *jumpInto(const StatementRange &statementRange) {
   llvm::SetVector<const Stmt *> targets;
   llvm::DenseSet<const Stmt *> inside;
-  for (const Stmt *stmt : stretch.statements)
+  for (const Stmt *stmt : statementRange.statements)
     forEachNode(stmt, [&](const Stmt *node) {
       if (isa<LabelStmt, SwitchCase>(node))
         targets.insert(node);
@@ -21,7 +21,7 @@ const Stmt *jumpInto(const Stretch &stretch) {
     });
   const Stmt *found = nullptr;
   if (!targets.empty())
-    forEachNode(stretch.start.function->getBody(), [&](const Stmt *node) {
+    forEachNode(statementRange.start.function->getBody(), [&](const Stmt *node) {
       const auto reach = [&](const Stmt *target) {
         if (!inside.contains(node) && targets.contains(target))
           found = node;
@@ -56,25 +56,25 @@ std::string describe(const Stmt *stmt) {
 
 } // namespace
 
-Refusable<Evaluation> evaluate(Unit &unit, const Stretch &stretch) {
+Refusable<Evaluation> evaluate(Unit &unit, const StatementRange &statementRange) {
   try {
-    return Evaluator(unit, stretch).run();
+    return Evaluator(unit, statementRange).run();
   } catch (const Evaluator::Refused &refused) {
     return refused.refusal;
   }
 }
 
-Evaluator::Evaluator(Unit &unit, const Stretch &stretch)
-    : unit(unit), stretch(stretch), inputs(unit, stretch), frames{Frame{stretch.start.function}},
-      current(stretch.statements.front()) {}
+Evaluator::Evaluator(Unit &unit, const StatementRange &statementRange)
+    : unit(unit), statementRange(statementRange), inputs(unit, statementRange),
+      frames{Frame{statementRange.start.function}}, current(statementRange.statements.front()) {}
 
 Evaluation Evaluator::run() {
-  if (const Stmt *jump = jumpInto(stretch))
+  if (const Stmt *jump = jumpInto(statementRange))
     refuse(Reason::ControlFlow, jump, "a jump from outside enters the loop");
   const ir::Block body = collectLoopBody([&] {
-    if (stretch.start.resultType.empty())
-      return sequence(stretch.statements);
-    const auto *operand = cast<Expr>(stretch.start.statement);
+    if (statementRange.start.resultType.empty())
+      return sequence(statementRange.statements);
+    const auto *operand = cast<Expr>(statementRange.start.statement);
     withLifetimes([&] { initialize(inputs.result(operand->getType()), operand); });
   });
   ir::append(constantTables, body);
@@ -129,7 +129,7 @@ ir::Type Evaluator::typeOf(QualType type) const {
 
 void Evaluator::emit(ir::Stmt stmt) {
   if (++emitted > mostStatements)
-    refuse(Reason::Limit, stretch.statements.front(),
+    refuse(Reason::Limit, statementRange.statements.front(),
            "it has more than " + std::to_string(mostStatements) +
                " statements once its calls are inlined");
   if (isReachable())

@@ -9,7 +9,7 @@
 
 namespace parcc::frontend {
 
-Refusable<Evaluation> evaluate(Unit &unit, const Stretch &stretch);
+Refusable<Evaluation> evaluate(Unit &unit, const StatementRange &statementRange);
 
 class Evaluator {
 public:
@@ -18,7 +18,7 @@ public:
     Refusal refusal;
   };
 
-  Evaluator(Unit &unit, const Stretch &stretch);
+  Evaluator(Unit &unit, const StatementRange &statementRange);
   Evaluation run();
 
 private:
@@ -54,7 +54,7 @@ private:
   };
 
   Unit &unit;
-  const Stretch &stretch;
+  const StatementRange &statementRange;
   Inputs inputs;
   std::deque<Frame> frames;
   ir::Block *out = nullptr;

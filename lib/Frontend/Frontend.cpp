@@ -11,16 +11,16 @@ namespace parcc {
 namespace {
 
 using frontend::Position;
-using frontend::Stretch;
+using frontend::StatementRange;
 
-Stretch stretchBetween(const Position &first, const Position &last) {
-  Stretch stretch{first, {first.statement}};
+StatementRange rangeBetween(const Position &first, const Position &last) {
+  StatementRange statementRange{first, {first.statement}};
   if (&first != &last) {
     const auto block = first.ancestors.back()->children();
-    stretch.statements.assign(llvm::find(block, first.statement),
-                              std::next(llvm::find(block, last.statement)));
+    statementRange.statements.assign(llvm::find(block, first.statement),
+                                     std::next(llvm::find(block, last.statement)));
   }
-  return stretch;
+  return statementRange;
 }
 
 } // namespace
@@ -42,21 +42,22 @@ Refusable<Extraction> SourceFile::extract(const Candidate &first, const Candidat
   const Position &start = unit->positions[first.statement];
   if (start.disabled)
     return *start.disabled;
-  const Stretch stretch = stretchBetween(start, unit->positions[last.statement]);
-  if (llvm::any_of(stretch.statements, frontend::isSearchCall))
-    return Refusal{Reason::Call, unit->placeOf(stretch.begin()), "it ends at its first hit"};
-  frontend::Evaluation evaluation = PARCC_TRY(frontend::evaluate(*unit, stretch));
-  const frontend::Reliance reliance(*unit, stretch, evaluation);
-  if (std::optional<Refusal> refusal = frontend::findUnknown(*unit, stretch, reliance))
+  const StatementRange statementRange = rangeBetween(start, unit->positions[last.statement]);
+  if (llvm::any_of(statementRange.statements, frontend::isSearchCall))
+    return Refusal{Reason::Call, unit->placeOf(statementRange.begin()), "it ends at its first hit"};
+  frontend::Evaluation evaluation = PARCC_TRY(frontend::evaluate(*unit, statementRange));
+  const frontend::Reliance reliance(*unit, statementRange, evaluation);
+  if (std::optional<Refusal> refusal = frontend::findUnknown(*unit, statementRange, reliance))
     return *refusal;
   if (reliance.dispute)
     return *reliance.dispute;
   ir::Region &region = evaluation.region;
-  region.place = first.loop ? unit->loops[*first.loop].place : unit->placeOf(stretch.begin());
+  region.place =
+      first.loop ? unit->loops[*first.loop].place : unit->placeOf(statementRange.begin());
   region.id = region.place.str();
   region.name = start.regionName;
-  return Extraction{region, frontend::makeSite(*unit, stretch, evaluation, reliance),
-                    frontend::findSmallSizes(*unit, stretch, evaluation)};
+  return Extraction{region, frontend::makeSite(*unit, statementRange, evaluation, reliance),
+                    frontend::findSmallSizes(*unit, statementRange, evaluation)};
 }
 
 std::optional<Refusal> SourceFile::findObstacleToKeeping(const Candidate &loop) const {

@@ -100,9 +100,10 @@ std::string quote(StringRef bytes) {
 
 } // namespace
 
-Inputs::Inputs(Unit &unit, const Stretch &stretch)
-    : unit(unit), stretch(stretch), inFunction(unit.usageIn(stretch.start.function)) {
-  for (const Stmt *stmt : stretch.statements)
+Inputs::Inputs(Unit &unit, const StatementRange &statementRange)
+    : unit(unit), statementRange(statementRange),
+      inFunction(unit.usageIn(statementRange.start.function)) {
+  for (const Stmt *stmt : statementRange.statements)
     inRegion.add(stmt);
 }
 
@@ -112,10 +113,10 @@ bool Inputs::isShadowed(const ValueDecl *decl) const {
     const auto *named = dyn_cast<NamedDecl>(other);
     return named && named->getDeclName() == decl->getDeclName() &&
            named->getCanonicalDecl() != decl->getCanonicalDecl() &&
-           unit.isBefore(named->getLocation(), stretch.begin()) &&
+           unit.isBefore(named->getLocation(), statementRange.begin()) &&
            (!isBlockScope(decl) || unit.isBefore(decl->getLocation(), named->getLocation()));
   };
-  const FunctionDecl *function = stretch.start.function;
+  const FunctionDecl *function = statementRange.start.function;
   return llvm::any_of(function->parameters(), hides) ||
          llvm::any_of(function->decls(), [&](auto *d) {
            const auto *constants = dyn_cast<EnumDecl>(d);
@@ -126,7 +127,7 @@ bool Inputs::isShadowed(const ValueDecl *decl) const {
 std::optional<std::string> Inputs::spellingOf(const ValueDecl *decl) const {
   const auto *var = dyn_cast<VarDecl>(decl);
   const bool isDeclared = llvm::any_of(decl->redecls(), [&](const Decl *declaration) {
-    return unit.isBefore(declaration->getLocation(), stretch.begin()) &&
+    return unit.isBefore(declaration->getLocation(), statementRange.begin()) &&
            (isBlockScope(decl) || !declaration->getLexicalDeclContext()->isFunctionOrMethod());
   });
   if (!decl->getIdentifier() || !isDeclared || (var && isPackElement(var)) ||
@@ -134,46 +135,52 @@ std::optional<std::string> Inputs::spellingOf(const ValueDecl *decl) const {
     return std::nullopt;
   const std::string name = decl->getName().str();
   const MacroInfo *macro =
-      unit.preprocessor.getMacroDefinitionAtLoc(decl->getIdentifier(), stretch.begin())
+      unit.preprocessor.getMacroDefinitionAtLoc(decl->getIdentifier(), statementRange.begin())
           .getMacroInfo();
   if (macro && macro->isObjectLike() &&
       !(macro->getNumTokens() == 1 &&
         macro->tokens().front().getIdentifierInfo() == decl->getIdentifier()))
     return std::nullopt;
 
-  // An `extern` declaration within the stretch gives it a name that the site does not see.
+  // An `extern` declaration within the range of statements gives it a name that the site does not
+  // see.
   const bool isMentioned =
-      llvm::any_of(stretch.statements, [&](const Stmt *stmt) { return mentions(stmt, decl); }) &&
+      llvm::any_of(statementRange.statements,
+                   [&](const Stmt *stmt) { return mentions(stmt, decl); }) &&
       llvm::none_of(decl->redecls(), [&](const Decl *declaration) {
-        return unit.isBefore(stretch.begin(), declaration->getLocation()) &&
-               unit.isBefore(declaration->getLocation(), stretch.end());
+        return unit.isBefore(statementRange.begin(), declaration->getLocation()) &&
+               unit.isBefore(declaration->getLocation(), statementRange.end());
       });
   if (unit.context.getLangOpts().CPlusPlus && !isBlockScope(decl))
-    return qualifiedNameAt(unit, stretch, decl);
+    return qualifiedNameAt(unit, statementRange, decl);
   if (isMentioned)
     return name;
   // An inlined function names it. A local of another function or block is out of reach.
-  const bool inScope = !isBlockScope(decl) || llvm::any_of(stretch.start.ancestors, [&](auto *up) {
-    return llvm::any_of(up->children(), [&](const Stmt *child) {
-      const auto *declaration = dyn_cast_or_null<DeclStmt>(child);
-      return declaration && llvm::is_contained(declaration->decls(), decl);
-    });
-  }) || llvm::is_contained(stretch.start.function->parameters(), decl);
+  const bool inScope =
+      !isBlockScope(decl) ||
+      llvm::any_of(statementRange.start.ancestors,
+                   [&](auto *up) {
+                     return llvm::any_of(up->children(), [&](const Stmt *child) {
+                       const auto *declaration = dyn_cast_or_null<DeclStmt>(child);
+                       return declaration && llvm::is_contained(declaration->decls(), decl);
+                     });
+                   }) ||
+      llvm::is_contained(statementRange.start.function->parameters(), decl);
   return inScope && !isShadowed(decl) ? std::optional(name) : std::nullopt;
 }
 
 bool Inputs::isOwnLocal(const VarDecl *var) const {
-  return var && var->hasLocalStorage() && var->getDeclContext() == stretch.start.function &&
+  return var && var->hasLocalStorage() && var->getDeclContext() == statementRange.start.function &&
          !var->isInitCapture();
 }
 
 bool Inputs::canPassByValue(const VarDecl *var) const {
-  const bool mustCompileElsewhere = isInTemplate(stretch.start.function);
+  const bool mustCompileElsewhere = isInTemplate(statementRange.start.function);
   return !mustCompileElsewhere || isScalarInEveryInstance(var->getType());
 }
 
 std::string Inputs::asPointer(const std::string &spelling) const {
-  if (unit.context.getLangOpts().CPlusPlus && isInTemplate(stretch.start.function))
+  if (unit.context.getLangOpts().CPlusPlus && isInTemplate(statementRange.start.function))
     return "const_cast<const void *>(static_cast<const volatile void *>(" + spelling + "))";
   return spelling;
 }
@@ -190,12 +197,12 @@ ir::Expr Inputs::passValue(const VarDecl *var, ir::Type type) {
   ir::Input input{ir::makeVar(var->getName().str(), type)};
   std::string spelling = *spellingOf(var);
   if (type == ir::Type::Ptr)
-    input.origin = originOf(var, stretch, inFunction);
+    input.origin = originOf(var, statementRange, inFunction);
   if (type == ir::Type::Ptr && isa<ParmVarDecl>(var) && inFunction.neverChanges(var))
     input.provenance =
         var->getType().isRestrictQualified() ? ir::Provenance::Restrict : ir::Provenance::Parameter;
   else if (type == ir::Type::Ptr && !inFunction.escapes(var) && !unit.replacesAllocator &&
-           ownsItsMemory(var, stretch.start.function))
+           ownsItsMemory(var, statementRange.start.function))
     input.provenance = ir::Provenance::Object;
   if (var->getType()->isEnumeralType()) {
     const QualType underlying = var->getType()->getAsEnumDecl()->getIntegerType();
@@ -223,12 +230,13 @@ ir::Expr Inputs::passAddress(const ValueDecl *decl, ir::Provenance provenance, b
     spelling = "(const void *)" + spelling;
   else if (!unit.context.getLangOpts().CPlusPlus)
     spelling = type->isArrayType() ? name : spelling;
-  else if (type->isRecordType() || type->isEnumeralType() || isInTemplate(stretch.start.function))
+  else if (type->isRecordType() || type->isEnumeralType() ||
+           isInTemplate(statementRange.start.function))
     spelling = asPointer("__builtin_addressof(" + name + ")"); // `&` may be overloaded
   const std::int64_t bytes = decl->isWeak() ? 0 : unit.bytesOf(type);
   ir::Input input{ir::makeVar(decl->getName().str(), ir::Type::Ptr), provenance, bytes, dead};
   if (const auto *var = dyn_cast<VarDecl>(decl); var && type->isArrayType())
-    input.origin = originOf(var, stretch, inFunction);
+    input.origin = originOf(var, statementRange, inFunction);
   const ir::Expr address = pass(input, spelling);
   for (Passed &entry : passed)
     if (entry.input.var == address.var()) {
@@ -243,7 +251,7 @@ ir::Expr Inputs::passAddress(const ValueDecl *decl, ir::Provenance provenance, b
 
 /// Notes the sizes that the kernel bakes in, and how to spell those known only at run time.
 void Inputs::describeType(QualType type, std::string spelling) {
-  const bool mayChange = !isInTemplate(stretch.start.function);
+  const bool mayChange = !isInTemplate(statementRange.start.function);
   for (bool first = true;; first = false) {
     const ArrayType *array = unit.context.getAsArrayType(type);
     if (const auto *variable = dyn_cast_or_null<VariableArrayType>(array))
@@ -260,7 +268,7 @@ void Inputs::describeType(QualType type, std::string spelling) {
     spelling += "[0]";
     if (type->isVoidType() || type->isFunctionType() || type->isIncompleteType() ||
         (type->isRecordType() &&
-         !unit.isBefore(type->getAsRecordDecl()->getEndLoc(), stretch.begin())))
+         !unit.isBefore(type->getAsRecordDecl()->getEndLoc(), statementRange.begin())))
       return;
   }
 }
@@ -289,15 +297,16 @@ Location Inputs::classify(const ValueDecl *decl) {
     location.value = ir::constant(*scalar, *settled);
     layoutConditions.push_back(*spellingOf(var) + " == " + std::to_string(*settled));
   } else if (!inRegion.isAssigned(var)) {
-    const bool isSet = type->isPointerType() &&
-                       (ownsItsMemory(var, stretch.start.function) || isSetBefore(var, stretch));
+    const bool isSet =
+        type->isPointerType() &&
+        (ownsItsMemory(var, statementRange.start.function) || isSetBefore(var, statementRange));
     if (canPassByValue(var) &&
         (!mayBeUninitialized(var) || isSet || var->getStorageClass() == SC_Register))
       location.value = passValue(var, *scalar);
     else
       location.address = passAddress(var, ir::Provenance::Unaliased);
-  } else if (!hasForeignPragma(unit, stretch.start.function) &&
-             isDeadAfter(var, stretch, inFunction)) {
+  } else if (!hasForeignPragma(unit, statementRange.start.function) &&
+             isDeadAfter(var, statementRange, inFunction)) {
     location.var = ir::makeVar(var->getName().str(), *scalar);
     scratch.push_back({var, location.var});
   } else {
@@ -312,7 +321,7 @@ Location Inputs::locate(const ValueDecl *decl) {
     // Only what is declared by then counts at the site: `extern int a[];` has no size yet.
     if (const auto *var = dyn_cast<VarDecl>(decl))
       for (var = var->getMostRecentDecl(); var; var = var->getPreviousDecl())
-        if (unit.isBefore(var->getLocation(), stretch.begin())) {
+        if (unit.isBefore(var->getLocation(), statementRange.begin())) {
           decl = var;
           break;
         }
@@ -326,14 +335,14 @@ Location Inputs::locate(const ValueDecl *decl) {
 }
 
 ir::Expr Inputs::self() {
-  const DeclContext *scope = stretch.start.function;
+  const DeclContext *scope = statementRange.start.function;
   while (isLambdaCallOperator(scope))
     scope = scope->getParent()->getParent();
   const auto *method = dyn_cast<CXXMethodDecl>(scope);
   const CXXRecordDecl *record = method ? method->getParent() : dyn_cast<CXXRecordDecl>(scope);
   const std::int64_t bytes =
       record ? unit.context.getASTRecordLayout(record).getNonVirtualSize().getQuantity() : 0;
-  const bool isOwn = scope == stretch.start.function;
+  const bool isOwn = scope == statementRange.start.function;
   return pass({ir::makeVar("self", ir::Type::Ptr),
                isOwn ? ir::Provenance::Parameter : ir::Provenance::Unknown, bytes},
               "this");

@@ -30,7 +30,7 @@ struct Evaluation {
 
 class Inputs {
 public:
-  Inputs(Unit &unit, const Stretch &stretch);
+  Inputs(Unit &unit, const StatementRange &statementRange);
 
   /// Whether the variable's name means the same at the launch site.
   bool canName(const clang::ValueDecl *decl) const { return spellingOf(decl).has_value(); }
@@ -42,7 +42,7 @@ public:
   ir::Expr stringLiteral(const clang::StringLiteral *literal);
   /// Memory that is only read, at the address that `argument` spells.
   ir::Expr table(const std::string &name, const std::string &argument, std::int64_t bytes);
-  /// Where the value of a stretch that is an expression goes.
+  /// Where the value of a range of statements that is an expression goes.
   Location result(clang::QualType type);
   /// The length that a variable-length array type had when an input of it was declared, or null.
   ir::Expr lengthOf(const clang::Expr *sizeExpr);
@@ -72,7 +72,7 @@ private:
   };
 
   Unit &unit;
-  const Stretch &stretch;
+  const StatementRange &statementRange;
   const Usage &inFunction;
   Usage inRegion;
   std::vector<Passed> passed;

@@ -148,16 +148,16 @@ bool isPackElement(const VarDecl *var) {
          });
 }
 
-std::optional<std::string> qualifiedNameAt(const Unit &unit, const Stretch &stretch,
+std::optional<std::string> qualifiedNameAt(const Unit &unit, const StatementRange &statementRange,
                                            const ValueDecl *decl) {
-  const Namer namer(unit, stretch.begin());
+  const Namer namer(unit, statementRange.begin());
   const auto *record = dyn_cast<CXXRecordDecl>(decl->getDeclContext());
-  if (record && record->Encloses(stretch.start.function) && record->getIdentifier() &&
-      (isInTemplate(stretch.start.function) || !namer.canName(decl)))
+  if (record && record->Encloses(statementRange.start.function) && record->getIdentifier() &&
+      (isInTemplate(statementRange.start.function) || !namer.canName(decl)))
     return record->getName().str() + "::" + decl->getName().str();
   if (record ? namer.canName(decl) : namer.isFoundByPath(decl))
     return namer.nameOf(decl);
-  // The stretch's own text may have found it by its bare name.
+  // The range of statements's own text may have found it by its bare name.
   const auto isBare = [&](const Stmt *node) {
     const auto *name = dyn_cast<DeclRefExpr>(node);
     return name && name->getFoundDecl() == decl && !name->hasQualifier();
@@ -167,16 +167,17 @@ std::optional<std::string> qualifiedNameAt(const Unit &unit, const Stretch &stre
     return declaration && llvm::any_of(declaration->decls(), llvm::IsaPred<UsingDirectiveDecl>);
   };
   const auto holds = [&](auto test) {
-    return llvm::any_of(stretch.statements, [&](const Stmt *stmt) { return anyNode(stmt, test); });
+    return llvm::any_of(statementRange.statements,
+                        [&](const Stmt *stmt) { return anyNode(stmt, test); });
   };
   return holds(isBare) && !holds(usesNames) ? std::optional(decl->getName().str()) : std::nullopt;
 }
 
-Refusable<Instance> identifyInstance(const Unit &unit, const Stretch &stretch) {
-  const FunctionDecl *function = stretch.start.function;
+Refusable<Instance> identifyInstance(const Unit &unit, const StatementRange &statementRange) {
+  const FunctionDecl *function = statementRange.start.function;
   Instance instance;
   std::vector<std::string> &conditions = instance.conditions;
-  const Identifier namer(unit, stretch.begin());
+  const Identifier namer(unit, statementRange.begin());
   const std::vector<Binding> own = bindingsOf(function);
   for (const Binding &binding : own) {
     const std::string exact = namer.identify(binding);
@@ -196,7 +197,7 @@ Refusable<Instance> identifyInstance(const Unit &unit, const Stretch &stretch) {
         condition = namer.separate(mine, theirs);
     if (condition.empty())
       return Refusal{
-          Reason::Site, unit.placeOf(stretch.begin()),
+          Reason::Site, unit.placeOf(statementRange.begin()),
           "the template's instantiations differ only in types that cannot be named here"};
     conditions.push_back(condition);
   }

@@ -15,7 +15,7 @@ class SiteMaker {
 public:
   SiteMaker(Unit &unit, const Bitcode &bitcode, unsigned position)
       : unit(unit), sources(unit.sources()), language(unit.context.getLangOpts()), bitcode(bitcode),
-        start(unit.positions[position]), stretch{start, {start.statement}},
+        start(unit.positions[position]), statementRange{start, {start.statement}},
         form(bitcode.loops.at(position).form), function(start.function) {}
 
   Refusable<ir::KeptBody> run(effects::Forall forall) {
@@ -30,15 +30,15 @@ public:
       if (evaluation.inlined.contains(position.function) &&
           unit.loopIds.contains(position.statement))
         kept.calledLoops.push_back(unit.loopIds.at(position.statement));
-    const Reliance reliance(unit, stretch, evaluation);
-    if (std::optional<Refusal> refusal = findUnknown(unit, stretch, reliance))
+    const Reliance reliance(unit, statementRange, evaluation);
+    if (std::optional<Refusal> refusal = findUnknown(unit, statementRange, reliance))
       return *refusal;
     // The proof may rest on a value that the compiler gives differently.
     if (reliance.dispute)
       return *reliance.dispute;
-    kept.site = PARCC_TRY(makeSite(unit, stretch, evaluation, reliance, Exactness::Effects));
+    kept.site = PARCC_TRY(makeSite(unit, statementRange, evaluation, reliance, Exactness::Effects));
     if (isInTemplate(function) && language.CPlusPlus17)
-      kept.instance = PARCC_TRY(identifyInstance(unit, stretch)).conditions;
+      kept.instance = PARCC_TRY(identifyInstance(unit, statementRange)).conditions;
     kept.place = unit.placeOf(form.loop->getBeginLoc());
     kept.id = kept.place.str();
     kept.name = start.regionName;
@@ -58,7 +58,7 @@ private:
   const LangOptions &language;
   const Bitcode &bitcode;
   const Position &start;
-  const Stretch stretch;
+  const StatementRange statementRange;
   const CountedFor &form;
   const FunctionDecl *function;
   FileID file;
@@ -104,7 +104,7 @@ private:
   }
 
   Refusable<ir::Span> spanOfStatement(const Stmt *stmt) const {
-    const Stretch whole{start, {stmt}};
+    const StatementRange whole{start, {stmt}};
     return spanOf(startOfText(unit, whole), endOfText(unit, whole));
   }
 
@@ -249,7 +249,8 @@ private:
                      "what the iterations share may change in operands that have no fixed order"};
     kept.counting = PARCC_TRY(count());
     const std::optional<Refusal> refusal = describeText();
-    return refusal ? refusal : describeVariables(unit, bitcode, stretch, form, redirection, kept);
+    return refusal ? refusal
+                   : describeVariables(unit, bitcode, statementRange, form, redirection, kept);
   }
 
   std::vector<std::string *> textsWithGlobals() {
@@ -324,7 +325,7 @@ private:
     if (!var || var->isStaticLocal())
       return var ? std::optional(var->getNameAsString()) : std::nullopt;
     if (language.CPlusPlus)
-      return qualifiedNameAt(unit, stretch, var);
+      return qualifiedNameAt(unit, statementRange, var);
     const auto hides = [&](const Decl *decl) {
       return isa<NamedDecl>(decl) && cast<NamedDecl>(decl)->getDeclName() == var->getDeclName();
     };

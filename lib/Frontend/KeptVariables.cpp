@@ -81,10 +81,11 @@ bool mayStoreBack(const Stmt *body, const VarDecl *var, const Usage &usage) {
 
 class Describer {
 public:
-  Describer(Unit &unit, const Bitcode &bitcode, const Stretch &stretch, const CountedFor &form,
-            const Redirection &redirection, ir::KeptBody &kept)
-      : unit(unit), bitcode(bitcode), stretch(stretch), form(form), redirection(redirection),
-        kept(kept), function(stretch.start.function), isCxx(unit.context.getLangOpts().CPlusPlus) {}
+  Describer(Unit &unit, const Bitcode &bitcode, const StatementRange &statementRange,
+            const CountedFor &form, const Redirection &redirection, ir::KeptBody &kept)
+      : unit(unit), bitcode(bitcode), statementRange(statementRange), form(form),
+        redirection(redirection), kept(kept), function(statementRange.start.function),
+        isCxx(unit.context.getLangOpts().CPlusPlus) {}
 
   std::optional<Refusal> run() {
     kept.counter = PARCC_TRY(describe(form.counter, Role::Constant));
@@ -144,7 +145,7 @@ public:
 private:
   Unit &unit;
   const Bitcode &bitcode;
-  const Stretch &stretch;
+  const StatementRange &statementRange;
   const CountedFor &form;
   const Redirection &redirection;
   ir::KeptBody &kept;
@@ -169,7 +170,7 @@ private:
         llvm::any_of(form.leaves, [&](const Stmt *leave) { return mentions(leave, var); }))
       return false;
     const Usage &usage = unit.usageIn(function);
-    if (!usage.escapes(var) && isDeadAfter(var, stretch, usage))
+    if (!usage.escapes(var) && isDeadAfter(var, statementRange, usage))
       return true;
     const auto count = [&](const Stmt *stmt) {
       std::size_t names = 0;
@@ -359,10 +360,11 @@ private:
 
 } // namespace
 
-std::optional<Refusal> describeVariables(Unit &unit, const Bitcode &bitcode, const Stretch &stretch,
+std::optional<Refusal> describeVariables(Unit &unit, const Bitcode &bitcode,
+                                         const StatementRange &statementRange,
                                          const CountedFor &form, const Redirection &redirection,
                                          ir::KeptBody &kept) {
-  return Describer(unit, bitcode, stretch, form, redirection, kept).run();
+  return Describer(unit, bitcode, statementRange, form, redirection, kept).run();
 }
 
 } // namespace parcc::frontend

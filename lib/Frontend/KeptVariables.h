@@ -6,7 +6,8 @@
 namespace parcc::frontend {
 
 /// Fills in the counter, the variables and the declarations.
-std::optional<Refusal> describeVariables(Unit &unit, const Bitcode &bitcode, const Stretch &stretch,
+std::optional<Refusal> describeVariables(Unit &unit, const Bitcode &bitcode,
+                                         const StatementRange &statementRange,
                                          const CountedFor &form, const Redirection &redirection,
                                          ir::KeptBody &kept);
 

@@ -112,10 +112,10 @@ private:
 
 } // namespace
 
-std::vector<std::string> macroConditions(const Unit &unit, const Stretch &stretch,
+std::vector<std::string> macroConditions(const Unit &unit, const StatementRange &statementRange,
                                          const Evaluation &evaluation) {
-  MacroFinder finder(unit, unit.sources().getExpansionLoc(stretch.begin()));
-  for (const Stmt *stmt : stretch.statements)
+  MacroFinder finder(unit, unit.sources().getExpansionLoc(statementRange.begin()));
+  for (const Stmt *stmt : statementRange.statements)
     finder.search(stmt);
   for (const FunctionDecl *function : evaluation.inlined)
     if (unit.isUsers(function->getLocation()))

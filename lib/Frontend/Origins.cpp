@@ -112,22 +112,23 @@ private:
   }
 };
 
-std::vector<const Stmt *> statementsBefore(const Stretch &stretch) {
-  const std::vector<const Stmt *> &ancestors = stretch.start.ancestors;
+std::vector<const Stmt *> statementsBefore(const StatementRange &statementRange) {
+  const std::vector<const Stmt *> &ancestors = statementRange.start.ancestors;
   const auto *block = ancestors.empty() ? nullptr : dyn_cast<CompoundStmt>(ancestors.back());
   if (!block)
     return {};
-  return {block->body_begin(), llvm::find(block->body(), stretch.statements.front())};
+  return {block->body_begin(), llvm::find(block->body(), statementRange.statements.front())};
 }
 
 } // namespace
 
-ir::Origin originOf(const VarDecl *var, const Stretch &stretch, const Usage &inFunction) {
-  return OriginFinder(var->getASTContext(), inFunction).of(var, statementsBefore(stretch));
+ir::Origin originOf(const VarDecl *var, const StatementRange &statementRange,
+                    const Usage &inFunction) {
+  return OriginFinder(var->getASTContext(), inFunction).of(var, statementsBefore(statementRange));
 }
 
-bool isSetBefore(const VarDecl *var, const Stretch &stretch) {
-  return llvm::any_of(statementsBefore(stretch),
+bool isSetBefore(const VarDecl *var, const StatementRange &statementRange) {
+  return llvm::any_of(statementsBefore(statementRange),
                       [&](const Stmt *stmt) { return valueGivenBy(stmt, var) != nullptr; });
 }
 

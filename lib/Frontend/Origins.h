@@ -4,10 +4,12 @@
 
 namespace parcc::frontend {
 
-/// Of an array, or of the value that a local pointer has where the stretch starts.
-ir::Origin originOf(const clang::VarDecl *var, const Stretch &stretch, const Usage &inFunction);
+/// Of an array, or of the value that a local pointer has where the range of statements starts.
+ir::Origin originOf(const clang::VarDecl *var, const StatementRange &statementRange,
+                    const Usage &inFunction);
 
-/// Whether a statement of the stretch's own block assigns the variable before the stretch starts.
-bool isSetBefore(const clang::VarDecl *var, const Stretch &stretch);
+/// Whether a statement of the range of statements's own block assigns the variable before the range
+/// of statements starts.
+bool isSetBefore(const clang::VarDecl *var, const StatementRange &statementRange);
 
 } // namespace parcc::frontend

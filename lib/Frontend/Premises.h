@@ -8,7 +8,8 @@ namespace parcc::frontend {
 
 /// Tests that the preprocessor takes the same branches, and that the macros of flags have the same
 /// bodies. With `everywhere`, also where the region is not seen to depend on it.
-std::optional<Refusal> addPreprocessorPremises(const Unit &unit, const Stretch &stretch,
+std::optional<Refusal> addPreprocessorPremises(const Unit &unit,
+                                               const StatementRange &statementRange,
                                                const Reliance &reliance, bool everywhere,
                                                ir::Premises &premises);
 /// Tests of the dialect, and of sizes, offsets, types and constants.
@@ -17,9 +18,10 @@ std::optional<Refusal> addTypePremises(const Unit &unit, const Evaluation &evalu
 
 /// Whether all compilers are known to put a closure's captures in the order in which Clang does.
 bool hasSettledCaptures(const clang::CXXRecordDecl *closure);
-/// In a lambda, a condition that names the stretch's captures in the order of its text. A call that
-/// stands before the stretch would otherwise change the closure's layout. Empty if none is needed.
-std::string capturesInOrder(const Stretch &stretch);
+/// In a lambda, a condition that names the range of statements's captures in the order of its text.
+/// A call that stands before the range of statements would otherwise change the closure's layout.
+/// Empty if none is needed.
+std::string capturesInOrder(const StatementRange &statementRange);
 /// Whether other code that is linked with a shared library may replace the function.
 bool isInterposable(const clang::FunctionDecl *function);
 

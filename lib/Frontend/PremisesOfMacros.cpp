@@ -325,10 +325,11 @@ private:
 
 } // namespace
 
-std::optional<Refusal> addPreprocessorPremises(const Unit &unit, const Stretch &stretch,
+std::optional<Refusal> addPreprocessorPremises(const Unit &unit,
+                                               const StatementRange &statementRange,
                                                const Reliance &reliance, bool everywhere,
                                                ir::Premises &premises) {
-  return MacroPremises(unit, reliance, premises).run(stretch.start.function, everywhere);
+  return MacroPremises(unit, reliance, premises).run(statementRange.start.function, everywhere);
 }
 
 } // namespace parcc::frontend

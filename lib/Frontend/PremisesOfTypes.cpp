@@ -185,8 +185,8 @@ void collectMentions(const Stmt *stmt, const DeclContext *lambda,
 
 } // namespace
 
-std::string capturesInOrder(const Stretch &stretch) {
-  const FunctionDecl *function = stretch.start.function;
+std::string capturesInOrder(const StatementRange &statementRange) {
+  const FunctionDecl *function = statementRange.start.function;
   if (!isLambdaCallOperator(function))
     return "";
   const CXXRecordDecl *closure = cast<CXXMethodDecl>(function)->getParent();
@@ -194,7 +194,7 @@ std::string capturesInOrder(const Stretch &stretch) {
   for (const LambdaCapture &capture : closure->captures()) {
     const ValueDecl *decl = capture.capturesVariable() ? capture.getCapturedVar() : nullptr;
     const auto *var = dyn_cast_or_null<VarDecl>(decl);
-    const bool isNamed = llvm::any_of(stretch.statements, [&](const Stmt *stmt) {
+    const bool isNamed = llvm::any_of(statementRange.statements, [&](const Stmt *stmt) {
       return decl ? mentions(stmt, decl) : anyNode(stmt, llvm::IsaPred<CXXThisExpr>);
     });
     if (capture.isImplicit() && !capture.capturesVLAType() && isNamed &&

@@ -188,12 +188,13 @@ private:
 
 } // namespace
 
-Reliance::Reliance(const Unit &unit, const Stretch &stretch, const Evaluation &evaluation)
+Reliance::Reliance(const Unit &unit, const StatementRange &statementRange,
+                   const Evaluation &evaluation)
     : text(unit.sources(), unit.directives), code(text) {
   UseFinder finder(unit, *this, evaluation.mostCaptures > 0);
-  text.add({stretch.begin(), stretch.end()});
-  code.add({stretch.begin(), stretch.end()});
-  for (const Stmt *stmt : stretch.statements)
+  text.add({statementRange.begin(), statementRange.end()});
+  code.add({statementRange.begin(), statementRange.end()});
+  for (const Stmt *stmt : statementRange.statements)
     finder.TraverseStmt(stmt);
   for (const FunctionDecl *function : evaluation.inlined) {
     code.add(function->getBody()->getSourceRange());
@@ -201,7 +202,7 @@ Reliance::Reliance(const Unit &unit, const Stretch &stretch, const Evaluation &e
   }
   for (const FieldDecl *field : evaluation.fields)
     finder.add(field);
-  finder.add(stretch.start.function);
+  finder.add(statementRange.start.function);
   finder.close();
 }
 

@@ -70,10 +70,11 @@ void addDormantPremises(const Unit &unit, const FunctionDecl *function, const Re
 
 /// As in `#ifdef PARALLEL`, `#pragma omp for`, `#endif`. One with `simd` can be switched on without
 /// a macro that tells.
-bool followsDetachedDirective(const Unit &unit, const Stretch &stretch, SourceLocation begin) {
+bool followsDetachedDirective(const Unit &unit, const StatementRange &statementRange,
+                              SourceLocation begin) {
   static const llvm::Regex endsInDirective("pragma[ \t]+(omp|acc)[ \t]([^;{}]|\n)*$");
   const SourceManager &sources = unit.sources();
-  const SourceLocation loop = stretch.begin(),
+  const SourceLocation loop = statementRange.begin(),
                        before = sources.getExpansionLoc(unit.pragmas.tokenBefore(loop));
   if (!loop.isFileID() || unit.pragmas.before(loop, PragmaKind::LoopHint) || before.isInvalid() ||
       !sources.isWrittenInSameFile(begin, loop) || !sources.isWrittenInSameFile(before, loop))
@@ -90,7 +91,7 @@ bool followsDetachedDirective(const Unit &unit, const Stretch &stretch, SourceLo
   // The directive may also end the other branch of the conditional that ends here.
   return closes(before) && llvm::any_of(unit.directives.skipped, [&](SourceRange skipped) {
            return sources.isWrittenInSameFile(skipped.getEnd(), loop) &&
-                  unit.isBefore(stretch.start.function->getBeginLoc(), skipped.getBegin()) &&
+                  unit.isBefore(statementRange.start.function->getBeginLoc(), skipped.getBegin()) &&
                   unit.isBefore(skipped.getEnd(), loop) &&
                   endsInDirective.match(
                       textFrom(skipped.getBegin(), sources.getFileOffset(skipped.getEnd())));
@@ -104,15 +105,15 @@ bool mayRunAtCompileTime(const FunctionDecl *function) {
 
 } // namespace
 
-SourceLocation startOfText(const Unit &unit, const Stretch &stretch) {
-  const Stmt *first = stretch.statements.front();
+SourceLocation startOfText(const Unit &unit, const StatementRange &statementRange) {
+  const Stmt *first = statementRange.statements.front();
   SourceLocation begin = first->getBeginLoc();
   while (const auto *attributed = dyn_cast<AttributedStmt>(first))
     first = attributed->getSubStmt();
   const Pragma *hint = unit.pragmas.before(first->getBeginLoc(), PragmaKind::LoopHint);
   if (hint)
     begin = hint->location;
-  else if (first != stretch.statements.front())
+  else if (first != statementRange.statements.front())
     return {}; // the range of `[[likely]]` leaves out its brackets
   if (begin.isMacroID() &&
       !Lexer::isAtStartOfMacroExpansion(begin, unit.sources(), unit.context.getLangOpts(), &begin))
@@ -130,13 +131,16 @@ SourceLocation startOfText(const Unit &unit, const Stretch &stretch) {
              : directives;
 }
 
-SourceLocation endOfText(const Unit &unit, const Stretch &stretch) {
+SourceLocation endOfText(const Unit &unit, const StatementRange &statementRange) {
   const LangOptions &language = unit.context.getLangOpts();
-  const SourceLocation end = Lexer::getLocForEndOfToken(stretch.end(), 0, unit.sources(), language);
-  if (end.isInvalid() || !stretch.start.resultType.empty() ||
-      isSearchCall(stretch.start.statement) || !lacksSemicolon(stretch.statements.back()))
+  const SourceLocation end =
+      Lexer::getLocForEndOfToken(statementRange.end(), 0, unit.sources(), language);
+  if (end.isInvalid() || !statementRange.start.resultType.empty() ||
+      isSearchCall(statementRange.start.statement) ||
+      !lacksSemicolon(statementRange.statements.back()))
     return end;
-  const std::optional<Token> next = Lexer::findNextToken(stretch.end(), unit.sources(), language);
+  const std::optional<Token> next =
+      Lexer::findNextToken(statementRange.end(), unit.sources(), language);
   return next && next->is(tok::semi) ? next->getEndLoc() : SourceLocation();
 }
 
@@ -210,22 +214,24 @@ std::string resultTypeOf(const Unit &unit, const FunctionDecl *function, const C
   return hasLambda ? "decltype((" + text.str() + ") + 0)" : "decltype(" + text.str() + ')';
 }
 
-Refusable<ir::Site> makeSite(const Unit &unit, const Stretch &stretch, const Evaluation &evaluation,
-                             const Reliance &reliance, Exactness exactness) {
+Refusable<ir::Site> makeSite(const Unit &unit, const StatementRange &statementRange,
+                             const Evaluation &evaluation, const Reliance &reliance,
+                             Exactness exactness) {
   const auto refuse = [&](const char *why) {
-    return Refusal{Reason::Site, unit.placeOf(stretch.begin()), why};
+    return Refusal{Reason::Site, unit.placeOf(statementRange.begin()), why};
   };
-  const FunctionDecl *function = stretch.start.function;
+  const FunctionDecl *function = statementRange.start.function;
   if (function->isImmediateFunction())
     return refuse("it runs only at compile time");
   if (!unit.context.getLangOpts().CPlusPlus && function->isInlineSpecified() &&
       function->isExternallyVisible())
     return refuse("an inline function that is not static may not call generated code");
 
-  if (isCollapsed(unit, stretch.start))
+  if (isCollapsed(unit, statementRange.start))
     return refuse("OpenMP, if it is switched on, needs it to stay the body of the loop around it");
 
-  const SourceLocation begin = startOfText(unit, stretch), end = endOfText(unit, stretch);
+  const SourceLocation begin = startOfText(unit, statementRange),
+                       end = endOfText(unit, statementRange);
   if (begin.isInvalid() || end.isInvalid())
     return refuse("it is only a part of a macro's expansion, so it has no text of its own");
   auto [file, beginOffset] = unit.sources().getDecomposedLoc(begin);
@@ -240,16 +246,16 @@ Refusable<ir::Site> makeSite(const Unit &unit, const Stretch &stretch, const Eva
       return refuse("its header cannot be rewritten, as it is read more than once, or by way of a "
                     "flag or a system header");
   }
-  const bool isDetached = followsDetachedDirective(unit, stretch, begin);
+  const bool isDetached = followsDetachedDirective(unit, statementRange, begin);
   if (isDetached)
-    beginOffset = unit.sources().getFileOffset(stretch.begin());
+    beginOffset = unit.sources().getFileOffset(statementRange.begin());
   if (!hasBalancedDirectives(unit, file, beginOffset, endOffset))
     return refuse("a conditional directive crosses its start or its end");
 
   ir::Site site{unit.placeOf(begin).file, beginOffset, endOffset, {}, evaluation.arguments};
-  site.resultType = stretch.start.resultType;
+  site.resultType = statementRange.start.resultType;
   if (isDetached) {
-    site.firstLine = unit.sources().getPresumedLineNumber(stretch.begin());
+    site.firstLine = unit.sources().getPresumedLineNumber(statementRange.begin());
     site.lastLine = unit.sources().getPresumedLineNumber(end);
   }
   const auto add = [&](const std::vector<std::string> &conditions) {
@@ -257,18 +263,18 @@ Refusable<ir::Site> makeSite(const Unit &unit, const Stretch &stretch, const Eva
       if (!llvm::is_contained(site.conditions, condition))
         site.conditions.push_back(condition);
   };
-  if (const std::string captures = capturesInOrder(stretch); !captures.empty())
+  if (const std::string captures = capturesInOrder(statementRange); !captures.empty())
     add({captures});
   if (mayRunAtCompileTime(function))
     add({"!__builtin_is_constant_evaluated()"});
-  const Instance instance = PARCC_TRY(identifyInstance(unit, stretch));
+  const Instance instance = PARCC_TRY(identifyInstance(unit, statementRange));
   add(instance.conditions);
   if (exactness == Exactness::Values)
-    add(macroConditions(unit, stretch, evaluation));
+    add(macroConditions(unit, statementRange, evaluation));
   add(evaluation.layoutConditions);
   // Under another `#if` branch there may be an instantiation that the conditions take for this one.
   if (auto refusal =
-          addPreprocessorPremises(unit, stretch, reliance, !instance.isExact, site.premises))
+          addPreprocessorPremises(unit, statementRange, reliance, !instance.isExact, site.premises))
     return *refusal;
   if (auto refusal = addTypePremises(unit, evaluation, reliance, site.premises))
     return *refusal;

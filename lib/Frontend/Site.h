@@ -6,13 +6,14 @@ namespace parcc::frontend {
 /// What generated code takes from Clang's reading: every value, or only what is read and written.
 enum class Exactness : std::uint8_t { Values, Effects };
 
-/// Refuses if the stretch has no text of its own that a launch site could wrap.
-Refusable<ir::Site> makeSite(const Unit &unit, const Stretch &stretch, const Evaluation &evaluation,
-                             const Reliance &reliance, Exactness exactness = Exactness::Values);
+/// Refuses if the range of statements has no text of its own that a launch site could wrap.
+Refusable<ir::Site> makeSite(const Unit &unit, const StatementRange &statementRange,
+                             const Evaluation &evaluation, const Reliance &reliance,
+                             Exactness exactness = Exactness::Values);
 
 /// Where the text starts, with the pragmas that belong to it. Invalid if that is within a macro.
-clang::SourceLocation startOfText(const Unit &unit, const Stretch &stretch);
-clang::SourceLocation endOfText(const Unit &unit, const Stretch &stretch);
+clang::SourceLocation startOfText(const Unit &unit, const StatementRange &statementRange);
+clang::SourceLocation endOfText(const Unit &unit, const StatementRange &statementRange);
 /// Refuses unless both ends are in the file's own text.
 Refusable<ir::Span> spanBetween(const Unit &unit, clang::SourceLocation begin,
                                 clang::SourceLocation end, clang::FileID file);
@@ -26,7 +27,7 @@ std::string resultTypeOf(const Unit &unit, const clang::FunctionDecl *function,
                          const clang::CallExpr *call);
 
 /// Conditions such as `(N) == 2000`, for the user's macros whose values the region bakes in.
-std::vector<std::string> macroConditions(const Unit &unit, const Stretch &stretch,
+std::vector<std::string> macroConditions(const Unit &unit, const StatementRange &statementRange,
                                          const Evaluation &evaluation);
 
 } // namespace parcc::frontend

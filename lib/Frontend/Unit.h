@@ -19,7 +19,7 @@ struct Position {
 };
 
 /// Consecutive statements of one block.
-struct Stretch {
+struct StatementRange {
   const Position &start;
   std::vector<const clang::Stmt *> statements;
 

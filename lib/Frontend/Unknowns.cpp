@@ -5,7 +5,7 @@ using namespace clang;
 namespace parcc::frontend {
 namespace {
 
-std::optional<Refusal> findPragma(const Unit &unit, const Stretch &stretch,
+std::optional<Refusal> findPragma(const Unit &unit, const StatementRange &statementRange,
                                   const Reliance &reliance) {
   for (const Pragma &pragma : unit.pragmas.all()) {
     if (pragma.kind == PragmaKind::Threaded && reliance.code.contains(pragma.location))
@@ -18,7 +18,7 @@ std::optional<Refusal> findPragma(const Unit &unit, const Stretch &stretch,
       return unit.isUsers(decl->getLocation()) && unit.isBefore(pragma.location, decl->getEndLoc());
     };
     if (reliance.code.contains(pragma.location) ||
-        (unit.isUsers(pragma.location) && (unit.isBefore(pragma.location, stretch.end()) ||
+        (unit.isUsers(pragma.location) && (unit.isBefore(pragma.location, statementRange.end()) ||
                                            llvm::any_of(reliance.declarations, follows))))
       return Refusal{Reason::Construct, unit.placeOf(pragma.location),
                      "the effect of '#pragma " + pragma.words + "' is not known"};
@@ -55,12 +55,12 @@ std::optional<Refusal> findAttribute(const Unit &unit, const Reliance &reliance)
 
 } // namespace
 
-std::optional<Refusal> findUnknown(const Unit &unit, const Stretch &stretch,
+std::optional<Refusal> findUnknown(const Unit &unit, const StatementRange &statementRange,
                                    const Reliance &reliance) {
   if (!unit.unknownFlag.empty())
-    return Refusal{Reason::Construct, unit.placeOf(stretch.begin()),
+    return Refusal{Reason::Construct, unit.placeOf(statementRange.begin()),
                    "the flag " + unit.unknownFlag + " may change what the code means"};
-  if (std::optional<Refusal> refusal = findPragma(unit, stretch, reliance))
+  if (std::optional<Refusal> refusal = findPragma(unit, statementRange, reliance))
     return refusal;
   return findAttribute(unit, reliance);
 }

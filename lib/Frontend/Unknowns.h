@@ -6,7 +6,7 @@
 
 namespace parcc::frontend {
 
-std::optional<Refusal> findUnknown(const Unit &unit, const Stretch &stretch,
+std::optional<Refusal> findUnknown(const Unit &unit, const StatementRange &statementRange,
                                    const Reliance &reliance);
 
 } // namespace parcc::frontend

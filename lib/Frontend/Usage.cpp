@@ -175,20 +175,21 @@ bool jumpsFreely(const Stmt *stmt) {
 
 } // namespace
 
-bool isDeadAfter(const VarDecl *var, const Stretch &stretch, const Usage &inFunction) {
+bool isDeadAfter(const VarDecl *var, const StatementRange &statementRange,
+                 const Usage &inFunction) {
   if (inFunction.isReadOutOfSight(var))
     return false;
-  const Stmt *body = stretch.start.function->getBody();
+  const Stmt *body = statementRange.start.function->getBody();
   if (anyNode(body, jumpsFreely))
-    return firstUseAmong(stretch.statements, var) != First::MayRead &&
+    return firstUseAmong(statementRange.statements, var) != First::MayRead &&
            !anyNode(body, [&](const Stmt *node) {
              return isa<DeclRefExpr>(node) && mentions(node, var) &&
-                    llvm::none_of(stretch.statements, [&](const Stmt *own) {
+                    llvm::none_of(statementRange.statements, [&](const Stmt *own) {
                       return anyNode(own, [&](const Stmt *inner) { return inner == node; });
                     });
            });
-  const Stmt *child = stretch.statements.back();
-  for (const Stmt *parent : llvm::reverse(stretch.start.ancestors)) {
+  const Stmt *child = statementRange.statements.back();
+  for (const Stmt *parent : llvm::reverse(statementRange.start.ancestors)) {
     const auto *counted = dyn_cast<ForStmt>(parent);
     if (isLoop(parent)) {
       if (anyChildMayRead(parent, var, counted ? counted->getInit() : nullptr))

@@ -4,7 +4,7 @@
 
 namespace parcc::frontend {
 
-struct Stretch;
+struct StatementRange;
 
 class Usage {
 public:
@@ -28,7 +28,9 @@ private:
   void visitOperator(const clang::BinaryOperator *binary, Use use);
 };
 
-/// Whether nothing can read the value that `stretch` leaves in a variable that does not escape.
-bool isDeadAfter(const clang::VarDecl *var, const Stretch &stretch, const Usage &inFunction);
+/// Whether nothing can read the value that `statementRange` leaves in a variable that does not
+/// escape.
+bool isDeadAfter(const clang::VarDecl *var, const StatementRange &statementRange,
+                 const Usage &inFunction);
 
 } // namespace parcc::frontend

@@ -112,10 +112,10 @@ public:
         out << " readable " << input.readableBytes;
       out << (input.deadAfter ? " dead-after\n" : "\n");
     }
-    for (const Cell &cell : region.cells) {
-      line() << "cell " << typed(cell.var) << " at " << text(cell.address);
-      if (cell.guard && cell.guard.asInteger() != 1)
-        out << " if " << text(cell.guard);
+    for (const PromotedScalar &promoted : region.promotedScalars) {
+      line() << "promoted " << typed(promoted.var) << " at " << text(promoted.address);
+      if (promoted.guard && promoted.guard.asInteger() != 1)
+        out << " if " << text(promoted.guard);
       out << '\n';
     }
     for (const Extent &extent : region.extents)

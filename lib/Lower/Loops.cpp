@@ -10,11 +10,11 @@ constexpr unsigned deepestSchedule = 40;
 /// No parameter has such a name.
 std::string iteratorAt(unsigned depth) { return '#' + std::to_string(depth); }
 
-poly::Bounds boundsOf(const Phase &phase, const Member &member,
+poly::Bounds boundsOf(const Phase &phase, const Hyperplane &hyperplane,
                       llvm::function_ref<isl::set(StatementId)> instancesOf) {
   std::optional<isl::set> values;
   for (const StatementId id : phase.statements) {
-    const isl::set own = instancesOf(id).apply(isl::multi_aff(member.values.at(id)).as_map());
+    const isl::set own = instancesOf(id).apply(isl::multi_aff(hyperplane.values.at(id)).as_map());
     values = values ? values->unite(own).coalesce() : own;
   }
   return poly::boundsOf(values.value());
@@ -25,14 +25,14 @@ isl::set contextOf(const Model &model, const Phase &phase) {
 }
 
 poly::Bounds boundsOf(const Model &model, const Phase &phase, const Axis &axis) {
-  return boundsOf(phase, axis.member,
+  return boundsOf(phase, axis.hyperplane,
                   [&](StatementId id) { return instancesAt(model, id, phase.depth); });
 }
 
 /// `2t+i` as `t_i`.
-std::string identifierFor(const std::string &member) {
+std::string identifierFor(const std::string &hyperplane) {
   std::string name;
-  for (const char character : member)
+  for (const char character : hyperplane)
     if (character == '+' || character == '-')
       name += name.empty() ? "" : "_";
     else if (character < '0' || character > '9' || (!name.empty() && name.back() != '_'))
@@ -60,7 +60,7 @@ std::vector<Range> rangesOf(const Lowering &lowering, const Phase &phase, Block 
   std::vector<Range> ranges;
   for (const Axis &axis : phase.axes) {
     const poly::Bounds bounds = boundsOf(lowering.model, phase, axis);
-    const std::string name = identifierFor(axis.member.name);
+    const std::string name = identifierFor(axis.hyperplane.name);
     const Expr first = let(block, name + "_from", lowering.symbols.toExpr(bounds.first));
     ranges.push_back({first, let(block, name + "_count",
                                  lowering.symbols.toExpr(
@@ -86,14 +86,14 @@ Expr pointsOf(const std::vector<Range> &box) {
 }
 
 Window makeWindow(const Axis &axis, bool isOneValue) {
-  const std::string name = identifierFor(axis.member.name);
+  const std::string name = identifierFor(axis.hyperplane.name);
   const Var first = makeVar(isOneValue ? name : name + "_first", Type::I64);
   return {first, isOneValue ? first : makeVar(name + "_last", Type::I64)};
 }
 
 Reach reachOf(Lowering &lowering, const Phase &phase, const Axis &axis, const Window &rows) {
   Symbols &symbols = lowering.symbols;
-  const poly::Bounds bounds = boundsOf(phase, axis.member, [&](StatementId id) {
+  const poly::Bounds bounds = boundsOf(phase, axis.hyperplane, [&](StatementId id) {
     return instancesWithin(lowering, phase, id, limitsOf(phase, {rows}));
   });
   return {symbols.toExpr(bounds.first.domain(), contextOf(lowering.model, phase)),
@@ -103,7 +103,7 @@ Reach reachOf(Lowering &lowering, const Phase &phase, const Axis &axis, const Wi
 std::vector<Limit> limitsOf(const Phase &phase, const std::vector<Window> &windows) {
   std::vector<Limit> limits;
   for (const auto &[axis, window] : llvm::zip(phase.axes, windows))
-    limits.push_back({axis.member, window});
+    limits.push_back({axis.hyperplane, window});
   return limits;
 }
 
@@ -113,10 +113,10 @@ isl::set instancesWithin(Lowering &lowering, const Phase &phase, StatementId sta
   const auto end = [&](const Var &var) {
     return poly::parameter(lowering.symbols.idOf(var)).insert_domain(instances.space());
   };
-  for (const auto &[member, window] : limits) {
-    if (!member.values.contains(statement))
+  for (const auto &[hyperplane, window] : limits) {
+    if (!hyperplane.values.contains(statement))
       continue;
-    const isl::pw_aff value = member.values.at(statement);
+    const isl::pw_aff value = hyperplane.values.at(statement);
     instances = instances.intersect(value.ge_set(end(window.first)))
                     .intersect(value.le_set(end(window.last)));
   }
@@ -136,7 +136,7 @@ isl::set contextOf(Lowering &lowering, const Phase &phase, const std::vector<Win
 }
 
 Loops::Loops(Lowering &lowering, const Phase &phase, const std::vector<Window> &windows,
-             const Forest &order, const std::vector<Limit> &further)
+             const ScheduleForest &order, const std::vector<Limit> &further)
     : lowering(lowering), phase(phase) {
   const isl::set context = contextOf(lowering, phase, windows);
   std::vector<Limit> limits = limitsOf(phase, windows);
@@ -150,10 +150,10 @@ Loops::Loops(Lowering &lowering, const Phase &phase, const std::vector<Window> &
   root = build.node_from(scheduleOf(order, 0, limits));
 }
 
-isl::schedule Loops::scheduleOf(const Forest &forest, unsigned depth,
+isl::schedule Loops::scheduleOf(const ScheduleForest &forest, unsigned depth,
                                 const std::vector<Limit> &limits) {
   std::optional<isl::schedule> sequence;
-  for (const Tree &tree : forest) {
+  for (const ScheduleTree &tree : forest) {
     isl::schedule part;
     if (tree.statement) {
       part = isl::schedule::from_domain(instancesWithin(lowering, phase, *tree.statement, limits));
@@ -216,9 +216,10 @@ Block Loops::writeLoop(const isl::ast_node_for &loop, BodyOf bodyOf, Refine refi
   const isl::id iterator = loop.iterator().as<isl::ast_expr_id>().id();
   // isl adds loops of its own, as where it cannot tell that a point holds only one instance.
   const auto found = treeOfIterator.find(iterator.name());
-  const Tree *tree = found == treeOfIterator.end() ? nullptr : found->second;
-  const Var counter = makeVar(
-      tree ? identifierFor(tree->member.name) + (tree->tile ? "_tile" : "") : "step", Type::I64);
+  const ScheduleTree *tree = found == treeOfIterator.end() ? nullptr : found->second;
+  const Var counter =
+      makeVar(tree ? identifierFor(tree->hyperplane.name) + (tree->tile ? "_tile" : "") : "step",
+              Type::I64);
   symbols.bind(iterator, counter);
   const auto test = loop.cond().as<isl::ast_expr_op>();
   const bool isInclusive = test.isa<isl::ast_expr_op_le>();
@@ -239,8 +240,8 @@ Block Loops::writeLoop(const isl::ast_node_for &loop, BodyOf bodyOf, Refine refi
                            return lowering.model.statements[id].loops.size() > 1;
                          });
   result.independent = !tree->carriesMemory && !allocates(result.body) && !isInDoubt;
-  const bool isInnermost =
-      llvm::all_of(tree->children, [](const Tree &child) { return child.statement.has_value(); });
+  const bool isInnermost = llvm::all_of(
+      tree->children, [](const ScheduleTree &child) { return child.statement.has_value(); });
   return refine && isInnermost ? refine(result, *tree) : Block{result};
 }
 

@@ -35,7 +35,7 @@ Reach reachOf(Lowering &lowering, const Phase &phase, const Axis &axis, const Wi
 
 /// A window on any function of the loops of some statements.
 struct Limit {
-  Member member;
+  Hyperplane hyperplane;
   Window window;
 };
 std::vector<Limit> limitsOf(const Phase &phase, const std::vector<Window> &windows);
@@ -51,23 +51,24 @@ public:
   Loops(Lowering &lowering, const Phase &phase, const std::vector<Window> &windows)
       : Loops(lowering, phase, windows, phase.body) {}
   Loops(Lowering &lowering, const Phase &phase, const std::vector<Window> &windows,
-        const Forest &order, const std::vector<Limit> &further = {});
+        const ScheduleForest &order, const std::vector<Limit> &further = {});
 
   using BodyOf = llvm::function_ref<Block(StatementId)>;
   /// May replace a loop that holds only statements.
-  using Refine = llvm::function_ref<Block(const For &, const Tree &)>;
+  using Refine = llvm::function_ref<Block(const For &, const ScheduleTree &)>;
   Block write(BodyOf bodyOf, Refine refine = {});
 
 private:
-  isl::schedule scheduleOf(const Forest &forest, unsigned depth, const std::vector<Limit> &limits);
+  isl::schedule scheduleOf(const ScheduleForest &forest, unsigned depth,
+                           const std::vector<Limit> &limits);
   Block write(const isl::ast_node &node, BodyOf bodyOf, Refine refine);
   Block writeLoop(const isl::ast_node_for &loop, BodyOf bodyOf, Refine refine);
 
   Lowering &lowering;
   const Phase &phase;
   /// With their depths. A mark in the schedule is an index.
-  std::vector<std::pair<const Tree *, unsigned>> marked;
-  std::map<std::string, const Tree *> treeOfIterator;
+  std::vector<std::pair<const ScheduleTree *, unsigned>> marked;
+  std::map<std::string, const ScheduleTree *> treeOfIterator;
   isl::ast_node root;
 };
 

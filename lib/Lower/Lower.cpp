@@ -11,8 +11,8 @@ namespace {
 /// A nest that is known to do less than this is not worth the code.
 constexpr double leastCycles = 16;
 
-bool isPrivateToFunction(const Region &region, const Cell &cell) {
-  const Expr base = peelConstants(cell.address).first;
+bool isPrivateToFunction(const Region &region, const PromotedScalar &promoted) {
+  const Expr base = peelConstants(promoted.address).first;
   return llvm::any_of(region.inputs, [&](const Input &input) {
     return input.var == base.var() && input.provenance == Provenance::Unaliased;
   });
@@ -54,28 +54,28 @@ Expr isTiny(const Expr &work) {
 
 /// A `bool` that the loop assigns before it reads it may hold any byte. Only if that is 0 or 1 does
 /// a comparison tell afterwards whether the loop has changed it.
-Block loadCell(const Lowering &lowering, const Cell &cell) {
+Block loadPromoted(const Lowering &lowering, const PromotedScalar &promoted) {
   const Region &region = lowering.model.region;
-  if (cell.var->type != Type::Bool)
-    return {Assign{cell.var, load(cell.var->type, cell.address, cell.access)}};
-  const Expr byte = load(Type::U8, cell.address);
+  if (promoted.var->type != Type::Bool)
+    return {Assign{promoted.var, load(promoted.var->type, promoted.address, promoted.access)}};
+  const Expr byte = load(Type::U8, promoted.address);
   Block block;
-  if (assignedVars(region.body).contains(cell.var) && !isPrivateToFunction(region, cell))
+  if (assignedVars(region.body).contains(promoted.var) && !isPrivateToFunction(region, promoted))
     block = lowering.demand(atMost(byte, constant(Type::U8, 1)),
-                            "'" + cell.var->name + "' has no value yet");
-  block.push_back(Assign{cell.var, cast(Type::Bool, byte)});
+                            "'" + promoted.var->name + "' has no value yet");
+  block.push_back(Assign{promoted.var, cast(Type::Bool, byte)});
   return block;
 }
 
-/// Loads the cells, and goes on only if the sizes are sane and the work may pay.
+/// Loads the promoted scalars, and goes on only if the sizes are sane and the work may pay.
 Block writeGate(const Lowering &lowering, const Expr &work) {
   Block block;
-  for (const Cell &cell : lowering.model.region.cells) {
-    append(block, lowering.demand(cell.guard ? cell.guard : boolean(true),
-                                  "the loop may not reach '" + cell.var->name + "'"));
-    append(block, loadCell(lowering, cell));
-    if (cell.first)
-      block.push_back(Assign{cell.first, cell.var});
+  for (const PromotedScalar &promoted : lowering.model.region.promotedScalars) {
+    append(block, lowering.demand(promoted.guard ? promoted.guard : boolean(true),
+                                  "the loop may not reach '" + promoted.var->name + "'"));
+    append(block, loadPromoted(lowering, promoted));
+    if (promoted.first)
+      block.push_back(Assign{promoted.first, promoted.var});
   }
   Expr sane = boolean(true);
   for (const Assumption &magnitude : lowering.model.magnitudes)
@@ -116,19 +116,20 @@ Function writeEntry(Lowering &lowering, const Expr &work, Invoke run) {
   std::vector<ScalarResult> scalars;
   for (const auto &[id, home] : lowering.homes) {
     const Array &scalar = lowering.model.arrays[id];
-    const auto cell =
-        llvm::find_if(region.cells, [&](const Cell &each) { return each.var == scalar.source; });
-    const bool isCell = cell != region.cells.end();
+    const auto promoted = llvm::find_if(region.promotedScalars, [&](const PromotedScalar &each) {
+      return each.var == scalar.source;
+    });
+    const bool isPromoted = promoted != region.promotedScalars.end();
     entry.body.push_back(Allocate{home, i64(sizeOf(scalar.source->type))});
-    entry.body.push_back(
-        setElement(home, i64(0), isCell ? Expr(scalar.source) : constant(scalar.source->type, 0)));
-    if (!isCell || !scalar.isLiveOut)
+    entry.body.push_back(setElement(
+        home, i64(0), isPromoted ? Expr(scalar.source) : constant(scalar.source->type, 0)));
+    if (!isPromoted || !scalar.isLiveOut)
       continue;
-    scalars.push_back({*cell, home, isPrivateToFunction(region, *cell)});
+    scalars.push_back({*promoted, home, isPrivateToFunction(region, *promoted)});
     // Memory that the loop did not write may be read-only, or another thread's.
     append(results,
            when(scalars.back().isPrivate ? boolean(true) : differs(elementOf(home), scalar.source),
-                {Store{cell->address, elementOf(home), cell->access}}));
+                {Store{promoted->address, elementOf(home), promoted->access}}));
   }
   run.result = makeVar("ran", Type::I32);
   entry.body.push_back(run);

@@ -5,7 +5,7 @@
 namespace parcc::lowering {
 
 Lowering::Lowering(const Plan &plan, const Settings &settings)
-    : model(plan.model), efforts(plan.efforts), settings(settings), symbols(model.symbols) {
+    : model(plan.model), costs(plan.costs), settings(settings), symbols(model.symbols) {
   nest.program.id = nest.remark.id = model.region.id;
   nest.program.nestVariable = model.region.name + "_nest";
   nest.remark.place = model.region.place;
@@ -84,8 +84,8 @@ Block stepThrough(Lowering &lowering, const Steps &steps,
     const poly::Bounds bounds = boundsOf(loop);
     const Symbols &symbols = lowering.symbols;
     const Block body = stepThrough(lowering, step.steps, lowerPhase);
-    const std::optional<Ending> &ending = lowering.model.region.ending;
-    const Stmt stepping = ending && llvm::is_contained(ending->endless, loop.counter)
+    const std::optional<EarlyExit> &earlyExit = lowering.model.region.earlyExit;
+    const Stmt stepping = earlyExit && llvm::is_contained(earlyExit->endless, loop.counter)
                               ? Stmt(Loop{substitute(body, {{loop.dimension, i64(0)}})})
                               : For{loop.dimension, symbols.toExpr(bounds.first),
                                     symbols.toExpr(bounds.last.add_constant(1)), 1, body};
@@ -103,15 +103,15 @@ Block lowerSteps(Lowering &lowering, const Steps &steps,
                  llvm::function_ref<Block(const Step &)> lowerPhase,
                  llvm::function_ref<Block(const Var &, ArrayId)> readFlag) {
   const Model &model = lowering.model;
-  if (!model.region.ending)
+  if (!model.region.earlyExit)
     return stepThrough(lowering, steps, lowerPhase);
   const ArrayId flag =
-      std::ranges::find(model.arrays, model.region.ending->hasEnded, &Array::source) -
+      std::ranges::find(model.arrays, model.region.earlyExit->hasEnded, &Array::source) -
       model.arrays.begin();
   const Label end = makeLabel("ended");
   return {Scope{end, stepThrough(lowering, steps, [&](const Step &step) {
                   Block block = lowerPhase(step);
-                  if (mayEndRegion(model, step.phase.value().statements)) {
+                  if (mayExitEarly(model, step.phase.value().statements)) {
                     const Var hasEnded = makeVar("has_ended", Type::Bool);
                     append(block, readFlag(hasEnded, flag));
                     block.push_back(If{hasEnded, {Exit{end}}});

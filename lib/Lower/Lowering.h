@@ -26,7 +26,7 @@ struct Lowering {
   void noteRegrouped(const std::string &accumulator);
 
   const Model &model;
-  const std::vector<Effort> &efforts;
+  const std::vector<StatementCost> &costs;
   const Settings &settings;
   Symbols symbols;
   Nest nest;

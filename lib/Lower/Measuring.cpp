@@ -21,10 +21,13 @@ Block measure(Lowering &lowering) {
   // A function of its own leaves the caller's variables as they are.
   Substitution arguments;
   for (const Array &array : model.arrays) {
-    const auto isOwnCell = [&](const Cell &cell) { return cell.var == array.source; };
+    const auto isOwnPromoted = [&](const PromotedScalar &promoted) {
+      return promoted.var == array.source;
+    };
     if (array.kind == Array::Kind::Memory)
       arguments[array.pointer] = array.source;
-    else if (array.kind == Array::Kind::Scalar && llvm::none_of(model.region.cells, isOwnCell))
+    else if (array.kind == Array::Kind::Scalar &&
+             llvm::none_of(model.region.promotedScalars, isOwnPromoted))
       arguments[array.source] = constant(array.source->type, 0);
   }
   Block block, results;

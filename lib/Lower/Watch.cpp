@@ -47,7 +47,7 @@ bool canRestore(const Model &model, ArrayId id) {
     return false;
   const auto isExact = [](const Access *access) { return access->isCertain && access->isAffine; };
   return array.span && (array.span->isWithinObject ||
-                        (!model.region.ending && llvm::all_of(accessesOf(model, id), isExact)));
+                        (!model.region.earlyExit && llvm::all_of(accessesOf(model, id), isExact)));
 }
 
 } // namespace
@@ -71,16 +71,16 @@ Block rewind(Lowering &lowering, const std::vector<ScalarResult> &scalars, const
   Program &program = lowering.nest.program;
   const std::vector<Input> &inputs = lowering.model.region.inputs;
   Block block;
-  for (const auto &[cell, home, isPrivate] : scalars) {
+  for (const auto &[promoted, home, isPrivate] : scalars) {
     block.push_back(Invoke{"parcc_expect",
-                           {stringLiteral(cell.var->name), spell(cell.var->type),
-                            isPrivate ? constant(Type::Ptr, 0) : cell.address, home}});
+                           {stringLiteral(promoted.var->name), spell(promoted.var->type),
+                            isPrivate ? constant(Type::Ptr, 0) : promoted.address, home}});
     if (!isPrivate)
       continue;
-    const auto [base, offset] = peelConstants(cell.address);
+    const auto [base, offset] = peelConstants(promoted.address);
     const auto input = std::ranges::find(inputs, base.var(), &Input::var);
     program.results.push_back(
-        {static_cast<unsigned>(input - inputs.begin()), offset, sizeOf(cell.var->type)});
+        {static_cast<unsigned>(input - inputs.begin()), offset, sizeOf(promoted.var->type)});
   }
   // Otherwise the compiler may fuse multiplications and additions differently in the two versions.
   const bool isExact = lowering.settings.floatMode == FloatMode::Strict;

@@ -9,7 +9,7 @@ Block watchWrites(const Model &model);
 
 /// A scalar that the entry would store.
 struct ScalarResult {
-  const Cell &cell;
+  const PromotedScalar &promoted;
   Var home;
   bool isPrivate; ///< the address of the user's variable must not escape
 };

@@ -23,12 +23,12 @@ Expr product(const Expr &trips, const Expr &right) {
 /// In sixteenths, which print briefly.
 Expr rounded(double cycles) { return real(std::ceil(cycles * 16) / 16); }
 
-Expr workOf(const Lowering &lowering, const Forest &forest, unsigned depth, unsigned level,
+Expr workOf(const Lowering &lowering, const ScheduleForest &forest, unsigned depth, unsigned level,
             const Expr &unknownTrips) {
   Expr work = real(0);
-  for (const Tree &tree : forest) {
+  for (const ScheduleTree &tree : forest) {
     const StatementId first = statementsOf({tree}).front();
-    const auto [cycles, perTrip] = lowering.efforts[first];
+    const auto [cycles, perTrip] = lowering.costs[first];
     work = sum(
         work, tree.statement
                   ? sum(rounded(cycles), product(unknownTrips, rounded(perTrip)))
@@ -50,7 +50,7 @@ Expr tripsOf(const Lowering &lowering, LoopIndex index, unsigned depth) {
     trips = trips.project_out_param(
         model.loops[model.statements[loop.statements.front()].loops[outer]].id);
   const Expr most = lowering.symbols.toExpr(poly::boundsOf(trips).last);
-  return max(mayEndRegion(model, loop.statements) ? min(most, i64(tripsUntilEnding)) : most,
+  return max(mayExitEarly(model, loop.statements) ? min(most, i64(tripsUntilEarlyExit)) : most,
              i64(0));
 }
 
@@ -65,7 +65,7 @@ Expr rowLengthOf(const Lowering &lowering, const Phase &phase, const Axis &axis,
   Expr length = i64(0);
   for (const StatementId id : phase.statements)
     for (const auto &[depth, loop] : llvm::enumerate(lowering.model.statements[id].loops))
-      if (depth > phase.depth && poly::coefficient(axis.member.values.at(id), depth) != 0) {
+      if (depth > phase.depth && poly::coefficient(axis.hyperplane.values.at(id), depth) != 0) {
         const Expr trips = tripsOf(lowering, loop, phase.depth);
         if (!anyOf(length, [&](const Expr &part) { return part == trips; }))
           length = length.asInteger() == 0 ? trips : max(length, trips);
@@ -85,7 +85,7 @@ Expr sumOverPhases(const Lowering &lowering, const Steps &steps,
 
 Expr isLarge(const Lowering &lowering, const Phase &phase) {
   constexpr std::int64_t leastRows = 4, leastColumns = 8, leastDepth = 6;
-  const Contraction &contraction = phase.shortcut.value().contractions.front();
+  const Contraction &contraction = phase.contracted.value().contractions.front();
   const auto trips = [&](unsigned loop) {
     return min(tripsOf(lowering, lowering.model.statements[contraction.statement].loops[loop],
                        phase.depth),

@@ -12,7 +12,8 @@ Expr workOf(const Lowering &lowering, const std::vector<StatementId> &statements
 /// The sum of an `F64` over all runs of all phases.
 Expr sumOverPhases(const Lowering &lowering, const Steps &steps,
                    llvm::function_ref<Expr(const Step &)> value);
-/// Whether the shortcut pays, by the sizes of the whole phase, and so alike for all threads.
+/// Whether the contraction schedule pays, by the sizes of the whole phase, and so alike for all
+/// threads.
 Expr isLarge(const Lowering &lowering, const Phase &phase);
 /// As an `I64` that is safe to compute with.
 Expr wholeCycles(const Expr &work);

@@ -3,8 +3,8 @@
 namespace parcc::normal {
 
 Copier::Copier(const Region &region) : readCounts(countReads(region.body)) {
-  for (const Cell &cell : region.cells)
-    ++readCounts[cell.var];
+  for (const PromotedScalar &promoted : region.promotedScalars)
+    ++readCounts[promoted.var];
 }
 
 Block Copier::bodyOf(const For &loop, const Expr &counter) {

@@ -1,5 +1,5 @@
+#include "IterationSummary.h"
 #include "Passes.h"
-#include "Summary.h"
 
 namespace parcc::normal {
 namespace {
@@ -74,7 +74,7 @@ public:
 
     std::vector<Expr> terms;
     collectTerms(negation(test.condition), terms);
-    const Summary atTest(prefix, true);
+    const IterationSummary atTest(prefix, true);
     const Block rest(std::next(stmt), loop.body.end());
     hasOtherExits = terms.size() > 1 || mayLeave(rest);
     std::optional<Counting> counting = count(atTest.valueOf(terms.front()));
@@ -102,7 +102,8 @@ public:
       return std::nullopt;
     const Block body(loop.body.begin(), loop.body.end() - 1);
     // The test's first value is computed ahead of the body, which might never have reached it.
-    const Expr goesOn = mayLeave(body) ? Expr() : Summary(body).valueOf(negation(test->condition));
+    const Expr goesOn =
+        mayLeave(body) ? Expr() : IterationSummary(body).valueOf(negation(test->condition));
     const std::optional<Counting> counting = count(goesOn);
     if (!counting)
       return std::nullopt;
@@ -119,7 +120,7 @@ private:
   const Loop &loop;
   const VarSet &unpredictable;
   VarSet changing;
-  Summary iteration;
+  IterationSummary iteration;
   bool hasOtherExits = false;
   bool mayFail; ///< a `throw` or a failed assertion would also end it
 
@@ -385,7 +386,7 @@ private:
     if (!value || value.type() != Type::U64 || !value.is(Op::Cast) || !value[0].is(Op::Read) ||
         value[0].type() != Type::I32 || counting.step < 0)
       return;
-    const Expr start = Summary(before).valueOf(value[0]);
+    const Expr start = IterationSummary(before).valueOf(value[0]);
     const Expr size = cast(Type::I64, counting.end);
     if (start && start.asInteger() >= 0 && size.is(Op::FloorDiv))
       counting = {value[0], size, counting.step, value[0]};
@@ -395,7 +396,7 @@ private:
   static std::int64_t offsetOf(const Expr &value, const Block &prefix) {
     const Assign atZero = *solveFor(value, constant(value.type(), 0));
     const std::optional<Increment> early =
-        incrementOf(atZero.var, Summary(prefix).valueOf(atZero.var));
+        incrementOf(atZero.var, IterationSummary(prefix).valueOf(atZero.var));
     const std::uint64_t moved = early ? simplify(early->amount).asInteger().value_or(0) : 0;
     return wrapTo(integerType(sizeOf(atZero.var->type), true),
                   static_cast<std::int64_t>(moved + atZero.value.asInteger().value_or(0)));

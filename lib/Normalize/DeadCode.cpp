@@ -83,8 +83,8 @@ private:
 
 Block removeDeadCode(const Region &region) {
   Live live;
-  for (const Cell &cell : region.cells)
-    live.insert(cell.var);
+  for (const PromotedScalar &promoted : region.promotedScalars)
+    live.insert(promoted.var);
   return Sweeper().sweep(region.body, live);
 }
 

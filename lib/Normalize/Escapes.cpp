@@ -44,9 +44,9 @@ std::optional<Refusal> findEscape(const Region &region) {
                       "memory that the loop allocates for itself is handed to '" +
                           (access ? access->spelling : "the program") + "'"};
   };
-  for (const Cell &cell : region.cells)
-    if (local.contains(cell.var))
-      escapesTo(cell.access);
+  for (const PromotedScalar &promoted : region.promotedScalars)
+    if (local.contains(promoted.var))
+      escapesTo(promoted.access);
   forEachStmt(region.body, [&](const Stmt &stmt) {
     const auto *store = stmt.as<Store>();
     if (store && mayBeLocal(store->value) &&

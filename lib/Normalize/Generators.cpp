@@ -6,8 +6,8 @@
 //                                      for (i = 32 * b; i < min(n, 32 * b + 32); i++)
 //                                        out[i] = x = a * x + c;
 //                                    }
+#include "IterationSummary.h"
 #include "Passes.h"
-#include "Summary.h"
 #include "parcc/IR/Congruence.h"
 
 namespace parcc::normal {
@@ -25,7 +25,7 @@ Expr u64(std::uint64_t value) { return constant(Type::U64, std::int64_t(value));
 /// The compiler may regroup floating-point arithmetic, so only integers count here.
 std::vector<Generator> generatorsIn(const For &loop) {
   const VarSet changing = assignedVars({loop});
-  const Summary iteration(loop.body);
+  const IterationSummary iteration(loop.body);
   std::vector<Generator> found;
   for (const Var &var : flowOf(loop.body).exposed) {
     const Expr next =

@@ -1,4 +1,5 @@
-// A cell is loaded before the region. That is safe where the original code would reach it too.
+// A promoted scalar is loaded before the region. That is safe where the original code would reach
+// it too.
 #include "Passes.h"
 
 namespace parcc::normal {

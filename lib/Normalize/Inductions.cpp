@@ -1,6 +1,6 @@
 // Closed forms for variables that grow by polynomials or by factors, or that lag behind a counter.
+#include "IterationSummary.h"
 #include "Passes.h"
-#include "Summary.h"
 
 namespace parcc::normal {
 namespace {
@@ -121,7 +121,7 @@ private:
   const VarSet &unsettled; ///< assigned anywhere in the region
   bool isOutermost;
   VarSet changing;
-  Summary iteration;
+  IterationSummary iteration;
   const Var begin = makeVar(loop.counter->name + "_start", loop.counter->type);
   std::vector<Var> solved;
   std::unordered_map<Var, Series> polynomials;
@@ -209,7 +209,7 @@ private:
   void solve(const Var &var) {
     const Expr next = iteration.valueOf(var);
     if (!next && isOutermost)
-      return solveLag(var, Summary(loop.body, true).valueOf(var));
+      return solveLag(var, IterationSummary(loop.body, true).valueOf(var));
     // It is evaluated even if the loop does not run.
     if (!next || anyOf(next, mayDivideByZero))
       return;

@@ -160,7 +160,7 @@ private:
       if (!isAsked())
         return {stmt};
       const Var &most = mostBytes.at(targetOf(stmt));
-      slice.cells.push_back({most, {}, {}, {}});
+      slice.promotedScalars.push_back({most, {}, {}, {}});
       return {Assign{most, max(most, stmt.as<Allocate>()->bytes)}, stmt};
     });
     slice.body = removeIdleLoops(slice.body);

@@ -48,14 +48,15 @@ std::optional<Refusal> findChangedBound(const Block &body) {
   return refusal;
 }
 
-/// Removes the `var = first` with which a written cell starts, and a `first` that nothing reads.
-Region tidyCells(Region region) {
+/// Removes the `var = first` with which a written promoted scalar starts, and a `first` that
+/// nothing reads.
+Region tidyPromotedScalars(Region region) {
   Counts assignments = countAssignments(region.body);
-  for (const Cell &cell : region.cells) {
+  for (const PromotedScalar &promoted : region.promotedScalars) {
     const auto start = llvm::find_if(
-        region.body, [&](const Stmt &stmt) { return assignedVars({stmt}).contains(cell.var); });
-    if (assignments[cell.var] > 1 && start->is<Assign>() && cell.first &&
-        start->as<Assign>()->value == Expr(cell.first))
+        region.body, [&](const Stmt &stmt) { return assignedVars({stmt}).contains(promoted.var); });
+    if (assignments[promoted.var] > 1 && start->is<Assign>() && promoted.first &&
+        start->as<Assign>()->value == Expr(promoted.first))
       region.body.erase(start);
   }
   Block code = region.inspection;
@@ -63,17 +64,17 @@ Region tidyCells(Region region) {
   const VarSet read = readVars(code);
   const auto isRead = [&](const Var &var) {
     return read.contains(var) ||
-           llvm::any_of(region.cells,
-                        [&](const Cell &cell) {
-                          return reads(cell.address, var) || reads(cell.guard, var);
+           llvm::any_of(region.promotedScalars,
+                        [&](const PromotedScalar &promoted) {
+                          return reads(promoted.address, var) || reads(promoted.guard, var);
                         }) ||
            llvm::any_of(region.extents, [&](const Extent &extent) {
              return reads(extent.base, var) || reads(extent.bytes, var);
            });
   };
-  for (Cell &cell : region.cells)
-    if (cell.first && !isRead(cell.first))
-      cell.first = nullptr;
+  for (PromotedScalar &promoted : region.promotedScalars)
+    if (promoted.first && !isRead(promoted.first))
+      promoted.first = nullptr;
   return region;
 }
 
@@ -87,7 +88,7 @@ Refusable<Region> simplifyFully(Region region, Inductions &inductions) {
                                            body = removeDeadCode(region);
                                            body = splitObjects(body);
                                          },
-                                         [&] { region = promoteCells(std::move(region)); },
+                                         [&] { region = promoteScalars(std::move(region)); },
                                          [&] { body = countLoops(body); },
                                          [&] { body = solveInductions(body, inductions); },
                                          [&] { body = unrollShortLoops(region); },
@@ -130,7 +131,7 @@ Refusable<NormalRegion> normalize(const Region &source, Generators generators) {
     return *refusal;
   if (std::optional<Refusal> refusal = findFunctionAddress(region))
     return *refusal;
-  return NormalRegion{tidyCells(addExtents(addInspection(region))), inductions.needs};
+  return NormalRegion{tidyPromotedScalars(addExtents(addInspection(region))), inductions.needs};
 }
 
 } // namespace parcc

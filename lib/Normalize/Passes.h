@@ -16,7 +16,8 @@ struct Inductions {
 /// Substitutes the values of variables into their uses, where that is right and shows more.
 Block propagate(const Region &region);
 
-/// Removes what affects neither memory, nor a check, nor a cell that is read after the region.
+/// Removes what affects neither memory, nor a check, nor a promoted scalar that is read after the
+/// region.
 Block removeDeadCode(const Region &region);
 
 /// Turns jumps into `If`s, and `If`s that only choose a value into expressions.
@@ -25,12 +26,12 @@ Block simplifyBranches(const Block &body);
 /// Replaces each local object that is only reached at fixed offsets by variables.
 Block splitObjects(const Block &body);
 
-/// Moves memory at fixed addresses into cells. A cell that is written starts the body with
-/// `var = first`.
-Region promoteCells(Region region);
+/// Moves memory at fixed addresses into promoted scalars. A promoted scalar that is written starts
+/// the body with `var = first`.
+Region promoteScalars(Region region);
 
-/// A condition on inputs and cells which implies that the body loads from or stores to `address`,
-/// given in its canonical form. Null if none is found.
+/// A condition on inputs and promoted scalars which implies that the body loads from or stores to
+/// `address`, given in its canonical form. Null if none is found.
 Expr guardOf(const Block &body, const Expr &address);
 
 /// Records how far the data of each container reaches.

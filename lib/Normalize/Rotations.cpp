@@ -1,6 +1,6 @@
 #include "Copies.h"
+#include "IterationSummary.h"
 #include "Passes.h"
-#include "Summary.h"
 #include <numeric>
 
 namespace parcc::normal {
@@ -12,7 +12,7 @@ constexpr std::int64_t longestPeriod = 3;
 class Rotation {
 public:
   explicit Rotation(const Block &body) {
-    const Summary iteration(body);
+    const IterationSummary iteration(body);
     for (const Var &var : assignedVars(body)) {
       std::vector<Var> cycle{var};
       Expr next = iteration.valueOf(var);

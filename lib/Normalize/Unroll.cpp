@@ -1,6 +1,6 @@
 #include "Copies.h"
+#include "IterationSummary.h"
 #include "Passes.h"
-#include "Summary.h"
 
 namespace parcc::normal {
 namespace {

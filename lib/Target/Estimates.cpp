@@ -71,9 +71,9 @@ bool canVectorize(const Statement &statement) {
   return can;
 }
 
-std::vector<Effort> effortsOf(const Dependences &dependences) {
+std::vector<StatementCost> statementCostsOf(const Dependences &dependences) {
   const Model &model = dependences.model;
-  std::vector<Effort> efforts;
+  std::vector<StatementCost> costs;
   for (const auto &[id, statement] : llvm::enumerate(model.statements)) {
     const double fixed = std::max(cyclesOf(statement.body, 0), 0.5);
     const bool isCarried = llvm::any_of(dependences.all, [&](const Dependence &each) {
@@ -93,10 +93,10 @@ std::vector<Effort> effortsOf(const Dependences &dependences) {
     forEachExpr(statement.body, [&](const Expr &expr) {
       widest = std::max(widest, isFloat(expr.type()) ? sizeOf(expr.type()) : 1);
     });
-    efforts.push_back({isVector ? fixed * static_cast<double>(widest) / vectorBytes : fixed,
-                       std::max(cyclesOf(statement) - fixed, 0.0) / tripsOfUnknownLoop});
+    costs.push_back({isVector ? fixed * static_cast<double>(widest) / vectorBytes : fixed,
+                     std::max(cyclesOf(statement) - fixed, 0.0) / tripsOfUnknownLoop});
   }
-  return efforts;
+  return costs;
 }
 
 Sizes::Sizes(const Model &model) {
@@ -124,8 +124,8 @@ Sizes::Sizes(const Model &model) {
             });
     trips.push_back((most && *most < INT32_MAX / 2 ? static_cast<double>(*most + 1) : typical) /
                     (isTriangular ? 2 : 1));
-    if (mayEndRegion(model, loop.statements))
-      trips.back() = std::min<double>(trips.back(), tripsUntilEnding);
+    if (mayExitEarly(model, loop.statements))
+      trips.back() = std::min<double>(trips.back(), tripsUntilEarlyExit);
   }
 }
 
@@ -136,9 +136,9 @@ double Sizes::instancesOf(const Statement &statement, unsigned depth) const {
   return count;
 }
 
-double Sizes::extentOf(const Model &model, const Member &member, unsigned depth) const {
+double Sizes::extentOf(const Model &model, const Hyperplane &hyperplane, unsigned depth) const {
   double widest = 1;
-  for (const auto &[id, value] : member.values) {
+  for (const auto &[id, value] : hyperplane.values) {
     const std::vector<LoopIndex> &loops = model.statements[id].loops;
     double extent = 1;
     for (unsigned dimension = depth; dimension < loops.size(); ++dimension)
@@ -149,7 +149,8 @@ double Sizes::extentOf(const Model &model, const Member &member, unsigned depth)
   return widest;
 }
 
-std::optional<std::int64_t> strideAlong(const Access &access, const Freedom::Direction &direction) {
+std::optional<std::int64_t> strideAlong(const Access &access,
+                                        const NullSpace::Direction &direction) {
   std::int64_t bytes = 0;
   for (const auto &[stride, steps] : llvm::zip(access.strides, direction)) {
     if (steps != 0 && !stride)

@@ -55,8 +55,8 @@ bool overwritesInputOf(const Model &model, const std::vector<StatementId> &state
 }
 
 /// A floating-point sum in lanes is taken again if it cancels, after the stores of its loop.
-bool mayRepeatALoop(const Model &model, const Forest &forest, const SharedBase &shared) {
-  return llvm::any_of(forest, [&](const Tree &tree) {
+bool mayRepeatALoop(const Model &model, const ScheduleForest &forest, const SharedBase &shared) {
+  return llvm::any_of(forest, [&](const ScheduleTree &tree) {
     if (!tree.mayRegroup)
       return mayRepeatALoop(model, tree.children, shared);
     const std::vector<StatementId> inside = statementsOf(tree.children);
@@ -85,8 +85,8 @@ bool runsAsPlanned(const Model &model, const Phase &phase, const SharedBase &sha
   };
   return !relaxationOf(phase, shared.written) && !mayLoadAfterwards(model, phase, shared) &&
          !mayRepeatALoop(model, phase.body, shared) &&
-         !(phase.shortcut && (llvm::any_of(phase.shortcut->contractions, packsIt) ||
-                              mayRepeatALoop(model, phase.shortcut->body, shared)));
+         !(phase.contracted && (llvm::any_of(phase.contracted->contractions, packsIt) ||
+                                mayRepeatALoop(model, phase.contracted->body, shared)));
 }
 
 /// What stands for the array in any model of the region: its base, and the levels of rows.

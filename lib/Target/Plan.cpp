@@ -4,14 +4,14 @@
 namespace parcc {
 namespace {
 
-void printForest(llvm::raw_ostream &out, const Forest &forest, unsigned indent) {
-  for (const Tree &tree : forest) {
+void printForest(llvm::raw_ostream &out, const ScheduleForest &forest, unsigned indent) {
+  for (const ScheduleTree &tree : forest) {
     out.indent(indent);
     if (tree.statement) {
       out << 'S' << *tree.statement << '\n';
       continue;
     }
-    out << "for " << tree.member.name;
+    out << "for " << tree.hyperplane.name;
     if (tree.tile)
       out << " in tiles of " << tree.tile;
     out << (!tree.carriesMemory ? ", independent"
@@ -34,16 +34,16 @@ void printSteps(llvm::raw_ostream &out, const Model &model, const Steps &steps, 
     }
     out.indent(indent) << kinds.at(static_cast<std::size_t>(step.phase->kind));
     for (const Axis &axis : step.phase->axes)
-      out << ' ' << axis.member.name << (axis.strip ? '/' + std::to_string(axis.strip) : "");
+      out << ' ' << axis.hyperplane.name << (axis.strip ? '/' + std::to_string(axis.strip) : "");
     for (const Relaxation &relaxation : step.phase->relaxations)
       out << ", " << describe(model, relaxation);
     out << (step.phase->load != Phase::Load::Even ? ", uneven\n" : "\n");
     printForest(out, step.phase->body, indent + 2);
-    if (const std::optional<Shortcut> &shortcut = step.phase->shortcut) {
-      out.indent(indent) << (shortcut->hazards.empty() ? "or, if large\n"
-                                                       : "or, where nothing else depends\n");
-      for (const Tree &tree : shortcut->body)
-        if (const Contraction *contraction = contractionOf(*shortcut, tree))
+    if (const std::optional<ContractionSchedule> &contracted = step.phase->contracted) {
+      out.indent(indent) << (contracted->violations.empty() ? "or, if large\n"
+                                                            : "or, where nothing else depends\n");
+      for (const ScheduleTree &tree : contracted->body)
+        if (const Contraction *contraction = contractionOf(*contracted, tree))
           out.indent(indent + 2) << "contraction S" << contraction->statement << '\n';
         else
           printForest(out, {tree}, indent + 2);
@@ -60,11 +60,11 @@ std::vector<const Phase *> phasesOf(const Steps &steps) {
   return phases;
 }
 
-const Contraction *contractionOf(const Shortcut &shortcut, const Tree &tree) {
-  const auto found = llvm::find_if(shortcut.contractions, [&](const Contraction &each) {
+const Contraction *contractionOf(const ContractionSchedule &contracted, const ScheduleTree &tree) {
+  const auto found = llvm::find_if(contracted.contractions, [&](const Contraction &each) {
     return statementsOf({tree}) == std::vector{each.statement};
   });
-  return found == shortcut.contractions.end() ? nullptr : &*found;
+  return found == contracted.contractions.end() ? nullptr : &*found;
 }
 
 const Relaxation *relaxationOf(const Phase &phase, ArrayId array) {

@@ -15,7 +15,7 @@ constexpr std::size_t mostScheduledStatements = 12, mostScheduledEdges = 300,
 /// A plan that departs further from the source must be cheaper by this factor.
 constexpr double worthwhile = 0.9;
 
-struct Candidate {
+struct PricedSteps {
   Steps steps;
   double cost = 0;
 };
@@ -53,13 +53,13 @@ bool overwritesTerms(const Model &model, const std::vector<StatementId> &stateme
 }
 
 /// Appends, joining two phases of one worker into one.
-void extend(const Model &model, Candidate &sequence, const Candidate &more) {
+void extend(const Model &model, PricedSteps &sequence, const PricedSteps &more) {
   for (const Step &step : more.steps) {
     Phase *last = sequence.steps.empty() || !sequence.steps.back().phase
                       ? nullptr
                       : &*sequence.steps.back().phase;
     if (last && last->kind == Phase::Kind::Single && step.phase &&
-        step.phase->kind == Phase::Kind::Single && !mayEndRegion(model, last->statements)) {
+        step.phase->kind == Phase::Kind::Single && !mayExitEarly(model, last->statements)) {
       llvm::append_range(last->body, step.phase->body);
       last->statements = statementsOf(last->body);
     } else {
@@ -72,18 +72,18 @@ void extend(const Model &model, Candidate &sequence, const Candidate &more) {
 class Planner {
 public:
   Planner(const poly::Context &context, const Dependences &dependences, const Settings &settings,
-          Latitude latitude, unsigned sharedDepth)
+          Reordering reordering, unsigned sharedDepth)
       : context(context), dependences(dependences), model(dependences.model), settings(settings),
-        latitude(latitude), sharedDepth(sharedDepth), sizes(model),
+        reordering(reordering), sharedDepth(sharedDepth), sizes(model),
         target(settings.target == TargetKind::Cuda ? cudaTarget() : threadsTarget()) {}
 
-  Refusable<Candidate> run() {
-    Candidate plan;
+  Refusable<PricedSteps> run() {
+    PricedSteps plan;
     for (const Node node : model.top) {
       if (!node.isLoop) {
         extend(model, plan, single({node.index}, 0));
       } else if (const AffineLoop &loop = model.loops[node.index]; !loop.statements.empty()) {
-        const Candidate best = planLoop({node.index, loop.statements});
+        const PricedSteps best = planLoop({node.index, loop.statements});
         if (isSerial(best.steps))
           return whySerial(node.index);
         extend(model, plan, best);
@@ -114,27 +114,27 @@ private:
   const Dependences &dependences;
   const Model &model;
   const Settings &settings;
-  Latitude latitude;
+  Reordering reordering;
   unsigned sharedDepth;
   Sizes sizes;
   Target target;
-  std::map<std::pair<LoopIndex, std::vector<StatementId>>, Candidate> planned;
+  std::map<std::pair<LoopIndex, std::vector<StatementId>>, PricedSteps> planned;
 
-  std::map<std::pair<unsigned, std::vector<StatementId>>, Forest> arranged;
+  std::map<std::pair<unsigned, std::vector<StatementId>>, ScheduleForest> arranged;
 
   void explain(Steps &steps) const {
     for (Step &step : steps) {
       explain(step.steps);
       // A wavefront of whole iterations keeps the order of its loops.
-      if (!step.phase || step.phase->shortcut ||
+      if (!step.phase || step.phase->contracted ||
           (isSkewed(*step.phase) && step.phase->relaxedLoops))
         continue;
       Phase &phase = *step.phase;
 
-      Forest order = phase.body;
+      ScheduleForest order = phase.body;
       for (const Axis &axis : llvm::reverse(phase.axes))
         if (isSkewed(phase) || !target.ordersInnerLoops)
-          order = {Tree{.member = axis.member, .children = order}};
+          order = {ScheduleTree{.hyperplane = axis.hyperplane, .children = order}};
       if (isSkewed(phase) || target.ordersInnerLoops)
         llvm::append_range(phase.transforms,
                            describeOrder(model, order, phase.depth,
@@ -144,30 +144,30 @@ private:
   }
 
   /// The statements for one worker: each loop stays where it is, or becomes the innermost.
-  Forest arrange(const std::vector<StatementId> &statements, unsigned depth) {
-    Forest forest = sourceForest(model, statements, depth);
-    if (!target.ordersInnerLoops || latitude != Latitude::Full ||
+  ScheduleForest arrange(const std::vector<StatementId> &statements, unsigned depth) {
+    ScheduleForest forest = sourceForest(model, statements, depth);
+    if (!target.ordersInnerLoops || reordering != Reordering::Full ||
         statements.size() > mostScheduledStatements)
       return forest;
     const auto key = std::pair(depth, statements);
     if (const auto known = arranged.find(key); known != arranged.end())
       return known->second;
-    Forest result;
-    for (Tree &tree : forest) {
+    ScheduleForest result;
+    for (ScheduleTree &tree : forest) {
       if (llvm::all_of(tree.children,
-                       [](const Tree &child) { return child.statement.has_value(); })) {
+                       [](const ScheduleTree &child) { return child.statement.has_value(); })) {
         result.push_back(tree);
         continue;
       }
       const std::vector<StatementId> inside = statementsOf(tree.children);
-      const Forest sunk = sinkInto(tree.children, {tree.member});
+      const ScheduleForest sunk = sinkInto(tree.children, {tree.hyperplane});
       tree.children = arrange(inside, depth + 1);
-      const auto costOf = [&](const Forest &body) {
+      const auto costOf = [&](const ScheduleForest &body) {
         return priced({Phase::Kind::Single, depth, inside, body}).cost;
       };
       const bool sinks = respects(sunk, edgesAmong(dependences.all, inside, depth)) &&
                          costOf(sunk) < worthwhile * worthwhile * costOf({tree});
-      llvm::append_range(result, sinks ? sunk : Forest{tree});
+      llvm::append_range(result, sinks ? sunk : ScheduleForest{tree});
     }
     return arranged[key] = result;
   }
@@ -183,12 +183,12 @@ private:
   }
 
   /// Says of each innermost loop what stands between it and vector code.
-  void markInnermost(const Phase &phase, Forest &forest, const Edges &edges) const {
-    for (Tree &tree : forest) {
+  void markInnermost(const Phase &phase, ScheduleForest &forest, const Edges &edges) const {
+    for (ScheduleTree &tree : forest) {
       if (tree.statement)
         continue;
       const Edges inside = edgesAmong(edges, statementsOf(tree.children));
-      if (llvm::any_of(tree.children, [](const Tree &child) { return !child.statement; })) {
+      if (llvm::any_of(tree.children, [](const ScheduleTree &child) { return !child.statement; })) {
         markInnermost(phase, tree.children, edgesWhere(inside, tree, poly::Order::Equal));
         continue;
       }
@@ -199,9 +199,9 @@ private:
       };
       // The tiles of a pipeline depend on the number of threads, so a sum must not span them.
       const bool hasFixedShape =
-          (!isSkewed(phase) && (!phase.shortcut || phase.shortcut->hazards.empty())) ||
+          (!isSkewed(phase) && (!phase.contracted || phase.contracted->violations.empty())) ||
           llvm::all_of(phase.axes,
-                       [&](const Axis &axis) { return isParallel(carried, axis.member); });
+                       [&](const Axis &axis) { return isParallel(carried, axis.hyperplane); });
       tree.carriesMemory = llvm::any_of(carried, inMemory);
       tree.mayRegroup = settings.floatMode != FloatMode::Strict && hasFixedShape &&
                         llvm::all_of(carried, [&](const Dependence &edge) {
@@ -232,7 +232,7 @@ private:
         for (const auto &[level, outer] : llvm::enumerate(loops)) {
           const std::optional<std::int64_t> slope = poly::slopeOf(trips, model.loops[outer].id);
           const std::int64_t along =
-              poly::coefficient(phase.axes.front().member.values.at(id), phase.depth + level);
+              poly::coefficient(phase.axes.front().hyperplane.values.at(id), phase.depth + level);
           if (slope != 0)
             load = slope.value_or(0) * along > 0 ? Phase::Load::Rising
                                                  : std::max(load, Phase::Load::Uneven);
@@ -242,19 +242,19 @@ private:
     return load;
   }
 
-  Candidate priced(Phase phase) const {
+  PricedSteps priced(Phase phase) const {
     Edges edges = edgesAmong(dependences.all, phase.statements, phase.depth);
     std::erase_if(edges, [&](const Dependence &edge) {
       return isRelaxed(phase, edge) && llvm::is_contained(phase.expanded, edge.array);
     });
     markInnermost(phase, phase.body, edges);
-    if (phase.shortcut)
-      markInnermost(phase, phase.shortcut->body, edges);
+    if (phase.contracted)
+      markInnermost(phase, phase.contracted->body, edges);
     const double cost = target.costOf(model, sizes, phase);
     return {{Step{std::move(phase)}}, cost};
   }
 
-  Candidate single(const std::vector<StatementId> &statements, unsigned depth) {
+  PricedSteps single(const std::vector<StatementId> &statements, unsigned depth) {
     return priced({Phase::Kind::Single, depth, statements, arrange(statements, depth)});
   }
 
@@ -278,10 +278,10 @@ private:
       return std::nullopt;
     Chain chain{part.statements,
                 model.loops[part.loop].depth,
-                {memberOf(model, part.loop, part.statements)},
+                {hyperplaneOf(model, part.loop, part.statements)},
                 *outer};
     const bool needsWholeIterations =
-        latitude == Latitude::WholeIterations ||
+        reordering == Reordering::WholeIterations ||
         llvm::any_of(*outer, [&](const Relaxation &relaxation) {
           return relaxation.kind == Relaxation::Kind::Scan ||
                  (relaxation.kind == Relaxation::Kind::Private &&
@@ -305,9 +305,9 @@ private:
             return one.kind == Relaxation::Kind::Reduction || isIn(*inner)(one);
           }))
         break;
-      chain.members.push_back(memberOf(model, loop, part.statements));
+      chain.hyperplanes.push_back(hyperplaneOf(model, loop, part.statements));
     }
-    chain.inner = arrange(part.statements, chain.depth + chain.members.size());
+    chain.inner = arrange(part.statements, chain.depth + chain.hyperplanes.size());
     chain.edges = edgesAmong(dependences.all, part.statements, chain.depth);
     for (const Relaxation &each : chain.relaxations)
       if (settings.floatMode != FloatMode::Fast && each.fold &&
@@ -323,9 +323,9 @@ private:
   }
 
   /// The loop stays a loop, and what it holds is planned.
-  Candidate stepThrough(const LoopPart &part) {
+  PricedSteps stepThrough(const LoopPart &part) {
     const AffineLoop &loop = model.loops[part.loop];
-    Candidate inside;
+    PricedSteps inside;
     for (const Node child : loop.children) {
       std::vector<StatementId> own;
       std::ranges::set_intersection(part.statements,
@@ -366,23 +366,23 @@ private:
   }
 
   /// In an outermost loop any parallel plan beats a serial one: the launch weighs the real work.
-  Candidate planLoop(const LoopPart &part) {
+  PricedSteps planLoop(const LoopPart &part) {
     const auto key = std::pair(part.loop, part.statements);
     if (const auto known = planned.find(key); known != planned.end())
       return known->second;
-    if (mayEndRegion(model, part.statements))
+    if (mayExitEarly(model, part.statements))
       return planned[key] = stepThrough(part);
     const unsigned depth = model.loops[part.loop].depth;
-    Candidate best = single(part.statements, depth);
-    const auto consider = [&](Candidate candidate) {
+    PricedSteps best = single(part.statements, depth);
+    const auto consider = [&](PricedSteps candidate) {
       const bool beatsSerial = depth <= sharedDepth && isSerial(best.steps);
       if (!isSerial(candidate.steps) && (beatsSerial || candidate.cost < worthwhile * best.cost))
         best = std::move(candidate);
     };
     const auto considerAll = [&](const std::vector<Phase> &phases) {
-      std::optional<Candidate> cheapest;
+      std::optional<PricedSteps> cheapest;
       for (const Phase &phase : phases)
-        if (Candidate candidate = priced(phase);
+        if (PricedSteps candidate = priced(phase);
             !cheapest || candidate.cost < worthwhile * cheapest->cost)
           cheapest = candidate;
       if (!cheapest)
@@ -396,12 +396,12 @@ private:
     const std::optional<Chain> chain = chainFrom(part);
     if (chain)
       considerAll(target.mapChain(model, *chain));
-    if (latitude == Latitude::WholeIterations)
+    if (reordering == Reordering::WholeIterations)
       return planned[key] = best;
     const Edges edges = edgesAmong(dependences.all, part.statements, depth);
     const std::vector<std::vector<StatementId>> components = componentsOf(part.statements, edges);
     if (components.size() > 1 && components.size() <= mostScheduledStatements) {
-      Candidate distributed;
+      PricedSteps distributed;
       for (const std::vector<StatementId> &component : components)
         extend(model, distributed, planLoop({part.loop, component}));
       if (distributed.steps.front().phase)
@@ -411,7 +411,7 @@ private:
     }
     if (!chain || !chain->relaxations.empty() || sizes.tripsOf(part.loop) < 16)
       consider(stepThrough(part));
-    const std::vector<Phase> bands = components.size() == 1 && latitude == Latitude::Full
+    const std::vector<Phase> bands = components.size() == 1 && reordering == Reordering::Full
                                          ? reschedule(part, edges)
                                          : std::vector<Phase>();
     considerAll(bands);
@@ -425,28 +425,29 @@ private:
 } // namespace
 
 Phase plainPhase(const Chain &chain) {
-  Forest body = chain.inner;
-  for (const Member &member : llvm::reverse(chain.members))
-    body = {Tree{.member = member, .children = body}};
+  ScheduleForest body = chain.inner;
+  for (const Hyperplane &hyperplane : llvm::reverse(chain.hyperplanes))
+    body = {ScheduleTree{.hyperplane = hyperplane, .children = body}};
   return {.kind = Phase::Kind::Forall,
           .depth = chain.depth,
           .statements = chain.statements,
           .body = body,
           .relaxations = chain.relaxations,
-          .relaxedLoops = static_cast<unsigned>(chain.members.size())};
+          .relaxedLoops = static_cast<unsigned>(chain.hyperplanes.size())};
 }
 
-std::string namesOf(const Band &members) {
-  return llvm::join(llvm::map_range(members, [](const Member &member) { return member.name; }),
-                    ", ");
+std::string namesOf(const Band &hyperplanes) {
+  return llvm::join(
+      llvm::map_range(hyperplanes, [](const Hyperplane &hyperplane) { return hyperplane.name; }),
+      ", ");
 }
 
 Refusable<Plan> makePlan(const poly::Context &context, const Dependences &dependences,
-                         const Settings &settings, Latitude latitude, unsigned sharedDepth) {
-  const Candidate best =
-      PARCC_TRY(Planner(context, dependences, settings, latitude, sharedDepth).run());
+                         const Settings &settings, Reordering reordering, unsigned sharedDepth) {
+  const PricedSteps best =
+      PARCC_TRY(Planner(context, dependences, settings, reordering, sharedDepth).run());
   return Plan{dependences.model, placeBarriers(dependences, best.steps), best.cost,
-              effortsOf(dependences)};
+              statementCostsOf(dependences)};
 }
 
 } // namespace parcc

@@ -86,7 +86,7 @@ private:
     };
     for (const Axis &axis : phase.axes)
       for (const int depth : depths)
-        if (coefficientOf(axis.member.values.at(deepest), depth) != 0)
+        if (coefficientOf(axis.hyperplane.values.at(deepest), depth) != 0)
           show(depth);
     llvm::for_each(depths, show);
     llvm::sort(shown);
@@ -94,7 +94,7 @@ private:
 
   /// With a single axis, the loop that it leaves free is the second.
   int freeLoop() const {
-    return coefficientOf(shownAxes()[0].member.values.at(deepest), shown.front()) != 0 ? 1 : 0;
+    return coefficientOf(shownAxes()[0].hyperplane.values.at(deepest), shown.front()) != 0 ? 1 : 0;
   }
 
   void describe() {
@@ -105,7 +105,7 @@ private:
       sketch.loops[index] = model.loops[loops[depth]].name;
     sketch.axes[1] = sketch.loops[freeLoop()];
     for (const auto &[index, axis] : llvm::enumerate(shownAxes())) {
-      sketch.axes[index] = axis.member.name;
+      sketch.axes[index] = axis.hyperplane.name;
       sketch.tile[index] = axis.strip;
     }
   }
@@ -133,7 +133,7 @@ private:
       point.before[index] = coordinates[depth];
     point.after[1] = point.before[freeLoop()];
     for (const auto &[index, axis] : llvm::enumerate(shownAxes())) {
-      const isl::aff &value = axis.member.values.at(statement);
+      const isl::aff &value = axis.hyperplane.values.at(statement);
       point.after[index] = value.constant_val().num_si();
       for (const auto &[depth, coordinate] : llvm::enumerate(coordinates))
         point.after[index] += coefficientOf(value, static_cast<int>(depth)) * coordinate;

@@ -11,8 +11,8 @@ public:
   double tripsOf(LoopIndex loop) const { return trips[loop]; }
   /// How often the statement runs in one iteration of its `depth` outer loops.
   double instancesOf(const Statement &statement, unsigned depth) const;
-  /// How many values the member takes.
-  double extentOf(const Model &model, const Member &member, unsigned depth) const;
+  /// How many values the hyperplane takes.
+  double extentOf(const Model &model, const Hyperplane &hyperplane, unsigned depth) const;
 
 private:
   std::vector<double> trips;
@@ -22,10 +22,10 @@ private:
 struct Chain {
   std::vector<StatementId> statements;
   unsigned depth;
-  Band members;
+  Band hyperplanes;
   Relaxations relaxations;
-  Forest inner = {}; ///< the best order within one iteration
-  Edges edges = {};  ///< that the relaxations leave
+  ScheduleForest inner = {}; ///< the best order within one iteration
+  Edges edges = {};          ///< that the relaxations leave
   /// Those of sums that cannot be taken again, should their terms pile up in another order.
   Edges keptInOrder = {};
 };
@@ -45,12 +45,13 @@ Target cudaTarget();
 /// The chain's loops as they are, with no axes yet.
 Phase plainPhase(const Chain &chain);
 /// As in "i, j".
-std::string namesOf(const Band &members);
+std::string namesOf(const Band &hyperplanes);
 /// The bytes that the access moves in one step in a direction; nothing for a gather.
-std::optional<std::int64_t> strideAlong(const Access &access, const Freedom::Direction &direction);
+std::optional<std::int64_t> strideAlong(const Access &access,
+                                        const NullSpace::Direction &direction);
 bool canVectorize(const Statement &statement);
 /// For one instance, if nothing is vectorized and no load misses.
 double cyclesOf(const Statement &statement);
-std::vector<Effort> effortsOf(const Dependences &dependences);
+std::vector<StatementCost> statementCostsOf(const Dependences &dependences);
 
 } // namespace parcc

@@ -19,9 +19,9 @@ void checkSequence(const std::vector<std::vector<StatementId>> &groups, const Ed
               "the plan reverses two dependent statements");
 }
 
-void checkForest(const Model &model, const Forest &forest, const Edges &edges) {
+void checkForest(const Model &model, const ScheduleForest &forest, const Edges &edges) {
   std::vector<std::vector<StatementId>> groups;
-  for (const Tree &tree : forest)
+  for (const ScheduleTree &tree : forest)
     groups.push_back(statementsOf({tree}));
   checkSequence(groups, edges);
   for (const auto &[tree, group] : llvm::zip(forest, groups)) {
@@ -44,15 +44,17 @@ void checkForest(const Model &model, const Forest &forest, const Edges &edges) {
   }
 }
 
-void checkShortcut(const Model &model, const Shortcut &shortcut, Edges edges) {
+void checkContracted(const Model &model, const ContractionSchedule &contracted, Edges edges) {
   for (Dependence &edge : edges)
-    for (const Dependence &hazard : shortcut.hazards)
-      if (hazard.source == edge.source && hazard.sink == edge.sink && hazard.level == edge.level)
-        edge.pairs = edge.pairs.subtract(hazard.pairs);
+    for (const Dependence &violation : contracted.violations)
+      if (violation.source == edge.source && violation.sink == edge.sink &&
+          violation.level == edge.level)
+        edge.pairs = edge.pairs.subtract(violation.pairs);
   std::erase_if(edges, [](const Dependence &edge) { return edge.pairs.is_empty(); });
-  checkForest(model, shortcut.body, edges);
-  for (const Contraction &contraction : shortcut.contractions)
-    invariant(hazardsOf(model, contraction, edges).empty(), "a contraction reads what it writes");
+  checkForest(model, contracted.body, edges);
+  for (const Contraction &contraction : contracted.contractions)
+    invariant(violationsOf(model, contraction, edges).empty(),
+              "a contraction reads what it writes");
 }
 
 void checkPhase(const Model &model, const Phase &phase, const Edges &edges) {
@@ -75,21 +77,22 @@ void checkPhase(const Model &model, const Phase &phase, const Edges &edges) {
   invariant((phase.kind == Phase::Kind::Single) == phase.axes.empty(),
             "a parallel phase needs an axis");
   for (const auto &[index, axis] : llvm::enumerate(phase.axes)) {
-    invariant(edgesWhere(shared, axis.member, poly::Order::Greater).empty(),
+    invariant(edgesWhere(shared, axis.hyperplane, poly::Order::Greater).empty(),
               "a dependence runs against an axis");
     if (phase.kind == Phase::Kind::Trapezoids && index > 0 && index < phase.sharedAxes)
       invariant(edgesWhere(shared,
-                           axis.mirror.value().memberFor(phase.axes.front().member, axis.member),
+                           axis.reverseSkew.value().hyperplaneFor(phase.axes.front().hyperplane,
+                                                                  axis.hyperplane),
                            poly::Order::Greater)
                     .empty(),
                 "a dependence enters a trapezoid from its neighbour");
     invariant(phase.kind != Phase::Kind::Forall || index >= phase.sharedAxes ||
-                  edgesWhere(shared, axis.member, poly::Order::Less).empty(),
+                  edgesWhere(shared, axis.hyperplane, poly::Order::Less).empty(),
               "a dependence crosses workers without a wait");
   }
   checkForest(model, phase.body, withinWorker);
-  if (phase.shortcut)
-    checkShortcut(model, *phase.shortcut, withinWorker);
+  if (phase.contracted)
+    checkContracted(model, *phase.contracted, withinWorker);
 }
 
 void checkOrder(const Model &model, const Steps &steps, const Edges &edges, unsigned depth) {

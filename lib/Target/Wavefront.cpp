@@ -58,8 +58,8 @@ std::vector<Phase> wavefrontsOf(const Dependences &dependences, const LoopPart &
         }))
       return {};
 
-  const Member down = memberOf(model, part.loop, statements);
-  Member across = memberOf(model, inner.loop, statements);
+  const Hyperplane down = hyperplaneOf(model, part.loop, statements);
+  Hyperplane across = hyperplaneOf(model, inner.loop, statements);
   const std::string column = across.name;
   for (std::int64_t skew = 1; !edgesWhere(edges, across, poly::Order::Greater).empty(); ++skew) {
     if (skew > mostSkew)

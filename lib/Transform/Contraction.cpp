@@ -174,7 +174,7 @@ std::optional<Contraction> matchContraction(const Model &model, const Contractio
              : std::nullopt;
 }
 
-Edges hazardsOf(const Model &model, const Contraction &contraction, const Edges &edges) {
+Edges violationsOf(const Model &model, const Contraction &contraction, const Edges &edges) {
   const Statement &statement = model.statements[contraction.statement];
   const auto written =
       llvm::find_if(statement.accesses, [](const Access &access) { return access.isWrite; });
@@ -187,7 +187,7 @@ Edges hazardsOf(const Model &model, const Contraction &contraction, const Edges 
   };
   std::vector<unsigned> places = contraction.batch;
   places.insert(places.end(), {contraction.row, contraction.column});
-  Edges hazards;
+  Edges violations;
   for (Dependence edge : edgesAmong(edges, {contraction.statement})) {
     if (isTarget(edge.source) && isTarget(edge.sink)) {
       isl::map onOneTarget = edge.pairs;
@@ -198,9 +198,9 @@ Edges hazardsOf(const Model &model, const Contraction &contraction, const Edges 
       edge.pairs = edge.pairs.subtract(onOneTarget);
     }
     if (!edge.pairs.is_empty())
-      hazards.push_back(edge);
+      violations.push_back(edge);
   }
-  return hazards;
+  return violations;
 }
 
 } // namespace parcc

@@ -136,7 +136,7 @@ private:
       keys.push_back(index);
   }
 
-  /// Keys that are used alike, as the corners of a cell are, need only one range.
+  /// Keys that are used alike, as the corners of a promoted scalar are, need only one range.
   void shareExtremes() {
     std::vector<std::set<std::tuple<ArrayId, std::int64_t, std::int64_t, std::int64_t>>> roles(
         extremes.size());
@@ -239,10 +239,11 @@ private:
              kindOf(stored) == kindOf(type);
     };
     const VarSet assigned = assignedVars(model.region.body);
-    return llvm::any_of(model.region.cells,
-                        [&](const Cell &cell) {
-                          return assigned.contains(cell.var) && !isUnaliased(cell) &&
-                                 overwrites(cell.var->type, cell.access && cell.access->anyType);
+    return llvm::any_of(model.region.promotedScalars,
+                        [&](const PromotedScalar &promoted) {
+                          return assigned.contains(promoted.var) && !isUnaliased(promoted) &&
+                                 overwrites(promoted.var->type,
+                                            promoted.access && promoted.access->anyType);
                         }) ||
            llvm::any_of(model.statements, [&](const Statement &statement) {
              return llvm::any_of(statement.accesses, [&](const Access &access) {
@@ -253,9 +254,9 @@ private:
            });
   }
 
-  bool isUnaliased(const Cell &cell) const {
+  bool isUnaliased(const PromotedScalar &promoted) const {
     return llvm::any_of(model.region.inputs, [&](const Input &input) {
-      return input.var == peelConstants(cell.address).first.var() &&
+      return input.var == peelConstants(promoted.address).first.var() &&
              input.provenance == Provenance::Unaliased;
     });
   }
@@ -264,9 +265,9 @@ private:
   /// would have replaced first. No such value may decide what else it loads, or be a divisor.
   bool mayBeMisled(const Block &slice) const {
     VarSet stale;
-    for (const Cell &cell : model.region.cells)
-      if (!isUnaliased(cell) && mayBeOverwritten(cell.var->type, cell.access))
-        for (const Var &var : {cell.var, cell.first ? cell.first : cell.var})
+    for (const PromotedScalar &promoted : model.region.promotedScalars)
+      if (!isUnaliased(promoted) && mayBeOverwritten(promoted.var->type, promoted.access))
+        for (const Var &var : {promoted.var, promoted.first ? promoted.first : promoted.var})
           stale.insert(var);
     for (const Array &array : model.arrays)
       if (array.pointer && stale.contains(array.source))
@@ -352,7 +353,7 @@ void measureScatters(Model &model, FloatMode mode) {
     for (ArrayId id = 0; id < model.arrays.size(); ++id)
       if (!model.arrays[id].isWritten)
         measure(id);
-  if (!measured.empty() && !model.region.ending && model.region.inspection.empty())
+  if (!measured.empty() && !model.region.earlyExit && model.region.inspection.empty())
     model.measurement = Measurer(model, measured).run();
   if (!model.measurement)
     for (const ArrayId id : measured)

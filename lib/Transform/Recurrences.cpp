@@ -177,7 +177,8 @@ private:
 
 std::optional<Rewritten> isolateRecurrences(const Dependences &dependences, bool isRequired) {
   const Model &model = dependences.model;
-  if (llvm::count_if(model.top, [](Node node) { return node.isLoop; }) != 1 || model.region.ending)
+  if (llvm::count_if(model.top, [](Node node) { return node.isLoop; }) != 1 ||
+      model.region.earlyExit)
     return std::nullopt;
   const LoopIndex index = std::ranges::find(model.top, true, &Node::isLoop)->index;
   const AffineLoop &loop = model.loops[index];

@@ -158,7 +158,7 @@ Refusable<Relaxations> relax(const Dependences &dependences, const LoopPart &par
                              bool explains) {
   const Model &model = dependences.model;
   const AffineLoop &loop = model.loops[part.loop];
-  if (mayEndRegion(model, loop.statements))
+  if (mayExitEarly(model, loop.statements))
     return Refusal{Reason::ControlFlow, loop.source.place,
                    "each iteration decides, from what it computes, whether there is a next one"};
   const CarriedByArray carried = carriedBy(dependences, part);

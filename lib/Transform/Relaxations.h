@@ -40,7 +40,7 @@ Refusal obstacleAmong(const Model &model, const AffineLoop &loop, const Carried 
 std::optional<Note> witnessOf(const Model &model, const Dependence &dependence, bool isOfBits);
 
 /// Where an iteration of the loop holds several of the user's: in which of them the access is.
-std::int64_t turnOf(const Model &model, const AffineLoop &loop, const AccessId &access);
+std::int64_t unrolledCopyOf(const Model &model, const AffineLoop &loop, const AccessId &access);
 /// In the iterations that the user wrote.
 DistanceVector distancesAsWritten(const Model &model, const Dependence &dependence);
 

@@ -258,10 +258,10 @@ bool gainFromFusion(const Dependences &dependences, const std::vector<LoopIndex>
                     LoopIndex next) {
   const Model &model = dependences.model;
   const AffineLoop &second = model.loops[next];
-  Member both = memberOf(model, next, second.statements);
+  Hyperplane both = hyperplaneOf(model, next, second.statements);
   std::set<ArrayId> arrays;
   for (const LoopIndex loop : fused)
-    for (const auto &[id, value] : memberOf(model, loop, model.loops[loop].statements).values) {
+    for (const auto &[id, value] : hyperplaneOf(model, loop, model.loops[loop].statements).values) {
       both.values.emplace(id, value);
       for (const Access &access : model.statements[id].accesses)
         if (access.strides[second.depth] != 0)
@@ -332,7 +332,7 @@ std::optional<Rewritten> exposeScans(const Dependences &dependences, FloatMode m
     if (!flow)
       continue;
     const AffineLoop &loop = model.loops[model.statements[flow->sink.statement].loops.back()];
-    if (mayEndRegion(model, loop.statements))
+    if (mayExitEarly(model, loop.statements))
       continue;
     const Region &region = result ? result->region : model.region;
     const std::optional<For> source = findLoop(region.body, loop);
@@ -348,7 +348,7 @@ std::optional<Rewritten> exposeScans(const Dependences &dependences, FloatMode m
 
 std::optional<Rewritten> restructure(const Dependences &dependences) {
   const Model &model = dependences.model;
-  if (model.region.ending)
+  if (model.region.earlyExit)
     return std::nullopt;
   Rewritten result{model.region};
   for (const AffineLoop &loop : model.loops)

@@ -38,32 +38,32 @@ std::optional<isl::union_map> asTranslations(const Model &model, const Edges &ed
 }
 
 /// One more than the innermost loop that the value moves with.
-unsigned reachOf(const Model &model, const Member &member, StatementId id) {
+unsigned reachOf(const Model &model, const Hyperplane &hyperplane, StatementId id) {
   unsigned reach = model.statements[id].loops.size();
-  while (reach > 0 && poly::coefficient(member.values.at(id), reach - 1) == 0)
+  while (reach > 0 && poly::coefficient(hyperplane.values.at(id), reach - 1) == 0)
     --reach;
   return reach;
 }
 
 /// isl may skew a loop against an outer one for no need, which spoils the shape of tiles.
-Member withLessSkew(const Model &model, Member member, const Band &outer, unsigned depth,
-                    const Edges &edges) {
+Hyperplane withLessSkew(const Model &model, Hyperplane hyperplane, const Band &outer,
+                        unsigned depth, const Edges &edges) {
   unsigned least = UINT_MAX;
-  for (const StatementId id : llvm::make_first_range(member.values)) {
-    least = std::min(least, reachOf(model, member, id));
+  for (const StatementId id : llvm::make_first_range(hyperplane.values)) {
+    least = std::min(least, reachOf(model, hyperplane, id));
     if (llvm::any_of(outer,
-                     [&](const Member &other) { return reachOf(model, other, id) >= least; }))
-      return member;
+                     [&](const Hyperplane &other) { return reachOf(model, other, id) >= least; }))
+      return hyperplane;
   }
   for (unsigned loop = depth; loop + 1 < least; ++loop) {
-    Member simpler = member;
+    Hyperplane simpler = hyperplane;
     for (isl::aff &value : llvm::make_second_range(simpler.values))
       value = value.sub(
           poly::coordinate(value.space().domain(), loop).scale(poly::coefficient(value, loop)));
     if (edgesWhere(edges, simpler, poly::Order::Greater).empty())
-      member = simpler;
+      hyperplane = simpler;
   }
-  return member;
+  return hyperplane;
 }
 
 /// As in `2t+i`.
@@ -82,22 +82,22 @@ std::string spell(const Model &model, const Statement &statement, unsigned depth
   return text.empty() ? "0" : text;
 }
 
-Forest nestFrom(const Model &model, const std::vector<StatementId> &statements, unsigned depth,
-                const Edges &edges, const Band &order, std::size_t next) {
+ScheduleForest nestFrom(const Model &model, const std::vector<StatementId> &statements,
+                        unsigned depth, const Edges &edges, const Band &order, std::size_t next) {
   const bool distributes = next + 1 >= order.size();
-  Forest forest;
+  ScheduleForest forest;
   for (const std::vector<StatementId> &group :
        distributes ? componentsOf(statements, edges) : std::vector(1, statements)) {
     if (next < order.size()) {
       const Edges tied = edgesWhere(edgesAmong(edges, group), order[next], poly::Order::Equal);
-      forest.push_back({.member = order[next],
+      forest.push_back({.hyperplane = order[next],
                         .children = nestFrom(model, group, depth, tied, order, next + 1)});
       continue;
     }
-    Freedom freedom(model.statements[group.front()], depth);
-    for (const Member &member : order)
-      freedom.fix(member.values.at(group.front()));
-    if (group.size() == 1 && freedom.isFixed())
+    NullSpace nullSpace(model.statements[group.front()], depth);
+    for (const Hyperplane &hyperplane : order)
+      nullSpace.fix(hyperplane.values.at(group.front()));
+    if (group.size() == 1 && nullSpace.isFixed())
       forest.push_back({group.front()});
     else
       llvm::append_range(forest, sourceForest(model, group, depth));
@@ -121,31 +121,32 @@ std::optional<isl::schedule> scheduleFor(const isl::union_set &domain,
 
 } // namespace
 
-isl::aff counterOf(const Tree &tree, StatementId statement) {
-  const isl::aff &value = tree.member.values.at(statement);
+isl::aff counterOf(const ScheduleTree &tree, StatementId statement) {
+  const isl::aff &value = tree.hyperplane.values.at(statement);
   return tree.tile ? value.scale_down(tree.tile).floor() : value;
 }
 
-std::vector<StatementId> statementsOf(const Forest &forest) {
+std::vector<StatementId> statementsOf(const ScheduleForest &forest) {
   std::vector<StatementId> statements;
-  for (const Tree &tree : forest)
+  for (const ScheduleTree &tree : forest)
     llvm::append_range(statements,
                        tree.statement ? std::vector{*tree.statement} : statementsOf(tree.children));
   llvm::sort(statements);
   return statements;
 }
 
-Member memberOf(const Model &model, LoopIndex loop, const std::vector<StatementId> &statements) {
-  Member member{model.loops[loop].dimension->name, {}};
+Hyperplane hyperplaneOf(const Model &model, LoopIndex loop,
+                        const std::vector<StatementId> &statements) {
+  Hyperplane hyperplane{model.loops[loop].dimension->name, {}};
   for (const StatementId id : statements)
-    member.values.emplace(
+    hyperplane.values.emplace(
         id, poly::coordinate(model.statements[id].domain.space(), model.loops[loop].depth));
-  return member;
+  return hyperplane;
 }
 
-Forest sourceForest(const Model &model, const std::vector<StatementId> &statements,
-                    unsigned depth) {
-  Forest forest;
+ScheduleForest sourceForest(const Model &model, const std::vector<StatementId> &statements,
+                            unsigned depth) {
+  ScheduleForest forest;
   for (auto first = statements.begin(); first != statements.end();) {
     const std::vector<LoopIndex> &loops = model.statements[*first].loops;
     if (loops.size() == depth) {
@@ -156,7 +157,7 @@ Forest sourceForest(const Model &model, const std::vector<StatementId> &statemen
         first, std::find_if(first, statements.end(), [&](StatementId id) {
           return commonDepth(model, *first, id) <= depth;
         }));
-    forest.push_back({.member = memberOf(model, loops[depth], inside),
+    forest.push_back({.hyperplane = hyperplaneOf(model, loops[depth], inside),
                       .children = sourceForest(model, inside, depth + 1)});
     first += std::ssize(inside);
   }
@@ -196,18 +197,18 @@ Edges edgesAmong(const Edges &edges, const std::vector<StatementId> &statements,
   return found;
 }
 
-Edges edgesWhere(const Edges &edges, const Member &member, poly::Order order) {
-  return edgesWhere(edges, [&](StatementId id) { return member.values.at(id); }, order);
+Edges edgesWhere(const Edges &edges, const Hyperplane &hyperplane, poly::Order order) {
+  return edgesWhere(edges, [&](StatementId id) { return hyperplane.values.at(id); }, order);
 }
 
-Edges edgesWhere(const Edges &edges, const Tree &loop, poly::Order order) {
+Edges edgesWhere(const Edges &edges, const ScheduleTree &loop, poly::Order order) {
   return edgesWhere(edges, [&](StatementId id) { return counterOf(loop, id); }, order);
 }
 
-bool isParallel(const Edges &edges, const Member &member) {
+bool isParallel(const Edges &edges, const Hyperplane &hyperplane) {
   return llvm::all_of(edges, [&](const Dependence &edge) {
-    return edgesWhere({edge}, member, poly::Order::Less).empty() &&
-           edgesWhere({edge}, member, poly::Order::Greater).empty();
+    return edgesWhere({edge}, hyperplane, poly::Order::Less).empty() &&
+           edgesWhere({edge}, hyperplane, poly::Order::Greater).empty();
   });
 }
 
@@ -244,9 +245,9 @@ std::vector<std::vector<StatementId>> componentsOf(const std::vector<StatementId
   return components;
 }
 
-bool respects(const Forest &forest, const Edges &edges) {
+bool respects(const ScheduleForest &forest, const Edges &edges) {
   std::vector<StatementId> earlier;
-  for (const Tree &tree : forest) {
+  for (const ScheduleTree &tree : forest) {
     const std::vector<StatementId> own = statementsOf({tree});
     if (llvm::any_of(edges, [&](const Dependence &edge) {
           return llvm::is_contained(own, edge.source.statement) &&
@@ -287,39 +288,39 @@ Band findBand(const Model &model, const std::vector<StatementId> &statements, un
   if (!root.isa<isl::schedule_node_band>())
     return {};
 
-  const isl::multi_union_pw_aff members = root.as<isl::schedule_node_band>().partial_schedule();
+  const isl::multi_union_pw_aff hyperplanes = root.as<isl::schedule_node_band>().partial_schedule();
   const StatementId deepest = *std::ranges::max_element(
       statements, {}, [&](StatementId id) { return model.statements[id].loops.size(); });
   Band band;
-  for (int index = 0; index < static_cast<int>(members.size()); ++index) {
-    Member member;
+  for (int index = 0; index < static_cast<int>(hyperplanes.size()); ++index) {
+    Hyperplane hyperplane;
     for (const StatementId id : statements) {
       const isl::space space = model.statements[id].domain.space();
       const isl::pw_aff value =
-          members.at(index).extract_pw_multi_aff(space.add_unnamed_tuple(1)).at(0);
+          hyperplanes.at(index).extract_pw_multi_aff(space.add_unnamed_tuple(1)).at(0);
       if (value.n_piece() != 1 || value.involves_locals())
         return band;
       value.foreach_piece([&](const isl::set &, const isl::multi_aff &piece) {
-        member.values.emplace(id, piece.at(0));
+        hyperplane.values.emplace(id, piece.at(0));
       });
     }
     // The band is only isl's word; what is built on it must not depend on that.
-    if (!edgesWhere(edges, member, poly::Order::Greater).empty())
+    if (!edgesWhere(edges, hyperplane, poly::Order::Greater).empty())
       return band;
-    member = withLessSkew(model, member, band, depth, edges);
-    member.name = spell(model, model.statements[deepest], depth, member.values.at(deepest));
-    band.push_back(member);
+    hyperplane = withLessSkew(model, hyperplane, band, depth, edges);
+    hyperplane.name = spell(model, model.statements[deepest], depth, hyperplane.values.at(deepest));
+    band.push_back(hyperplane);
   }
   return band;
 }
 
-Forest nest(const Model &model, const std::vector<StatementId> &statements, unsigned depth,
-            const Edges &edges, const Band &order) {
+ScheduleForest nest(const Model &model, const std::vector<StatementId> &statements, unsigned depth,
+                    const Edges &edges, const Band &order) {
   return nestFrom(model, statements, depth, edges, order, 0);
 }
 
-Forest sinkInto(const Forest &forest, const Band &loops) {
-  Forest result;
+ScheduleForest sinkInto(const ScheduleForest &forest, const Band &loops) {
+  ScheduleForest result;
   for (auto next = forest.begin(); next != forest.end();) {
     if (!next->statement) {
       result.push_back(*next++);
@@ -327,31 +328,31 @@ Forest sinkInto(const Forest &forest, const Band &loops) {
       continue;
     }
     const auto end =
-        std::find_if(next, forest.end(), [](const Tree &tree) { return !tree.statement; });
-    Forest wrapped(next, end);
-    for (const Member &loop : llvm::reverse(loops))
-      wrapped = {Tree{.member = loop, .children = wrapped}};
+        std::find_if(next, forest.end(), [](const ScheduleTree &tree) { return !tree.statement; });
+    ScheduleForest wrapped(next, end);
+    for (const Hyperplane &loop : llvm::reverse(loops))
+      wrapped = {ScheduleTree{.hyperplane = loop, .children = wrapped}};
     result.push_back(wrapped.front());
     next = end;
   }
   return result;
 }
 
-Freedom::Freedom(const Statement &statement, unsigned depth) {
+NullSpace::NullSpace(const Statement &statement, unsigned depth) {
   for (std::size_t dimension = depth; dimension < statement.loops.size(); ++dimension) {
     basis.emplace_back(statement.loops.size());
     basis.back()[dimension] = 1;
   }
 }
 
-std::int64_t Freedom::change(const isl::aff &value, const Direction &direction) {
+std::int64_t NullSpace::change(const isl::aff &value, const Direction &direction) {
   std::int64_t sum = 0;
   for (unsigned dimension = 0; dimension < direction.size(); ++dimension)
     sum += poly::coefficient(value, dimension) * direction[dimension];
   return sum;
 }
 
-std::optional<Freedom::Direction> Freedom::fix(const isl::aff &value) {
+std::optional<NullSpace::Direction> NullSpace::fix(const isl::aff &value) {
   const auto moving = llvm::find_if(
       basis, [&](const Direction &direction) { return change(value, direction) != 0; });
   if (moving == basis.end())

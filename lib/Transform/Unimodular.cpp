@@ -23,14 +23,15 @@ std::string toString(const std::vector<Row> &rows) {
 }
 
 /// The loops around the statement that move it, outermost first.
-Band pathTo(const Model &model, const Forest &order, StatementId id, unsigned depth) {
+Band pathTo(const Model &model, const ScheduleForest &order, StatementId id, unsigned depth) {
   Band path;
-  Freedom freedom(model.statements[id], depth);
-  for (const Forest *level = &order; !level->empty();) {
-    const Tree &tree = *llvm::find_if(
-        *level, [&](const Tree &each) { return llvm::is_contained(statementsOf({each}), id); });
-    if (!tree.statement && freedom.fix(tree.member.values.at(id)))
-      path.push_back(tree.member);
+  NullSpace nullSpace(model.statements[id], depth);
+  for (const ScheduleForest *level = &order; !level->empty();) {
+    const ScheduleTree &tree = *llvm::find_if(*level, [&](const ScheduleTree &each) {
+      return llvm::is_contained(statementsOf({each}), id);
+    });
+    if (!tree.statement && nullSpace.fix(tree.hyperplane.values.at(id)))
+      path.push_back(tree.hyperplane);
     level = &tree.children;
   }
   return path;
@@ -59,8 +60,8 @@ std::vector<Row> distancesAmong(const Model &model, const Edges &edges, const St
 
 } // namespace
 
-std::vector<std::string> describeOrder(const Model &model, const Forest &order, unsigned depth,
-                                       const Edges &edges, bool asWavefront) {
+std::vector<std::string> describeOrder(const Model &model, const ScheduleForest &order,
+                                       unsigned depth, const Edges &edges, bool asWavefront) {
   const std::vector<StatementId> statements = statementsOf(order);
   const StatementId id = *std::ranges::max_element(
       statements, {}, [&](StatementId each) { return model.statements[each].loops.size(); });
@@ -69,21 +70,21 @@ std::vector<std::string> describeOrder(const Model &model, const Forest &order, 
   std::vector<Row> matrix;
   std::vector<std::string> words;
   bool shifts = false, fuses = false;
-  for (const Member &member : path) {
+  for (const Hyperplane &hyperplane : path) {
     Row &row = matrix.emplace_back();
     for (unsigned loop = depth; loop < deepest.loops.size(); ++loop)
-      row.push_back(poly::coefficient(member.values.at(id), loop));
+      row.push_back(poly::coefficient(hyperplane.values.at(id), loop));
     const unsigned innermost =
         depth + row.size() - 1 -
         (llvm::find_if(llvm::reverse(row), [](std::int64_t value) { return value != 0; }) -
          row.rbegin());
-    for (const auto &[other, value] : member.values) {
+    for (const auto &[other, value] : hyperplane.values) {
       const bool isBeside = model.statements[other].loops.size() > innermost &&
                             commonDepth(model, id, other) <= innermost &&
                             poly::coefficient(value, innermost) != 0;
       fuses = fuses || isBeside;
       shifts =
-          shifts || (isBeside && !value.constant_val().eq(member.values.at(id).constant_val()));
+          shifts || (isBeside && !value.constant_val().eq(hyperplane.values.at(id).constant_val()));
     }
   }
   if (fuses)

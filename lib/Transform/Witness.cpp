@@ -16,7 +16,7 @@ bool isKnownByTrips(const AffineLoop &loop) {
 std::int64_t asWritten(const Model &model, const AffineLoop &loop, const AccessId &access,
                        std::int64_t value) {
   if (isKnownByTrips(loop))
-    return value * loop.source.period + turnOf(model, loop, access);
+    return value * loop.source.period + unrolledCopyOf(model, loop, access);
   return (loop.isReversed ? -value : value) + loop.source.counterOffset;
 }
 

@@ -1,6 +1,6 @@
 #include "Faults.h"
 #include "Environment.h"
-#include "Seat.h"
+#include "GuardedThread.h"
 #include <algorithm>
 #include <array>
 #include <sys/syscall.h>
@@ -61,8 +61,8 @@ void passOn(int signal, siginfo_t *info, void *context) {
 }
 
 void handle(int signal, siginfo_t *info, void *context) {
-  Seat *seat = Seat::own();
-  if (!seat || !seat->takeSignal(*info, *static_cast<ucontext_t *>(context)))
+  GuardedThread *guarded = GuardedThread::own();
+  if (!guarded || !guarded->takeSignal(*info, *static_cast<ucontext_t *>(context)))
     passOn(signal, info, context);
 }
 

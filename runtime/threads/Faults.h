@@ -4,7 +4,8 @@
 
 namespace parcc::runtime {
 
-/// While one lives, a fault first goes to `Seat::takeSignal`, and then where it went before.
+/// While one lives, a fault first goes to `GuardedThread::takeSignal`, and then where it went
+/// before.
 class FaultHandlers {
 public:
   FaultHandlers();

@@ -3,13 +3,13 @@
 #include "Environment.h"
 #include "Faults.h"
 #include "FloatModes.h"
+#include "GuardedThread.h"
 #include "Inspection.h"
 #include "Pace.h"
+#include "PrivateCopies.h"
 #include "Profile.h"
-#include "Seat.h"
 #include "Sliced.h"
 #include "Stack.h"
-#include "StandIns.h"
 #include "Sweep.h"
 #include "Verify.h"
 #include <algorithm>
@@ -62,7 +62,7 @@ Decision decide(const Body &body, parcc_pace &pace, long trips) {
     return original();
   }
   // Other threads would not see the stand-ins of a loop around this one.
-  const bool isBusy = Seat::own() || !isPoolFree() || parcc_has_work_arrays();
+  const bool isBusy = GuardedThread::own() || !isPoolFree() || parcc_has_work_arrays();
   if (!mustRun && isBusy) {
     skipBriefly(loop, pace, trips);
     return original("the threads are busy");
@@ -70,7 +70,7 @@ Decision decide(const Body &body, parcc_pace &pace, long trips) {
   if (trapsFloatExceptions())
     return original("the caller traps floating-point exceptions");
   if (isBusy)
-    return {Seat::own() || !body.isGuarded() || body.slice() ? Way::InPlace : Way::Team};
+    return {GuardedThread::own() || !body.isGuarded() || body.slice() ? Way::InPlace : Way::Team};
   // So few iterations seldom balance, whereas the nests in them can use every thread.
   constexpr long leastTripsPerThread = 4;
   if ((!mustRun || (body.slice() && !sumsFloats)) && body.has(PARCC_HOLDS_NESTS) &&
@@ -151,7 +151,7 @@ long parcc_forall_hooked(const Body &body, parcc_pace &pace, long trips, void *&
   if (body.has(PARCC_SUMS_FLOATS) && bytesOfSums(body) != 0 &&
       chunksOf(body, 0, trips, 1, 0, false).count() < 2)
     return parcc_decline(nest, "its arrays of sums are small beside its work");
-  const bool takesStreams = body.cxx && body.has(PARCC_USES_STREAMS) && !Seat::own();
+  const bool takesStreams = body.cxx && body.has(PARCC_USES_STREAMS) && !GuardedThread::own();
   if (takesStreams && !body.cxx->takeStreams())
     return parcc_decline(nest, "a standard stream is not in its usual state");
   const double start = startRun();
@@ -162,7 +162,7 @@ long parcc_forall_hooked(const Body &body, parcc_pace &pace, long trips, void *&
     return parcc_decline(nest, decision.reason ? decision.reason : "no memory for the chunks");
   recordRun(*nest, start, swept.effort);
   if (swept.stop.kind == Stop::Kind::Ends)
-    swept.stop.ending.call(swept.stop.ending);
+    swept.stop.termination.call(swept.stop.termination);
   if (swept.stop.kind == Stop::Kind::Faults)
     raiseAgain(swept.stop.fault);
   if (swept.stop.kind == Stop::Kind::Throws)

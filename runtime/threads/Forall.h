@@ -37,7 +37,7 @@ struct Body {
     return work ? std::span(work->parcc_arrays, work->parcc_count) : std::span<parcc_work_array>();
   }
   const parcc_slice *slice() const { return has(PARCC_HAS_SLICE) ? loop.parcc_slice_of : nullptr; }
-  /// Whether its chunks need a `Seat`.
+  /// Whether its chunks need a `GuardedThread`.
   bool isGuarded() const { return cxx || has(PARCC_PRINTS | PARCC_MAY_STOP); }
 };
 

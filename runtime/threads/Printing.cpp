@@ -1,7 +1,7 @@
 // The forms that <parcc/ordered.h> gives the functions that print. In a chunk they add to its log.
 #include "Environment.h"
 #include "Forall.h"
-#include "Seat.h"
+#include "GuardedThread.h"
 #include <array>
 #include <cstdarg>
 #include <cstdlib>
@@ -35,13 +35,13 @@ void deliverFlush(void *file, const char *, std::size_t) {
   std::fflush(static_cast<std::FILE *>(file));
 }
 
-void put(Seat &seat, std::FILE *file, const char *bytes, std::size_t size) {
-  seat.write({deliverBytes, file, file, true, file == stderr}, bytes, size);
+void put(GuardedThread &guarded, std::FILE *file, const char *bytes, std::size_t size) {
+  guarded.write({deliverBytes, file, file, true, file == stderr}, bytes, size);
 }
 
-int putCharacter(Seat &seat, int character, std::FILE *file) {
+int putCharacter(GuardedThread &guarded, int character, std::FILE *file) {
   const char byte = static_cast<char>(character);
-  put(seat, file, &byte, 1);
+  put(guarded, file, &byte, 1);
   return static_cast<unsigned char>(byte);
 }
 
@@ -54,27 +54,27 @@ int format(char *text, std::size_t size, int checks, const char *pattern, std::v
   return length;
 }
 
-[[gnu::noinline]] int printInChunk(Seat &seat, std::FILE *file, int checks, const char *pattern,
-                                   std::va_list arguments) {
+[[gnu::noinline]] int printInChunk(GuardedThread &guarded, std::FILE *file, int checks,
+                                   const char *pattern, std::va_list arguments) {
   std::array<char, 512> line;
   const int length = format(line.data(), line.size(), checks, pattern, arguments);
   if (length < std::ssize(line)) {
     if (length > 0)
-      put(seat, file, line.data(), length);
+      put(guarded, file, line.data(), length);
     return length;
   }
   auto *text = static_cast<char *>(std::malloc(length + 1L));
   if (!text)
     return -1;
   format(text, length + 1L, checks, pattern, arguments);
-  put(seat, file, text, length);
+  put(guarded, file, text, length);
   std::free(text);
   return length;
 }
 
 int print(std::FILE *file, int checks, const char *pattern, std::va_list arguments) {
-  if (Seat *seat = Seat::inChunk())
-    return printInChunk(*seat, file, checks, pattern, arguments);
+  if (GuardedThread *guarded = GuardedThread::inChunk())
+    return printInChunk(*guarded, file, checks, pattern, arguments);
   return checks == unchecked ? std::vfprintf(file, pattern, arguments)
                              : __vfprintf_chk(file, checks, pattern, arguments);
 }
@@ -121,59 +121,59 @@ int parcc___vfprintf_chk(std::FILE *file, int checks, const char *pattern, std::
 }
 
 int parcc_puts(const char *text) {
-  Seat *seat = Seat::inChunk();
-  if (!seat)
+  GuardedThread *guarded = GuardedThread::inChunk();
+  if (!guarded)
     return _IO_puts(text);
   const std::size_t length = std::strlen(text);
-  put(*seat, stdout, text, length);
-  putCharacter(*seat, '\n', stdout);
+  put(*guarded, stdout, text, length);
+  putCharacter(*guarded, '\n', stdout);
   return length < INT_MAX ? static_cast<int>(length) + 1 : INT_MAX;
 }
 
 int parcc_fputs(const char *text, std::FILE *file) {
-  Seat *seat = Seat::inChunk();
-  if (!seat)
+  GuardedThread *guarded = GuardedThread::inChunk();
+  if (!guarded)
     return _IO_fputs(text, file);
-  put(*seat, file, text, std::strlen(text));
+  put(*guarded, file, text, std::strlen(text));
   return 1;
 }
 
 int parcc_fputc(int character, std::FILE *file) {
-  Seat *seat = Seat::inChunk();
-  return seat ? putCharacter(*seat, character, file) : _IO_putc(character, file);
+  GuardedThread *guarded = GuardedThread::inChunk();
+  return guarded ? putCharacter(*guarded, character, file) : _IO_putc(character, file);
 }
 
 int parcc_putc(int character, std::FILE *file) { return parcc_fputc(character, file); }
 int parcc_putchar(int character) { return parcc_fputc(character, stdout); }
 
 std::size_t parcc_fwrite(const void *items, std::size_t size, std::size_t count, std::FILE *file) {
-  Seat *seat = Seat::inChunk();
-  if (!seat)
+  GuardedThread *guarded = GuardedThread::inChunk();
+  if (!guarded)
     return _IO_fwrite(items, size, count, file);
   if (size * count == 0)
     return 0;
-  put(*seat, file, static_cast<const char *>(items), size * count);
+  put(*guarded, file, static_cast<const char *>(items), size * count);
   return count;
 }
 
 int parcc_fflush(std::FILE *file) {
-  Seat *seat = Seat::inChunk();
-  if (!seat)
+  GuardedThread *guarded = GuardedThread::inChunk();
+  if (!guarded)
     return std::fflush(file);
-  seat->write({deliverFlush, file, file ? file : stdout, true, true}, nullptr, 0);
+  guarded->write({deliverFlush, file, file ? file : stdout, true, true}, nullptr, 0);
   return 0;
 }
 
 void parcc_perror(const char *text) {
-  if (!Seat::inChunk())
+  if (!GuardedThread::inChunk())
     return std::perror(text);
   const bool hasText = text && *text != '\0';
   parcc_fprintf(stderr, "%s%s%m\n", hasText ? text : "", hasText ? ": " : "");
 }
 
 void parcc_write_ordered(const Output &output, const char *bytes, std::size_t size) {
-  if (Seat *seat = Seat::inChunk())
-    seat->write(output, bytes, size);
+  if (GuardedThread *guarded = GuardedThread::inChunk())
+    guarded->write(output, bytes, size);
   else
     output.deliver(output.stream, bytes, size);
 }

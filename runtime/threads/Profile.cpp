@@ -1,6 +1,6 @@
 #include "Profile.h"
+#include "CriticalSection.h"
 #include "Environment.h"
-#include "Shield.h"
 #include <algorithm>
 #include <cfenv>
 #include <cstdio>
@@ -70,7 +70,7 @@ template <class Change> void update(parcc_nest &nest, Change change) {
   if (!environment().profilePath || profile.belongsToParent)
     return;
   const ErrnoKeeper keeper;
-  const Shield shield;
+  const CriticalSection critical;
   pthread_once(&profile.once, beginProfile);
   pthread_mutex_lock(&profile.mutex);
   if (!nest.parcc_state)

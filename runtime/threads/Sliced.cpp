@@ -3,9 +3,9 @@
 #include "Sliced.h"
 #include "Environment.h"
 #include "Pace.h"
+#include "PrivateCopies.h"
 #include "Schedules.h"
 #include "Speculation.h"
-#include "StandIns.h"
 #include <algorithm>
 #include <cmath>
 #include <ctime>

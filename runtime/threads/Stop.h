@@ -5,8 +5,8 @@
 namespace parcc::runtime {
 
 /// A call of a function that ends the program.
-struct Ending {
-  void (*call)(const Ending &);
+struct Termination {
+  void (*call)(const Termination &);
   int number; ///< the status, or the line of an assertion
   const char *assertion, *file, *function;
 };
@@ -15,7 +15,7 @@ struct Stop {
   enum class Kind { None, Leaves, Ends, Throws, Faults, IsAbandoned };
   Kind kind = Kind::None;
   union {
-    Ending ending;
+    Termination termination;
     void *exception; ///< for the C++ layer to throw again
     siginfo_t fault;
   };

@@ -2,10 +2,10 @@
 #include "Dispatcher.h"
 #include "Environment.h"
 #include "Faults.h"
+#include "GuardedThread.h"
+#include "PrivateCopies.h"
 #include "Scratch.h"
-#include "Seat.h"
 #include "Stack.h"
-#include "StandIns.h"
 #include <algorithm>
 #include <array>
 #include <cfenv>
@@ -58,7 +58,7 @@ public:
   Sweep(const Body &body, const Chunks &chunks, long threads, double deadline)
       : body(body), chunks(chunks), threads(threads), deadline(deadline),
         partBytes(roundUp(body.loop.parcc_part_bytes, partAlignment)),
-        standIns(body, threads, chunks.count()) {}
+        privateCopies(body, threads, chunks.count()) {}
 
   Swept run();
 
@@ -68,23 +68,23 @@ private:
   const long threads;
   const double deadline;
   const long partBytes;
-  StandIns standIns;
+  PrivateCopies privateCopies;
   const locale_t locale = uselocale(nullptr);
   const int wideLoops = parcc_wide_loops;
   char *parts = nullptr, *faultStacks = nullptr;
   Trace *traces = nullptr;
-  std::span<Seat> seats;
+  std::span<GuardedThread> guardedThreads;
   std::span<Share> shares; ///< empty if the chunks must start in order
-  Table table;
+  StopState stopState;
   std::optional<Dispatcher> dispatcher;
   alignas(linePair) std::atomic<long> claims = 0;
 
   long claim(double now);
   long claimFromShares(long &share);
-  void workPlainly(long rank, StandIns::View &view);
-  void workOnTasks(StandIns::View &view);
-  void workSeated(Seat &seat, StandIns::View &view);
-  void workGuarded(long rank, StandIns::View &view);
+  void workPlainly(long rank, PrivateCopies::View &view);
+  void workOnTasks(PrivateCopies::View &view);
+  void runGuardedChunks(GuardedThread &guarded, PrivateCopies::View &view);
+  void workGuarded(long rank, PrivateCopies::View &view);
   void work(long rank);
   Effort start();
   Stop takeStop();
@@ -92,7 +92,7 @@ private:
 
 /// Negative if there is no chunk to run.
 long Sweep::claim(double now) {
-  if (table.firstStop.load(std::memory_order_relaxed) != Table::noStop ||
+  if (stopState.firstStop.load(std::memory_order_relaxed) != StopState::noStop ||
       (now > deadline && claims != 0))
     return -1;
   const long chunk = claims.fetch_add(1, std::memory_order_relaxed);
@@ -108,7 +108,7 @@ long Sweep::claimFromShares(long &share) {
   return -1;
 }
 
-void Sweep::workPlainly(long rank, StandIns::View &view) {
+void Sweep::workPlainly(long rank, PrivateCopies::View &view) {
   double now = secondsNow();
   for (long chunk; (chunk = shares.empty() ? claim(now) : claimFromShares(rank)) >= 0;) {
     view.enter(chunk);
@@ -121,7 +121,7 @@ void Sweep::workPlainly(long rank, StandIns::View &view) {
   }
 }
 
-void Sweep::workOnTasks(StandIns::View &view) {
+void Sweep::workOnTasks(PrivateCopies::View &view) {
   const List<std::uint32_t> &order = body.tasks->order;
   for (long task = -1; (task = dispatcher->next(task)) >= 0;) {
     Trace trace = {};
@@ -143,65 +143,65 @@ void Sweep::workOnTasks(StandIns::View &view) {
 
 /// Returns or jumps when there is no chunk left, or when one stops. Until a chunk is over, its
 /// trace holds the time of its start.
-void Sweep::workSeated(Seat &seat, StandIns::View &view) {
+void Sweep::runGuardedChunks(GuardedThread &guarded, PrivateCopies::View &view) {
   double now = secondsNow();
   for (long chunk; (chunk = claim(now)) >= 0;) {
-    table.transcript->begin(chunk);
+    stopState.transcript->begin(chunk);
     traces[chunk].seconds = now;
     const long first = chunks.start(chunk), last = chunks.start(chunk + 1);
     void *exception = nullptr;
     view.enter(chunk);
     errno = 0;
-    if (!seat.enter(chunk))
+    if (!guarded.enter(chunk))
       return;
     const Stop::Kind kind = call(body, first, last, parts + chunk * partBytes, exception);
-    seat.leave();
+    guarded.leave();
     if (kind != Stop::Kind::None) {
-      seat.stop.kind = kind;
-      seat.stop.exception = exception;
+      guarded.stop.kind = kind;
+      guarded.stop.exception = exception;
       return;
     }
     traces[chunk].error = errno;
     traces[chunk].floatFlags = fetestexcept(FE_ALL_EXCEPT);
-    table.transcript->finish(chunk);
+    stopState.transcript->finish(chunk);
     now = secondsNow();
     traces[chunk].seconds = now - traces[chunk].seconds;
   }
 }
 
-void Sweep::workGuarded(long rank, StandIns::View &view) {
-  Seat &seat = seats[rank];
+void Sweep::workGuarded(long rank, PrivateCopies::View &view) {
+  GuardedThread &guarded = guardedThreads[rank];
   const FaultStack stack(faultStacks + rank * FaultStack::bytes);
   // A handler starts with the default modes, and a jump out of it keeps them.
   femode_t floatMode;
   fegetmode(&floatMode);
-  seat.sit();
-  if (sigsetjmp(seat.exit, 0) == 0) {
-    workSeated(seat, view);
+  guarded.attach();
+  if (sigsetjmp(guarded.exit, 0) == 0) {
+    runGuardedChunks(guarded, view);
   } else {
     fesetmode(&floatMode);
     stack.unblockAgain();
   }
-  if (seat.stop.kind != Stop::Kind::None && seat.stop.kind != Stop::Kind::IsAbandoned) {
-    const long chunk = seat.lastChunk;
+  if (guarded.stop.kind != Stop::Kind::None && guarded.stop.kind != Stop::Kind::IsAbandoned) {
+    const long chunk = guarded.lastChunk;
     Trace &trace = traces[chunk];
     trace.error = errno;
     trace.floatFlags = fetestexcept(FE_ALL_EXCEPT);
     trace.seconds = secondsNow() - trace.seconds;
-    for (long first = table.firstStop; chunk < first;)
-      table.firstStop.compare_exchange_weak(first, chunk);
-    Seat::abandonAfter(chunk, seats);
+    for (long first = stopState.firstStop; chunk < first;)
+      stopState.firstStop.compare_exchange_weak(first, chunk);
+    GuardedThread::abandonAfter(chunk, guardedThreads);
   }
-  seat.rise();
+  guarded.detach();
 }
 
 void Sweep::work(long rank) {
   const locale_t before = uselocale(locale);
   const int ownWideLoops = std::exchange(parcc_wide_loops, wideLoops);
-  StandIns::View view(standIns, rank);
+  PrivateCopies::View view(privateCopies, rank);
   if (dispatcher)
     workOnTasks(view);
-  else if (seats.empty())
+  else if (guardedThreads.empty())
     workPlainly(rank, view);
   else
     workGuarded(rank, view);
@@ -226,29 +226,29 @@ Effort Sweep::start() {
 
 Stop Sweep::takeStop() {
   Stop first = {};
-  for (const Seat &seat : seats)
-    if (seat.lastChunk == table.firstStop)
-      first = seat.stop;
-    else if (seat.stop.kind == Stop::Kind::Throws)
-      body.cxx->discard(seat.stop.exception);
+  for (const GuardedThread &guarded : guardedThreads)
+    if (guarded.lastChunk == stopState.firstStop)
+      first = guarded.stop;
+    else if (guarded.stop.kind == Stop::Kind::Throws)
+      body.cxx->discard(guarded.stop.exception);
   return first;
 }
 
 Swept Sweep::run() {
   int error = errno, floatFlags = fetestexcept(FE_ALL_EXCEPT);
-  const long count = chunks.count(), seatCount = body.isGuarded() ? threads : 0;
+  const long count = chunks.count(), guardedCount = body.isGuarded() ? threads : 0;
   const long logCount = body.isGuarded() ? count : 0;
   const long shareCount = body.isGuarded() || threads == 1 ? 0 : threads;
   Offsets offsets;
   const long partsAt = offsets.add(count, partBytes), tracesAt = offsets.add(count, sizeof(Trace)),
              logsAt = offsets.add(1, Transcript::bytesFor(logCount)),
-             seatsAt = offsets.add(seatCount, sizeof(Seat)),
+             guardedAt = offsets.add(guardedCount, sizeof(GuardedThread)),
              sharesAt = offsets.add(shareCount, sizeof(Share)),
-             standInsAt = offsets.add(1, standIns.bytes()),
-             stacksAt = offsets.add(seatCount, FaultStack::bytes);
+             privateCopiesAt = offsets.add(1, privateCopies.bytes()),
+             stacksAt = offsets.add(guardedCount, FaultStack::bytes);
   const Scratch scratch(offsets.bytes);
   auto *memory = static_cast<char *>(scratch.data());
-  if (!memory || !standIns.prepare(memory + standInsAt) ||
+  if (!memory || !privateCopies.prepare(memory + privateCopiesAt) ||
       (body.tasks && !dispatcher.emplace(*body.tasks).prepare())) {
     errno = error;
     return {.end = chunks.start(0), .stop = {}, .effort = {}};
@@ -256,22 +256,23 @@ Swept Sweep::run() {
   parts = memory + partsAt;
   traces = reinterpret_cast<Trace *>(memory + tracesAt);
   faultStacks = memory + stacksAt;
-  seats = {reinterpret_cast<Seat *>(memory + seatsAt), static_cast<std::size_t>(seatCount)};
-  for (Seat &seat : seats)
-    std::construct_at(&seat, table);
+  guardedThreads = {reinterpret_cast<GuardedThread *>(memory + guardedAt),
+                    static_cast<std::size_t>(guardedCount)};
+  for (GuardedThread &guarded : guardedThreads)
+    std::construct_at(&guarded, stopState);
   shares = {reinterpret_cast<Share *>(memory + sharesAt), static_cast<std::size_t>(shareCount)};
   for (long rank = 0; rank < shareCount; ++rank)
     std::construct_at(&shares[rank], rank * count / threads, (rank + 1) * count / threads);
-  Transcript transcript(memory + logsAt, logCount, table.firstStop);
-  table.transcript = &transcript;
-  table.body = reinterpret_cast<std::uintptr_t>(body.loop.parcc_chunk);
-  table.mayDropOutput = body.has(PARCC_MAY_STOP);
+  Transcript transcript(memory + logsAt, logCount, stopState.firstStop);
+  stopState.transcript = &transcript;
+  stopState.body = reinterpret_cast<std::uintptr_t>(body.loop.parcc_chunk);
+  stopState.mayDropOutput = body.has(PARCC_MAY_STOP);
 
   Swept swept = {};
   swept.effort = start();
   swept.stop = takeStop();
   const long begun = shares.empty() && !dispatcher ? std::min(claims.load(), count) : count;
-  const long done = std::min(table.firstStop.load(), begun);
+  const long done = std::min(stopState.firstStop.load(), begun);
   const bool stops = swept.stop.kind != Stop::Kind::None;
   const long kept = done + (stops && swept.stop.kind != Stop::Kind::Leaves ? 1 : 0);
   swept.end = chunks.start(done);
@@ -291,7 +292,7 @@ Swept Sweep::run() {
     feraiseexcept(floatFlags & ~fetestexcept(FE_ALL_EXCEPT));
   }
   for (long chunk = 0; chunk < done; ++chunk) {
-    standIns.merge(chunk);
+    privateCopies.merge(chunk);
     if (body.loop.parcc_merge)
       body.loop.parcc_merge(body.inputs, parts + chunk * partBytes);
   }
@@ -323,30 +324,30 @@ Swept sweepFor(const Body &body, const Chunks &chunks, double seconds) {
 Swept sweepInPlace(const Body &body, const Chunks &chunks) {
   alignas(partAlignment) std::array<char, 256> small;
   const bool isSmall = body.loop.parcc_part_bytes <= std::ssize(small);
-  StandIns standIns(body, 1, chunks.count());
+  PrivateCopies privateCopies(body, 1, chunks.count());
   const long partBytes = isSmall ? 0 : roundUp(body.loop.parcc_part_bytes, linePair);
-  const Scratch scratch(partBytes + standIns.bytes());
+  const Scratch scratch(partBytes + privateCopies.bytes());
   char *memory = static_cast<char *>(scratch.data());
   void *part = isSmall ? small.data() : memory;
-  if (standIns.bytes() != 0 && !(memory && standIns.prepare(memory + partBytes)))
+  if (privateCopies.bytes() != 0 && !(memory && privateCopies.prepare(memory + partBytes)))
     part = nullptr;
-  StandIns::View view(standIns, 0);
+  PrivateCopies::View view(privateCopies, 0);
   Swept swept = {.end = chunks.start(0), .stop = {}, .effort = {.threads = part ? 1 : 0}};
-  Seat *seat = body.has(PARCC_MAY_STOP) ? Seat::inChunk() : nullptr;
+  GuardedThread *guarded = body.has(PARCC_MAY_STOP) ? GuardedThread::inChunk() : nullptr;
   for (long chunk = 0; part && chunk < chunks.count(); ++chunk) {
     const long last = chunks.start(chunk + 1);
-    const std::size_t held = seat ? seat->holdOutput() : 0;
+    const std::size_t held = guarded ? guarded->holdOutput() : 0;
     const int error = errno;
     view.enter(chunk);
     swept.stop.exception = nullptr;
     swept.stop.kind = call(body, swept.end, last, part, swept.stop.exception);
-    if (seat)
-      seat->releaseOutput(held, swept.stop.kind == Stop::Kind::Leaves);
+    if (guarded)
+      guarded->releaseOutput(held, swept.stop.kind == Stop::Kind::Leaves);
     if (swept.stop.kind == Stop::Kind::Leaves)
       errno = error;
     if (swept.stop.kind != Stop::Kind::None)
       break;
-    standIns.merge(chunk);
+    privateCopies.merge(chunk);
     if (body.loop.parcc_merge)
       body.loop.parcc_merge(body.inputs, part);
     swept.end = last;

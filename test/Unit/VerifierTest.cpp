@@ -35,16 +35,16 @@ protected:
                   .name = "test",
                   .place = {},
                   .inputs = {{n}},
-                  .cells = {},
+                  .promotedScalars = {},
                   .extents = {},
                   .body = body};
     for (const Var &array : {a, b, c, home})
       region.inputs.push_back({array, Provenance::Object});
-    region.cells.push_back({scalar ? scalar : s, home, boolean(true), {}});
+    region.promotedScalars.push_back({scalar ? scalar : s, home, boolean(true), {}});
     model = *buildModel(context, region, Precision::Exact);
     dependences.emplace(computeDependences(*model));
     const Refusable<Plan> made =
-        makePlan(context, *dependences, {.floatMode = mode}, Latitude::Full);
+        makePlan(context, *dependences, {.floatMode = mode}, Reordering::Full);
     ASSERT_TRUE(made) << made.refusal().message;
     steps = made->steps;
     ASSERT_EQ(complaint(), "");
@@ -56,7 +56,7 @@ protected:
   /// The rows are independent, and each is a recurrence.
   void planRows() {
     plan({over(i, {over(j, {set(at(a, i, j), at(a, i, j - i64(1)) * at(b, i, j))})})});
-    phase() = {Phase::Kind::Forall, 0, {0}, sourceForest(*model, {0}, 0), {{member(0)}}, 1};
+    phase() = {Phase::Kind::Forall, 0, {0}, sourceForest(*model, {0}, 0), {{hyperplane(0)}}, 1};
     ASSERT_EQ(complaint(), "");
   }
   void planSum() { plan({over(i, {Assign{s, s + at(a, i)}})}); }
@@ -64,18 +64,18 @@ protected:
   void planProduct() {
     plan({over(i,
                {over(j, {over(k, {set(at(c, i, j), at(c, i, j) + at(a, i, k) * at(b, k, j))})})})});
-    ASSERT_TRUE(phase().shortcut);
+    ASSERT_TRUE(phase().contracted);
   }
 
   Phase &phase(std::size_t step = 0) { return steps.at(step).phase.value(); }
   Relaxation &relaxation() { return phase().relaxations.at(0); }
-  Member member(LoopIndex loop) const {
-    return memberOf(*model, loop, model->loops[loop].statements);
+  Hyperplane hyperplane(LoopIndex loop) const {
+    return hyperplaneOf(*model, loop, model->loops[loop].statements);
   }
-  static Member reversed(Member member) {
-    for (auto &[id, value] : member.values)
+  static Hyperplane reversed(Hyperplane hyperplane) {
+    for (auto &[id, value] : hyperplane.values)
       value = value.neg();
-    return member;
+    return hyperplane;
   }
 
   std::string complaint() const {
@@ -98,7 +98,7 @@ TEST_F(Verifier, RejectsAMissingStatement) {
 
 TEST_F(Verifier, RejectsAStatementTwiceInOneBody) {
   planRows();
-  phase().body.push_back(Tree(phase().body.front()));
+  phase().body.push_back(ScheduleTree(phase().body.front()));
   EXPECT_NE(complaint(), "");
 }
 
@@ -140,25 +140,25 @@ TEST_F(Verifier, RejectsAParallelPhaseWithoutAxes) {
 
 TEST_F(Verifier, RejectsSharingALoopThatCarries) {
   planRows();
-  phase().axes = {{member(1)}};
+  phase().axes = {{hyperplane(1)}};
   EXPECT_EQ(complaint(), "a dependence crosses workers without a wait");
 }
 
 TEST_F(Verifier, RejectsAReversedAxis) {
   planRows();
-  phase().axes.push_back({reversed(member(1))});
+  phase().axes.push_back({reversed(hyperplane(1))});
   EXPECT_EQ(complaint(), "a dependence runs against an axis");
 }
 
 TEST_F(Verifier, RejectsAReversedLoop) {
   planRows();
-  phase().body[0].children[0].member = reversed(member(1));
+  phase().body[0].children[0].hyperplane = reversed(hyperplane(1));
   EXPECT_EQ(complaint(), "a loop of the plan runs against a dependence");
 }
 
 TEST_F(Verifier, RejectsAMissingLoop) {
   planRows();
-  phase().body[0].children = {Tree{.statement = 0}};
+  phase().body[0].children = {ScheduleTree{.statement = 0}};
   EXPECT_EQ(complaint(), "the plan leaves two dependent instances unordered");
 }
 
@@ -177,27 +177,27 @@ TEST_F(Verifier, RejectsRegroupingWhatIsNoUpdate) {
 TEST_F(Verifier, RejectsATrapezoidThatIsTooSteep) {
   planRows();
   phase().kind = Phase::Kind::Trapezoids;
-  phase().axes.push_back({member(1), 0, Mirror{1, {{0, 0}}}});
+  phase().axes.push_back({hyperplane(1), 0, ReverseSkew{1, {{0, 0}}}});
   phase().sharedAxes = 2;
   EXPECT_EQ(complaint(), "a dependence enters a trapezoid from its neighbour");
 }
 
 TEST_F(Verifier, RejectsAContractionThatReadsWhatItWrites) {
   planRows();
-  phase().shortcut = {phase().body, {{.statement = 0, .row = 0, .column = 1}}};
+  phase().contracted = {phase().body, {{.statement = 0, .row = 0, .column = 1}}};
   EXPECT_EQ(complaint(), "a contraction reads what it writes");
 }
 
 TEST_F(Verifier, RejectsAContractionOutOfOrder) {
   planProduct();
-  phase().shortcut->body = {Tree{.statement = 0}};
+  phase().contracted->body = {ScheduleTree{.statement = 0}};
   EXPECT_EQ(complaint(), "the plan leaves two dependent instances unordered");
 }
 
 TEST_F(Verifier, RejectsAPrivateArrayThatFeedsAPipeline) {
   planRows();
   phase().kind = Phase::Kind::Pipeline;
-  phase().axes.push_back({member(1)});
+  phase().axes.push_back({hyperplane(1)});
   phase().sharedAxes = phase().relaxedLoops = 2;
   ASSERT_EQ(complaint(), "");
   phase().relaxations = {{dependences->all.front().array, Relaxation::Kind::Private}};

@@ -3,7 +3,7 @@
 
 namespace parcc {
 
-/// Memory that the region touches: an array, or cells at constant offsets from one base.
+/// Memory that the region touches: an array, or promoted scalars at constant offsets from one base.
 struct Area {
   std::string name;
   ir::Expr base;            ///< null for rows
@@ -13,7 +13,8 @@ struct Area {
   Place place = {}; ///< of an access
 };
 
-/// What must be tested before the region, so that different arrays and cells are different memory.
+/// What must be tested before the region, so that different arrays and promoted scalars are
+/// different memory.
 struct AliasChecks {
   std::vector<Area> areas;
   std::vector<std::pair<unsigned, unsigned>> pairs; ///< of areas that must not overlap

@@ -12,8 +12,8 @@ using ArrayId = unsigned;
 using StatementId = unsigned;
 using LoopIndex = unsigned;
 
-/// Bytes `[low, high)` from a base, as `I64`s of inputs and cells. An overflow makes a bound
-/// `INT64_MIN` or `INT64_MAX`.
+/// Bytes `[low, high)` from a base, as `I64`s of inputs and promoted scalars. An overflow makes a
+/// bound `INT64_MIN` or `INT64_MAX`.
 struct Span {
   ir::Expr low, high;
   /// Holds if the region certainly touches every byte, and so owns them all.
@@ -40,7 +40,7 @@ struct RowTable {
 struct Array {
   enum class Kind : std::uint8_t {
     Scalar, ///< a variable that passes between statements, or out of the region
-    Memory, ///< reached through an input or a cell
+    Memory, ///< reached through an input or a promoted scalar
     Local,  ///< allocated by the region
     Rows,
   };
@@ -88,8 +88,8 @@ struct Statement {
   /// Reads the `AffineLoop::dimension`s, and addresses memory as `Offset(Array::pointer, …)`.
   ir::Block body;
   std::vector<Access> accesses = {};
-  /// Nothing runs after it if it sets `Ending::hasEnded`.
-  bool mayEndRegion = false;
+  /// Nothing runs after it if it sets `EarlyExit::hasEnded`.
+  bool mayExitEarly = false;
 };
 
 /// A loop or a statement, in the order of the source.
@@ -170,7 +170,7 @@ const ir::Var &rootVariableOf(const Model &model, ArrayId array);
 /// `#pragma parcc independent`, which needs no bounds on them.
 std::optional<Fold> scatterFoldOf(const Model &model, ArrayId array);
 
-bool mayEndRegion(const Model &model, const std::vector<StatementId> &statements);
+bool mayExitEarly(const Model &model, const std::vector<StatementId> &statements);
 
 /// `Coarse` ignores the conditions inside statements: it is cheaper, and finds more dependences.
 enum class Precision : std::uint8_t { Exact, Coarse };

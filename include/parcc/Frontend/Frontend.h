@@ -19,7 +19,7 @@ struct SourceLoop {
 };
 
 struct Candidate;
-/// Candidates in one block with only simple statements between them: any stretch is a region.
+/// Candidates in one block with only simple statements between them: adjacent ones are a region.
 using Run = std::vector<Candidate>;
 
 /// A statement that may become a nest: a loop, or a call of a standard algorithm.

@@ -28,11 +28,11 @@ struct Input {
 };
 
 /// A scalar in memory at a fixed address, which the region keeps in `var`: loaded before the body,
-/// and stored after it if the body assigns it. Right only if no other access overlaps a cell that
-/// either of them writes; Analysis makes that a run-time check.
-struct Cell {
+/// and stored after it if the body assigns it. Right only if no other access overlaps a promoted
+/// scalar that either of them writes; Analysis makes that a run-time check.
+struct PromotedScalar {
   Var var;
-  Expr address; ///< free of loads; reads inputs, and the first values of earlier cells
+  Expr address; ///< free of loads; reads inputs, and the first values of earlier promoted scalars
   Expr guard;   ///< likewise. It implies that the load is safe; if false, the original loop runs
   AccessRef access;
   /// If set, it too receives the loaded value, but is never assigned. Anything may read it.
@@ -47,7 +47,7 @@ struct Extent {
 
 /// An `Exit` to `label` ends the region, and sets `hasEnded` just before. It stands in at most one
 /// loop, which is then run one iteration after another.
-struct Ending {
+struct EarlyExit {
   Label label;
   Var hasEnded;
   /// The counters of the loops that only such an `Exit` ends. Nothing reads them, and their bounds
@@ -61,14 +61,14 @@ struct Region {
   std::string name; ///< unique in the file, and a valid C name, as in `parcc_heat_12`
   Place place;
   std::vector<Input> inputs;
-  std::vector<Cell> cells; ///< none before normalization
+  std::vector<PromotedScalar> promotedScalars; ///< none before normalization
   std::vector<Extent> extents;
   Block body;
   bool strictAliasing = true; ///< accesses of unrelated types cannot overlap
   /// Runs on the host after every other check, and stores nothing. If a `Require` in it fails, the
   /// original loop runs. The body may take the size of an `Allocate` from a variable that it sets.
   Block inspection = {};
-  std::optional<Ending> ending = {};
+  std::optional<EarlyExit> earlyExit = {};
 };
 
 } // namespace parcc::ir

@@ -10,7 +10,8 @@ namespace parcc::ir {
 struct Premises {
   std::vector<std::string> atStart; ///< conditions for `#if`, before the file's first line
   std::vector<std::string> atEnd;   ///< after its last line; one may rely on those before it
-  std::vector<std::string> facts;   ///< expressions after its last line, as in `sizeof(Cell) == 8`
+  std::vector<std::string>
+      facts; ///< expressions after its last line, as in `sizeof(PromotedScalar) == 8`
   /// The keywords that the file leaves defined as macros, as in `#define int long long`.
   std::vector<std::string> redefinedKeywords;
 };

@@ -5,12 +5,15 @@ namespace parcc {
 
 /// A region in the form that Analysis reads, with the same meaning.
 ///
-/// - Memory at a fixed address is a cell, unless the region also reaches it as part of an array and
+/// - Memory at a fixed address is a promoted scalar, unless the region also reaches it as part of
+/// an array and
 ///   no bound or address needs it.
 /// - Every loop whose trip count is known on entry is a `For`, and its induction variables are
 ///   closed forms of the counter, with their final values assigned after the loop.
-/// - Addresses, bounds and conditions are spelled out in counters, inputs and cells wherever they
-///   can be. An address is a chain of `Offset`s on an input, a cell, an allocation or a load.
+/// - Addresses, bounds and conditions are spelled out in counters, inputs and promoted scalars
+/// wherever they
+///   can be. An address is a chain of `Offset`s on an input, a promoted scalar, an allocation or a
+///   load.
 /// - A jump that only skips the rest of an iteration or of a call has become an `If`, where that
 ///   copies no code. Nothing is computed that is never used.
 struct NormalRegion {
@@ -24,8 +27,8 @@ enum class Generators : std::uint8_t { Leave, Jump };
 
 Refusable<NormalRegion> normalize(const ir::Region &region, Generators generators);
 
-/// Gives the region an `Ending` if its last loop, like a solver's, holds counted loops and runs
+/// Gives the region an `EarlyExit` if its last loop, like a solver's, holds counted loops and runs
 /// until a test of their results. Analysis can then look into that loop.
-ir::Region withEnding(const ir::Region &region);
+ir::Region withEarlyExit(const ir::Region &region);
 
 } // namespace parcc

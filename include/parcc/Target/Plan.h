@@ -1,30 +1,30 @@
 // Who runs which statement instances, in what order, and where they wait for one another.
 #pragma once
 #include "parcc/Transform/Contraction.h"
-#include "parcc/Transform/Mirror.h"
 #include "parcc/Transform/Relaxation.h"
+#include "parcc/Transform/ReverseSkew.h"
 #include "parcc/Transform/Schedule.h"
 
 namespace parcc {
 
-/// A member whose range is cut up, and handed to the phase's body piece by piece.
+/// A hyperplane whose range is cut up, and handed to the phase's body piece by piece.
 struct Axis {
-  Member member;
+  Hyperplane hyperplane;
   std::int64_t strip = 0; ///< if set, the body gets at most this many values at a time
-  std::optional<Mirror> mirror = {};
+  std::optional<ReverseSkew> reverseSkew = {};
 };
 
 /// Another order for a piece, in which some statements are contractions and run as such.
-struct Shortcut {
-  Forest body; ///< a contraction is a tree of its own
+struct ContractionSchedule {
+  ScheduleForest body; ///< a contraction is a tree of its own
   std::vector<Contraction> contractions;
   /// The pairs that it may break. The values of the last axis that hold both ends of one are left
   /// to the ordinary body.
-  Edges hazards = {};
+  Edges violations = {};
 };
 /// A smaller contraction runs as plain loops.
 constexpr std::int64_t leastUpdatesToPack = 4096;
-const Contraction *contractionOf(const Shortcut &shortcut, const Tree &tree);
+const Contraction *contractionOf(const ContractionSchedule &contracted, const ScheduleTree &tree);
 
 /// Work between two points at which all workers meet.
 struct Phase {
@@ -32,9 +32,9 @@ struct Phase {
     Single,   ///< one worker runs it
     Forall,   ///< pieces of the axes run at the same time
     Pipeline, ///< a piece runs after those before it on both of the two axes
-    /// The first axis is time, and the other shared ones have mirrors. For some steps at a time,
-    /// all workers start on blocks that narrow from both sides, and then fill the gaps between
-    /// them.
+    /// The first axis is time, and the other shared ones have reverse skews. For some steps at a
+    /// time, all workers start on blocks that narrow from both sides, and then fill the gaps
+    /// between them.
     Trapezoids,
   };
   /// Whether equal pieces have equal work, or later ones more.
@@ -42,30 +42,31 @@ struct Phase {
   Kind kind;
   unsigned depth; ///< how many loops of the plan are around it
   std::vector<StatementId> statements;
-  Forest body;
+  ScheduleForest body;
   /// On CUDA they are the grid's x, y and z.
   std::vector<Axis> axes = {};
   /// So many are shared out. A worker goes through the strips of the others in order.
   unsigned sharedAxes = 0;
-  std::optional<Shortcut> shortcut = {};
+  std::optional<ContractionSchedule> contracted = {};
   /// For the dependences that the `relaxedLoops` loops from `depth` on carry.
   Relaxations relaxations = {};
   unsigned relaxedLoops = 0;
-  /// Private scalars that have a copy for each point of the strips; only in the shortcut, if any.
+  /// Private scalars that have a copy for each point of the strips; only in the contraction
+  /// schedule, if any.
   std::vector<ArrayId> expanded = {};
   Load load = Load::Even;
   std::vector<std::string> transforms = {}; ///< in words, for the report
 };
 
 /// What one instance of a statement takes, as it is written.
-struct Effort {
+struct StatementCost {
   double cycles;
   double perTrip; ///< more, for each trip of its own loops where only the data tells their number
 };
 /// For want of better knowledge.
 constexpr double tripsOfUnknownLoop = 24;
 /// The most that are expected of a loop which may end the region.
-constexpr std::int64_t tripsUntilEnding = 100;
+constexpr std::int64_t tripsUntilEarlyExit = 100;
 
 /// A phase, or a loop of the source that all workers step through together.
 struct Step {
@@ -79,8 +80,8 @@ using Steps = std::vector<Step>;
 struct Plan {
   const Model &model;
   Steps steps;
-  double cost;                 ///< in cycles, for typical sizes
-  std::vector<Effort> efforts; ///< of each statement
+  double cost;                      ///< in cycles, for typical sizes
+  std::vector<StatementCost> costs; ///< of each statement
 };
 
 /// In the order of the plan.
@@ -90,7 +91,7 @@ const Relaxation *relaxationOf(const Phase &phase, ArrayId array);
 bool isRelaxed(const Phase &phase, const Dependence &dependence);
 
 /// How far a plan may depart from the source's order.
-enum class Latitude {
+enum class Reordering {
   Full,
   SourceLoops,     ///< loops may be shared, split and tiled, but no new ones are sought
   WholeIterations, ///< only the outermost loop is shared, and each iteration keeps its order
@@ -99,7 +100,7 @@ enum class Latitude {
 /// Chooses the cheapest plan by the target's cost model. Refuses unless each outermost loop has
 /// parallel work. Down to `sharedDepth`, any parallel plan beats a serial one.
 Refusable<Plan> makePlan(const poly::Context &context, const Dependences &dependences,
-                         const Settings &settings, Latitude latitude, unsigned sharedDepth = 0);
+                         const Settings &settings, Reordering reordering, unsigned sharedDepth = 0);
 
 /// Shows, from the dependences alone, that each is ordered within one worker, crosses a barrier or
 /// a wait, or is removed by a valid relaxation. Throws `InternalError` if not.

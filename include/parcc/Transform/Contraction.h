@@ -36,6 +36,6 @@ std::optional<Contraction> matchContraction(const Model &model, const Contractio
                                             StatementId statement, unsigned row, unsigned column);
 
 /// The pairs within the statement that are not just one target's updates.
-Edges hazardsOf(const Model &model, const Contraction &contraction, const Edges &edges);
+Edges violationsOf(const Model &model, const Contraction &contraction, const Edges &edges);
 
 } // namespace parcc

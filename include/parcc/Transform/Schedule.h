@@ -5,32 +5,34 @@
 namespace parcc {
 
 /// The value of a loop for each statement in it: { S[i] -> [value] }.
-struct Member {
+struct Hyperplane {
   std::string name;
   std::map<StatementId, isl::aff> values;
 };
 
 /// A statement, or a loop around a sequence of trees.
-struct Tree {
+struct ScheduleTree {
   std::optional<StatementId> statement = {};
-  Member member = {};
-  std::int64_t tile = 0; ///< if set, the loop counts tiles of so many values of the member
-  std::vector<Tree> children = {};
+  Hyperplane hyperplane = {};
+  std::int64_t tile = 0; ///< if set, the loop counts tiles of so many values of the hyperplane
+  std::vector<ScheduleTree> children = {};
 
   // Of loops that hold only statements:
   bool carriesMemory = true; ///< some iteration depends on another through memory
   bool mayRegroup = false;   ///< it does so only in updates, which may take any order
   bool carriesValue = true;  ///< an iteration must wait for the result of another
 };
-using Forest = std::vector<Tree>;
+using ScheduleForest = std::vector<ScheduleTree>;
 
-/// What the tree's loop counts, for a statement: the member, or the number of its tile.
-isl::aff counterOf(const Tree &tree, StatementId statement);
-std::vector<StatementId> statementsOf(const Forest &forest);
+/// What the tree's loop counts, for a statement: the hyperplane, or the number of its tile.
+isl::aff counterOf(const ScheduleTree &tree, StatementId statement);
+std::vector<StatementId> statementsOf(const ScheduleForest &forest);
 
-Member memberOf(const Model &model, LoopIndex loop, const std::vector<StatementId> &statements);
+Hyperplane hyperplaneOf(const Model &model, LoopIndex loop,
+                        const std::vector<StatementId> &statements);
 /// The statements under their own loops, from `depth` inwards.
-Forest sourceForest(const Model &model, const std::vector<StatementId> &statements, unsigned depth);
+ScheduleForest sourceForest(const Model &model, const std::vector<StatementId> &statements,
+                            unsigned depth);
 
 /// The statement's instances in one iteration of its `depth` outer loops, which are parameters.
 isl::set instancesAt(const Model &model, StatementId statement, unsigned depth);
@@ -45,37 +47,37 @@ using Edges = std::vector<Dependence>;
 /// Those between two of the statements, that no loop outside `depth` carries.
 Edges edgesAmong(const Edges &edges, const std::vector<StatementId> &statements,
                  unsigned depth = 0);
-/// The pairs whose ends are in that order in the member.
-Edges edgesWhere(const Edges &edges, const Member &member, poly::Order order);
-Edges edgesWhere(const Edges &edges, const Tree &loop, poly::Order order);
-/// Whether the ends of every pair have one value of the member.
-bool isParallel(const Edges &edges, const Member &member);
+/// The pairs whose ends are in that order in the hyperplane.
+Edges edgesWhere(const Edges &edges, const Hyperplane &hyperplane, poly::Order order);
+Edges edgesWhere(const Edges &edges, const ScheduleTree &loop, poly::Order order);
+/// Whether the ends of every pair have one value of the hyperplane.
+bool isParallel(const Edges &edges, const Hyperplane &hyperplane);
 /// The smallest groups that can run one after another, in such an order.
 std::vector<std::vector<StatementId>> componentsOf(const std::vector<StatementId> &statements,
                                                    const Edges &edges);
 
 /// Whether the order runs the source of every edge before its sink.
-bool respects(const Forest &forest, const Edges &edges);
+bool respects(const ScheduleForest &forest, const Edges &edges);
 
 /// Loops that may be nested in any order and tiled: no edge goes backwards in any of them.
-using Band = std::vector<Member>;
+using Band = std::vector<Hyperplane>;
 /// The outermost band of isl's schedule; empty if that does not start with one.
 Band findBand(const Model &model, const std::vector<StatementId> &statements, unsigned depth,
               const Edges &edges);
 
-/// The members in the given order, with the last one distributed as far as the edges allow, around
-/// the source order of what they leave open.
-Forest nest(const Model &model, const std::vector<StatementId> &statements, unsigned depth,
-            const Edges &edges, const Band &order);
+/// The hyperplanes in the given order, with the last one distributed as far as the edges allow,
+/// around the source order of what they leave open.
+ScheduleForest nest(const Model &model, const std::vector<StatementId> &statements, unsigned depth,
+                    const Edges &edges, const Band &order);
 
 /// Wraps each run of statements in the loops.
-Forest sinkInto(const Forest &forest, const Band &loops);
+ScheduleForest sinkInto(const ScheduleForest &forest, const Band &loops);
 
 /// Follows the directions in which a statement's instances can still move under some loops.
-class Freedom {
+class NullSpace {
 public:
   using Direction = std::vector<std::int64_t>;
-  Freedom(const Statement &statement, unsigned depth);
+  NullSpace(const Statement &statement, unsigned depth);
   /// Returns the direction in which a loop over `value` moves; nothing if it has one iteration.
   std::optional<Direction> fix(const isl::aff &value);
   bool isFixed() const { return basis.empty(); }

@@ -1,5 +1,5 @@
 // A vector that every thread reads, as in a product of a matrix and a vector, is loaded once for
-// each block, a stretch at a time.
+// each block, a strip at a time.
 #include "Session.h"
 #include "parcc/IR/Exits.h"
 #include "llvm/ADT/STLExtras.h"
@@ -8,7 +8,7 @@ namespace parcc::lowering {
 namespace {
 
 /// A multiple of a warp, so that each lane keeps its own iterations.
-constexpr std::int64_t stretchLength = 256;
+constexpr std::int64_t stripLength = 256;
 constexpr std::int64_t leastTrips = 64;
 constexpr std::size_t mostVectors = 4;
 
@@ -100,12 +100,12 @@ private:
     for (const Expr &vector : loads) {
       const std::string &name =
           lowering.model.arrays[arrayOf(lowering.model, vector[0]).value()].name;
-      buffers.push_back(allocate(block, name + "_staged", vector.type(), stretchLength, true));
+      buffers.push_back(allocate(block, name + "_staged", vector.type(), stripLength, true));
       lowering.noteTransform("staged '" + name + "', which all threads read, in shared memory");
     }
-    const auto runStretch = [&](const Var &first) {
+    const auto runStrip = [&](const Var &first) {
       Block each;
-      const Expr end = let(each, "stretch_end", min(first + i64(stretchLength), loop.end));
+      const Expr end = let(each, "strip_end", min(first + i64(stripLength), loop.end));
       const auto stage = [&](const Var &at) {
         Block stores;
         for (const auto &[vector, buffer] : llvm::zip(loads, buffers))
@@ -124,7 +124,7 @@ private:
                     syncThreads()});
       return each;
     };
-    block.push_back(repeat("stretch", begin, loop.end, runStretch, stretchLength));
+    block.push_back(repeat("strip", begin, loop.end, runStrip, stripLength));
     return block;
   }
 };

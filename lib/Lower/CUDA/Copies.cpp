@@ -108,14 +108,14 @@ Block mapArrays(Session &session, const Dependences &dependences) {
                              {session.handle, array.source, array.span.value().low,
                               array.span.value().high, flagsOf(session, dependences, id)},
                              array.pointer});
-  for (const auto &[id, mirror] : session.mirrors) {
+  for (const auto &[id, deviceCopy] : session.deviceCopies) {
     const Expr flags =
         joined(flag("PARCC_COPY_IN"),
                model.arrays[id].isLiveOut ? flag("PARCC_COPY_OUT") : constant(Type::I32, 0));
     block.push_back(Invoke{"parcc_cuda_map",
                            {session.handle, session.lowering.homeOf(id), i64(0),
-                            i64(sizeOf(mirror->pointee.value())), flags},
-                           mirror});
+                            i64(sizeOf(deviceCopy->pointee.value())), flags},
+                           deviceCopy});
   }
   return block;
 }

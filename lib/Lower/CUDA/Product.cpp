@@ -109,8 +109,8 @@ public:
         return {setElement(scalars[scalar], index, constant(scalar->type, 0))};
       }));
     }
-    for (const Tree &tree : phase.shortcut->body) {
-      const Contraction *contraction = contractionOf(*phase.shortcut, tree);
+    for (const ScheduleTree &tree : phase.contracted->body) {
+      const Contraction *contraction = contractionOf(*phase.contracted, tree);
       if (contraction)
         append(block, contract(*contraction));
       else
@@ -171,10 +171,10 @@ private:
 
   /// Where a fetched vector goes in a buffer. Neighbouring threads fetch neighbours in memory: a
   /// vector holds lines at one step, or else steps of one line, two of which make a sector.
-  struct Cell {
+  struct Slot {
     Expr step, vector, element; ///< of its first value, with the place of that within a row
   };
-  Cell cellOf(const Side &one, const Expr &number) const {
+  Slot slotOf(const Side &one, const Expr &number) const {
     const Expr width = i64(tiling.width()), place = number / i64(2) % i64(tile()),
                perRow = i64(tile() / tiling.width());
     if (one.isContiguous)
@@ -187,10 +187,10 @@ private:
     return forFetches(
         sides,
         [&](const Side &one, std::size_t slot, const Expr &held, const Expr &number) -> Block {
-          const Cell cell = cellOf(one, number);
+          const Slot spot = slotOf(one, number);
           const Expr pitch = i64(tiling.pitch()),
-                     first = buffer + cell.step * pitch +
-                             (cell.vector * i64(tiling.width()) + cell.element);
+                     first = buffer + spot.step * pitch +
+                             (spot.vector * i64(tiling.width()) + spot.element);
           if (one.isContiguous)
             return {moveVector(one.shared[slot], first, one.next[slot], held)};
           return {forElements([&](const Expr &element) {
@@ -246,12 +246,12 @@ private:
     const auto fetchFrom = [&](const Expr &begin) {
       return forFetches(
           sides, [&](const Side &one, std::size_t slot, const Expr &held, const Expr &number) {
-            const Cell cell = cellOf(one, number);
+            const Slot spot = slotOf(one, number);
             const Expr &value = one.operands[slot].value, last = i64(tiling.width() - 1);
             Block code;
-            const Expr step = let(code, "step", begin + cell.step);
+            const Expr step = let(code, "step", begin + spot.step);
             const Expr line = let(code, domain.dimensionOf(one.loop)->name,
-                                  one.first + tiling.lineAt(cell.vector, cell.element));
+                                  one.first + tiling.lineAt(spot.vector, spot.element));
             const auto stepOf = [&](const Expr &element) {
               return one.isContiguous ? step : step + element;
             };
@@ -332,7 +332,7 @@ private:
     Substitution batch;
     for (const auto &[axis, window] : llvm::drop_begin(llvm::zip(phase.axes, windows), 2))
       for (const unsigned loop : contraction.batch)
-        if (poly::coefficient(axis.member.values.at(contraction.statement), loop) != 0)
+        if (poly::coefficient(axis.hyperplane.values.at(contraction.statement), loop) != 0)
           batch[domain.dimensionOf(loop)] = window.first;
     return substitute(when(domain.isInhabited(), block), batch);
   }
@@ -373,7 +373,7 @@ Block launchProduct(Session &session, const Phase &phase) {
   Phase plain = phase;
   plain.axes.resize(std::min<std::size_t>(plain.axes.size(), 3));
 
-  const Contraction &contraction = phase.shortcut.value().contractions.front();
+  const Contraction &contraction = phase.contracted.value().contractions.front();
   Tiling tiling{contraction.target.name->type,
                 std::ssize(contraction.left) + std::ssize(contraction.right), 8};
   const auto residentBlocks = [&] {

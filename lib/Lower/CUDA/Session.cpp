@@ -56,7 +56,7 @@ Block launchPhase(Session &session, const Phase &phase) {
   });
   if (hasPartials)
     return launchWithPartials(session, phase);
-  if (phase.shortcut)
+  if (phase.contracted)
     return launchProduct(session, phase);
   for (const auto launch : {launchStaged, launchWarps})
     if (const std::optional<Block> block = launch(session, phase))
@@ -98,11 +98,11 @@ Var Session::reserve(const std::string &name, std::optional<Type> element, const
   return pointer;
 }
 
-Var Session::mirrorOf(ArrayId scalar) {
+Var Session::deviceCopyOf(ArrayId scalar) {
   const Array &array = lowering.model.arrays[scalar];
-  if (!mirrors.contains(scalar))
-    mirrors[scalar] = makeVar(array.name + "_device", Type::Ptr, array.source->type);
-  return mirrors[scalar];
+  if (!deviceCopies.contains(scalar))
+    deviceCopies[scalar] = makeVar(array.name + "_device", Type::Ptr, array.source->type);
+  return deviceCopies[scalar];
 }
 
 Stmt Session::launch(const std::string &role, const std::string &comment, const Block &body,
@@ -111,7 +111,7 @@ Stmt Session::launch(const std::string &role, const std::string &comment, const 
   const VarSet used = readVars(body);
   for (const auto &[id, home] : lowering.homes)
     if (used.contains(home))
-      onDevice[home] = mirrorOf(id);
+      onDevice[home] = deviceCopyOf(id);
   const Invoke kernel = lowering.outline(FunctionKind::Kernel, role, comment, body, onDevice);
   const Launch launch{handle, kernel.function, std::move(grid), std::move(block), kernel.arguments};
   Function &function = lowering.nest.program.functions.back();
@@ -130,7 +130,7 @@ Block tryOnGpu(Lowering &lowering, const Plan &plan, const Dependences &dependen
     return when(hasInstances(lowering, *step.phase), launchPhase(session, *step.phase));
   };
   const auto readFlag = [&](const Var &value, ArrayId flag) -> Block {
-    return {Invoke{"parcc_cuda_test", {session.handle, session.mirrorOf(flag)}, value}};
+    return {Invoke{"parcc_cuda_test", {session.handle, session.deviceCopyOf(flag)}, value}};
   };
   const Block launches =
       markSteps(session, lowerSteps(lowering, plan.steps, launchIfAny, readFlag));

@@ -17,7 +17,7 @@ struct Session {
   /// Device memory that lasts as long as the session. The host computes `bytes`.
   Var reserve(const std::string &name, std::optional<Type> element, const Expr &bytes);
   /// The device's copy of a scalar's home.
-  Var mirrorOf(ArrayId scalar);
+  Var deviceCopyOf(ArrayId scalar);
   /// Outlines the body as a kernel. If `residentBlocks` is set, its registers must suffice for
   /// them.
   Stmt launch(const std::string &role, const std::string &comment, const Block &body,
@@ -27,7 +27,7 @@ struct Session {
   Block host; ///< before the first launch
   Var handle = makeVar("session", Type::Ptr);
 
-  std::map<ArrayId, Var> mirrors;
+  std::map<ArrayId, Var> deviceCopies;
   /// The arrays of which kernels read more than the loops do, as for the threads' copies.
   std::set<ArrayId> cloned;
 };

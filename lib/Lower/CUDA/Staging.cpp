@@ -69,7 +69,7 @@ public:
       return std::nullopt;
     for (const Axis &axis : phase.axes) {
       unsigned loop = phase.depth;
-      while (poly::coefficient(axis.member.values.begin()->second, loop) == 0)
+      while (poly::coefficient(axis.hyperplane.values.begin()->second, loop) == 0)
         ++loop;
       loops.push_back(loop);
       windows.push_back(makeWindow(axis, true));
@@ -180,13 +180,13 @@ private:
                        loads = (length + warpSize - 1) / warpSize,
                        perSector = sectorBytes / sizeOf(type);
     const auto forLine = [&](const Expr &line) {
-      const auto cellAt = [&](const Expr &along) {
+      const auto placeAt = [&](const Expr &along) {
         return group.isTransposed ? std::pair(line, along) : std::pair(along, line);
       };
       const auto pointAt = [&](const Expr &along) {
         Substitution values{
-            {dimensionOf(0), corner[0] + cellAt(along).first + i64(group.least.x)},
-            {dimensionOf(1), corner[1] + cellAt(along).second + i64(group.least.y)}};
+            {dimensionOf(0), corner[0] + placeAt(along).first + i64(group.least.x)},
+            {dimensionOf(1), corner[1] + placeAt(along).second + i64(group.least.y)}};
         if (loops.size() > 2)
           values[dimensionOf(2)] = windows[2].first;
         return values;
@@ -227,7 +227,7 @@ private:
         return each;
       });
       forLoads([&](const Var &number, const Expr &along) -> Block {
-        const auto [column, row] = cellAt(along);
+        const auto [column, row] = placeAt(along);
         return {
             setElement(group.tile, row * i64(pitchOf(group)) + column, elementOf(values, number))};
       });

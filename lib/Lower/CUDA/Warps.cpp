@@ -22,7 +22,7 @@ bool coalescesBetter(const Lowering &lowering, const Phase &phase) {
     for (const Access &access : statement.accesses) {
       std::int64_t alongX = 0;
       for (unsigned loop = phase.depth; loop < statement.loops.size(); ++loop)
-        alongX += poly::coefficient(phase.axes.front().member.values.at(id), loop) *
+        alongX += poly::coefficient(phase.axes.front().hyperplane.values.at(id), loop) *
                   access.strides[loop].value_or(INT32_MAX);
       const auto hasGaps = [&](std::int64_t stride) {
         return std::abs(stride) > sizeOf(access.type) ? 1 : 0;
@@ -243,7 +243,7 @@ std::optional<Block> launchWarps(Session &session, const Phase &phase) {
   const Block code =
       Loops(lowering, phase, windows)
           .write([&](StatementId id) { return lowering.model.statements[id].body; },
-                 [&](const For &loop, const Tree &tree) {
+                 [&](const For &loop, const ScheduleTree &tree) {
                    affine.insert(loop.counter);
                    if (!tree.carriesMemory || tree.mayRegroup)
                      (tree.carriesMemory ? accumulating : independent).insert(loop.counter);

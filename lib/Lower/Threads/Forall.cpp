@@ -89,9 +89,9 @@ private:
   /// Fewer values of the first axis than this lose the reuse that its strips are for.
   std::int64_t thinnest() const {
     const std::int64_t strip = phase.axes[0].strip;
-    return strip == 1       ? 1
-           : phase.shortcut ? thinnestProduct
-                            : std::clamp<std::int64_t>(strip, 1, thinnestStrip);
+    return strip == 1         ? 1
+           : phase.contracted ? thinnestProduct
+                              : std::clamp<std::int64_t>(strip, 1, thinnestStrip);
   }
 
   void countChunks() {
@@ -147,7 +147,7 @@ private:
   void cutPieces() {
     if (phase.sharedAxes < 2)
       return;
-    if (phase.shortcut && phase.axes[0].strip != 1) {
+    if (phase.contracted && phase.axes[0].strip != 1) {
       // A contraction packs least if its pieces are nearly square.
       const Var best = define(block, "rows", i64(1));
       const Expr isTall = atMost(ranges[1].count, i64(2) * ranges[0].count);
@@ -277,7 +277,7 @@ private:
     places.insert(slots.begin(), slots.end());
     append(code, runPieces("piece", "A piece of " + describe(lowering.model, phase) + '.', state,
                            places, chunk, [&](StatementId id) {
-                             return team.lookout->guard(partials.bodyOf(id, i64(0)));
+                             return team.speculation->guard(partials.bodyOf(id, i64(0)));
                            }));
     return code;
   }
@@ -387,7 +387,7 @@ private:
     }));
     const Invoke again = lowering.outline(
         FunctionKind::Task, "in_order", "Sums into " + each.array.name + " in the serial order.",
-        team.lookout->guard(partials.withScalars(sumsInOrder.at(&each))));
+        team.speculation->guard(partials.withScalars(sumsInOrder.at(&each))));
     code.push_back(If{equal(overflows, i64(0)),
                       {repeat("element", begin, end,
                               [&](const Var &index) { return each.foldIn(total, index); })},
@@ -417,7 +417,7 @@ private:
            {repeatWhile(less(Expr(left) + apart, chunks), pair), Assign{apart, apart * i64(2)}});
     code.push_back(repeatWhile(less(apart, chunks), level));
     append(code, loadFrom(i64(0)));
-    append(code, team.lookout->guard(partials.publish()));
+    append(code, team.speculation->guard(partials.publish()));
     append(block, when(equal(team.rank, i64(0)),
                        {lowering.outline(FunctionKind::Task, "merge",
                                          "Merges the results of the chunks, in a tree.", code)}));

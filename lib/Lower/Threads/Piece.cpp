@@ -69,11 +69,12 @@ public:
         further(further), peaks(peaks), expansion(team, phase, strips, declarations) {}
 
   Block run() {
-    if (!phase.shortcut)
+    if (!phase.contracted)
       return write(phase.body, strips, true);
-    if (phase.shortcut->hazards.empty())
-      return {If{isLarge(lowering, phase), takeShortcut(strips), write(phase.body, strips, false)}};
-    return aroundHazards();
+    if (phase.contracted->violations.empty())
+      return {
+          If{isLarge(lowering, phase), writeContracted(strips), write(phase.body, strips, false)}};
+    return aroundViolations();
   }
 
 private:
@@ -86,7 +87,7 @@ private:
   const Peaks &peaks;
   Expansion expansion;
 
-  Block write(const Forest &order, const std::vector<Window> &windows, bool isExpanded) {
+  Block write(const ScheduleForest &order, const std::vector<Window> &windows, bool isExpanded) {
     Loops loops(lowering, phase, windows, order, further);
     return jamRows(loops.write(
         [&](StatementId id) {
@@ -95,10 +96,10 @@ private:
                                  : bodyOf(id);
           return isExpanded ? expansion.apply(body) : body;
         },
-        [&](const For &loop, const Tree &tree) { return refine(loop, tree); }));
+        [&](const For &loop, const ScheduleTree &tree) { return refine(loop, tree); }));
   }
 
-  Block refine(const For &loop, const Tree &tree) {
+  Block refine(const For &loop, const ScheduleTree &tree) {
     for (const Relaxation &relaxation : phase.relaxations) {
       const std::optional<Block> faster =
           relaxation.kind == Relaxation::Kind::Selection ? screenSelection(lowering.model, loop)
@@ -112,10 +113,10 @@ private:
     return tree.mayRegroup ? sumInLanes(team, loop, peaks) : Block{loop};
   }
 
-  Block takeShortcut(const std::vector<Window> &windows) {
+  Block writeContracted(const std::vector<Window> &windows) {
     Block block;
-    for (const Tree &tree : phase.shortcut->body) {
-      const Contraction *contraction = contractionOf(*phase.shortcut, tree);
+    for (const ScheduleTree &tree : phase.contracted->body) {
+      const Contraction *contraction = contractionOf(*phase.contracted, tree);
       append(block, contraction ? multiply(team, phase, *contraction, windows,
                                            [&](const Block &code) { return expansion.apply(code); })
                                 : write({tree}, windows, true));
@@ -123,8 +124,8 @@ private:
     return block;
   }
 
-  /// No hazard ends before the first sink, and none starts after the last source.
-  Block aroundHazards() {
+  /// No violated dependence ends before the first sink, and none starts after the last source.
+  Block aroundViolations() {
     const std::vector<Limit> limits = limitsOf(phase, strips);
     const isl::set context = contextOf(lowering, phase, strips);
     const auto within = [&](AccessId end) {
@@ -138,7 +139,8 @@ private:
     std::vector<std::pair<Expr, Expr>> known;
     const auto widen = [&](const isl::set &instances, AccessId access, bool isSink) {
       const isl::set values =
-          instances.apply(isl::multi_aff(limits.back().member.values.at(access.statement)).as_map())
+          instances
+              .apply(isl::multi_aff(limits.back().hyperplane.values.at(access.statement)).as_map())
               .intersect_params(context);
       const poly::Bounds bounds = poly::boundsOf(values.coalesce());
       const isl::pw_aff bound = isSink ? bounds.first : bounds.last.add_constant(1);
@@ -149,11 +151,11 @@ private:
         append(block,
                when(known.emplace_back(change).first, {Assign{isSink ? from : to, change.second}}));
     };
-    for (const Dependence &hazard : phase.shortcut->hazards) {
-      const isl::map pairs =
-          hazard.pairs.intersect_domain(within(hazard.source)).intersect_range(within(hazard.sink));
-      widen(pairs.range(), hazard.sink, true);
-      widen(pairs.domain(), hazard.source, false);
+    for (const Dependence &violation : phase.contracted->violations) {
+      const isl::map pairs = violation.pairs.intersect_domain(within(violation.source))
+                                 .intersect_range(within(violation.sink));
+      widen(pairs.range(), violation.sink, true);
+      widen(pairs.domain(), violation.source, false);
     }
     block.push_back(Assign{to, max(from, to)});
 
@@ -169,7 +171,7 @@ private:
                  Assign{parts.back().last, byPart(from, to, end) - i64(1)}};
       append(each, when(atMost(parts.back().first, parts.back().last),
                         {If{both(unequal(part, i64(1)), isLarge(lowering, phase)),
-                            takeShortcut(parts), write(phase.body, parts, false)}}));
+                            writeContracted(parts), write(phase.body, parts, false)}}));
       return each;
     }));
     return block;

@@ -22,10 +22,10 @@ Block lowerPipeline(Team &team, const Phase &phase) {
   const Expr fewest = ceilDiv(down.count, height);
   const Expr rows =
       let(block, "rows",
-          phase.shortcut ? fewest : min(ceilDiv(fewest, team.size) * team.size, down.count));
+          phase.contracted ? fewest : min(ceilDiv(fewest, team.size) * team.size, down.count));
   const auto startOf = [&](const Expr &row) {
     return down.first +
-           (phase.shortcut ? min(row * height, down.count) : cutAt(down.count, row, rows));
+           (phase.contracted ? min(row * height, down.count) : cutAt(down.count, row, rows));
   };
   const Expr perRow = let(block, "tickets_per_row", ceilDiv(across.count, width) + i64(1));
 

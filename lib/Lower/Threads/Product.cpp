@@ -303,18 +303,19 @@ private:
   }
 
   Invoke outlineRest(const Window &tall, const Window &wide, const Window &rest) {
-    const auto member = [&](unsigned loop) {
-      return memberOf(model, statement.loops[loop], {contraction.statement});
+    const auto hyperplane = [&](unsigned loop) {
+      return hyperplaneOf(model, statement.loops[loop], {contraction.statement});
     };
-    std::vector<Limit> limits{{member(rows.loop), tall},
-                              {member(contraction.depth.front()), rest},
-                              {member(columns.loop), wide}};
+    std::vector<Limit> limits{{hyperplane(rows.loop), tall},
+                              {hyperplane(contraction.depth.front()), rest},
+                              {hyperplane(columns.loop), wide}};
     for (const unsigned loop : contraction.batch)
-      limits.insert(limits.begin(), {member(loop), {dimensionOf(loop), dimensionOf(loop)}});
-    Forest order{Tree{contraction.statement}};
+      limits.insert(limits.begin(), {hyperplane(loop), {dimensionOf(loop), dimensionOf(loop)}});
+    ScheduleForest order{ScheduleTree{contraction.statement}};
     for (const Limit &limit : llvm::reverse(limits))
-      order = {Tree{
-          .member = limit.member, .children = order, .carriesMemory = &limit != &limits.back()}};
+      order = {ScheduleTree{.hyperplane = limit.hyperplane,
+                            .children = order,
+                            .carriesMemory = &limit != &limits.back()}};
     return lowering.outline(FunctionKind::Task, "edge",
                             "The steps that only some targets of a tile take.",
                             Loops(lowering, phase, windows, order, limits).write([&](StatementId) {
@@ -350,18 +351,18 @@ private:
   Block moveTargets(const Window &tall, const Window &wide, const Var &tile, bool intoTile) const {
     const Expr &target = contraction.target.value;
     return {repeat("row", i64(0), rows.width, [&](const Var &row) {
-      const auto cell = [&](const Expr &lane) {
+      const auto promoted = [&](const Expr &lane) {
         return addressOf(tile, row * columns.width + lane);
       };
       const auto move = [&](const Expr &lane) -> Block {
-        const Expr kept = load(type, cell(lane));
+        const Expr kept = load(type, promoted(lane));
         if (intoTile)
-          return place({Store{cell(lane), target}});
+          return place({Store{promoted(lane), target}});
         return place(when(mayKeepTarget() ? differs(kept, target) : boolean(true),
                           {assignTo(target, kept)}));
       };
       const auto padding = [&](const Expr &lane) {
-        return intoTile ? Block{Store{cell(lane), constant(type, 0)}} : Block();
+        return intoTile ? Block{Store{promoted(lane), constant(type, 0)}} : Block();
       };
       const Expr exists = both(atMost(dimensionOf(rows.loop), tall.last),
                                domain.pairExists(rows.loop, columns.loop));

@@ -138,7 +138,7 @@ Invoke outlineTile(Team &team, const Phase &phase, const Block &code,
 
 Refusable<Block> runOnThreads(Lowering &lowering, const Plan &plan, const AliasChecks &aliasing,
                               const Block &checks) {
-  if (std::optional<Refusal> refusal = Lookout::findObstacle(plan, aliasing))
+  if (std::optional<Refusal> refusal = AliasSpeculation::findObstacle(plan, aliasing))
     return *refusal;
   Team team(lowering);
   team.prologue = {Assign{team.rank, call(Type::I64, "parcc_rank", {team.handle})},
@@ -156,12 +156,12 @@ Refusable<Block> runOnThreads(Lowering &lowering, const Plan &plan, const AliasC
       team.prologue.push_back(Assign{array.pointer, storage});
     }
   }
-  Lookout &lookout = team.lookout.emplace(team, aliasing);
+  AliasSpeculation &speculation = team.speculation.emplace(team, aliasing);
   // The second barrier keeps the first thread from changing the flag before all have read it.
   const auto readFlag = [&](const Var &value, ArrayId flag) -> Block {
     return {team.barrier(), Assign{value, elementOf(lowering.homeOf(flag))}, team.barrier()};
   };
-  const Block steps = lookout.around(lowerSteps(
+  const Block steps = speculation.around(lowerSteps(
       lowering, plan.steps, [&](const Step &step) { return lowerPhase(team, step); }, readFlag));
   Invoke worker =
       lowering.outline(FunctionKind::Worker, "worker", "Every thread of the team runs this.",
@@ -178,7 +178,7 @@ Refusable<Block> runOnThreads(Lowering &lowering, const Plan &plan, const AliasC
   const Var ran = makeVar("ran", Type::I32);
   Block run{
       Fork{worker.function, worker.arguments, usefulThreads(team, plan), team.scratchBytes, ran}};
-  append(run, lookout.conclude());
+  append(run, speculation.conclude());
   run.push_back(Return{ran});
   append(block, withNeeded(team.host, run));
   return block;

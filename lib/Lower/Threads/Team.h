@@ -2,7 +2,7 @@
 #pragma once
 #include "../Loops.h"
 #include "../Partials.h"
-#include "Lookout.h"
+#include "AliasSpeculation.h"
 
 namespace parcc::lowering {
 
@@ -25,7 +25,7 @@ struct Team {
   Lowering &lowering;
   Block host;     ///< before the fork
   Block prologue; ///< of the worker
-  std::optional<Lookout> lookout;
+  std::optional<AliasSpeculation> speculation;
   Expr scratchBytes = i64(0);
   /// For each parallel phase that the host knows it of, how many threads it can keep busy.
   std::vector<Expr> mostUseful;

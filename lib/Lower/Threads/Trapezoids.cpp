@@ -31,7 +31,7 @@ struct Split {
   Expr blocks = {}, first = {}, end = {};
   Expr span = {}; ///< how far the sides move, and so how far a triangle reaches into its block
 
-  const Mirror &mirror() const { return axis.mirror.value(); }
+  const ReverseSkew &reverseSkew() const { return axis.reverseSkew.value(); }
 };
 
 class TrapezoidWriter {
@@ -103,10 +103,10 @@ private:
   Expr height() const {
     Expr steps = i64(phase.axes.front().strip);
     for (const Split &split : splits) {
-      const Expr room = (split.length / split.threads - i64(split.mirror().largestShift())) /
-                        i64(split.mirror().slope);
+      const Expr room = (split.length / split.threads - i64(split.reverseSkew().largestShift())) /
+                        i64(split.reverseSkew().slope);
       const Expr brief =
-          max(split.length / i64(lengthPerTriangle * split.mirror().slope), i64(leastHeight));
+          max(split.length / i64(lengthPerTriangle * split.reverseSkew().slope), i64(leastHeight));
       steps = min(steps, select(equal(split.threads, i64(1)), i64(phase.axes.front().strip),
                                 limited(room, i64(1), brief)));
     }
@@ -135,9 +135,10 @@ private:
   /// larger than the others if the cuts were not moved back.
   void cutBlocks(Split &split, const Reach &reach, Block &block) const {
     const Expr from = let(block, "from", reach.first), end = let(block, "to", reach.last + i64(1));
-    const Expr span = split.span = let(block, "span",
-                                       i64(split.mirror().slope) * (Expr(time.last) - time.first) +
-                                           i64(split.mirror().largestShift()));
+    const Expr span = split.span =
+        let(block, "span",
+            i64(split.reverseSkew().slope) * (Expr(time.last) - time.first) +
+                i64(split.reverseSkew().largestShift()));
     const Expr count = let(block, "count", end - from);
     split.blocks = let(block, "blocks", limited(count / (span + i64(1)), i64(1), split.threads));
     const auto cut = [&](const Expr &place) {
@@ -202,21 +203,21 @@ private:
     for (const auto &[index, tile] : llvm::enumerate(tiles)) {
       const Axis &axis = phase.axes[index + 1];
       if (index >= splits.size()) {
-        limits.push_back({axis.member, tile});
+        limits.push_back({axis.hyperplane, tile});
         continue;
       }
       const Split &split = splits[index];
-      std::map<std::int64_t, Member> byShift;
-      for (const auto &[id, shift] : split.mirror().shifts)
-        byShift[shift].values.emplace(id, axis.member.values.at(id));
+      std::map<std::int64_t, Hyperplane> byShift;
+      for (const auto &[id, shift] : split.reverseSkew().shifts)
+        byShift[shift].values.emplace(id, axis.hyperplane.values.at(id));
       const Expr moved =
-          let(block, "moved", i64(split.mirror().slope) * (Expr(step.first) - time.first));
-      for (const auto &[shift, member] : byShift) {
+          let(block, "moved", i64(split.reverseSkew().slope) * (Expr(step.first) - time.first));
+      for (const auto &[shift, hyperplane] : byShift) {
         const Window window = makeWindow(axis);
         append(block,
                {Assign{window.first, max(tile.first, split.sides.first + moved + i64(shift))},
                 Assign{window.last, min(tile.last, split.sides.last + moved + i64(shift))}});
-        limits.push_back({member, window});
+        limits.push_back({hyperplane, window});
       }
     }
     append(block, writePiece(

@@ -1,4 +1,4 @@
-#include "../Shortcuts.h"
+#include "../Contractions.h"
 #include "llvm/ADT/STLExtras.h"
 #include <cmath>
 
@@ -15,10 +15,11 @@ constexpr std::int64_t wavefrontTile = 4;
 /// How many of the statement's accesses leave gaps between neighbouring threads.
 double uncoalescedIn(const Model &model, const Phase &phase, StatementId id) {
   const Statement &statement = model.statements[id];
-  Freedom freedom(statement, phase.depth);
+  NullSpace nullSpace(statement, phase.depth);
   for (const Axis &axis : llvm::drop_begin(phase.axes))
-    freedom.fix(axis.member.values.at(id));
-  const std::optional<Freedom::Direction> x = freedom.fix(phase.axes.front().member.values.at(id));
+    nullSpace.fix(axis.hyperplane.values.at(id));
+  const std::optional<NullSpace::Direction> x =
+      nullSpace.fix(phase.axes.front().hyperplane.values.at(id));
   double gaps = 0;
   // A load can be staged; a store cannot.
   for (const Access &access : statement.accesses)
@@ -27,8 +28,9 @@ double uncoalescedIn(const Model &model, const Phase &phase, StatementId id) {
   return gaps;
 }
 
-/// One phase for each choice of x. The innermost of the other members become y and z. The one that
-/// coalesces best comes first, as the launch hides the difference in the cost of a small phase.
+/// One phase for each choice of x. The innermost of the other hyperplanes become y and z. The one
+/// that coalesces best comes first, as the launch hides the difference in the cost of a small
+/// phase.
 std::vector<Phase> withEachX(const Model &model, const Phase &phase, const Band &parallel) {
   std::vector<Phase> phases;
   for (std::size_t x = parallel.size(); x-- > 0;) {
@@ -62,20 +64,20 @@ void addProduct(const Model &model, Phase phase, const Band &parallel, std::size
   phase.sharedAxes = phase.axes.size();
   const auto fits = [&](const Contraction &contraction) {
     return !contraction.guard && contraction.batch.size() + 2 == parallel.size() &&
-           llvm::all_of(parallel, [&](const Member &member) {
-             const isl::aff &value = member.values.at(contraction.statement);
+           llvm::all_of(parallel, [&](const Hyperplane &hyperplane) {
+             const isl::aff &value = hyperplane.values.at(contraction.statement);
              const std::optional<unsigned> loop =
-                 loopOf(model, member, contraction.statement, phase.depth);
+                 loopOf(model, hyperplane, contraction.statement, phase.depth);
              return loop &&
                     value.ne_set(poly::coordinate(value.space().domain(), *loop)).is_empty();
            });
   };
-  const Shortcut &shortcut = phase.shortcut.value();
-  if (shortcut.contractions.size() != 1 || !shortcut.hazards.empty() ||
-      !fits(shortcut.contractions.front()))
+  const ContractionSchedule &contracted = phase.contracted.value();
+  if (contracted.contractions.size() != 1 || !contracted.violations.empty() ||
+      !fits(contracted.contractions.front()))
     return;
   phase.transforms.push_back(
-      describe(model, shortcut.contractions.front(), "operands staged in shared memory"));
+      describe(model, contracted.contractions.front(), "operands staged in shared memory"));
   phases.push_back(phase);
 }
 
@@ -93,18 +95,18 @@ std::vector<Phase> mapChain(const Model &model, const Chain &chain) {
            (relaxation.kind != Relaxation::Kind::Private || relaxation.keepsLast);
   };
   if (llvm::none_of(chain.relaxations, dependsOnOrder)) {
-    std::vector<Phase> phases = withEachX(model, plainPhase(chain), chain.members);
-    forEachPair(chain.members.size(), [&](std::size_t row, std::size_t column) {
+    std::vector<Phase> phases = withEachX(model, plainPhase(chain), chain.hyperplanes);
+    forEachPair(chain.hyperplanes.size(), [&](std::size_t row, std::size_t column) {
       if (const std::optional<Phase> phase = contractionsOf(model, chain, row, column))
-        addProduct(model, *phase, chain.members, row, column, phases);
+        addProduct(model, *phase, chain.hyperplanes, row, column, phases);
     });
     return phases;
   }
   // The position in the grid must then be the position in the loop.
   Phase phase = plainPhase(chain);
-  for (const Member &member :
-       llvm::reverse(llvm::ArrayRef(chain.members).take_front(gridDimensions)))
-    phase.axes.push_back({member, 1});
+  for (const Hyperplane &hyperplane :
+       llvm::reverse(llvm::ArrayRef(chain.hyperplanes).take_front(gridDimensions)))
+    phase.axes.push_back({hyperplane, 1});
   phase.sharedAxes = phase.axes.size();
   return {phase};
 }
@@ -114,18 +116,18 @@ std::vector<Phase> mapBand(const Model &model, const std::vector<StatementId> &s
   Phase phase{Phase::Kind::Forall, depth, statements, sourceForest(model, statements, depth)};
   Band parallel;
   llvm::copy_if(band, std::back_inserter(parallel),
-                [&](const Member &member) { return isParallel(edges, member); });
+                [&](const Hyperplane &hyperplane) { return isParallel(edges, hyperplane); });
   if (!parallel.empty() || band.size() < 2) {
     std::vector<Phase> phases = withEachX(model, phase, parallel);
     forEachPair(parallel.size(), [&](std::size_t row, std::size_t column) {
-      phase.shortcut =
+      phase.contracted =
           contractionsOf(model, statements, depth, edges, parallel[row], parallel[column]);
       addProduct(model, phase, parallel, row, column, phases);
     });
     return phases;
   }
   // A stencil's step is parallel as it is, and far wider than any of its diagonals.
-  if (mirrorOf(band[0], band[1], edges))
+  if (reverseSkewOf(band[0], band[1], edges))
     return {};
   phase.kind = Phase::Kind::Pipeline;
   phase.sharedAxes = 2;
@@ -140,19 +142,22 @@ double costOf(const Model &model, const Sizes &sizes, const Phase &phase) {
   for (const StatementId id : phase.statements) {
     const Statement &statement = model.statements[id];
     const double gaps = phase.axes.empty() ? 0 : uncoalescedIn(model, phase, id);
-    const bool isStaged = phase.shortcut && phase.shortcut->contractions.front().statement == id;
+    const bool isStaged =
+        phase.contracted && phase.contracted->contractions.front().statement == id;
     cycles +=
         sizes.instancesOf(statement, phase.depth) *
         (isStaged ? stagedCycles * (1 + gaps / 4) : cyclesOf(statement) + gaps * uncoalescedCycles);
   }
   if (phase.kind == Phase::Kind::Pipeline) {
-    const double rows = sizes.extentOf(model, phase.axes[0].member, phase.depth) / wavefrontTile;
-    const double columns = sizes.extentOf(model, phase.axes[1].member, phase.depth) / wavefrontTile;
+    const double rows =
+        sizes.extentOf(model, phase.axes[0].hyperplane, phase.depth) / wavefrontTile;
+    const double columns =
+        sizes.extentOf(model, phase.axes[1].hyperplane, phase.depth) / wavefrontTile;
     launches = rows + columns;
     threads = std::max(rows * columns / launches, 1.0);
   } else {
     for (const Axis &axis : phase.axes)
-      threads *= sizes.extentOf(model, axis.member, phase.depth);
+      threads *= sizes.extentOf(model, axis.hyperplane, phase.depth);
   }
   for (const Relaxation &relaxation : phase.relaxations)
     if (relaxation.kind != Relaxation::Kind::Private ||

@@ -17,9 +17,9 @@ constexpr double mostStreams = 32;
 
 /// A loop that has more than one iteration for a statement.
 struct Sweep {
-  Freedom::Direction direction;
+  NullSpace::Direction direction;
   double trips;
-  const Tree *tree;
+  const ScheduleTree *tree;
 };
 
 class Estimator {
@@ -27,9 +27,9 @@ public:
   Estimator(const Model &model, const Sizes &sizes, const Phase &phase)
       : model(model), sizes(sizes), phase(phase) {}
 
-  double cyclesOf(const Forest &forest) {
+  double cyclesOf(const ScheduleForest &forest) {
     double cycles = 0;
-    for (const Tree &tree : forest) {
+    for (const ScheduleTree &tree : forest) {
       path.push_back(&tree);
       cycles += tree.statement ? cyclesOf(*tree.statement) : cyclesOf(tree.children);
       path.pop_back();
@@ -41,9 +41,9 @@ private:
   const Model &model;
   const Sizes &sizes;
   const Phase &phase;
-  std::vector<const Tree *> path;
+  std::vector<const ScheduleTree *> path;
   /// The arrays that earlier statements have brought into the cache, and the loop that they share.
-  std::set<std::pair<const Tree *, ArrayId>> fetched;
+  std::set<std::pair<const ScheduleTree *, ArrayId>> fetched;
 
   /// Innermost first, as far as the innermost tile or strip.
   std::vector<Sweep> sweepsOf(StatementId id) const {
@@ -51,19 +51,19 @@ private:
     std::vector<std::pair<isl::aff, std::int64_t>> limits;
     for (const Axis &axis : phase.axes)
       if (axis.strip)
-        limits.emplace_back(axis.member.values.at(id), axis.strip);
-    Freedom freedom(statement, phase.depth);
+        limits.emplace_back(axis.hyperplane.values.at(id), axis.strip);
+    NullSpace nullSpace(statement, phase.depth);
     std::vector<Sweep> sweeps;
-    for (const Tree *tree : llvm::drop_end(path)) {
+    for (const ScheduleTree *tree : llvm::drop_end(path)) {
       if (tree->tile) {
-        limits.emplace_back(tree->member.values.at(id), tree->tile);
-      } else if (const std::optional<Freedom::Direction> direction =
-                     freedom.fix(tree->member.values.at(id))) {
+        limits.emplace_back(tree->hyperplane.values.at(id), tree->tile);
+      } else if (const std::optional<NullSpace::Direction> direction =
+                     nullSpace.fix(tree->hyperplane.values.at(id))) {
         double trips = 1e18;
         for (const auto &[steps, loop] : llvm::zip(*direction, statement.loops))
           trips = steps ? std::min(trips, sizes.tripsOf(loop)) : trips;
         for (const auto &[value, size] : limits)
-          if (const std::int64_t change = Freedom::change(value, *direction))
+          if (const std::int64_t change = NullSpace::change(value, *direction))
             trips =
                 std::min(trips, static_cast<double>(size) / static_cast<double>(std::abs(change)));
         if (trips > 1)
@@ -123,11 +123,13 @@ private:
   }
 
   /// Only a loop around plain statements says whether it carries a value, but this one cannot.
-  bool isSharedAroundLoops(const Tree &tree) const {
+  bool isSharedAroundLoops(const ScheduleTree &tree) const {
     return phase.kind == Phase::Kind::Forall &&
-           llvm::any_of(tree.children, [](const Tree &child) { return !child.statement; }) &&
-           llvm::any_of(llvm::ArrayRef(phase.axes).take_front(phase.sharedAxes),
-                        [&](const Axis &axis) { return axis.member.name == tree.member.name; });
+           llvm::any_of(tree.children,
+                        [](const ScheduleTree &child) { return !child.statement; }) &&
+           llvm::any_of(
+               llvm::ArrayRef(phase.axes).take_front(phase.sharedAxes),
+               [&](const Axis &axis) { return axis.hyperplane.name == tree.hyperplane.name; });
   }
 
   double cyclesOf(StatementId id) {
@@ -191,9 +193,9 @@ double cyclesOf(const Model &model, const Sizes &sizes, const Phase &phase,
 bool hidesShortLoop(const Model &model, const Sizes &sizes, const Phase &phase) {
   constexpr double longestUnrolled = 16;
   const auto isShort = [&](const Axis &axis) {
-    return sizes.extentOf(model, axis.member, phase.depth) <= longestUnrolled;
+    return sizes.extentOf(model, axis.hyperplane, phase.depth) <= longestUnrolled;
   };
-  return phase.kind == Phase::Kind::Forall && !phase.shortcut && !isShort(phase.axes.front()) &&
+  return phase.kind == Phase::Kind::Forall && !phase.contracted && !isShort(phase.axes.front()) &&
          llvm::any_of(phase.axes,
                       [&](const Axis &axis) { return axis.strip != 1 && isShort(axis); });
 }
@@ -202,11 +204,11 @@ bool hidesShortLoop(const Model &model, const Sizes &sizes, const Phase &phase) 
 
 double costOnThreads(const Model &model, const Sizes &sizes, const Phase &phase) {
   double cycles = Estimator(model, sizes, phase).cyclesOf(phase.body);
-  if (phase.shortcut) {
-    // The ordinary body still runs near the hazards, and breaks ties.
-    cycles *= phase.shortcut->hazards.empty() ? 0.01 : 0.07;
-    for (const Tree &tree : phase.shortcut->body) {
-      const Contraction *contraction = contractionOf(*phase.shortcut, tree);
+  if (phase.contracted) {
+    // The ordinary body still runs near the violated dependences, and breaks ties.
+    cycles *= phase.contracted->violations.empty() ? 0.01 : 0.07;
+    for (const ScheduleTree &tree : phase.contracted->body) {
+      const Contraction *contraction = contractionOf(*phase.contracted, tree);
       cycles += contraction ? cyclesOf(model, sizes, phase, *contraction)
                             : Estimator(model, sizes, phase).cyclesOf({tree});
     }
@@ -219,7 +221,7 @@ double costOnThreads(const Model &model, const Sizes &sizes, const Phase &phase)
     cycles *= 2;
   double pieces = 1;
   for (const Axis &axis : llvm::ArrayRef(phase.axes).take_front(phase.sharedAxes))
-    pieces *= sizes.extentOf(model, axis.member, phase.depth);
+    pieces *= sizes.extentOf(model, axis.hyperplane, phase.depth);
   for (const Relaxation &relaxation : phase.relaxations) {
     const Array &array = model.arrays[relaxation.array];
     if (relaxation.kind == Relaxation::Kind::Scan)

@@ -21,16 +21,18 @@ Phase sunk(const Model &model, const Chain &chain, std::optional<std::size_t> ou
   Phase phase = plainPhase(chain);
   Band loops;
   if (outer)
-    loops.push_back(chain.members[*outer]);
-  loops.push_back(chain.members[inner]);
-  for (const auto &[index, member] : llvm::enumerate(chain.members))
-    phase.axes.push_back({member, index == inner ? innerStrip : index == outer ? outerStrip : 1});
+    loops.push_back(chain.hyperplanes[*outer]);
+  loops.push_back(chain.hyperplanes[inner]);
+  for (const auto &[index, hyperplane] : llvm::enumerate(chain.hyperplanes))
+    phase.axes.push_back({hyperplane, index == inner   ? innerStrip
+                                      : index == outer ? outerStrip
+                                                       : 1});
   phase.sharedAxes = std::min<unsigned>(phase.axes.size(), 2);
-  phase.body =
-      sinkInto(sourceForest(model, chain.statements, chain.depth + chain.members.size()), loops);
-  for (std::size_t index = chain.members.size(); index-- > 0;)
+  phase.body = sinkInto(
+      sourceForest(model, chain.statements, chain.depth + chain.hyperplanes.size()), loops);
+  for (std::size_t index = chain.hyperplanes.size(); index-- > 0;)
     if (index != inner && index != outer)
-      phase.body = {Tree{.member = chain.members[index], .children = phase.body}};
+      phase.body = {ScheduleTree{.hyperplane = chain.hyperplanes[index], .children = phase.body}};
   phase.transforms.push_back("tiled " + namesOf(loops) + ", and moved " + (outer ? "them" : "it") +
                              " innermost");
   for (const Relaxation &relaxation : chain.relaxations)
@@ -44,10 +46,10 @@ Phase sunk(const Model &model, const Chain &chain, std::optional<std::size_t> ou
 
 std::vector<Phase> mapChain(const Model &model, const Chain &chain) {
   std::vector<Phase> phases{plainPhase(chain)};
-  for (const Member &member : llvm::ArrayRef(chain.members).take_front(2))
-    phases.front().axes.push_back({member});
+  for (const Hyperplane &hyperplane : llvm::ArrayRef(chain.hyperplanes).take_front(2))
+    phases.front().axes.push_back({hyperplane});
   phases.front().sharedAxes = phases.front().axes.size();
-  if (chain.members.size() > 1) {
+  if (chain.hyperplanes.size() > 1) {
     Phase &outermost = phases.emplace_back(Phase(phases.front()));
     outermost.axes.pop_back();
     outermost.sharedAxes = 1;
@@ -58,7 +60,7 @@ std::vector<Phase> mapChain(const Model &model, const Chain &chain) {
            (relaxation.kind == Relaxation::Kind::Private ||
             relaxation.kind == Relaxation::Kind::Reduction);
   });
-  const std::size_t count = chain.members.size();
+  const std::size_t count = chain.hyperplanes.size();
   const bool isOneLoop = count == 1 && llvm::all_of(chain.statements, [&](StatementId id) {
                            return model.statements[id].loops.size() == chain.depth + 1;
                          });
@@ -85,9 +87,9 @@ std::vector<Phase> mapChain(const Model &model, const Chain &chain) {
   return phases;
 }
 
-/// The band's members that are not axes become loops over tiles, around `points`.
+/// The band's hyperplanes that are not axes become loops over tiles, around `points`.
 Phase tiled(const Model &model, Phase phase, const Band &band, const std::vector<std::size_t> &axes,
-            std::size_t innermost, const Forest &points) {
+            std::size_t innermost, const ScheduleForest &points) {
   const bool hasDeeperLoops = llvm::any_of(phase.statements, [&](StatementId id) {
     return model.statements[id].loops.size() > phase.depth + band.size();
   });
@@ -99,7 +101,8 @@ Phase tiled(const Model &model, Phase phase, const Band &band, const std::vector
   phase.body = points;
   for (std::size_t index = band.size(); index-- > 0;)
     if (!llvm::is_contained(axes, index))
-      phase.body = {Tree{.member = band[index], .tile = sizeOf(index), .children = phase.body}};
+      phase.body = {
+          ScheduleTree{.hyperplane = band[index], .tile = sizeOf(index), .children = phase.body}};
   for (const std::size_t index : axes)
     phase.axes.push_back({band[index], sizeOf(index)});
   phase.sharedAxes = axes.size();
@@ -111,15 +114,15 @@ Phase tiled(const Model &model, Phase phase, const Band &band, const std::vector
 }
 
 /// Of the one or two loops after time. The rows of a grid stay whole, for the sake of vectors.
-std::vector<Mirror> mirrorsOf(const Band &band, const Edges &edges) {
-  std::vector<Mirror> mirrors;
-  for (const Member &member : llvm::ArrayRef(band).slice(1, band.size() > 3 ? 2 : 1)) {
-    const std::optional<Mirror> mirror = mirrorOf(band.front(), member, edges);
-    if (!mirror)
+std::vector<ReverseSkew> reverseSkewsOf(const Band &band, const Edges &edges) {
+  std::vector<ReverseSkew> reverseSkews;
+  for (const Hyperplane &hyperplane : llvm::ArrayRef(band).slice(1, band.size() > 3 ? 2 : 1)) {
+    const std::optional<ReverseSkew> reverseSkew = reverseSkewOf(band.front(), hyperplane, edges);
+    if (!reverseSkew)
       break;
-    mirrors.push_back(*mirror);
+    reverseSkews.push_back(*reverseSkew);
   }
-  return mirrors;
+  return reverseSkews;
 }
 
 std::vector<Phase> mapBand(const Model &model, const std::vector<StatementId> &statements,
@@ -131,8 +134,9 @@ std::vector<Phase> mapBand(const Model &model, const std::vector<StatementId> &s
       axes.push_back(index);
   if (axes.empty() && band.size() < 2)
     return {};
-  const std::vector<Mirror> mirrors = axes.empty() ? mirrorsOf(band, edges) : std::vector<Mirror>();
-  if (!mirrors.empty()) {
+  const std::vector<ReverseSkew> reverseSkews =
+      axes.empty() ? reverseSkewsOf(band, edges) : std::vector<ReverseSkew>();
+  if (!reverseSkews.empty()) {
     phase.kind = Phase::Kind::Trapezoids;
     axes.resize(band.size());
     std::iota(axes.begin(), axes.end(), 0);
@@ -156,23 +160,23 @@ std::vector<Phase> mapBand(const Model &model, const std::vector<StatementId> &s
     phases.push_back(
         tiled(model, phase, band, axes, innermost, nest(model, statements, depth, edges, order)));
   }
-  std::vector<Forest> orders;
+  std::vector<ScheduleForest> orders;
   for (Phase &each : phases) {
-    for (const auto &[axis, mirror] : llvm::zip(llvm::drop_begin(each.axes), mirrors))
-      axis.mirror = mirror;
-    if (!mirrors.empty())
-      each.sharedAxes = 1 + mirrors.size();
+    for (const auto &[axis, reverseSkew] : llvm::zip(llvm::drop_begin(each.axes), reverseSkews))
+      axis.reverseSkew = reverseSkew;
+    if (!reverseSkews.empty())
+      each.sharedAxes = 1 + reverseSkews.size();
     orders.push_back(each.body);
     while (orders.back().front().tile)
-      orders.back() = Forest(orders.back().front().children);
+      orders.back() = ScheduleForest(orders.back().front().children);
   }
   llvm::append_range(phases, productsOf(model, statements, depth, edges, band, orders));
   if (phase.kind == Phase::Kind::Pipeline && band.size() == 2) {
     // A few rows advance side by side: along the diagonals of a tile, or else column by column.
-    Member diagonal{band[0].name + '+' + band[1].name, {}};
+    Hyperplane diagonal{band[0].name + '+' + band[1].name, {}};
     for (const StatementId id : statements)
       diagonal.values.emplace(id, band[0].values.at(id).add(band[1].values.at(id)));
-    const auto offer = [&](std::int64_t rows, const Member &across, const std::string &way) {
+    const auto offer = [&](std::int64_t rows, const Hyperplane &across, const std::string &way) {
       Phase &jammed = phases.emplace_back(phase);
       jammed.axes = {{band[0], rows}, {band[1], innermostStrip}};
       jammed.sharedAxes = 2;

@@ -1,5 +1,5 @@
 #include "Products.h"
-#include "../Shortcuts.h"
+#include "../Contractions.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace parcc {
@@ -7,7 +7,7 @@ namespace {
 
 /// Of a tile of scalar accumulators. Each operand is packed once for each tile.
 constexpr std::int64_t accumulatorRows = 504, accumulatorColumns = 512;
-/// Where hazards lie along a diagonal, larger tiles leave more to the ordinary body.
+/// Where violated dependences lie along a diagonal, larger tiles leave more to the ordinary body.
 constexpr std::int64_t diagonalRows = 96, diagonalColumns = 96;
 
 std::optional<Phase> productOf(const Model &model, const Chain &chain, unsigned row,
@@ -15,14 +15,14 @@ std::optional<Phase> productOf(const Model &model, const Chain &chain, unsigned 
   std::optional<Phase> phase = contractionsOf(model, chain, row, column);
   if (!phase)
     return std::nullopt;
-  for (const auto &[index, member] : llvm::enumerate(chain.members))
-    phase->axes.push_back({member, index != row && index != column ? 1
-                                   : phase->expanded.empty()       ? 0
-                                   : index == row                  ? accumulatorRows
-                                                                   : accumulatorColumns});
+  for (const auto &[index, hyperplane] : llvm::enumerate(chain.hyperplanes))
+    phase->axes.push_back({hyperplane, index != row && index != column ? 1
+                                       : phase->expanded.empty()       ? 0
+                                       : index == row                  ? accumulatorRows
+                                                                       : accumulatorColumns});
   phase->sharedAxes = 2;
   phase->transforms.push_back(
-      describe(model, phase->shortcut->contractions.front(), "packed panels"));
+      describe(model, phase->contracted->contractions.front(), "packed panels"));
   return phase;
 }
 
@@ -34,16 +34,16 @@ public:
 
   /// Without a body.
   std::optional<Phase> map(std::size_t row, std::size_t column) const {
-    const Shortcut shortcut =
+    const ContractionSchedule contracted =
         contractionsOf(model, statements, depth, edges, band[row], band[column]);
-    if (shortcut.contractions.empty())
+    if (contracted.contractions.empty())
       return std::nullopt;
     Phase phase{.kind = Phase::Kind::Forall,
                 .depth = depth,
                 .statements = statements,
                 .body = {},
-                .shortcut = shortcut};
-    const bool isClear = shortcut.hazards.empty();
+                .contracted = contracted};
+    const bool isClear = contracted.violations.empty();
     for (const std::size_t index : {row, column})
       if (isParallel(edges, band[index]))
         phase.axes.push_back({band[index], isClear ? 0 : accumulatorColumns});
@@ -58,12 +58,12 @@ public:
       phase.transforms.push_back("wavefront over " + band[row].name + ", " + band[column].name +
                                  ", run as a pipeline");
     }
-    const Contraction &first = shortcut.contractions.front();
+    const Contraction &first = contracted.contractions.front();
     if (!isClear) {
-      const auto along = llvm::find_if(band, [&](const Member &member) {
-        return loopOf(model, member, first.statement, depth) == first.depth.front();
+      const auto along = llvm::find_if(band, [&](const Hyperplane &hyperplane) {
+        return loopOf(model, hyperplane, first.statement, depth) == first.depth.front();
       });
-      if (along == band.end() || llvm::any_of(shortcut.contractions, [](const Contraction &each) {
+      if (along == band.end() || llvm::any_of(contracted.contractions, [](const Contraction &each) {
             return each.depth.size() > 1;
           }))
         return std::nullopt;
@@ -85,8 +85,8 @@ private:
 
 std::vector<Phase> productsOf(const Model &model, const Chain &chain) {
   std::vector<Phase> phases;
-  for (unsigned column = chain.members.size(); column-- > 0;)
-    for (unsigned row = chain.members.size(); row-- > 0;)
+  for (unsigned column = chain.hyperplanes.size(); column-- > 0;)
+    for (unsigned row = chain.hyperplanes.size(); row-- > 0;)
       if (std::optional<Phase> phase =
               row == column ? std::nullopt : productOf(model, chain, row, column))
         phases.push_back(*phase);
@@ -95,14 +95,14 @@ std::vector<Phase> productsOf(const Model &model, const Chain &chain) {
 
 std::vector<Phase> productsOf(const Model &model, const std::vector<StatementId> &statements,
                               unsigned depth, const Edges &edges, const Band &band,
-                              const std::vector<Forest> &orders) {
+                              const std::vector<ScheduleForest> &orders) {
   std::vector<Phase> phases;
   const BandMapper mapper(model, statements, depth, edges, band);
   for (std::size_t column = band.size(); column-- > 0;)
     for (std::size_t row = 0; row < band.size(); ++row)
       if (const std::optional<Phase> phase = row == column ? std::nullopt : mapper.map(row, column))
-        for (const Forest &order : llvm::ArrayRef(orders).take_front(
-                 phase->shortcut->hazards.empty() ? 1 : orders.size())) {
+        for (const ScheduleForest &order : llvm::ArrayRef(orders).take_front(
+                 phase->contracted->violations.empty() ? 1 : orders.size())) {
           phases.push_back(*phase);
           phases.back().body = order;
         }

@@ -18,7 +18,7 @@ bool hasLoopThatIsLeft(const Block &block) {
 
 } // namespace
 
-Region withEnding(const Region &region) {
+Region withEarlyExit(const Region &region) {
   const auto last = std::ranges::find_if(region.body.rbegin(), region.body.rend(),
                                          [](const Stmt &stmt) { return holdsLoop({stmt}); });
   const Scope *scope = last == region.body.rend() ? nullptr : last->as<Scope>();
@@ -26,17 +26,17 @@ Region withEnding(const Region &region) {
     return region;
   const Block rest(last.base(), region.body.end());
   Region result = region;
-  Ending &ending = result.ending.emplace(scope->label, makeVar("has_ended", Type::Bool));
+  EarlyExit &earlyExit = result.earlyExit.emplace(scope->label, makeVar("has_ended", Type::Bool));
   result.body.erase(result.body.begin() + (last.base() - region.body.begin() - 1),
                     result.body.end());
-  result.body.push_back(Assign{ending.hasEnded, boolean(false)});
+  result.body.push_back(Assign{earlyExit.hasEnded, boolean(false)});
 
   // What follows the scope is repeated before each way out of it.
   const Block inside = rewriteStmts(scope->body, [&](const Stmt &stmt) -> Block {
-    if (const auto *exit = stmt.as<Exit>(); !exit || exit->label != ending.label)
+    if (const auto *exit = stmt.as<Exit>(); !exit || exit->label != earlyExit.label)
       return {stmt};
     Block leaving = rename(rest, {});
-    append(leaving, {Assign{ending.hasEnded, boolean(true)}, stmt});
+    append(leaving, {Assign{earlyExit.hasEnded, boolean(true)}, stmt});
     return leaving;
   });
   bool holdsNest = false;
@@ -48,7 +48,7 @@ Region withEnding(const Region &region) {
         return region;
       holdsNest |= mayLeave(*body) && containsAny<For>(*body);
     }
-    result.body.push_back(open ? For{ending.endless.emplace_back(makeVar("round", Type::I64)),
+    result.body.push_back(open ? For{earlyExit.endless.emplace_back(makeVar("round", Type::I64)),
                                      i64(0), i64(manyRounds), 1, open->body, open->source}
                                : stmt);
   }

@@ -10,9 +10,9 @@ namespace parcc::lowering {
 
 struct Team;
 
-class Lookout {
+class AliasSpeculation {
 public:
-  Lookout(Team &team, const AliasChecks &checks);
+  AliasSpeculation(Team &team, const AliasChecks &checks);
 
   /// Only one parallel loop can be abandoned half-way: a later one would compute on its gaps.
   static std::optional<Refusal> findObstacle(const Plan &plan, const AliasChecks &checks);

@@ -1,4 +1,4 @@
-#include "Summary.h"
+#include "IterationSummary.h"
 
 namespace parcc::normal {
 namespace {
@@ -45,15 +45,17 @@ void merge(Substitution &into, const Substitution &other, const Expr &condition)
 
 } // namespace
 
-Summary::Summary(const Block &block, bool keepLoads)
+IterationSummary::IterationSummary(const Block &block, bool keepLoads)
     : atEnd(std::in_place), keepLoads(keepLoads),
       exits([](Substitution &into, const Substitution &other) { merge(into, other, {}); }) {
   run(block, atEnd);
 }
 
-Expr Summary::valueOf(const Expr &expr) const { return atEnd ? evaluate(expr, *atEnd) : Expr(); }
+Expr IterationSummary::valueOf(const Expr &expr) const {
+  return atEnd ? evaluate(expr, *atEnd) : Expr();
+}
 
-Expr Summary::evaluate(const Expr &expr, const Substitution &values) const {
+Expr IterationSummary::evaluate(const Expr &expr, const Substitution &values) const {
   if (anyOf(expr, [&](const Expr &part) {
         const auto found = values.find(part.var());
         return (part.is(Op::Load) && !keepLoads) || (found != values.end() && !found->second);
@@ -63,7 +65,7 @@ Expr Summary::evaluate(const Expr &expr, const Substitution &values) const {
   return isLargerThan(value, largestValue) ? Expr() : simplify(value);
 }
 
-void Summary::run(const Block &block, State &state) {
+void IterationSummary::run(const Block &block, State &state) {
   for (const Stmt &stmt : block) {
     if (!state)
       return;

@@ -1,4 +1,4 @@
-#include "Evaluator.h"
+#include "AffineEvaluator.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -45,18 +45,19 @@ Expr isWithin(const Expr &value, std::int64_t least, std::int64_t greatest) {
 
 } // namespace
 
-Polynomial Evaluator::add(Atom atom) {
+Polynomial AffineEvaluator::add(Atom atom) {
   atoms.push_back(std::move(atom));
   return Polynomial::term({static_cast<AtomId>(atoms.size() - 1)});
 }
 
-void Evaluator::enter(const Var &counter, const isl::id &dimension, const isl::pw_aff &value) {
+void AffineEvaluator::enter(const Var &counter, const isl::id &dimension,
+                            const isl::pw_aff &value) {
   variantIds.push_back(dimension);
   counters[counter] = atoms.size();
   add({Atom::Kind::Counter, cast(Type::I64, counter), value});
 }
 
-isl::pw_aff Evaluator::parameterFor(const Expr &value, Type type) {
+isl::pw_aff AffineEvaluator::parameterFor(const Expr &value, Type type) {
   const isl::id id = model.symbols.idOf(value);
   const isl::pw_aff parameter = poly::parameter(id);
   if (llvm::any_of(limits, [&](const auto &limit) { return limit.first.get() == id.get(); }))
@@ -71,7 +72,7 @@ isl::pw_aff Evaluator::parameterFor(const Expr &value, Type type) {
   return parameter;
 }
 
-bool Evaluator::admitsFactor(std::int64_t factor) {
+bool AffineEvaluator::admitsFactor(std::int64_t factor) {
   const std::int64_t more = std::abs(factor) / std::gcd(factor, commonMultiple);
   if (more > largestCommonMultiple / commonMultiple)
     return false;
@@ -79,7 +80,7 @@ bool Evaluator::admitsFactor(std::int64_t factor) {
   return true;
 }
 
-void Evaluator::limitParameters() {
+void AffineEvaluator::limitParameters() {
   const std::int64_t limit = hugeValue / commonMultiple;
   if (limit >= parameterLimit)
     return;
@@ -88,7 +89,7 @@ void Evaluator::limitParameters() {
                                 "sizes are small enough for the loop's constants"});
 }
 
-isl::set Evaluator::withinLimits(const isl::set &set) const {
+isl::set AffineEvaluator::withinLimits(const isl::set &set) const {
   isl::set result = set;
   for (const auto &[id, limit] : limits)
     if (poly::involves(set, id))
@@ -96,25 +97,25 @@ isl::set Evaluator::withinLimits(const isl::set &set) const {
   return model.context ? result.intersect(*model.context) : result;
 }
 
-bool Evaluator::has(const Polynomial &polynomial,
-                    llvm::function_ref<bool(const Atom &)> test) const {
+bool AffineEvaluator::has(const Polynomial &polynomial,
+                          llvm::function_ref<bool(const Atom &)> test) const {
   return llvm::any_of(polynomial.terms(), [&](const auto &term) {
     return llvm::any_of(term.first, [&](AtomId id) { return test(atoms[id]); });
   });
 }
 
-bool Evaluator::isVariant(const Polynomial &polynomial) const {
+bool AffineEvaluator::isVariant(const Polynomial &polynomial) const {
   return has(polynomial, [](const Atom &atom) { return atom.kind != Atom::Kind::Invariant; });
 }
 
-bool Evaluator::isAffine(const Polynomial &polynomial) const {
+bool AffineEvaluator::isAffine(const Polynomial &polynomial) const {
   return !has(polynomial, [](const Atom &atom) { return atom.kind == Atom::Kind::Unknown; }) &&
          llvm::all_of(polynomial.terms(), [&](const auto &term) {
            return term.first.size() <= 1 || !isVariant(Polynomial::term(term.first));
          });
 }
 
-std::map<AtomId, Polynomial> Evaluator::stridesIn(const Polynomial &polynomial) const {
+std::map<AtomId, Polynomial> AffineEvaluator::stridesIn(const Polynomial &polynomial) const {
   std::map<AtomId, Polynomial> strides;
   for (const auto &[monomial, coefficient] : polynomial.terms()) {
     Monomial variant, invariant;
@@ -126,7 +127,7 @@ std::map<AtomId, Polynomial> Evaluator::stridesIn(const Polynomial &polynomial) 
   return strides;
 }
 
-isl::pw_aff Evaluator::toAffine(const Polynomial &polynomial) {
+isl::pw_aff AffineEvaluator::toAffine(const Polynomial &polynomial) {
   isl::pw_aff sum = poly::constant(ctx, 0);
   for (const auto &[monomial, coefficient] : polynomial.terms()) {
     const Atom *single = monomial.size() == 1 ? &atoms[monomial[0]] : nullptr;
@@ -143,7 +144,7 @@ isl::pw_aff Evaluator::toAffine(const Polynomial &polynomial) {
   return sum;
 }
 
-Expr Evaluator::toExpr(const Polynomial &polynomial) const {
+Expr AffineEvaluator::toExpr(const Polynomial &polynomial) const {
   // Counters come before the sizes that they are multiplied by, and positive terms come first.
   std::multimap<bool, std::pair<Monomial, std::int64_t>> terms;
   for (const auto &term : polynomial.terms())
@@ -161,7 +162,7 @@ Expr Evaluator::toExpr(const Polynomial &polynomial) const {
   return sum;
 }
 
-Polynomial Evaluator::opaque(const Expr &expr) {
+Polynomial AffineEvaluator::opaque(const Expr &expr) {
   const Expr value = cast(Type::I64, expr);
   if (ranges.isInvariant(expr)) {
     const auto [known, isNew] = invariants.try_emplace(value, atoms.size());
@@ -182,7 +183,7 @@ Polynomial Evaluator::opaque(const Expr &expr) {
   return add({Atom::Kind::Bounded, value, any, own, bounds});
 }
 
-std::optional<Polynomial> Evaluator::ringOperation(const Expr &expr, bool exactly) {
+std::optional<Polynomial> AffineEvaluator::ringOperation(const Expr &expr, bool exactly) {
   const auto operand = [&](unsigned index) {
     return exactly ? exact(expr[index]) : congruent(expr[index]);
   };
@@ -207,7 +208,7 @@ std::optional<Polynomial> Evaluator::ringOperation(const Expr &expr, bool exactl
 }
 
 /// A quotient such as `n / 2` can be the length of a row only as a parameter.
-Polynomial Evaluator::asFactor(const Polynomial &polynomial) {
+Polynomial AffineEvaluator::asFactor(const Polynomial &polynomial) {
   Polynomial result = polynomial;
   for (const auto &[monomial, coefficient] : polynomial.terms())
     for (const AtomId id : monomial)
@@ -217,7 +218,7 @@ Polynomial Evaluator::asFactor(const Polynomial &polynomial) {
   return result;
 }
 
-std::optional<Polynomial> Evaluator::halvedIn(const Expr &expr) {
+std::optional<Polynomial> AffineEvaluator::halvedIn(const Expr &expr) {
   const bool halves = (expr.is(Op::Div) && expr[1].asInteger() == 2) ||
                       (expr.is(Op::Shr) && expr[1].asInteger() == 1);
   const auto divides = [](const Expr &part) { return part.is(Op::Div) || part.is(Op::Shr); };
@@ -229,7 +230,7 @@ std::optional<Polynomial> Evaluator::halvedIn(const Expr &expr) {
 }
 
 /// Equal to `expr` modulo 2 to the width of its type.
-Polynomial Evaluator::congruent(const Expr &expr) {
+Polynomial AffineEvaluator::congruent(const Expr &expr) {
   const Type type = expr.type();
   if (const std::optional<std::int64_t> value = expr.asInteger()) {
     const Polynomial nearest = wrapTo(integerType(sizeOf(type), true), *value);
@@ -250,7 +251,7 @@ Polynomial Evaluator::congruent(const Expr &expr) {
   return result;
 }
 
-Polynomial Evaluator::exact(const Expr &expr) {
+Polynomial AffineEvaluator::exact(const Expr &expr) {
   const Type type = expr.type();
   if (const std::optional<std::int64_t> value = expr.asInteger())
     return Polynomial(*value).isTame() && (type != Type::U64 || *value >= 0)
@@ -281,7 +282,7 @@ Polynomial Evaluator::exact(const Expr &expr) {
 }
 
 /// Intervals are tighter for `i * (i - 1)` than for `i * i - i`.
-Expr Evaluator::factored(const Polynomial &polynomial) const {
+Expr AffineEvaluator::factored(const Polynomial &polynomial) const {
   for (const AtomId id : polynomial.terms().begin()->first)
     if (const auto [quotient, rest] = polynomial.dividedBy(Polynomial::term({id}));
         isVariant(id) && rest == 0)
@@ -289,7 +290,7 @@ Expr Evaluator::factored(const Polynomial &polynomial) const {
   return toExpr(polynomial);
 }
 
-bool Evaluator::fits(const Polynomial &polynomial, Type type) {
+bool AffineEvaluator::fits(const Polynomial &polynomial, Type type) {
   if (has(polynomial, [](const Atom &atom) { return atom.kind == Atom::Kind::Unknown; }))
     return type == Type::I64;
   const bool mayAssumeHere =
@@ -329,7 +330,7 @@ bool Evaluator::fits(const Polynomial &polynomial, Type type) {
   return true;
 }
 
-void Evaluator::exclude(const isl::set &violations, const std::string &what) {
+void AffineEvaluator::exclude(const isl::set &violations, const std::string &what) {
   if (withinLimits(violations).is_empty())
     return;
   model.assumptions.push_back({negation(model.symbols.toExpr(violations)), what});
@@ -339,7 +340,7 @@ void Evaluator::exclude(const isl::set &violations, const std::string &what) {
     model.context = model.context ? model.context->intersect(allowed) : allowed;
 }
 
-std::optional<isl::pw_aff> Evaluator::exactAffine(const Expr &expr) {
+std::optional<isl::pw_aff> AffineEvaluator::exactAffine(const Expr &expr) {
   if (!isIntegral(expr.type()) || hasLoad(expr))
     return std::nullopt;
   const Polynomial value = exact(expr);
@@ -351,7 +352,7 @@ std::optional<isl::pw_aff> Evaluator::exactAffine(const Expr &expr) {
   return toAffine(value);
 }
 
-std::optional<isl::pw_aff> Evaluator::piecewise(const Expr &expr) {
+std::optional<isl::pw_aff> AffineEvaluator::piecewise(const Expr &expr) {
   if (!isInteger(expr.type()) || expr.operands().size() < 2 || hasLoad(expr))
     return std::nullopt;
   // An invariant is cheaper as one parameter, but a bound like `n / 2` must stay related to `n`.
@@ -398,7 +399,7 @@ std::optional<isl::pw_aff> Evaluator::piecewise(const Expr &expr) {
   return truncates ? left->tdiv_q(divisor) : left->div(divisor).floor();
 }
 
-Outcomes Evaluator::outcomesOf(const Expr &condition) {
+Outcomes AffineEvaluator::outcomesOf(const Expr &condition) {
   const auto exactly = [](const isl::set &holds) {
     return Outcomes{holds, holds.complement(), true};
   };
@@ -434,23 +435,23 @@ Outcomes Evaluator::outcomesOf(const Expr &condition) {
   return {poly::universe(ctx), poly::universe(ctx), false};
 }
 
-Polynomial Evaluator::offset(const Expr &expr, const isl::set &where) {
+Polynomial AffineEvaluator::offset(const Expr &expr, const isl::set &where) {
   here = where, mayAssume = true;
   return congruent(expr);
 }
 
-std::optional<isl::pw_aff> Evaluator::bound(const Expr &expr, const isl::set &where) {
+std::optional<isl::pw_aff> AffineEvaluator::bound(const Expr &expr, const isl::set &where) {
   here = where, mayAssume = true;
   return exactAffine(expr);
 }
 
-Outcomes Evaluator::outcomes(const Expr &condition, const isl::set &where) {
+Outcomes AffineEvaluator::outcomes(const Expr &condition, const isl::set &where) {
   here = where, mayAssume = false;
   return outcomesOf(condition);
 }
 
 /// An invariant condition that implies `condition` throughout the region; null if none is found.
-Expr Evaluator::sufficientFor(const Expr &condition) {
+Expr AffineEvaluator::sufficientFor(const Expr &condition) {
   if (ranges.isInvariant(condition))
     return speculate(condition);
   if (condition.is(Op::And) || condition.is(Op::Or)) {
@@ -473,7 +474,8 @@ Expr Evaluator::sufficientFor(const Expr &condition) {
                                        : Expr();
 }
 
-bool Evaluator::require(const Expr &condition, const isl::set &where, const std::string &what) {
+bool AffineEvaluator::require(const Expr &condition, const isl::set &where,
+                              const std::string &what) {
   here = where, mayAssume = true;
   if (const Outcomes known = outcomesOf(condition); known.isExact) {
     exclude(parametersOf(known.mayFail.intersect(where)), what);

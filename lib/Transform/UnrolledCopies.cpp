@@ -4,7 +4,7 @@
 
 namespace parcc {
 
-std::int64_t turnOf(const Model &model, const AffineLoop &loop, const AccessId &access) {
+std::int64_t unrolledCopyOf(const Model &model, const AffineLoop &loop, const AccessId &access) {
   const Access &own = accessAt(model, access);
   const auto isCopy = [&](const Access &other) {
     return other.where.place == own.where.place && other.isWrite == own.isWrite;
@@ -29,12 +29,12 @@ DistanceVector distancesAsWritten(const Model &model, const Dependence &dependen
     const AffineLoop &loop = model.loops[index];
     if (loop.source.period == 1)
       continue;
-    const std::int64_t turns =
-        turnOf(model, loop, dependence.sink) - turnOf(model, loop, dependence.source);
+    const std::int64_t copies = unrolledCopyOf(model, loop, dependence.sink) -
+                                unrolledCopyOf(model, loop, dependence.source);
     if (distance.sign == Sign::Constant)
-      distance.value = distance.value * loop.source.period + turns;
-    else if ((distance.sign == Sign::NonNegative && turns < 0) ||
-             (distance.sign == Sign::NonPositive && turns > 0))
+      distance.value = distance.value * loop.source.period + copies;
+    else if ((distance.sign == Sign::NonNegative && copies < 0) ||
+             (distance.sign == Sign::NonPositive && copies > 0))
       distance.sign = Sign::Any;
   }
   return distances;

@@ -1,4 +1,4 @@
-#include "parcc/Transform/Mirror.h"
+#include "parcc/Transform/ReverseSkew.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace parcc {
@@ -6,8 +6,8 @@ namespace {
 
 constexpr std::int64_t steepestSlope = 16;
 
-/// { [how far an edge goes in time, how far in the skewed member] }
-isl::set stepsOf(const Dependence &edge, const Member &time, const Member &skewed) {
+/// { [how far an edge goes in time, how far in the skewed hyperplane] }
+isl::set stepsOf(const Dependence &edge, const Hyperplane &time, const Hyperplane &skewed) {
   const auto placeOf = [&](StatementId id) {
     return isl::multi_aff(time.values.at(id)).flat_range_product(skewed.values.at(id)).as_map();
   };
@@ -47,7 +47,8 @@ std::optional<Shifts> shiftsFor(std::int64_t slope, const Edges &edges,
 
 } // namespace
 
-std::optional<Mirror> mirrorOf(const Member &time, const Member &skewed, const Edges &edges) {
+std::optional<ReverseSkew> reverseSkewOf(const Hyperplane &time, const Hyperplane &skewed,
+                                         const Edges &edges) {
   std::vector<isl::set> steps;
   for (const Dependence &edge : edges)
     steps.push_back(stepsOf(edge, time, skewed));
@@ -57,19 +58,19 @@ std::optional<Mirror> mirrorOf(const Member &time, const Member &skewed, const E
     if (std::optional<Shifts> shifts = shiftsFor(slope, edges, steps)) {
       for (const StatementId id : llvm::make_first_range(skewed.values))
         shifts->emplace(id, 0);
-      return Mirror{slope, *shifts};
+      return ReverseSkew{slope, *shifts};
     }
 }
 
-Member Mirror::memberFor(const Member &time, const Member &skewed) const {
-  Member member{skewed.name, {}};
+Hyperplane ReverseSkew::hyperplaneFor(const Hyperplane &time, const Hyperplane &skewed) const {
+  Hyperplane hyperplane{skewed.name, {}};
   for (const auto &[id, shift] : shifts)
-    member.values.emplace(
+    hyperplane.values.emplace(
         id, time.values.at(id).scale(slope).sub(skewed.values.at(id)).add_constant(shift));
-  return member;
+  return hyperplane;
 }
 
-std::int64_t Mirror::largestShift() const {
+std::int64_t ReverseSkew::largestShift() const {
   return *llvm::max_element(llvm::make_second_range(shifts));
 }
 

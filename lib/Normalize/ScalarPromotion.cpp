@@ -48,17 +48,20 @@ std::unordered_set<Expr> structuralValues(const Block &body) {
   return values;
 }
 
-Expr firstValueOf(const Cell &cell) { return cell.first ? cell.first : cell.var; }
-
-const Cell *cellAt(const Region &region, const Expr &address) {
-  const auto found =
-      llvm::find_if(region.cells, [&](const Cell &cell) { return cell.address == address; });
-  return found == region.cells.end() ? nullptr : &*found;
+Expr firstValueOf(const PromotedScalar &promoted) {
+  return promoted.first ? promoted.first : promoted.var;
 }
 
-class CellFinder {
+const PromotedScalar *cellAt(const Region &region, const Expr &address) {
+  const auto found = llvm::find_if(region.promotedScalars, [&](const PromotedScalar &promoted) {
+    return promoted.address == address;
+  });
+  return found == region.promotedScalars.end() ? nullptr : &*found;
+}
+
+class ScalarPromoter {
 public:
-  explicit CellFinder(const Region &region)
+  explicit ScalarPromoter(const Region &region)
       : region(region), changing(assignedVars(region.body)),
         structural(structuralValues(region.body)) {
     forEachStmt(region.body, [&](const Stmt &stmt) {
@@ -71,16 +74,17 @@ public:
   std::vector<Spot> spots;
 
   /// Null if the spot should stay in memory.
-  Expr guardFor(const Spot &spot, llvm::ArrayRef<Cell> cells) const {
+  Expr guardFor(const Spot &spot, llvm::ArrayRef<PromotedScalar> promotedScalars) const {
     if (spot.isMixed || (spot.access && spot.access->unaligned))
       return {};
     const Address address = splitAddress(spot.address);
     const bool isNeeded = llvm::any_of(structural, [&](const Expr &value) {
       return value.is(Op::Load) && splitAddress(value[0]).canonical() == spot.address;
     });
-    const Expr readable = readableIf(address, spot, cells);
+    const Expr readable = readableIf(address, spot, promotedScalars);
     if (const auto array = arrays.find(address.root.var()); array != arrays.end()) {
-      // As a cell it would overlap the array, and a check would fail where analysis can succeed.
+      // As a promoted scalar it would overlap the array, and a check would fail where analysis can
+      // succeed.
       const ArrayUse &use = array->second;
       const bool isMember = readable && !use.types.contains(spot.type);
       const bool isConstant = !spot.isWritten && (!use.isWritten || address.indices.empty()) &&
@@ -147,7 +151,8 @@ private:
   }
 
   /// The condition under which the address lies in an object that is known to exist; or null.
-  Expr readableIf(const Address &address, const Spot &spot, llvm::ArrayRef<Cell> cells) const {
+  Expr readableIf(const Address &address, const Spot &spot,
+                  llvm::ArrayRef<PromotedScalar> promotedScalars) const {
     const std::int64_t size = sizeOf(spot.type);
     const auto liesWithin = [&](std::int64_t bytes) {
       return address.indices.empty() && address.bytes >= 0 && address.bytes + size <= bytes;
@@ -155,17 +160,17 @@ private:
     for (const Input &input : region.inputs)
       if (input.var == address.root.var() && liesWithin(input.readableBytes))
         return boolean(true);
-    for (const Cell &cell : cells) {
-      if (!cell.access)
+    for (const PromotedScalar &promoted : promotedScalars) {
+      if (!promoted.access)
         continue;
-      const Address other = splitAddress(cell.address);
-      const std::int64_t inRecord = address.bytes - other.bytes + cell.access->recordOffset;
+      const Address other = splitAddress(promoted.address);
+      const std::int64_t inRecord = address.bytes - other.bytes + promoted.access->recordOffset;
       const bool isSibling = !spot.isWritten && other.root == address.root &&
                              other.indices == address.indices && inRecord >= 0 &&
-                             inRecord + size <= cell.access->recordBytes;
+                             inRecord + size <= promoted.access->recordBytes;
       if (isSibling ||
-          (firstValueOf(cell) == address.root && liesWithin(cell.access->referentBytes)))
-        return cell.guard;
+          (firstValueOf(promoted) == address.root && liesWithin(promoted.access->referentBytes)))
+        return promoted.guard;
     }
     return {};
   }
@@ -187,32 +192,33 @@ Type typeOf(const SizeField &field) { return field.elementBytes == 0 ? Type::Ptr
 
 } // namespace
 
-Region promoteCells(Region region) {
-  const CellFinder finder(region);
+Region promoteScalars(Region region) {
+  const ScalarPromoter finder(region);
   std::unordered_map<Expr, Var> variables;
-  std::vector<Cell> cells = region.cells;
+  std::vector<PromotedScalar> promotedScalars = region.promotedScalars;
   Block prologue;
   for (const Spot &spot : finder.spots) {
-    // Code has moved past the accesses of an earlier cell, so only two that read can share one.
-    if (const Cell *earlier = cellAt(region, spot.address)) {
+    // Code has moved past the accesses of an earlier promoted scalar, so only two that read can
+    // share one.
+    if (const PromotedScalar *earlier = cellAt(region, spot.address)) {
       if (!earlier->first && !spot.isWritten && !spot.isMixed && earlier->var->type == spot.type)
         variables[spot.address] = earlier->var;
       continue;
     }
-    const Expr guard = finder.guardFor(spot, cells);
+    const Expr guard = finder.guardFor(spot, promotedScalars);
     if (!guard)
       continue;
-    Cell cell{makeVar(nameFor(spot), spot.type), spot.address, guard, spot.access};
+    PromotedScalar promoted{makeVar(nameFor(spot), spot.type), spot.address, guard, spot.access};
     if (spot.isWritten) {
-      cell.first = makeVar(cell.var->name + "_first", spot.type);
-      prologue.push_back(Assign{cell.var, cell.first});
+      promoted.first = makeVar(promoted.var->name + "_first", spot.type);
+      prologue.push_back(Assign{promoted.var, promoted.first});
     }
-    variables[spot.address] = cell.var;
-    cells.push_back(cell);
+    variables[spot.address] = promoted.var;
+    promotedScalars.push_back(promoted);
   }
   if (variables.empty())
     return region;
-  region.cells = std::move(cells);
+  region.promotedScalars = std::move(promotedScalars);
 
   const auto variableAt = [&](const Expr &address) {
     const auto found = variables.find(splitAddress(address).canonical());
@@ -233,18 +239,18 @@ Region promoteCells(Region region) {
 }
 
 Region addExtents(Region region) {
-  for (const Cell &cell : std::vector(region.cells)) {
-    if (!cell.access || !cell.access->sizeField || cell.var->type != Type::Ptr)
+  for (const PromotedScalar &promoted : std::vector(region.promotedScalars)) {
+    if (!promoted.access || !promoted.access->sizeField || promoted.var->type != Type::Ptr)
       continue;
-    const SizeField &field = *cell.access->sizeField;
-    const Expr address = splitAddress(offset(cell.address, i64(field.distance), 1)).canonical();
+    const SizeField &field = *promoted.access->sizeField;
+    const Expr address = splitAddress(offset(promoted.address, i64(field.distance), 1)).canonical();
     if (!cellAt(region, address))
-      region.cells.push_back(
-          {makeVar(cell.var->name + (field.elementBytes ? "_size" : "_end"), typeOf(field)),
-           address, cell.guard,
+      region.promotedScalars.push_back(
+          {makeVar(promoted.var->name + (field.elementBytes ? "_size" : "_end"), typeOf(field)),
+           address, promoted.guard,
            std::make_shared<const AccessInfo>(
-               AccessInfo{cell.access->place, cell.access->spelling})});
-    const Expr data = firstValueOf(cell), size = firstValueOf(*cellAt(region, address));
+               AccessInfo{promoted.access->place, promoted.access->spelling})});
+    const Expr data = firstValueOf(promoted), size = firstValueOf(*cellAt(region, address));
     if (size.type() == typeOf(field))
       region.extents.push_back({data, extentOf(data, size, field)});
   }

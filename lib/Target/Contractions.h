@@ -4,16 +4,17 @@
 
 namespace parcc {
 
-/// A phase with a shortcut but no axes, if the two members are the rows and columns of any.
+/// A phase with a contraction schedule but no axes, if the two hyperplanes are the rows and columns
+/// of any.
 std::optional<Phase> contractionsOf(const Model &model, const Chain &chain, unsigned row,
                                     unsigned column);
 /// One statement after another. It may have no contraction.
-Shortcut contractionsOf(const Model &model, const std::vector<StatementId> &statements,
-                        unsigned depth, const Edges &edges, const Member &row,
-                        const Member &column);
+ContractionSchedule contractionsOf(const Model &model, const std::vector<StatementId> &statements,
+                                   unsigned depth, const Edges &edges, const Hyperplane &row,
+                                   const Hyperplane &column);
 
-/// The one loop of the statement that the member follows, if there is just one.
-std::optional<unsigned> loopOf(const Model &model, const Member &member, StatementId id,
+/// The one loop of the statement that the hyperplane follows, if there is just one.
+std::optional<unsigned> loopOf(const Model &model, const Hyperplane &hyperplane, StatementId id,
                                unsigned depth);
 /// For the report, with the `means` by which the target runs it.
 std::string describe(const Model &model, const Contraction &contraction, const std::string &means);

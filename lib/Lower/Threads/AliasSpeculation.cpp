@@ -1,4 +1,4 @@
-#include "Lookout.h"
+#include "AliasSpeculation.h"
 #include "../Checks.h"
 #include "Team.h"
 #include "llvm/ADT/STLExtras.h"
@@ -25,14 +25,14 @@ bool canStopEarly(const Model &model, const Phase &phase) {
       });
     });
   return phase.kind == Phase::Kind::Forall && phase.depth == 0 && phase.relaxedLoops > 0 &&
-         !phase.shortcut && llvm::none_of(phase.relaxations, [](const Relaxation &each) {
+         !phase.contracted && llvm::none_of(phase.relaxations, [](const Relaxation &each) {
            return each.kind == Relaxation::Kind::Scan;
          });
 }
 
 } // namespace
 
-std::optional<Refusal> Lookout::findObstacle(const Plan &plan, const AliasChecks &checks) {
+std::optional<Refusal> AliasSpeculation::findObstacle(const Plan &plan, const AliasChecks &checks) {
   if (checks.watched.empty())
     return std::nullopt;
   const std::vector<const Phase *> phases = phasesOf(plan.steps);
@@ -55,7 +55,8 @@ std::optional<Refusal> Lookout::findObstacle(const Plan &plan, const AliasChecks
                      checks.areas[written].name + "'"};
 }
 
-Lookout::Lookout(Team &team, const AliasChecks &checks) : team(team), checks(checks) {
+AliasSpeculation::AliasSpeculation(Team &team, const AliasChecks &checks)
+    : team(team), checks(checks) {
   if (checks.watched.empty())
     return;
   alarm = allocate(team.host, "alarm", Type::I32, 1);
@@ -80,7 +81,7 @@ Lookout::Lookout(Team &team, const AliasChecks &checks) : team(team), checks(che
   }
 }
 
-Expr Lookout::hits(const Expr &expr) const {
+Expr AliasSpeculation::hits(const Expr &expr) const {
   return holdsForSomeLoad(expr, [&](const Expr &read) {
     Expr any = boolean(false);
     for (const Watched &each : watched)
@@ -90,7 +91,7 @@ Expr Lookout::hits(const Expr &expr) const {
   });
 }
 
-Block Lookout::guard(const Block &body) const {
+Block AliasSpeculation::guard(const Block &body) const {
   if (watched.empty())
     return body;
   return rewriteStmts(body, [&](const Stmt &stmt) {
@@ -106,7 +107,7 @@ Block Lookout::guard(const Block &body) const {
   });
 }
 
-Block Lookout::around(const Block &work) {
+Block AliasSpeculation::around(const Block &work) {
   if (watched.empty())
     return work;
   Block block, restoring;
@@ -144,7 +145,7 @@ Block Lookout::around(const Block &work) {
   return block;
 }
 
-Block Lookout::conclude() const {
+Block AliasSpeculation::conclude() const {
   return watched.empty() ? Block()
                          : team.lowering.demand(equal(elementOf(alarm), constant(Type::I32, 0)),
                                                 "an indirect read overlaps what the loop writes");

@@ -8,10 +8,10 @@ namespace parcc::runtime {
 long bytesOfSums(const Body &body);
 bool sumsFloatArrays(const Body &body);
 
-class StandIns {
+class PrivateCopies {
 public:
   /// On one thread the arrays serve as they are, unless that would group a sum differently.
-  StandIns(const Body &body, long threads, long chunks);
+  PrivateCopies(const Body &body, long threads, long chunks);
 
   long bytes() const;
   /// The memory is aligned as a line of the cache is. Returns whether the arrays can be read.
@@ -20,18 +20,18 @@ public:
   /// This thread sees the stand-ins of one chunk after another, until the view is destroyed.
   class View {
   public:
-    View(const StandIns &standIns, long rank);
+    View(const PrivateCopies &privateCopies, long rank);
     View(const View &) = delete;
     View &operator=(const View &) = delete;
     ~View();
 
     void enter(long chunk);
     /// Both are null if there is none.
-    void *standInFor(std::size_t number) const;
+    void *copyFor(std::size_t number) const;
     void *findGlobal(long address) const;
 
   private:
-    const StandIns &standIns;
+    const PrivateCopies &privateCopies;
     const long rank;
     long chunk = 0;
     const View *const around;

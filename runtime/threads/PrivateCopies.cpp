@@ -1,7 +1,7 @@
 // A thread has one copy of each array for all its chunks. The last chunk has one of its own, which
 // then updates the original; a further copy shows what it has changed. Each chunk has its own sums,
 // which are added to the original in order.
-#include "StandIns.h"
+#include "PrivateCopies.h"
 #include "Copies.h"
 #include "Inspection.h"
 #include "parcc/runtime.h"
@@ -14,7 +14,7 @@
 namespace parcc::runtime {
 namespace {
 
-thread_local constinit const StandIns::View *ownView = nullptr;
+thread_local constinit const PrivateCopies::View *ownView = nullptr;
 
 bool isSums(const parcc_work_array &array) {
   return array.parcc_use == PARCC_USE_INTEGER_SUMS || array.parcc_use == PARCC_USE_FLOAT_SUMS;
@@ -60,18 +60,18 @@ bool sumsFloatArrays(const Body &body) {
   return std::ranges::count(body.arrays(), PARCC_USE_FLOAT_SUMS, &parcc_work_array::parcc_use) != 0;
 }
 
-StandIns::StandIns(const Body &body, long threads, long chunks)
+PrivateCopies::PrivateCopies(const Body &body, long threads, long chunks)
     : work(body.workArrays()), states(body.states), threads(threads), chunks(chunks) {
   if (threads > 1 || states || sumsFloatArrays(body))
     arrays = body.arrays();
 }
 
-long StandIns::copiesOf(const parcc_work_array &array) const {
+long PrivateCopies::copiesOf(const parcc_work_array &array) const {
   return isState(array) ? 0 : isSums(array) ? chunks : threads + 2;
 }
 
 /// The copies of each array are followed by those of its holder.
-long StandIns::offsetOf(std::size_t array) const {
+long PrivateCopies::offsetOf(std::size_t array) const {
   long offset = 0;
   for (const parcc_work_array &before : arrays.first(array))
     offset +=
@@ -79,7 +79,7 @@ long StandIns::offsetOf(std::size_t array) const {
   return offset;
 }
 
-long StandIns::bytes() const {
+long PrivateCopies::bytes() const {
   constexpr long most = 1L << 36;
   if (std::ranges::any_of(
           arrays, [](const auto &each) { return bytesOf(each) > most || bytesOf(each) < 0; }))
@@ -87,20 +87,20 @@ long StandIns::bytes() const {
   return offsetOf(arrays.size());
 }
 
-char *StandIns::startOf(const parcc_work_array &array, long copy) const {
+char *PrivateCopies::startOf(const parcc_work_array &array, long copy) const {
   return alignedAs(array.parcc_start + array.parcc_low,
                    memory + offsetOf(&array - arrays.data()) + copy * roomFor(bytesOf(array))) -
          array.parcc_low;
 }
 
-char *StandIns::startOf(const parcc_work_array &array, long rank, long chunk) const {
+char *PrivateCopies::startOf(const parcc_work_array &array, long rank, long chunk) const {
   if (isState(array))
     return states ? states->startOf(&array - arrays.data(), chunk) : at(array.parcc_start);
   return startOf(array, isSums(array) ? chunk : chunk == chunks - 1 ? threads : rank);
 }
 
 /// Arrays with one holder share the copies that belong to the first.
-char *StandIns::holderOf(const parcc_work_array &array, long rank) const {
+char *PrivateCopies::holderOf(const parcc_work_array &array, long rank) const {
   const parcc_work_array &first =
       *std::ranges::find(arrays, array.parcc_holder, &parcc_work_array::parcc_holder);
   return alignedAs(first.parcc_holder, memory + offsetOf(&first - arrays.data()) +
@@ -108,7 +108,7 @@ char *StandIns::holderOf(const parcc_work_array &array, long rank) const {
                                            rank * roomFor(first.parcc_holder_bytes));
 }
 
-bool StandIns::prepare(char *room) {
+bool PrivateCopies::prepare(char *room) {
   memory = room;
   for (const parcc_work_array &array : arrays) {
     if (array.parcc_holder != 0 &&
@@ -127,7 +127,7 @@ bool StandIns::prepare(char *room) {
   return true;
 }
 
-void StandIns::merge(long chunk) const {
+void PrivateCopies::merge(long chunk) const {
   for (const parcc_work_array &array : arrays) {
     char *whole = at(array.parcc_start + array.parcc_low);
     const char *part = startOf(array, 0, chunk) + array.parcc_low;
@@ -148,21 +148,21 @@ void StandIns::merge(long chunk) const {
   }
 }
 
-StandIns::View::View(const StandIns &standIns, long rank)
-    : standIns(standIns), rank(rank), around(ownView) {
-  if (standIns.work)
+PrivateCopies::View::View(const PrivateCopies &privateCopies, long rank)
+    : privateCopies(privateCopies), rank(rank), around(ownView) {
+  if (privateCopies.work)
     ownView = this;
 }
 
-StandIns::View::~View() { ownView = around; }
+PrivateCopies::View::~View() { ownView = around; }
 
-void StandIns::View::enter(long next) {
+void PrivateCopies::View::enter(long next) {
   chunk = next;
-  for (const parcc_work_array &array : standIns.arrays) {
-    char *start = standIns.startOf(array, rank, chunk);
+  for (const parcc_work_array &array : privateCopies.arrays) {
+    char *start = privateCopies.startOf(array, rank, chunk);
     for (long index = 0; index < array.parcc_pointers; ++index) {
       const long offset = array.parcc_offset + index * long(sizeof(void *));
-      PARCC_UNALIGNED(char *, standIns.holderOf(array, rank) + offset) =
+      PARCC_UNALIGNED(char *, privateCopies.holderOf(array, rank) + offset) =
           start +
           (PARCC_UNALIGNED(char *, at(array.parcc_holder + offset)) - at(array.parcc_start));
     }
@@ -174,19 +174,19 @@ void StandIns::View::enter(long next) {
   }
 }
 
-void *StandIns::View::standInFor(std::size_t number) const {
-  if (standIns.arrays.empty())
+void *PrivateCopies::View::copyFor(std::size_t number) const {
+  if (privateCopies.arrays.empty())
     return nullptr;
-  const parcc_work_array &array = standIns.arrays[number];
-  return array.parcc_holder != 0 ? standIns.holderOf(array, rank)
-                                 : standIns.startOf(array, rank, chunk);
+  const parcc_work_array &array = privateCopies.arrays[number];
+  return array.parcc_holder != 0 ? privateCopies.holderOf(array, rank)
+                                 : privateCopies.startOf(array, rank, chunk);
 }
 
-void *StandIns::View::findGlobal(long address) const {
-  for (const parcc_work_array &array : standIns.arrays)
+void *PrivateCopies::View::findGlobal(long address) const {
+  for (const parcc_work_array &array : privateCopies.arrays)
     if (array.parcc_is_global &&
         address == (array.parcc_holder != 0 ? array.parcc_holder : array.parcc_start))
-      return standInFor(&array - standIns.arrays.data());
+      return copyFor(&array - privateCopies.arrays.data());
   return around ? around->findGlobal(address) : nullptr;
 }
 
@@ -195,7 +195,7 @@ void *StandIns::View::findGlobal(long address) const {
 using parcc::runtime::ownView;
 
 [[gnu::nothrow]] void *parcc_stand_in(long number, const volatile void *original) {
-  void *own = ownView->standInFor(number);
+  void *own = ownView->copyFor(number);
   return own ? own : const_cast<void *>(original);
 }
 

@@ -9,8 +9,8 @@
 
 namespace parcc::runtime {
 
-/// What the seats of a loop share.
-struct Table {
+/// What the threads of a loop share.
+struct StopState {
   static constexpr long noStop = LONG_MAX;
   std::atomic<long> firstStop = noStop; ///< the earliest chunk that has stopped
   Transcript *transcript = nullptr;
@@ -18,17 +18,17 @@ struct Table {
   bool mayDropOutput = false;
 };
 
-class alignas(linePair) Seat {
+class alignas(linePair) GuardedThread {
 public:
-  explicit Seat(Table &table) : table(table) {}
+  explicit GuardedThread(StopState &stopState) : stopState(stopState) {}
 
-  /// This thread's, from `sit` to `rise`.
-  static Seat *own();
+  /// This thread's, from `attach` to `detach`.
+  static GuardedThread *own();
   /// The same, while the user's code of a chunk runs.
-  static Seat *inChunk();
+  static GuardedThread *inChunk();
 
-  void sit();
-  void rise();
+  void attach();
+  void detach();
 
   /// Around the user's code. It must not run if `enter` fails, as an earlier chunk has stopped.
   bool enter(long chunk);
@@ -40,12 +40,12 @@ public:
   void releaseOutput(std::size_t held, bool drops);
 
   /// Leave the chunk by a jump to `exit`, and say why in `stop`.
-  [[noreturn]] void end(const Ending &ending);
+  [[noreturn]] void end(const Termination &termination);
   /// Returns whether the signal was the runtime's own, unless it jumps.
   bool takeSignal(const siginfo_t &info, const ucontext_t &context);
 
-  /// Returns when no seat runs a later chunk than this one, by force if need be.
-  static void abandonAfter(long chunk, std::span<Seat> seats);
+  /// Returns when no thread runs a later chunk than this one, by force if need be.
+  static void abandonAfter(long chunk, std::span<GuardedThread> guardedThreads);
 
   sigjmp_buf exit;
   Stop stop;
@@ -53,20 +53,20 @@ public:
 
 private:
   static constexpr long idle = -1;
-  enum class Door { Closed, Open, IsKnockedAt };
+  enum class SignalState { Closed, Open, IsBeingSignalled };
 
-  Table &table;
+  StopState &stopState;
   pthread_t thread = {};
   int holds = 0;
   std::atomic<long> running = idle;
-  std::atomic<Door> door = Door::Closed;
-  std::atomic<bool> wasKnockedAt = false;
+  std::atomic<SignalState> signalState = SignalState::Closed;
+  std::atomic<bool> wasInterrupted = false;
   /// The chunk may be abandoned in the first range, and when that is overdue, outside the second.
   CodeRange userCode, libraryCode;
   std::atomic<bool> isOverdue = false;
 
   [[noreturn]] void jump(Stop::Kind kind);
-  void knock(const CodeRange &user, const CodeRange &library, bool isLate);
+  void interrupt(const CodeRange &user, const CodeRange &library, bool isLate);
 };
 
 } // namespace parcc::runtime

@@ -2,7 +2,7 @@
 // stop it, as an earlier chunk may yet stop too.
 #undef NDEBUG
 #include "Forall.h"
-#include "Seat.h"
+#include "GuardedThread.h"
 #include <cassert>
 #include <cstdlib>
 #include <unistd.h>
@@ -13,14 +13,14 @@ PARCC_LINK_WITH(parcc_forall);
 
 namespace {
 
-[[noreturn]] void end(const Ending &ending) {
-  if (Seat *seat = Seat::inChunk())
-    seat->end(ending);
-  ending.call(ending);
+[[noreturn]] void end(const Termination &termination) {
+  if (GuardedThread *guarded = GuardedThread::inChunk())
+    guarded->end(termination);
+  termination.call(termination);
   __builtin_unreachable();
 }
 
-[[noreturn]] void end(void (*call)(const Ending &), int status) {
+[[noreturn]] void end(void (*call)(const Termination &), int status) {
   end({call, status, nullptr, nullptr, nullptr});
 }
 
@@ -29,29 +29,30 @@ namespace {
 extern "C" {
 
 void parcc_exit(int status) {
-  end([](const Ending &ending) { std::exit(ending.number); }, status);
+  end([](const Termination &termination) { std::exit(termination.number); }, status);
 }
 
 [[noreturn]] void parcc__Exit(int status) {
-  end([](const Ending &ending) { std::_Exit(ending.number); }, status);
+  end([](const Termination &termination) { std::_Exit(termination.number); }, status);
 }
 
 [[noreturn]] void parcc__exit(int status) {
-  end([](const Ending &ending) { _exit(ending.number); }, status);
+  end([](const Termination &termination) { _exit(termination.number); }, status);
 }
 
 [[noreturn]] void parcc_quick_exit(int status) {
-  end([](const Ending &ending) { std::quick_exit(ending.number); }, status);
+  end([](const Termination &termination) { std::quick_exit(termination.number); }, status);
 }
 
 [[noreturn]] void parcc_abort() {
-  end([](const Ending &) { std::abort(); }, 0);
+  end([](const Termination &) { std::abort(); }, 0);
 }
 
 [[noreturn]] void parcc___assert_fail(const char *assertion, const char *file, unsigned line,
                                       const char *function) {
-  end({[](const Ending &ending) {
-         __assert_fail(ending.assertion, ending.file, ending.number, ending.function);
+  end({[](const Termination &termination) {
+         __assert_fail(termination.assertion, termination.file, termination.number,
+                       termination.function);
        },
        static_cast<int>(line), assertion, file, function});
 }

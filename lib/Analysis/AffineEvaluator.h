@@ -33,9 +33,9 @@ struct Outcomes {
 /// Turns the region's integer expressions into polynomials and isl's terms. Loop dimensions are
 /// parameters here, and `where` is the set of parameter values for which an expression is
 /// evaluated.
-class Evaluator {
+class AffineEvaluator {
 public:
-  Evaluator(isl::ctx ctx, Model &model) : ctx(ctx), model(model), ranges(model.region) {}
+  AffineEvaluator(isl::ctx ctx, Model &model) : ctx(ctx), model(model), ranges(model.region) {}
 
   /// Congruent to an `I64` modulo 2^64, which is all that an address needs. May assume no wrapping.
   Polynomial offset(const ir::Expr &expr, const isl::set &where);

@@ -11,7 +11,7 @@ constexpr std::int64_t wideBlock = 256, mostBlocks = 1024, lightRounds = 8;
 /// What the threads' copies of one array may take, unless one block needs more.
 constexpr std::int64_t copyBytes = std::int64_t{1} << 26;
 
-/// The points of the axes are numbered in their order. Each block takes a stretch of them, a round
+/// The points of the axes are numbered in their order. Each block takes a strip of them, a round
 /// of one for each thread at a time.
 class PartialsLauncher {
 public:
@@ -290,7 +290,7 @@ private:
       append(body, when(equal(thread, i64(0)), stores));
     }
     block.push_back(session.launch(
-        "kernel", "Each block runs a stretch of " + describe(lowering.model, phase) + '.',
+        "kernel", "Each block runs a strip of " + describe(lowering.model, phase) + '.',
         partials.withScalars(body), {blocks}, {i64(threads)}));
     if (!finals.empty())
       block.push_back(

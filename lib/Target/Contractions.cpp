@@ -1,29 +1,29 @@
-#include "Shortcuts.h"
+#include "Contractions.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace parcc {
 
 std::optional<Phase> contractionsOf(const Model &model, const Chain &chain, unsigned row,
                                     unsigned column) {
-  const unsigned end = chain.depth + chain.members.size();
-  Shortcut shortcut{sinkInto(sourceForest(model, chain.statements, end),
-                             {chain.members[row], chain.members[column]}),
-                    {}};
-  for (const Tree &tree : shortcut.body)
+  const unsigned end = chain.depth + chain.hyperplanes.size();
+  ContractionSchedule contracted{sinkInto(sourceForest(model, chain.statements, end),
+                                          {chain.hyperplanes[row], chain.hyperplanes[column]}),
+                                 {}};
+  for (const ScheduleTree &tree : contracted.body)
     if (const std::vector<StatementId> own = statementsOf({tree}); own.size() == 1)
       if (const auto found = matchContraction(model, {chain.statements, chain.depth, end},
                                               own.front(), chain.depth + row, chain.depth + column))
-        if (hazardsOf(model, *found, chain.edges).empty())
-          shortcut.contractions.push_back(*found);
-  if (shortcut.contractions.empty())
+        if (violationsOf(model, *found, chain.edges).empty())
+          contracted.contractions.push_back(*found);
+  if (contracted.contractions.empty())
     return std::nullopt;
-  for (const auto &[index, member] : llvm::enumerate(chain.members))
+  for (const auto &[index, hyperplane] : llvm::enumerate(chain.hyperplanes))
     if (index != row && index != column)
-      for (Tree &tree : shortcut.body)
-        tree = Tree{.member = member, .children = {tree}};
+      for (ScheduleTree &tree : contracted.body)
+        tree = ScheduleTree{.hyperplane = hyperplane, .children = {tree}};
 
   Phase phase = plainPhase(chain);
-  phase.shortcut = shortcut;
+  phase.contracted = contracted;
   for (const Relaxation &relaxation : chain.relaxations) {
     const Array &array = model.arrays[relaxation.array];
     if (relaxation.kind != Relaxation::Kind::Private || relaxation.keepsLast ||
@@ -35,34 +35,34 @@ std::optional<Phase> contractionsOf(const Model &model, const Chain &chain, unsi
   return phase;
 }
 
-Shortcut contractionsOf(const Model &model, const std::vector<StatementId> &statements,
-                        unsigned depth, const Edges &edges, const Member &row,
-                        const Member &column) {
-  Shortcut shortcut;
+ContractionSchedule contractionsOf(const Model &model, const std::vector<StatementId> &statements,
+                                   unsigned depth, const Edges &edges, const Hyperplane &row,
+                                   const Hyperplane &column) {
+  ContractionSchedule contracted;
   std::vector<StatementId> order;
   for (const std::vector<StatementId> &component : componentsOf(statements, edges))
     llvm::append_range(order, component);
   for (const StatementId id : order) {
-    llvm::append_range(shortcut.body, sourceForest(model, {id}, depth));
+    llvm::append_range(contracted.body, sourceForest(model, {id}, depth));
     const std::optional<unsigned> rows = loopOf(model, row, id, depth),
                                   columns = loopOf(model, column, id, depth);
     if (rows && columns && rows != columns)
       if (const auto found = matchContraction(model, {statements, depth, 0}, id, *rows, *columns))
-        shortcut.contractions.push_back(*found);
+        contracted.contractions.push_back(*found);
   }
-  for (const Contraction &contraction : shortcut.contractions)
-    llvm::append_range(shortcut.hazards, hazardsOf(model, contraction, edges));
+  for (const Contraction &contraction : contracted.contractions)
+    llvm::append_range(contracted.violations, violationsOf(model, contraction, edges));
   for (const Dependence &edge : edges)
     if (llvm::find(order, edge.sink.statement) < llvm::find(order, edge.source.statement))
-      shortcut.hazards.push_back(edge);
-  return shortcut;
+      contracted.violations.push_back(edge);
+  return contracted;
 }
 
-std::optional<unsigned> loopOf(const Model &model, const Member &member, StatementId id,
+std::optional<unsigned> loopOf(const Model &model, const Hyperplane &hyperplane, StatementId id,
                                unsigned depth) {
   std::vector<unsigned> loops;
   for (unsigned loop = depth; loop < model.statements[id].loops.size(); ++loop)
-    if (poly::coefficient(member.values.at(id), loop) != 0)
+    if (poly::coefficient(hyperplane.values.at(id), loop) != 0)
       loops.push_back(loop);
   return loops.size() == 1 ? std::optional(loops.front()) : std::nullopt;
 }

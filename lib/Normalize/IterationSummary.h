@@ -6,10 +6,10 @@ namespace parcc::normal {
 
 /// The values of variables at the end of a block, in terms of those at its start. A variable that
 /// is missing is unchanged; one that maps to null has no such value.
-class Summary {
+class IterationSummary {
 public:
   /// Loads count as values only if the caller knows that the block stores nothing.
-  explicit Summary(const Block &block, bool keepLoads = false);
+  explicit IterationSummary(const Block &block, bool keepLoads = false);
 
   /// Null if it is not known.
   Expr valueOf(const Expr &expr) const;
