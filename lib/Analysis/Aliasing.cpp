@@ -227,14 +227,17 @@ private:
     const std::string name = "'" + checks.areas[first].name + "'",
                       other = "'" + checks.areas[second].name + "'";
     const std::string owned = "the arrays that the elements of " + name + " own or point to";
-    return {Reason::Aliasing, identities[first].place,
+    return {Reason::Aliasing,
+            identities[first].place,
             first == second ? "the loop writes to " + owned +
                                   ", and parcc cannot check beforehand that they are all apart"
             : checks.areas[first].base
                 ? "which elements of " + name +
                       " the loop touches is not known before it runs, so they may overlap " + other
                 : "the loop uses " + owned +
-                      ", and parcc cannot check beforehand that they are apart from " + other};
+                      ", and parcc cannot check beforehand that they are apart from " + other,
+            {},
+            first != second && checks.areas[first].base ? Cause::Overlap : Cause::OwnedRows};
   }
 };
 

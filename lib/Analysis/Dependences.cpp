@@ -49,7 +49,7 @@ unsigned commonDepth(const Model &model, StatementId first, StatementId second) 
   return std::ranges::mismatch(loops, model.statements[second].loops).in1 - loops.begin();
 }
 
-Dependences computeDependences(Model &model) {
+Dependences computeDependences(const Model &model) {
   std::vector<std::vector<AccessId>> byArray(model.arrays.size());
   for (const auto &[id, statement] : llvm::enumerate(model.statements))
     for (const auto &[index, access] : llvm::enumerate(statement.accesses))
@@ -67,9 +67,9 @@ Dependences computeDependences(Model &model) {
         poly::withoutNegatives(model.statements[dependence.source.statement].domain.params())
             .is_empty())
       return false;
-    model.assumptions.push_back({ir::negation(model.symbols.toExpr(when)),
-                                 "no negative offset makes iterations share an element of '" +
-                                     model.arrays[dependence.array].name + "'"});
+    dependences.assumptions.push_back({ir::negation(model.symbols.toExpr(when)),
+                                       "no negative offset makes iterations share an element of '" +
+                                           model.arrays[dependence.array].name + "'"});
     return true;
   });
   return dependences;

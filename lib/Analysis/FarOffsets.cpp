@@ -19,7 +19,8 @@ std::vector<isl::id> offsetsOf(const Access &first, const Access &second, const 
 
 } // namespace
 
-std::optional<Dependences> assumeFarOffsets(const Dependences &dependences, Model &model) {
+std::optional<Dependences> assumeFarOffsets(const Dependences &dependences) {
+  const Model &model = dependences.model;
   if (llvm::count_if(model.top, [](Node node) { return node.isLoop; }) != 1)
     return std::nullopt;
   std::map<ArrayId, isl::set> meetings;
@@ -40,11 +41,12 @@ std::optional<Dependences> assumeFarOffsets(const Dependences &dependences, Mode
   }
   if (meetings.empty())
     return std::nullopt;
+  Dependences remaining = dependences;
   for (const auto &[array, when] : meetings)
-    model.assumptions.push_back(
+    remaining.assumptions.push_back(
         {ir::negation(model.symbols.toExpr(when)),
          "the offsets keep the iterations apart in '" + model.arrays[array].name + "'"});
-  Dependences remaining{model, dependences.all};
+
   std::erase_if(remaining.all, [&](const Dependence &dependence) {
     const auto found = meetings.find(dependence.array);
     return found != meetings.end() && dependence.pairs.domain().params().is_subset(found->second);

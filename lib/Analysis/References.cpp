@@ -84,9 +84,10 @@ ReferenceFinder::ReferenceFinder(AffineEvaluator &evaluator, Model &model, Preci
   });
 }
 
-void ReferenceFinder::refuse(Reason reason, const Place &place, const std::string &message) {
+void ReferenceFinder::refuse(Reason reason, const Place &place, const std::string &message,
+                             Cause cause) {
   if (!refusal)
-    refusal = Refusal{reason, place ? place : model.region.place, message};
+    refusal = Refusal{reason, place ? place : model.region.place, message, {}, cause};
 }
 
 Block ReferenceFinder::scan(StatementId id, const Block &body, const isl::set &where,
@@ -237,7 +238,8 @@ ArrayId ReferenceFinder::arrayAt(const Var &base, const AccessRef &info) {
   if (!evaluator.intervals().isInvariant(base))
     refuse(Reason::Aliasing, info ? info->place : Place(),
            (base->name.empty() ? "an iterator or pointer" : "the pointer '" + base->name + "'") +
-               " changes inside the loop, and by no fixed step");
+               " changes inside the loop, and by no fixed step",
+           Cause::IrregularPointer);
   const auto promoted = llvm::find_if(
       model.region.promotedScalars, [&](const PromotedScalar &each) { return each.first == base; });
   model.arrays.push_back(

@@ -55,7 +55,8 @@ private:
   ir::Expr scanAtoms(const Polynomial &offset, const Position &position);
   ArrayId arrayAt(const ir::Var &base, const ir::AccessRef &info);
   ArrayId rowsOf(ArrayId table);
-  void refuse(Reason reason, const Place &place, const std::string &message);
+  void refuse(Reason reason, const Place &place, const std::string &message,
+              Cause cause = Cause::Other);
 
   AffineEvaluator &evaluator;
   Model &model;

@@ -1,6 +1,6 @@
 #include "Keeper.h"
 #include "UniqueName.h"
-#include "llvm/ADT/StringExtras.h"
+#include "parcc/Target/Target.h"
 
 namespace parcc {
 namespace {
@@ -22,22 +22,19 @@ std::string needOf(const ir::KeptVariable &variable) {
 
 void describeSlice(const effects::LeadingSlice &slice, LoopVerdict &verdict, NestRemark &remark) {
   if (slice.inspected.empty())
-    remark.transforms.emplace_back("runs its recurrence alone first, for the start of each chunk");
+    remark.transforms.emplace_back(applied::RecurrenceAhead{});
   else
-    remark.transforms.push_back("inspects where the iterations touch " +
-                                llvm::join(slice.inspected, " and ") +
-                                ", and keeps the order of those that meet");
+    remark.transforms.emplace_back(applied::Inspection{slice.inspected});
   if (slice.dependence) {
     verdict.verdict = Verdict::Carried;
     verdict.obstacle = slice.dependence;
   }
 }
 
-KeptNest describe(ir::KeptBody body, LoopId loop, TargetKind target) {
+KeptNest describe(ir::KeptBody body, LoopId loop, const Target &target) {
   const effects::Forall &forall = body.forall;
   LoopVerdict verdict{loop, Verdict::Parallel};
-  NestRemark remark{
-      body.id, body.place, {"kept the body as written, and shared its iterations"}, {}, {}};
+  NestRemark remark{body.id, body.place, {applied::KeptBody{}}, {}, {}};
   remark.isKept = true;
   for (const ir::KeptVariable &variable : body.variables) {
     if (const std::string need = needOf(variable); !need.empty())
@@ -62,15 +59,15 @@ KeptNest describe(ir::KeptBody body, LoopId loop, TargetKind target) {
   }
   if (forall.slice)
     describeSlice(*forall.slice, verdict, remark);
-  for (const auto &[holds, text] :
-       {std::pair(forall.prints, "its output comes in the serial order"),
-        {forall.mayEnd || forall.mayThrow,
-         "the first iteration to end the program, or to throw, wins"},
-        {body.isSearch(), "the original loop takes over where an iteration would leave it"},
-        {target == TargetKind::Cuda,
-         "on CPU threads, as a GPU needs a body that parcc can rewrite"}})
-    if (holds)
-      remark.transforms.emplace_back(text);
+  if (forall.prints)
+    remark.transforms.emplace_back(applied::OrderedOutput{});
+  if (forall.mayEnd || forall.mayThrow)
+    remark.transforms.emplace_back(applied::OrderedStops{});
+  if (body.isSearch())
+    remark.transforms.emplace_back(applied::SerialTakeover{});
+  if (!target.runsOnHost())
+    remark.transforms.emplace_back(
+        applied::HostFallback{std::string(target.name()) + " needs a body that parcc can rewrite"});
   for (const effects::Check &check : forall.checks)
     if (!check.meaning.empty() && !llvm::is_contained(remark.checks, check.meaning))
       remark.checks.push_back(check.meaning);
@@ -117,7 +114,7 @@ Refusable<KeptNest> Keeper::judge(const Candidate &loop) {
       file.keep(loop, PARCC_TRY(program ? program->judge(0, key) : whole->loops.at(key))));
   // The linker joins the lambdas of inline functions by name, so other code needs another.
   body.name = uniqueName(body.name, origin + effects::digest({{{key, body.forall}}}));
-  return describe(std::move(body), loop.loop.value(), settings.target);
+  return describe(std::move(body), loop.loop.value(), targetOf(settings.target));
 }
 
 bool explainsBetter(const Refusal &kept, const Refusal &rewritten) {

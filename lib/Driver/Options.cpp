@@ -1,5 +1,6 @@
 #include "Options.h"
 #include "Failure.h"
+#include "parcc/Normalize/Normalize.h"
 #include "parcc/Target/Occupancy.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -190,8 +191,9 @@ private:
   }
 
   void addDumps(StringRef stages) {
-    static constexpr std::array known = {"region",      "normalized", "model",
-                                         "dependences", "plan",       "program"};
+    std::vector<StringRef> known = {"region",      "normalized", "model",
+                                    "dependences", "plan",       "program"};
+    llvm::append_range(known, normalizationSteps);
     for (const StringRef stage : llvm::split(stages, ',')) {
       if (!llvm::is_contained(known, stage))
         throw UsageError("--dump takes some of " + llvm::join(known, ", ") + "; not '" +

@@ -35,8 +35,22 @@ Refusal overBudget(const ir::Region &region) {
 struct Analysis {
   Dependences dependences;
   AliasChecks checks;
-  std::vector<std::string> transforms;
+  Transforms transforms;
 };
+
+/// The last of its fallbacks.
+const Target &hostOf(const Target &target) {
+  return target.fallback() ? hostOf(*target.fallback()) : target;
+}
+
+PlanShape shapeOf(const Analysis &analysis, const Plan &plan) {
+  PlanShape shape{.testsEachRead = !analysis.checks.watched.empty(),
+                  .onlyShares = analysis.transforms.empty() && !isReordered(plan)};
+  for (const Step &step : plan.steps)
+    if (const auto loop = step.phase ? std::nullopt : plan.model.loops[step.loop].source.id)
+      shape.steppedLoops.push_back(*loop);
+  return shape;
+}
 
 /// One try at a region, at one precision.
 class PipelineRun {
@@ -60,33 +74,24 @@ public:
             PARCC_WITHIN_BUDGET(exposeScans(analysis->dependences, settings.floatMode)))
       if (const Refusable<const Analysis *> scanned = analyse(*scans))
         verdicts = improved(verdicts, PARCC_TRY(judge(*(analysis = *scanned))));
-    std::optional<Refusal> obstacle =
-        settings.target == TargetKind::Cuda
-            ? findGpuObstacle(analysis->dependences.model, settings.floatMode)
-            : std::nullopt;
-    // Of several loops, some may suit the GPU on their own.
-    if (obstacle &&
-        llvm::count_if(analysis->dependences.model.top, [](Node node) { return node.isLoop; }) > 1)
+    const Model &model = analysis->dependences.model;
+    const Target &wanted = targetOf(settings.target), &host = hostOf(wanted);
+    std::optional<Refusal> obstacle = wanted.findObstacle(model, settings.floatMode);
+    // Of several loops, some may suit the target on their own.
+    if (obstacle && llvm::count_if(model.top, [](Node node) { return node.isLoop; }) > 1)
       return *obstacle;
-    TargetKind target = obstacle ? TargetKind::Threads : settings.target;
-    Refusable<Plan> best = planBestOrApart(analysis, target, verdicts);
-    std::optional<Plan> isolated = best ? std::nullopt : planAroundRecurrences(analysis);
-    if (isolated && std::exchange(target, TargetKind::Threads) == TargetKind::Cuda)
-      obstacle = {Reason::Target, normal.region.place, "a GPU is slow at what must stay in order"};
+    Refusable<Plan> best = planBestOrApart(analysis, obstacle ? host : wanted, verdicts);
+    std::optional<Plan> isolated = best ? std::nullopt : planAroundRecurrences(analysis, host);
+    if (isolated && !obstacle && &host != &wanted)
+      obstacle = {Reason::Target, normal.region.place,
+                  std::string(wanted.name()) + " is slow at what must stay in order"};
     const Plan plan = trace("plan", isolated ? std::move(*isolated) : PARCC_TRY(std::move(best)));
-    PARCC_WITHIN_BUDGET((verifyPlan(analysis->dependences, plan, settings.floatMode), true));
-    Nest nest = PARCC_TRY(target == TargetKind::Cuda ? lowerForGpu(*analysis, plan)
-                                                     : lowerFor(*analysis, {.onThreads = &plan}));
+    Nest nest = PARCC_TRY(lowerWithFallbacks(*analysis, {plan}));
+    Transforms &transforms = nest.remark.transforms;
+    transforms.insert(transforms.begin(), analysis->transforms.begin(), analysis->transforms.end());
     if (obstacle)
-      nest.remark.transforms.push_back("on CPU threads, as " + obstacle->message);
-    nest.remark.transforms.insert(nest.remark.transforms.begin(), analysis->transforms.begin(),
-                                  analysis->transforms.end());
-    for (const Step &step : plan.steps)
-      if (!step.phase)
-        if (const std::optional<LoopId> loop =
-                analysis->dependences.model.loops[step.loop].source.id)
-          shape.steppedLoops.push_back(*loop);
-    shape.testsEachRead = !analysis->checks.watched.empty();
+      transforms.emplace_back(applied::HostFallback{obstacle->message});
+    shape = shapeOf(*analysis, plan);
     if (settings.wantsSketches)
       if (auto sketches =
               context.withinBudget([&] { return sketchPlan(analysis->dependences, plan); }))
@@ -113,6 +118,7 @@ private:
     if (!analyses.empty()) {
       llvm::append_range(model.magnitudes, analyses.back().dependences.model.magnitudes);
       llvm::append_range(model.assumptions, analyses.back().dependences.model.assumptions);
+      llvm::append_range(model.assumptions, analyses.back().dependences.assumptions);
     }
     const Dependences dependences =
         trace("dependences", PARCC_WITHIN_BUDGET(computeDependences(model)));
@@ -144,39 +150,43 @@ private:
     return written;
   }
 
-  Refusable<Plan> plan(const Analysis &analysis, TargetKind target,
+  Refusable<Plan> plan(const Analysis &analysis, const Target &target,
                        unsigned sharedDepth = 0) const {
-    Settings own = settings;
-    own.target = target;
+
     const Reordering reordering = analysis.checks.isIncomplete    ? Reordering::WholeIterations
                                   : precision == Precision::Exact ? Reordering::Full
                                                                   : Reordering::SourceLoops;
     return PARCC_WITHIN_BUDGET(
-        makePlan(context, analysis.dependences, own, reordering, sharedDepth));
+        makePlan(context, analysis.dependences, target, settings, reordering, sharedDepth));
   }
 
-  Refusable<Nest> lowerFor(const Analysis &analysis, const Plans &plans) const {
+  Refusable<Nest> lowerFor(const Analysis &analysis, llvm::ArrayRef<Plan> plans) const {
     AliasChecks checks = analysis.checks;
     const auto findPairs = [&] {
-      return findInPlacePairs(models.front(), analysis.dependences.model, checks, plans.onThreads);
+      return findInPlacePairs(models.front(), analysis.dependences.model, checks, plans);
     };
     if (const auto pairs = context.withinBudget(findPairs))
       checks.inPlace = *pairs;
     return PARCC_WITHIN_BUDGET(lower(analysis.dependences, plans, checks, settings));
   }
 
-  /// With code for threads too, if they can run the nest.
-  Refusable<Nest> lowerForGpu(const Analysis &analysis, const Plan &onGpu) const {
-    if (const Refusable<Plan> onThreads = plan(analysis, TargetKind::Threads)) {
-      PARCC_WITHIN_BUDGET((verifyPlan(analysis.dependences, *onThreads, settings.floatMode), true));
-      if (Refusable<Nest> nest = lowerFor(analysis, {&onGpu, &*onThreads}))
-        return nest;
-    }
-    return lowerFor(analysis, {.onGpu = &onGpu});
+  /// Verifies the last of the plans, and adds one for each of its target's fallbacks that can run
+  /// the nest.
+  Refusable<Nest> lowerWithFallbacks(const Analysis &analysis,
+                                     const std::vector<Plan> &plans) const {
+    PARCC_WITHIN_BUDGET((verifyPlan(analysis.dependences, plans.back(), settings), true));
+    if (const Target *fallback = plans.back().target->fallback())
+      if (const Refusable<Plan> further = plan(analysis, *fallback)) {
+        std::vector<Plan> more = plans;
+        more.push_back(*further);
+        if (Refusable<Nest> nest = lowerWithFallbacks(analysis, more))
+          return nest;
+      }
+    return lowerFor(analysis, plans);
   }
 
   /// Moves `analysis` to the restructured region, if that has the better plan.
-  Refusable<Plan> planBest(const Analysis *&analysis, TargetKind target) {
+  Refusable<Plan> planBest(const Analysis *&analysis, const Target &target) {
     Refusable<Plan> direct = plan(*analysis, target);
     if (analysis->checks.isIncomplete)
       return direct;
@@ -195,14 +205,14 @@ private:
   }
 
   /// Only a nest that has no plan otherwise takes the risk of a check on its offsets.
-  Refusable<Plan> planBestOrApart(const Analysis *&analysis, TargetKind target,
+  Refusable<Plan> planBestOrApart(const Analysis *&analysis, const Target &target,
                                   std::vector<LoopVerdict> &verdicts) {
     Refusable<Plan> best = planBest(analysis, target);
     if (best || best.refusal().reason != Reason::Dependence)
       return best;
-    Model &model = models.emplace_back(analysis->dependences.model);
+    const Model &model = analysis->dependences.model;
     const auto assume = [&] {
-      const std::optional<Dependences> rest = assumeFarOffsets(analysis->dependences, model);
+      const std::optional<Dependences> rest = assumeFarOffsets(analysis->dependences);
       const bool helps = rest && relax(*rest, {0, model.loops[0].statements}, settings.floatMode);
       return helps ? rest : std::nullopt;
     };
@@ -218,8 +228,8 @@ private:
     return checked;
   }
 
-  /// For threads. Moves `analysis` to the rewritten region, if that has a plan.
-  std::optional<Plan> planAroundRecurrences(const Analysis *&analysis) {
+  /// Moves `analysis` to the rewritten region, if that has a plan.
+  std::optional<Plan> planAroundRecurrences(const Analysis *&analysis, const Target &host) {
     const auto isolate = [&] { return isolateRecurrences(analysis->dependences, isRequired); };
     const std::optional<Rewritten> variant =
         settings.floatMode == FloatMode::Reproducible
@@ -230,7 +240,7 @@ private:
     const Refusable<const Analysis *> other = analyse(*variant);
     if (!other)
       return std::nullopt;
-    const Refusable<Plan> inBlocks = plan(**other, TargetKind::Threads, 1);
+    const Refusable<Plan> inBlocks = plan(**other, host, 1);
     if (!inBlocks)
       return std::nullopt;
     analysis = *other;
@@ -240,11 +250,12 @@ private:
 
 Refusable<Nest> run(const ir::Region &source, const Settings &settings, const Tracer &trace,
                     bool isRequired, std::vector<LoopVerdict> &verdicts, PlanShape &shape) {
-  // On threads, a kept body jumps only once for each chunk.
-  NormalRegion normal = PARCC_TRY(normalize(
-      source, settings.target == TargetKind::Cuda ? Generators::Jump : Generators::Leave));
-  // Threads lose little by a fork in each iteration; a GPU would copy every array.
-  if (settings.target == TargetKind::Cuda)
+  // On the host, a kept body jumps a generator only once for each chunk, and a fork in each
+  // iteration of a solver costs little. Elsewhere that would copy every array.
+  const bool isRemote = !targetOf(settings.target).runsOnHost();
+  NormalRegion normal =
+      PARCC_TRY(normalize(source, isRemote ? Generators::Jump : Generators::Leave, trace));
+  if (isRemote)
     normal.region = withEarlyExit(normal.region);
   normal.region = trace("normalized", std::move(normal.region));
   const auto runAt = [&](Precision precision) {

@@ -8,6 +8,7 @@
 #include "parcc/Frontend/Frontend.h"
 #include "parcc/IR/Print.h"
 #include "parcc/IR/Walk.h"
+#include "parcc/Target/Target.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include <map>
@@ -177,7 +178,7 @@ private:
 
   /// A GPU needs a rewritten body, whatever its size.
   bool canKeep(const Candidate &candidate, std::size_t leastStatements) {
-    return settings.keepsBodies && settings.target == TargetKind::Threads && candidate.loop &&
+    return settings.keepsBodies && targetOf(settings.target).runsOnHost() && candidate.loop &&
            !file.loops()[*candidate.loop].vouchedFor &&
            statementsIn(candidate) >= leastStatements && keeper.keep(candidate) &&
            !keeper.keep(candidate)->body.forall.slice;
@@ -198,7 +199,7 @@ private:
   }
 
   bool gainsLittleFromRewriting(const Candidate &candidate, const Rewriting &alone) {
-    return alone.replacement && alone.remark.transforms.empty() && alone.remark.regrouped.empty() &&
+    return alone.replacement && alone.shape.onlyShares && alone.remark.regrouped.empty() &&
            canKeep(candidate, longBody) && !hasManyPointers(keeper.keep(candidate)->body) &&
            keeper.keep(candidate)->remark.checks.size() <= alone.remark.checks.size();
   }
@@ -375,7 +376,7 @@ private:
     const auto own = std::ranges::find(alone.verdicts, candidate.loop, &LoopVerdict::loop);
     if (own == alone.verdicts.end() || own->verdict != Verdict::Carried ||
         file.loops()[own->loop].vouchedFor ||
-        (alone.replacement && settings.target != TargetKind::Threads))
+        (alone.replacement && !targetOf(settings.target).runsOnHost()))
       return false;
     const Refusable<KeptNest> &nest = keeper.keep(candidate);
     if (!nest)
@@ -388,9 +389,9 @@ private:
     if (!alone.replacement)
       return true;
     if (forall.slice)
-      return alone.remark.transforms.empty();
+      return alone.shape.onlyShares;
     if (forall.workArrays.empty())
-      return forall.checks.empty() && alone.remark.transforms.empty();
+      return forall.checks.empty() && alone.shape.onlyShares;
     return llvm::none_of(forall.workArrays, std::mem_fn(&effects::WorkArray::isSums));
   }
 
@@ -410,7 +411,8 @@ private:
       return false;
     }
     if (!alone.replacement)
-      nest->remark.transforms.push_back("not rewritten: " + alone.replacement.refusal().message);
+      nest->remark.transforms.emplace_back(
+          applied::NotRewritten{alone.replacement.refusal().message});
     const std::size_t nestsBefore = result.remarks.nests.size();
     keepVerdicts(candidate, alone);
     for (const Run &inner : candidate.inner)

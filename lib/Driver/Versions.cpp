@@ -41,7 +41,7 @@ std::vector<Replacement> makeVersions(const Extraction &extraction, const Settin
     versions.push_back({general.site, std::move(outcome.nest->program)});
     versions.back().site.conditions.push_back(condition);
     general.site.conditions.push_back("!(" + condition + ')');
-    remark.transforms.push_back("made a version for " + condition);
+    remark.transforms.emplace_back(applied::Versioning{condition});
     for (const std::string &sum : outcome.nest->remark.regrouped)
       if (!llvm::is_contained(remark.regrouped, sum))
         remark.regrouped.push_back(sum);

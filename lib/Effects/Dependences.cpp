@@ -57,8 +57,10 @@ Refusal Dependences::explain(const Conflict &conflict) {
                                         ? " is read after another iteration has written it"
                                         : " is written where other iterations may use it"));
   leansOnOutside = true;
-  return iteration.refuse(Reason::Aliasing, *write.at, write.writer,
-                          name + " is written, and may overlap " + iteration.describe(other));
+  return iteration
+      .refuse(Reason::Aliasing, *write.at, write.writer,
+              name + " is written, and may overlap " + iteration.describe(other))
+      .because(Cause::Overlap);
 }
 
 bool Dependences::canRedirect(const Root &root) const {

@@ -1,14 +1,14 @@
 #include "Estimate.h"
 #include "Bodies.h"
+#include "parcc/Support/Machine.h"
 
 using namespace llvm;
 
 namespace parcc::effects {
 namespace {
 
-/// In cycles.
-constexpr double perInstruction = 0.4, perDivision = 8, perLibraryCall = 30, perRecursion = 500,
-                 mostCycles = 1e12;
+constexpr OperationCosts costs = typicalMachine.operations;
+constexpr double mostCycles = 1e12;
 
 } // namespace
 
@@ -16,25 +16,25 @@ Estimate Estimator::ofCall(const CallBase &call, const Calls &calls) {
   Estimate most;
   const Targets targets = calls.targetsOf(call);
   for (const Function *callee : targets.functions) {
-    Estimate each{perInstruction};
+    Estimate each{costs.arithmetic};
     if (!callee->isDeclaration()) {
       // A call that comes back to this function finds the guess.
-      if (callees.try_emplace(callee, Estimate{perRecursion, true}).second) {
+      if (callees.try_emplace(callee, Estimate{costs.unknownCall, true}).second) {
         const Estimate whole = of(*callee, calls);
         callees[callee] = whole;
       }
       each = callees.at(callee);
     } else if (const auto *bulk = dyn_cast<MemIntrinsic>(&call)) {
-      each = {perLibraryCall, !isa<Constant>(bulk->getLength())};
+      each = {costs.libraryCall, !isa<Constant>(bulk->getLength())};
     } else if (!callee->isIntrinsic() && !isMarkerName(callee->getName())) {
       const Behaviour behaviour = behaviourOf(call, callee);
       const bool prints = is_contained(behaviour.effects, Effect::Prints) ||
                           is_contained(behaviour.effects, Effect::Streams);
-      each = {prints ? 0 : perLibraryCall, !isKnown(*callee) || callbackOf(call).has_value()};
+      each = {prints ? 0 : costs.libraryCall, !isKnown(*callee) || callbackOf(call).has_value()};
     }
     most = {std::max(most.cycles, each.cycles), most.isGuess || each.isGuess};
   }
-  return targets.isOpen ? Estimate{std::max(most.cycles, perRecursion), true} : most;
+  return targets.isOpen ? Estimate{std::max(most.cycles, costs.unknownCall), true} : most;
 }
 
 Estimate Estimator::of(const Function &function, const Calls &calls,
@@ -51,8 +51,8 @@ Estimate Estimator::of(const Function &function, const Calls &calls,
       const auto *call = dyn_cast<CallBase>(&instruction);
       const bool divides =
           instruction.isIntDivRem() || instruction.getOpcode() == Instruction::FDiv;
-      const Estimate own =
-          call ? ofCall(*call, calls) : Estimate{divides ? perDivision : perInstruction};
+      const Estimate own = call ? ofCall(*call, calls)
+                                : Estimate{divides ? costs.integerDivision : costs.arithmetic};
       cycles += own.cycles;
       whole.isGuess |= own.isGuess;
     }

@@ -50,6 +50,14 @@ std::string describeUnknown(const Instruction &origin) {
                                                  : ", whose effects must keep their order");
 }
 
+Cause causeOf(const Instruction &origin) {
+  const auto *call = dyn_cast<CallBase>(&origin);
+  const Function *callee = call ? call->getCalledFunction() : nullptr;
+  return call && (callee ? callee->hasFnAttribute(usersAttribute) : !call->isInlineAsm())
+             ? Cause::UnseenCallee
+             : Cause::Other;
+}
+
 class Judge {
 public:
   Judge(const Body &body, const Context &context, Callers callers)
@@ -182,12 +190,15 @@ private:
     for (const Instruction *at : calls)
       if (none_of(summary.sites, [&](const CallSite &site) { return site.call == at; }) ||
           context.calls.targetsOf(*cast<CallBase>(at)).isOpen)
-        return iteration->refuse(isa<CallBase>(at) ? Reason::Call : Reason::SideEffect, *at, at,
-                                 describeUnknown(*at));
+        return iteration
+            ->refuse(isa<CallBase>(at) ? Reason::Call : Reason::SideEffect, *at, at,
+                     describeUnknown(*at))
+            .because(causeOf(*at));
     if (calls.empty() || inlineAll(calls))
       return !calls.empty();
     const Instruction *origin = summary.has(Effect::Unknown);
-    return iteration->refuse(Reason::Call, *calls.front(), origin, describeUnknown(*origin));
+    return iteration->refuse(Reason::Call, *calls.front(), origin, describeUnknown(*origin))
+        .because(causeOf(*origin));
   }
 
   /// Takes out a stop whose test is the same in all iterations, or else inlines the callees that
@@ -310,7 +321,8 @@ private:
     }
     if (summary.has(Effect::Allocates) && context.replacesAllocator)
       return refuse(Effect::Allocates, Reason::SideEffect,
-                    "it allocates, and the program has an allocator of its own");
+                    "it allocates, and the program has an allocator of its own")
+          .because(Cause::Allocation);
     // The chunk that leaves the loop would leak it.
     if (body.mark.isSearch && summary.has(Effect::Allocates))
       return refuse(Effect::Allocates, Reason::ControlFlow, "it may end early, and allocates");
@@ -354,12 +366,14 @@ private:
     const std::vector<const Instruction *> found = context.overruns.findIn(*iteration, values());
     if (found.empty())
       return std::nullopt;
-    return iteration->refuse(
-        body.mark.isSearch ? Reason::ControlFlow : Reason::SideEffect, *found.front(), nullptr,
-        std::string("later iterations may overrun a buffer of their own, when an iteration ") +
-            (body.mark.isSearch            ? "leaves the loop"
-             : summary.has(Effect::Throws) ? "throws"
-                                           : "ends the program"));
+    return iteration
+        ->refuse(
+            body.mark.isSearch ? Reason::ControlFlow : Reason::SideEffect, *found.front(), nullptr,
+            std::string("later iterations may overrun a buffer of their own, when an iteration ") +
+                (body.mark.isSearch            ? "leaves the loop"
+                 : summary.has(Effect::Throws) ? "throws"
+                                               : "ends the program"))
+        .because(body.mark.isSearch ? Cause::EarlyExit : Cause::Other);
   }
 
   Refusable<Forall> finish() {

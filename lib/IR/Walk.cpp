@@ -198,6 +198,22 @@ bool contains(const Expr &expr, const Expr &part) {
   return anyOf(expr, [&](const Expr &each) { return each == part; });
 }
 
+bool hasLoop(const Block &block) {
+  bool found = false;
+  forEachStmt(block, [&](const Stmt &stmt) { found = found || stmt.is<For>() || stmt.is<Loop>(); });
+  return found;
+}
+
+bool isSingleInstruction(const Expr &call) {
+  return call.name().starts_with("fabs") || call.name().starts_with("sqrt");
+}
+
+bool hasVectorForm(const Expr &call) {
+  return std::ranges::any_of(
+      std::array{"exp", "log", "sin", "cos", "pow"},
+      [&](const std::string &name) { return call.name() == name || call.name() == name + 'f'; });
+}
+
 bool hasLoad(const Expr &expr) {
   return anyOf(expr, [](const Expr &part) { return part.is(Op::Load); });
 }

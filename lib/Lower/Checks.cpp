@@ -19,8 +19,9 @@ class CheckWriter {
 public:
   CheckWriter(Lowering &lowering, const AliasChecks &checks) : lowering(lowering), checks(checks) {}
 
-  Block run(const Plans &plans) {
-    for (const Assumption &assumption : lowering.model.assumptions)
+  Block run(llvm::ArrayRef<Plan> plans) {
+    for (const Assumption &assumption : llvm::concat<const Assumption>(
+             lowering.model.assumptions, lowering.dependences.assumptions))
       check(assumption.holds, assumption.what);
     append(block, measure(lowering));
     for (const auto &[first, second] : checks.pairs) {
@@ -33,8 +34,8 @@ public:
             "'" + checks.areas[first].name + "' does not overlap '" + checks.areas[second].name +
                 (areOne.asInteger() == 0 ? "'" : "', or is the same array"));
     }
-    for (const Plan *plan : {plans.onGpu, plans.onThreads})
-      for (const Phase *phase : plan ? phasesOf(plan->steps) : std::vector<const Phase *>())
+    for (const Plan &plan : plans)
+      for (const Phase *phase : phasesOf(plan.steps))
         for (const Relaxation &relaxation : phase->relaxations)
           for (const ArrayId array : relaxation.readsAhead)
             checkReadable(lowering.model.arrays[array], lowering.model.arrays[array].reach.value());
@@ -140,15 +141,15 @@ private:
         rows.endField ? cast(Type::F64,
                              bytesOfRow(rows, entryAt(rows, table.source, first + count / i64(2))) /
                                  i64(sizeOf(Type::F64)))
-                      : realConstant(Type::F64, tripsOfUnknownLoop);
+                      : Expr();
     const auto all = llvm::seq<StatementId>(model.statements.size());
     const Expr forRow =
         workOf(lowering, {all.begin(), all.end()}, 0, trips) / cast(Type::F64, count);
-    append(block, lowering.demand(either(atMost(count, i64(0)),
-                                         Lowering::paysFor(
-                                             forRow * constant(Type::F64, leastRegroupedWork /
-                                                                              leastCyclesForRow))),
-                                  "too little work for each row"));
+    append(block,
+           lowering.demand(either(atMost(count, i64(0)),
+                                  Lowering::paysFor(
+                                      forRow * constant(Type::F64, leastWork / leastCyclesForRow))),
+                           "too little work for each row"));
   }
 
   void sweep() {
@@ -192,7 +193,7 @@ Expr entryAt(const RowTable &rows, const Expr &table, const Expr &number) {
   return offset(offset(table, number, rows.entryBytes), i64(rows.field), 1);
 }
 
-Block writeChecks(Lowering &lowering, const AliasChecks &checks, const Plans &plans) {
+Block writeChecks(Lowering &lowering, const AliasChecks &checks, llvm::ArrayRef<Plan> plans) {
   return CheckWriter(lowering, checks).run(plans);
 }
 

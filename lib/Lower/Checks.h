@@ -5,7 +5,7 @@ namespace parcc::lowering {
 
 /// Code that leaves for the original loop unless the model's assumptions hold and no areas overlap,
 /// and all that the plans read ahead is readable.
-Block writeChecks(Lowering &lowering, const AliasChecks &checks, const Plans &plans);
+Block writeChecks(Lowering &lowering, const AliasChecks &checks, llvm::ArrayRef<Plan> plans);
 
 /// Whether `test` holds for a load that `expr` makes. It evaluates only what `expr` would, and no
 /// load for which the test holds.

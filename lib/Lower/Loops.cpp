@@ -1,5 +1,5 @@
 #include "Loops.h"
-#include "Stores.h"
+#include "parcc/Transform/Stores.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace parcc::lowering {
@@ -240,9 +240,7 @@ Block Loops::writeLoop(const isl::ast_node_for &loop, BodyOf bodyOf, Refine refi
                            return lowering.model.statements[id].loops.size() > 1;
                          });
   result.independent = !tree->carriesMemory && !allocates(result.body) && !isInDoubt;
-  const bool isInnermost = llvm::all_of(
-      tree->children, [](const ScheduleTree &child) { return child.statement.has_value(); });
-  return refine && isInnermost ? refine(result, *tree) : Block{result};
+  return refine ? refine(result, *tree) : Block{result};
 }
 
 } // namespace parcc::lowering

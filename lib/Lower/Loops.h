@@ -54,7 +54,7 @@ public:
         const ScheduleForest &order, const std::vector<Limit> &further = {});
 
   using BodyOf = llvm::function_ref<Block(StatementId)>;
-  /// May replace a loop that holds only statements.
+  /// May replace a loop of the plan, after the loops in it.
   using Refine = llvm::function_ref<Block(const For &, const ScheduleTree &)>;
   Block write(BodyOf bodyOf, Refine refine = {});
 

@@ -30,8 +30,8 @@ long double workAt(const Expr &work, std::int64_t trips) {
 /// A test in integers, as converting the sizes takes a tenth as long as a loop of eight elements.
 Expr isTiny(const Expr &work) {
   std::int64_t most = 0;
-  for (std::int64_t trips = 1;
-       trips <= leastRegroupedWork && workAt(work, trips) < leastRegroupedWork - 1; trips *= 2)
+  for (std::int64_t trips = 1; trips <= leastWork && workAt(work, trips) < leastWork - 1;
+       trips *= 2)
     most = trips;
   Expr longest;
   std::vector<Expr> seen;
@@ -88,9 +88,9 @@ Block writeGate(const Lowering &lowering, const Expr &work) {
   Expr isTooSmall =
       unequal(call(Type::I32, "parcc_too_small", {lowering.work}), constant(Type::I32, 0));
   if (!lowering.nest.remark.regrouped.empty())
-    isTooSmall = both(
-        less(lowering.work, constant(Type::F64, lowering.alwaysRegroups ? 0 : leastRegroupedWork)),
-        isTooSmall);
+    isTooSmall =
+        both(less(lowering.work, constant(Type::F64, lowering.alwaysRegroups ? 0 : leastWork)),
+             isTooSmall);
   append(block, when(isTooSmall, {Return{constant(Type::I32, 0)}}));
   // Such a nest cannot decline for want of threads. Its better code pays sooner than chunks do.
   constexpr double advantage = 10;
@@ -139,24 +139,30 @@ Function writeEntry(Lowering &lowering, const Expr &work, Invoke run) {
   return entry;
 }
 
-/// The report describes what the GPU does.
-Refusable<Block> runOnEither(Lowering &lowering, const Dependences &dependences, const Plans &plans,
-                             const AliasChecks &aliasing, Block block) {
-  append(block, tryOnGpu(lowering, *plans.onGpu, dependences));
-  std::vector<std::string> &transforms = lowering.nest.remark.transforms;
-  const std::vector<std::string> onGpu = std::exchange(transforms, {});
-  append(block, plans.onThreads ? PARCC_TRY(runOnThreads(lowering, *plans.onThreads, aliasing, {}))
-                                : lowering.demand(boolean(false), "the GPU did not run it"));
-  transforms = onGpu;
+Backend backendOf(const Target &target) {
+  const std::map<const Target *, Backend> backends = {{&threadsTarget(), runOnThreads},
+                                                      {&cudaTarget(), runOnGpu}};
+  return backends.at(&target);
+}
+
+/// The code of each plan, in turn, until one has run the nest.
+Refusable<Block> runPlans(Lowering &lowering, llvm::ArrayRef<Plan> plans, const Block &checks) {
+  Block block = PARCC_TRY(backendOf(*plans.front().target)(lowering, plans.front(), checks));
+  const Transforms ofFirst = lowering.nest.remark.transforms;
+  for (const Plan &plan : plans.drop_front())
+    append(block, PARCC_TRY(backendOf(*plan.target)(lowering, plan, {})));
+  lowering.nest.remark.transforms = ofFirst;
+  if (const Target &last = *plans.back().target; last.fallback())
+    append(block, lowering.demand(boolean(false), std::string(last.name()) + " did not run it"));
   return block;
 }
 
 } // namespace
 
-Refusable<Nest> lower(const Dependences &dependences, const Plans &plans, const AliasChecks &checks,
-                      const Settings &settings) {
+Refusable<Nest> lower(const Dependences &dependences, llvm::ArrayRef<Plan> plans,
+                      const AliasChecks &checks, const Settings &settings) {
   const Model &model = dependences.model;
-  Lowering lowering(plans.onGpu ? *plans.onGpu : *plans.onThreads, settings);
+  Lowering lowering(dependences, plans.front(), checks, settings);
   const auto all = llvm::seq<StatementId>(model.statements.size());
   const Expr work = workOf(lowering, {all.begin(), all.end()}, 0);
   if (work.is(Op::Constant) && work.real() < leastCycles)
@@ -167,9 +173,7 @@ Refusable<Nest> lower(const Dependences &dependences, const Plans &plans, const 
       lowering.inPlace.insert(model.arrays[array].pointer);
   Block checking = writeChecks(lowering, checks, plans);
   append(checking, watchWrites(model));
-  const Block body =
-      PARCC_TRY(plans.onGpu ? runOnEither(lowering, dependences, plans, checks, checking)
-                            : runOnThreads(lowering, *plans.onThreads, checks, checking));
+  const Block body = PARCC_TRY(runPlans(lowering, plans, checking));
   const Invoke run = lowering.outline(FunctionKind::Host, "run",
                                       "Checks what could not be proved, and runs the nest.", body);
   lowering.nest.program.functions.push_back(writeEntry(lowering, work, run));

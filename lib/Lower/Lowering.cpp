@@ -1,11 +1,13 @@
 #include "Lowering.h"
-#include "Stores.h"
+#include "parcc/Transform/Stores.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace parcc::lowering {
 
-Lowering::Lowering(const Plan &plan, const Settings &settings)
-    : model(plan.model), costs(plan.costs), settings(settings), symbols(model.symbols) {
+Lowering::Lowering(const Dependences &dependences, const Plan &plan, const AliasChecks &aliasing,
+                   const Settings &settings)
+    : dependences(dependences), model(plan.model), aliasing(aliasing), costs(plan.costs),
+      settings(settings), symbols(model.symbols) {
   nest.program.id = nest.remark.id = model.region.id;
   nest.program.nestVariable = model.region.name + "_nest";
   nest.remark.place = model.region.place;
@@ -57,11 +59,6 @@ Var Lowering::homeOf(ArrayId scalar) {
   return home;
 }
 
-void Lowering::noteTransform(const std::string &transform) {
-  if (!llvm::is_contained(nest.remark.transforms, transform))
-    nest.remark.transforms.push_back(transform);
-}
-
 void Lowering::noteRegrouped(const std::string &accumulator) {
   const std::string name = accumulator.empty() ? "the result of a call" : accumulator;
   if (!llvm::is_contained(nest.remark.regrouped, name))
@@ -76,8 +73,7 @@ Block stepThrough(Lowering &lowering, const Steps &steps,
   for (const Step &step : steps) {
     if (step.phase) {
       append(block, lowerPhase(step));
-      for (const std::string &transform : step.phase->transforms)
-        lowering.noteTransform(transform);
+      llvm::append_range(lowering.nest.remark.transforms, step.phase->transforms);
       continue;
     }
     const AffineLoop &loop = lowering.model.loops[step.loop];

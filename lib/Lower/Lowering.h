@@ -1,16 +1,14 @@
 #pragma once
-#include "Build.h"
+#include "parcc/IR/Build.h"
 #include "parcc/Lower/Lower.h"
 
 namespace parcc::lowering {
-
-/// Below this many cycles of work, floating-point sums keep their order. The original loop then
-/// gives the same bits as generated code, and the runtime is free to choose either.
-constexpr std::int64_t leastRegroupedWork = 4000;
+using namespace ir;
 
 /// The program so far, and what its functions share.
 struct Lowering {
-  Lowering(const Plan &plan, const Settings &settings);
+  Lowering(const Dependences &dependences, const Plan &plan, const AliasChecks &aliasing,
+           const Settings &settings);
 
   /// Adds a function whose parameters are the variables that its body needs, and returns a call of
   /// it. Each argument is the variable itself, unless `arguments` has another value for it.
@@ -22,10 +20,12 @@ struct Lowering {
   static Expr paysFor(const Expr &cycles);
   /// One element that holds the scalar between phases. The entry allocates it.
   Var homeOf(ArrayId scalar);
-  void noteTransform(const std::string &transform);
+  void note(const Transform &transform) { nest.remark.transforms.push_back(transform); }
   void noteRegrouped(const std::string &accumulator);
 
+  const Dependences &dependences;
   const Model &model;
+  const AliasChecks &aliasing;
   const std::vector<StatementCost> &costs;
   const Settings &settings;
   Symbols symbols;
@@ -53,10 +53,10 @@ Block lowerSteps(Lowering &lowering, const Steps &steps,
 /// As in "the loop at line 12".
 std::string describe(const Model &model, const Phase &phase);
 
-/// The body of the function that runs the nest after the checks; it returns whether it did.
-Refusable<Block> runOnThreads(Lowering &lowering, const Plan &plan, const AliasChecks &aliasing,
-                              const Block &checks);
-/// Returns from that function if the GPU is the better choice, and has run the nest.
-Block tryOnGpu(Lowering &lowering, const Plan &plan, const Dependences &dependences);
+/// Writes the plans of one target. Its code runs the `checks` before the nest, and then returns
+/// whether the nest has run. If the target has a fallback, the code may instead go on to that.
+using Backend = Refusable<Block> (*)(Lowering &lowering, const Plan &plan, const Block &checks);
+Refusable<Block> runOnThreads(Lowering &lowering, const Plan &plan, const Block &checks);
+Refusable<Block> runOnGpu(Lowering &lowering, const Plan &plan, const Block &checks);
 
 } // namespace parcc::lowering

@@ -1,9 +1,9 @@
 #include "Partials.h"
-#include "Accumulators.h"
 #include "Checks.h"
 #include "Loops.h"
 #include "Speculation.h"
-#include "Stores.h"
+#include "parcc/Transform/Accumulators.h"
+#include "parcc/Transform/Stores.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace parcc::lowering {

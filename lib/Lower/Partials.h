@@ -1,7 +1,7 @@
 // What the workers of a phase keep apart, and how their results come together.
 #pragma once
-#include "Accumulators.h"
 #include "Lowering.h"
+#include "parcc/Transform/Accumulators.h"
 
 namespace parcc::lowering {
 

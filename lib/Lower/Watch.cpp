@@ -1,7 +1,7 @@
 #include "Watch.h"
 #include "Checks.h"
-#include "Stores.h"
 #include "parcc/Analysis/Unchecked.h"
+#include "parcc/Transform/Stores.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace parcc::lowering {

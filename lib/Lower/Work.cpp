@@ -50,14 +50,17 @@ Expr tripsOf(const Lowering &lowering, LoopIndex index, unsigned depth) {
     trips = trips.project_out_param(
         model.loops[model.statements[loop.statements.front()].loops[outer]].id);
   const Expr most = lowering.symbols.toExpr(poly::boundsOf(trips).last);
-  return max(mayExitEarly(model, loop.statements) ? min(most, i64(tripsUntilEarlyExit)) : most,
+  return max(mayExitEarly(model, loop.statements)
+                 ? min(most, i64(lowering.settings.machine.sizes.tripsUntilEarlyExit))
+                 : most,
              i64(0));
 }
 
 Expr workOf(const Lowering &lowering, const std::vector<StatementId> &statements, unsigned depth,
             const Expr &unknownTrips) {
   return workOf(lowering, sourceForest(lowering.model, statements, depth), depth, depth,
-                unknownTrips);
+                unknownTrips ? unknownTrips
+                             : real(lowering.settings.machine.sizes.tripsOfDataLoop));
 }
 
 Expr rowLengthOf(const Lowering &lowering, const Phase &phase, const Axis &axis,
@@ -85,19 +88,20 @@ Expr sumOverPhases(const Lowering &lowering, const Steps &steps,
 
 Expr isLarge(const Lowering &lowering, const Phase &phase) {
   constexpr std::int64_t leastRows = 4, leastColumns = 8, leastDepth = 6;
+  const std::int64_t leastUpdates = lowering.settings.machine.contraction.leastUpdates;
   const Contraction &contraction = phase.contracted.value().contractions.front();
   const auto trips = [&](unsigned loop) {
     return min(tripsOf(lowering, lowering.model.statements[contraction.statement].loops[loop],
                        phase.depth),
-               i64(leastUpdatesToPack));
+               i64(leastUpdates));
   };
   Expr depth = trips(contraction.depth.front());
   for (const unsigned loop : llvm::drop_begin(contraction.depth))
-    depth = min(depth * trips(loop), i64(leastUpdatesToPack));
+    depth = min(depth * trips(loop), i64(leastUpdates));
   const Expr rows = trips(contraction.row), columns = trips(contraction.column);
-  return both(both(atMost(i64(leastRows), rows), atMost(i64(leastColumns), columns)),
-              both(atMost(i64(leastDepth), depth),
-                   atMost(i64(leastUpdatesToPack), rows * columns * depth)));
+  return both(
+      both(atMost(i64(leastRows), rows), atMost(i64(leastColumns), columns)),
+      both(atMost(i64(leastDepth), depth), atMost(i64(leastUpdates), rows * columns * depth)));
 }
 
 Expr wholeCycles(const Expr &work) {

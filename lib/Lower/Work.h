@@ -6,9 +6,10 @@ namespace parcc::lowering {
 
 /// The most trips that the loop makes in one iteration of the `depth` outermost loops.
 Expr tripsOf(const Lowering &lowering, LoopIndex index, unsigned depth);
-/// `F64` cycles of the statements in one iteration of their `depth` outer loops.
+/// `F64` cycles of the statements in one iteration of their `depth` outer loops. Without
+/// `unknownTrips`, a loop whose bounds come from data has a typical number.
 Expr workOf(const Lowering &lowering, const std::vector<StatementId> &statements, unsigned depth,
-            const Expr &unknownTrips = realConstant(Type::F64, tripsOfUnknownLoop));
+            const Expr &unknownTrips = {});
 /// The sum of an `F64` over all runs of all phases.
 Expr sumOverPhases(const Lowering &lowering, const Steps &steps,
                    llvm::function_ref<Expr(const Step &)> value);

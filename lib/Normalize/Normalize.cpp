@@ -1,5 +1,6 @@
 #include "parcc/Normalize/Normalize.h"
 #include "Passes.h"
+#include "parcc/IR/Print.h"
 #include "llvm/ADT/Hashing.h"
 
 namespace parcc {
@@ -78,16 +79,17 @@ Region tidyPromotedScalars(Region region) {
   return region;
 }
 
-Refusable<Region> simplifyFully(Region region, Inductions &inductions) {
+Refusable<Region> simplifyFully(Region region, Inductions &inductions, const Tracer &trace) {
   Block &body = region.body;
   VarSet withKeptIndex;
+  const auto simplify = [&] {
+    body = simplifyBranches(body);
+    body = propagate(region);
+    body = removeDeadCode(region);
+    body = splitObjects(body);
+  };
   // A step runs only when those before it find nothing more, as it decides by what they show.
-  const std::function<void()> steps[] = {[&] {
-                                           body = simplifyBranches(body);
-                                           body = propagate(region);
-                                           body = removeDeadCode(region);
-                                           body = splitObjects(body);
-                                         },
+  const std::function<void()> steps[] = {simplify,
                                          [&] { region = promoteScalars(std::move(region)); },
                                          [&] { body = countLoops(body); },
                                          [&] { body = solveInductions(body, inductions); },
@@ -106,6 +108,7 @@ Refusable<Region> simplifyFully(Region region, Inductions &inductions) {
       ++next;
       continue;
     }
+    region = trace(normalizationSteps.at(next), std::move(region));
     if (std::optional<Refusal> refusal = findChangedBound(body))
       return *refusal;
     next = 0, ++rounds;
@@ -115,17 +118,19 @@ Refusable<Region> simplifyFully(Region region, Inductions &inductions) {
 
 } // namespace
 
-Refusable<NormalRegion> normalize(const Region &source, Generators generators) {
+Refusable<NormalRegion> normalize(const Region &source, Generators generators,
+                                  const Tracer &trace) {
   Inductions inductions;
-  Region region = PARCC_TRY(simplifyFully(source, inductions));
+  Region region = PARCC_TRY(simplifyFully(source, inductions, trace));
   if (excludeHalfSolvedCursors(region.body, inductions)) {
     inductions = {inductions.excluded};
-    region = PARCC_TRY(simplifyFully(source, inductions));
+    region = PARCC_TRY(simplifyFully(source, inductions, trace));
   }
   if (const std::size_t needs = inductions.needs.size(); generators == Generators::Jump) {
     region.body = jumpGenerators(region.body, inductions);
     if (inductions.needs.size() != needs)
-      region = PARCC_TRY(simplifyFully(region, inductions));
+      region =
+          PARCC_TRY(simplifyFully(trace(normalizationSteps.back(), region), inductions, trace));
   }
   if (std::optional<Refusal> refusal = findEscape(region))
     return *refusal;

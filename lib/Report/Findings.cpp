@@ -71,7 +71,7 @@ void addKernel(Finding &finding, const Place &place, const KernelRemark &kernel)
 }
 
 void addNest(Finding &finding, const NestRemark &nest) {
-  for (const std::string &transform : nest.transforms)
+  for (const std::string &transform : describe(nest.transforms))
     finding.notes.push_back({nest.place, transform});
   for (const std::string &check : nest.checks)
     finding.notes.push_back({nest.place, "checked at run time: " + check});

@@ -96,7 +96,7 @@ void writeNest(OStream &json, const NestRemark &nest) {
   json.attribute("id", text(nest.id));
   writePlace(json, nest.place);
   json.attribute("body", nest.isKept ? "kept" : "rewritten");
-  writeTexts(json, "transforms", nest.transforms);
+  writeTexts(json, "transforms", describe(nest.transforms));
   writeTexts(json, "checks", nest.checks);
   writeTexts(json, "regrouped", nest.regrouped);
   json.attributeArray("kernels", [&] {

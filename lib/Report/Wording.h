@@ -11,6 +11,8 @@ std::string_view nameOf(Verdict verdict);
 std::string_view nameOf(DependenceKind kind);
 /// Why the loop is not parallel or, if it is, why no nest runs it. Null if nothing is in its way.
 const Refusal *obstacleOf(const LoopRemark &loop);
+/// A sentence for each, without repeats.
+std::vector<std::string> describe(const Transforms &transforms);
 /// What would remove the obstacle. Null if nothing is known to.
 const char *adviceOn(const Refusal &refusal);
 

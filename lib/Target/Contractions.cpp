@@ -30,7 +30,7 @@ std::optional<Phase> contractionsOf(const Model &model, const Chain &chain, unsi
         array.kind != Array::Kind::Scalar)
       return std::nullopt;
     phase.expanded.push_back(relaxation.array);
-    phase.transforms.push_back("expanded " + array.name + " over a tile");
+    phase.transforms.emplace_back(applied::ScalarExpansion{array.name});
   }
   return phase;
 }
@@ -67,15 +67,14 @@ std::optional<unsigned> loopOf(const Model &model, const Hyperplane &hyperplane,
   return loops.size() == 1 ? std::optional(loops.front()) : std::nullopt;
 }
 
-std::string describe(const Model &model, const Contraction &contraction, const std::string &means) {
+Transform transformOf(const Model &model, const Contraction &contraction,
+                      applied::Contraction::Means means) {
   const auto nameOf = [&](unsigned loop) {
     return model.loops[model.statements[contraction.statement].loops[loop]].name;
   };
-  std::string depth;
-  for (const unsigned loop : contraction.depth)
-    depth += (depth.empty() ? "" : ", ") + nameOf(loop);
-  return "contraction over " + depth + ", with " + means + " and register tiles of " +
-         nameOf(contraction.row) + " by " + nameOf(contraction.column);
+  const auto depth = llvm::map_range(contraction.depth, nameOf);
+  return applied::Contraction{
+      {depth.begin(), depth.end()}, nameOf(contraction.row), nameOf(contraction.column), means};
 }
 
 } // namespace parcc

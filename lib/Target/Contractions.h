@@ -1,6 +1,6 @@
 // Finds the contractions among parallel loops, for either target.
 #pragma once
-#include "Target.h"
+#include "Problem.h"
 
 namespace parcc {
 
@@ -16,7 +16,7 @@ ContractionSchedule contractionsOf(const Model &model, const std::vector<Stateme
 /// The one loop of the statement that the hyperplane follows, if there is just one.
 std::optional<unsigned> loopOf(const Model &model, const Hyperplane &hyperplane, StatementId id,
                                unsigned depth);
-/// For the report, with the `means` by which the target runs it.
-std::string describe(const Model &model, const Contraction &contraction, const std::string &means);
+Transform transformOf(const Model &model, const Contraction &contraction,
+                      applied::Contraction::Means means);
 
 } // namespace parcc

@@ -1,34 +1,38 @@
-#include "Target.h"
+#include "Problem.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace parcc {
 using namespace ir;
 namespace {
 
-constexpr double vectorBytes = 32;
+double cyclesOfCall(const std::string &name, const OperationCosts &costs) {
+  if (name.starts_with("sqrt"))
+    return costs.squareRoot;
+  return name.starts_with("f") && !name.starts_with("fmod") ? costs.inlineMath : costs.libraryMath;
+}
 
-double cyclesOf(const Expr &expr) {
+double cyclesOf(const Expr &expr, const OperationCosts &costs) {
   if (expr.is(Op::Load))
-    return 0.5 + (hasLoad(expr[0]) ? 1 : 0);
+    return costs.load + (hasLoad(expr[0]) ? costs.indirection : 0);
   double cycles = 0;
   if (expr.is(Op::Call))
-    cycles = expr.name().starts_with("sqrt")                                    ? 5
-             : expr.name().starts_with("f") && !expr.name().starts_with("fmod") ? 1
-                                                                                : 25;
+    cycles = cyclesOfCall(expr.name(), costs);
   else if (expr.is(Op::Div) || expr.is(Op::Rem))
-    cycles = isFloat(expr.type()) ? 4 : expr[1].asInteger() ? 2 : 8;
+    cycles = isFloat(expr.type())  ? costs.floatDivision
+             : expr[1].asInteger() ? costs.divisionByConstant
+                                   : costs.integerDivision;
   else if (!expr.operands().empty() && !expr.is(Op::Cast))
-    cycles = 0.4;
+    cycles = costs.arithmetic;
   for (const Expr &operand : expr.operands())
-    cycles += cyclesOf(operand);
+    cycles += cyclesOf(operand, costs);
   return cycles;
 }
 
-double cyclesOf(const Block &block, double unknownTrips) {
+double cyclesOf(const Block &block, double unknownTrips, const OperationCosts &costs) {
   double cycles = 0;
   for (const Stmt &stmt : block) {
     if (const auto *store = stmt.as<Store>()) {
-      cycles += 0.5 + cyclesOf(store->value);
+      cycles += costs.store + cyclesOf(store->value, costs);
       continue;
     }
     double trips = stmt.is<For>() || stmt.is<ir::Loop>() ? unknownTrips : 1;
@@ -37,28 +41,18 @@ double cyclesOf(const Block &block, double unknownTrips) {
                              static_cast<double>(*loop->begin.asInteger())) /
                                 static_cast<double>(loop->step));
     for (const Expr &expr : exprsOf(stmt))
-      cycles += cyclesOf(expr);
+      cycles += cyclesOf(expr, costs);
     for (const Block *inner : blocksOf(stmt))
-      cycles += trips * cyclesOf(*inner, unknownTrips);
+      cycles += trips * cyclesOf(*inner, unknownTrips, costs);
   }
   return cycles;
 }
 
 } // namespace
 
-double cyclesOf(const Statement &statement) {
-  return std::max(cyclesOf(statement.body, tripsOfUnknownLoop), 0.5);
-}
-
-bool isSingleInstruction(const Expr &call) {
-  return call.name().starts_with("fabs") || call.name().starts_with("sqrt");
-}
-
-bool hasLoop(const Block &block) {
-  bool found = false;
-  forEachStmt(block,
-              [&](const Stmt &stmt) { found = found || stmt.is<For>() || stmt.is<ir::Loop>(); });
-  return found;
+double cyclesOf(const Statement &statement, const Machine &machine) {
+  return std::max(cyclesOf(statement.body, machine.sizes.tripsOfDataLoop, machine.operations),
+                  machine.operations.leastStatement);
 }
 
 bool canVectorize(const Statement &statement) {
@@ -71,11 +65,13 @@ bool canVectorize(const Statement &statement) {
   return can;
 }
 
-std::vector<StatementCost> statementCostsOf(const Dependences &dependences) {
+std::vector<StatementCost> statementCostsOf(const Dependences &dependences,
+                                            const Machine &machine) {
   const Model &model = dependences.model;
   std::vector<StatementCost> costs;
   for (const auto &[id, statement] : llvm::enumerate(model.statements)) {
-    const double fixed = std::max(cyclesOf(statement.body, 0), 0.5);
+    const double fixed = std::max(cyclesOf(statement.body, 0, machine.operations),
+                                  machine.operations.leastStatement);
     const bool isCarried = llvm::any_of(dependences.all, [&](const Dependence &each) {
       const bool isExact = each.fold && !isFloat(accessAt(model, each.sink).type) &&
                            model.arrays[each.array].kind == Array::Kind::Scalar;
@@ -93,13 +89,14 @@ std::vector<StatementCost> statementCostsOf(const Dependences &dependences) {
     forEachExpr(statement.body, [&](const Expr &expr) {
       widest = std::max(widest, isFloat(expr.type()) ? sizeOf(expr.type()) : 1);
     });
-    costs.push_back({isVector ? fixed * static_cast<double>(widest) / vectorBytes : fixed,
-                     std::max(cyclesOf(statement) - fixed, 0.0) / tripsOfUnknownLoop});
+    costs.push_back(
+        {isVector ? fixed * static_cast<double>(widest) / machine.core.vectorBytes : fixed,
+         std::max(cyclesOf(statement, machine) - fixed, 0.0) / machine.sizes.tripsOfDataLoop});
   }
   return costs;
 }
 
-Sizes::Sizes(const Model &model) {
+Sizes::Sizes(const Model &model, const TypicalSizes &typical) {
   for (const AffineLoop &loop : model.loops) {
     std::size_t deepest = 1;
     for (const StatementId id :
@@ -107,7 +104,8 @@ Sizes::Sizes(const Model &model) {
              ? loop.statements
              : model.loops[model.statements[loop.statements.front()].loops.front()].statements)
       deepest = std::max(deepest, model.statements[id].loops.size());
-    const double typical = deepest == 1 ? 1e6 : deepest == 2 ? 3000 : deepest == 3 ? 1000 : 200;
+    const double guess =
+        typical.tripsByDepth[std::min(deepest, std::size(typical.tripsByDepth)) - 1];
     const poly::Bounds bounds = boundsOf(loop);
     const isl::set reach =
         poly::valuesOf(bounds.last.sub(bounds.first), poly::universe(loop.id.ctx()))
@@ -122,10 +120,10 @@ Sizes::Sizes(const Model &model) {
               return poly::slopeOf(count.gist(count.domain()), model.loops[outer].id).value_or(0) !=
                      0;
             });
-    trips.push_back((most && *most < INT32_MAX / 2 ? static_cast<double>(*most + 1) : typical) /
+    trips.push_back((most && *most < INT32_MAX / 2 ? static_cast<double>(*most + 1) : guess) /
                     (isTriangular ? 2 : 1));
     if (mayExitEarly(model, loop.statements))
-      trips.back() = std::min<double>(trips.back(), tripsUntilEarlyExit);
+      trips.back() = std::min(trips.back(), double(typical.tripsUntilEarlyExit));
   }
 }
 

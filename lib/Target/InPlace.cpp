@@ -111,7 +111,8 @@ bool areCompared(const AliasChecks &checks, const SharedBase &shared) {
 } // namespace
 
 std::vector<const SharedBase *> findInPlacePairs(const Model &written, const Model &model,
-                                                 const AliasChecks &checks, const Plan *onThreads) {
+                                                 const AliasChecks &checks,
+                                                 llvm::ArrayRef<Plan> plans) {
   std::vector<const SharedBase *> pairs;
   for (const SharedBase &shared : model.sharedBases) {
     if (checks.isIncomplete || !areCompared(checks, shared))
@@ -128,8 +129,11 @@ std::vector<const SharedBase *> findInPlacePairs(const Model &written, const Mod
     const auto isAsPlanned = [&](const Phase *phase) {
       return runsAsPlanned(model, *phase, shared);
     };
-    if (!onThreads ||
-        (llvm::all_of(phasesOf(onThreads->steps), isAsPlanned) && respects(*onThreads, *edges)))
+    const auto allowsIt = [&](const Plan &plan) {
+      return !plan.target->runsOnHost() ||
+             (llvm::all_of(phasesOf(plan.steps), isAsPlanned) && respects(plan, *edges));
+    };
+    if (llvm::all_of(plans, allowsIt))
       pairs.push_back(&shared);
   }
   return pairs;

@@ -14,12 +14,31 @@ void printForest(llvm::raw_ostream &out, const ScheduleForest &forest, unsigned 
     out << "for " << tree.hyperplane.name;
     if (tree.tile)
       out << " in tiles of " << tree.tile;
-    out << (!tree.carriesMemory ? ", independent"
-            : tree.mayRegroup   ? ", accumulating"
-                                : "")
-        << '\n';
+    out << (!tree.carriesMemory ? ", independent" : tree.mayRegroup ? ", accumulating" : "");
+    static constexpr std::array strategies = {"", ", in vector accumulators", ", screened",
+                                              ", compacted without a branch"};
+    out << strategies.at(std::size_t(tree.strategy));
+    if (tree.unrollAndJam)
+      out << ", unrolled and jammed by " << tree.unrollAndJam;
+    if (tree.prefetchDistance)
+      out << ", prefetched " << tree.prefetchDistance << " ahead";
+    out << '\n';
     printForest(out, tree.children, indent + 2);
   }
+}
+
+void printKernel(llvm::raw_ostream &out, const Model &model, const Kernel &kernel) {
+  static constexpr std::array kinds = {"serial", "map",    "wavefront",  "reduction",
+                                       "warp",   "staged", "contraction"};
+  static_assert(kinds.size() == std::variant_size_v<Kernel>);
+  out << kinds.at(kernel.index()) << " kernel";
+  if (const auto *staged = std::get_if<StagedKernel>(&kernel))
+    for (const StagedKernel::Tile &tile : staged->tiles)
+      out << ", " << model.arrays[tile.access->array].name << ' ' << StagedKernel::heightOf(tile)
+          << " x " << staged->widthOf(tile) << (tile.isTransposed ? " transposed" : "");
+  if (const auto *contraction = std::get_if<ContractionKernel>(&kernel))
+    out << ", " << contraction->each << " x " << contraction->each << " for each thread";
+  out << '\n';
 }
 
 void printSteps(llvm::raw_ostream &out, const Model &model, const Steps &steps, unsigned indent) {
@@ -38,6 +57,8 @@ void printSteps(llvm::raw_ostream &out, const Model &model, const Steps &steps, 
     for (const Relaxation &relaxation : step.phase->relaxations)
       out << ", " << describe(model, relaxation);
     out << (step.phase->load != Phase::Load::Even ? ", uneven\n" : "\n");
+    if (step.phase->kernel)
+      printKernel(out.indent(indent + 2), model, *step.phase->kernel);
     printForest(out, step.phase->body, indent + 2);
     if (const std::optional<ContractionSchedule> &contracted = step.phase->contracted) {
       out.indent(indent) << (contracted->violations.empty() ? "or, if large\n"
@@ -76,6 +97,20 @@ const Relaxation *relaxationOf(const Phase &phase, ArrayId array) {
 bool isRelaxed(const Phase &phase, const Dependence &dependence) {
   return dependence.isCarried && dependence.level < phase.depth + phase.relaxedLoops &&
          relaxationOf(phase, dependence.array);
+}
+
+bool hasPartialResults(const Model &model, const Phase &phase) {
+  return llvm::any_of(phase.relaxations, [&](const Relaxation &relaxation) {
+    const bool isTemporary = relaxation.kind == Relaxation::Kind::Private &&
+                             !relaxation.keepsLast &&
+                             model.arrays[relaxation.array].kind == Array::Kind::Scalar;
+    return !isTemporary && relaxation.kind != Relaxation::Kind::Vouched;
+  });
+}
+
+bool isReordered(const Plan &plan) {
+  return llvm::any_of(phasesOf(plan.steps),
+                      [](const Phase *phase) { return !phase->transforms.empty(); });
 }
 
 void print(llvm::raw_ostream &out, const Plan &plan) { printSteps(out, plan.model, plan.steps, 0); }

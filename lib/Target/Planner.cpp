@@ -1,10 +1,9 @@
 #include "Barriers.h"
-#include "Target.h"
-#include "Wavefront.h"
+#include "Problem.h"
+
 #include "parcc/Analysis/Uncounted.h"
 #include "parcc/Transform/Unimodular.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/StringExtras.h"
 
 namespace parcc {
 namespace {
@@ -71,11 +70,11 @@ void extend(const Model &model, PricedSteps &sequence, const PricedSteps &more) 
 
 class Planner {
 public:
-  Planner(const poly::Context &context, const Dependences &dependences, const Settings &settings,
-          Reordering reordering, unsigned sharedDepth)
+  Planner(const poly::Context &context, const Dependences &dependences, const Target &target,
+          const Settings &settings, Reordering reordering, unsigned sharedDepth)
       : context(context), dependences(dependences), model(dependences.model), settings(settings),
-        reordering(reordering), sharedDepth(sharedDepth), sizes(model),
-        target(settings.target == TargetKind::Cuda ? cudaTarget() : threadsTarget()) {}
+        reordering(reordering), sharedDepth(sharedDepth), problem(model, settings),
+        sizes(problem.sizes), target(target) {}
 
   Refusable<PricedSteps> run() {
     PricedSteps plan;
@@ -105,7 +104,8 @@ public:
                      model.statements.empty()
                          ? "the loop has no effect"
                          : "the loop comes down to a few statements that run once"};
-    explain(plan.steps);
+    classifyOrders(plan.steps);
+    refine(plan.steps);
     return plan;
   }
 
@@ -116,15 +116,22 @@ private:
   const Settings &settings;
   Reordering reordering;
   unsigned sharedDepth;
-  Sizes sizes;
-  Target target;
+  const Problem problem;
+  const Sizes &sizes;
+  const Target &target;
   std::map<std::pair<LoopIndex, std::vector<StatementId>>, PricedSteps> planned;
 
   std::map<std::pair<unsigned, std::vector<StatementId>>, ScheduleForest> arranged;
 
-  void explain(Steps &steps) const {
+  void refine(Steps &steps) const {
+    for (Step &step : steps)
+      step.phase ? target.refine(problem, *step.phase, edgesWithin(*step.phase))
+                 : refine(step.steps);
+  }
+
+  void classifyOrders(Steps &steps) const {
     for (Step &step : steps) {
-      explain(step.steps);
+      classifyOrders(step.steps);
       // A wavefront of whole iterations keeps the order of its loops.
       if (!step.phase || step.phase->contracted ||
           (isSkewed(*step.phase) && step.phase->relaxedLoops))
@@ -133,11 +140,11 @@ private:
 
       ScheduleForest order = phase.body;
       for (const Axis &axis : llvm::reverse(phase.axes))
-        if (isSkewed(phase) || !target.ordersInnerLoops)
+        if (isSkewed(phase) || !target.ordersInnerLoops())
           order = {ScheduleTree{.hyperplane = axis.hyperplane, .children = order}};
-      if (isSkewed(phase) || target.ordersInnerLoops)
+      if (isSkewed(phase) || target.ordersInnerLoops())
         llvm::append_range(phase.transforms,
-                           describeOrder(model, order, phase.depth,
+                           classifyOrder(model, order, phase.depth,
                                          edgesAmong(dependences.all, phase.statements, phase.depth),
                                          phase.kind == Phase::Kind::Pipeline));
     }
@@ -146,7 +153,7 @@ private:
   /// The statements for one worker: each loop stays where it is, or becomes the innermost.
   ScheduleForest arrange(const std::vector<StatementId> &statements, unsigned depth) {
     ScheduleForest forest = sourceForest(model, statements, depth);
-    if (!target.ordersInnerLoops || reordering != Reordering::Full ||
+    if (!target.ordersInnerLoops() || reordering != Reordering::Full ||
         statements.size() > mostScheduledStatements)
       return forest;
     const auto key = std::pair(depth, statements);
@@ -242,15 +249,21 @@ private:
     return load;
   }
 
-  PricedSteps priced(Phase phase) const {
+  /// Those that the order within one worker must respect.
+  Edges edgesWithin(const Phase &phase) const {
     Edges edges = edgesAmong(dependences.all, phase.statements, phase.depth);
     std::erase_if(edges, [&](const Dependence &edge) {
       return isRelaxed(phase, edge) && llvm::is_contained(phase.expanded, edge.array);
     });
+    return edges;
+  }
+
+  PricedSteps priced(Phase phase) const {
+    const Edges edges = edgesWithin(phase);
     markInnermost(phase, phase.body, edges);
     if (phase.contracted)
       markInnermost(phase, phase.contracted->body, edges);
-    const double cost = target.costOf(model, sizes, phase);
+    const double cost = target.costOf(problem, phase);
     return {{Step{std::move(phase)}}, cost};
   }
 
@@ -405,8 +418,8 @@ private:
       for (const std::vector<StatementId> &component : components)
         extend(model, distributed, planLoop({part.loop, component}));
       if (distributed.steps.front().phase)
-        distributed.steps.front().phase->transforms.push_back("distributed " +
-                                                              model.loops[part.loop].name);
+        distributed.steps.front().phase->transforms.emplace_back(
+            applied::Distribution{model.loops[part.loop].name});
       consider(distributed);
     }
     if (!chain || !chain->relaxations.empty() || sizes.tripsOf(part.loop) < 16)
@@ -415,8 +428,8 @@ private:
                                          ? reschedule(part, edges)
                                          : std::vector<Phase>();
     considerAll(bands);
-    if (bands.empty() && !chain && settings.target == TargetKind::Threads)
-      considerAll(context.withinBudget([&] { return wavefrontsOf(dependences, part); }, 2)
+    if (bands.empty() && !chain)
+      considerAll(context.withinBudget([&] { return target.mapRecurrence(dependences, part); }, 2)
                       .value_or(std::vector<Phase>()));
     return planned[key] = best;
   }
@@ -436,18 +449,20 @@ Phase plainPhase(const Chain &chain) {
           .relaxedLoops = static_cast<unsigned>(chain.hyperplanes.size())};
 }
 
-std::string namesOf(const Band &hyperplanes) {
-  return llvm::join(
-      llvm::map_range(hyperplanes, [](const Hyperplane &hyperplane) { return hyperplane.name; }),
-      ", ");
+applied::Names namesOf(const Band &hyperplanes) {
+  applied::Names names;
+  for (const Hyperplane &hyperplane : hyperplanes)
+    names.push_back(hyperplane.name);
+  return names;
 }
 
 Refusable<Plan> makePlan(const poly::Context &context, const Dependences &dependences,
-                         const Settings &settings, Reordering reordering, unsigned sharedDepth) {
+                         const Target &target, const Settings &settings, Reordering reordering,
+                         unsigned sharedDepth) {
   const PricedSteps best =
-      PARCC_TRY(Planner(context, dependences, settings, reordering, sharedDepth).run());
-  return Plan{dependences.model, placeBarriers(dependences, best.steps), best.cost,
-              statementCostsOf(dependences)};
+      PARCC_TRY(Planner(context, dependences, target, settings, reordering, sharedDepth).run());
+  return Plan{&target, dependences.model, placeBarriers(dependences, best.steps), best.cost,
+              statementCostsOf(dependences, settings.machine)};
 }
 
 } // namespace parcc

@@ -40,6 +40,11 @@ void checkForest(const Model &model, const ScheduleForest &forest, const Edges &
       for (const Dependence &edge : edgesWhere(inside, tree, poly::Order::Less))
         invariant(edge.fold || model.arrays[edge.array].kind == Array::Kind::Scalar,
                   "a loop that may be regrouped carries more than updates");
+    invariant(tree.strategy != ScheduleTree::Strategy::VectorAccumulators || tree.mayRegroup,
+              "a loop that must keep its order has several accumulators");
+    if (tree.unrollAndJam)
+      invariant(innermostUnder(tree) && canUnrollAndJam(model, *innermostUnder(tree), inside),
+                "unroll-and-jam joins two dependent instances");
     checkForest(model, tree.children, edgesWhere(inside, tree, poly::Order::Equal));
   }
 }
@@ -145,6 +150,43 @@ void checkRelaxations(const Dependences &dependences, const Phase &phase, FloatM
   }
 }
 
+void checkStrategies(const Phase &phase, const ScheduleForest &forest) {
+  const auto has = [&](Relaxation::Kind kind) {
+    return llvm::is_contained(llvm::map_range(phase.relaxations, std::mem_fn(&Relaxation::kind)),
+                              kind);
+  };
+  for (const ScheduleTree &tree : forest) {
+    invariant(tree.strategy != ScheduleTree::Strategy::Screening ||
+                  has(Relaxation::Kind::Selection),
+              "a loop is screened that selects nothing");
+    invariant(tree.strategy != ScheduleTree::Strategy::BranchlessCompaction ||
+                  has(Relaxation::Kind::Compaction),
+              "a loop is compacted that is no filter");
+    checkStrategies(phase, tree.children);
+  }
+}
+
+void checkKernel(const Model &model, const Settings &settings, const Phase &phase,
+                 const Kernel &kernel) {
+  invariant(std::holds_alternative<SerialKernel>(kernel) == (phase.kind == Phase::Kind::Single) &&
+                std::holds_alternative<WavefrontKernel>(kernel) ==
+                    (phase.kind == Phase::Kind::Pipeline),
+            "a kernel does not run its kind of phase");
+  invariant(!hasPartialResults(model, phase) || std::holds_alternative<ReductionKernel>(kernel),
+            "a kernel drops its threads' partial results");
+  invariant(!std::holds_alternative<ContractionKernel>(kernel) || phase.contracted,
+            "a kernel has no contraction to run");
+  invariant(!std::holds_alternative<WarpKernel>(kernel) ||
+                canShareAmongLanes(model, settings, phase),
+            "the lanes of a warp share a loop that carries a value");
+  if (const auto *staged = std::get_if<StagedKernel>(&kernel))
+    for (const StatementId id : phase.statements)
+      for (const Access &access : model.statements[id].accesses)
+        for (const StagedKernel::Tile &tile : staged->tiles)
+          invariant(!access.isWrite || access.array != tile.access->array,
+                    "a kernel writes an array that it has staged");
+}
+
 /// Follows, along every path, which phases some worker may still be in.
 class BarrierChecker {
 public:
@@ -196,7 +238,7 @@ bool respects(const Plan &plan, const Edges &further) {
   }
 }
 
-void verifyPlan(const Dependences &dependences, const Plan &plan, FloatMode mode) {
+void verifyPlan(const Dependences &dependences, const Plan &plan, const Settings &settings) {
   std::vector<StatementId> planned;
   for (const Phase *phase : phasesOf(plan.steps))
     llvm::append_range(planned, phase->statements);
@@ -204,8 +246,12 @@ void verifyPlan(const Dependences &dependences, const Plan &plan, FloatMode mode
                 std::set(planned.begin(), planned.end()).size() == planned.size(),
             "the plan does not run each statement once");
   checkOrder(plan.model, plan.steps, edgesAmong(dependences.all, planned), 0);
-  for (const Phase *phase : phasesOf(plan.steps))
-    checkRelaxations(dependences, *phase, mode);
+  for (const Phase *phase : phasesOf(plan.steps)) {
+    checkRelaxations(dependences, *phase, settings.floatMode);
+    checkStrategies(*phase, phase->body);
+    if (phase->kernel)
+      checkKernel(plan.model, settings, *phase, *phase->kernel);
+  }
   BarrierChecker(dependences).run(plan.steps, {});
 }
 

@@ -15,7 +15,9 @@ Refusal unknownElement(const Model &model, const Dependence &dependence, const s
                   "parcc cannot tell which element '" + vague.where.message +
                       "' is, so two iterations of " + loop + " may use the same element of '" +
                       array.name + "'"};
-  if (vague.update && !array.span && !array.rows)
+  const bool lacksSize = vague.update && !array.span && !array.rows;
+  refusal.cause = lacksSize ? Cause::UnknownSize : Cause::UnknownSubscript;
+  if (lacksSize)
     refusal.notes.push_back({vague.where.place, "each thread could update a copy of '" +
                                                     array.name + "', if its size were known"});
   return refusal;
@@ -73,7 +75,7 @@ Refusal obstacleAmong(const Model &model, const AffineLoop &loop, const Carried 
                            name + " may be using";
   const bool isOfBits = setsBits(model, dependence.source);
   if (!isAffine(model, dependence))
-    return isOfBits ? Refusal{Reason::Aliasing, source.place, bits}
+    return isOfBits ? Refusal{Reason::Aliasing, source.place, bits, {}, Cause::SharedWord}
                     : unknownElement(model, dependence, name);
   const Distance distance = distancesAsWritten(model, dependence)[loop.depth];
   const std::string later =
@@ -88,7 +90,8 @@ Refusal obstacleAmong(const Model &model, const AffineLoop &loop, const Carried 
       Reason::Dependence,
       source.place,
       isOfBits ? bits : message,
-      {{sink.place, dependence.kind == DependenceKind::True ? "read here" : "written here"}}};
+      {{sink.place, dependence.kind == DependenceKind::True ? "read here" : "written here"}},
+      isOfBits ? Cause::SharedWord : Cause::Other};
   if (const std::optional<Note> witness =
           explains ? witnessOf(model, dependence, isOfBits) : std::nullopt)
     refusal.notes.push_back(*witness);

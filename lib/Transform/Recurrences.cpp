@@ -195,7 +195,7 @@ std::optional<Rewritten> isolateRecurrences(const Dependences &dependences, bool
     if (array.kind != Array::Kind::Scalar)
       return std::nullopt;
     (relaxation.kind == Relaxation::Kind::Scan ? scans : reductions).push_back(array.source);
-    result.transforms.push_back("kept " + array.name + " in order, and shared the rest");
+    result.transforms.emplace_back(applied::RecurrenceIsolation{array.name});
   }
   bool isDone = false;
   result.region.body = rewriteStmts(model.region.body, [&](const Stmt &stmt) -> Block {

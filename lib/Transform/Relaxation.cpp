@@ -29,8 +29,11 @@ CarriedByArray carriedBy(const Dependences &dependences, const LoopPart &part) {
 Refusal keptInOrder(const Note &update, const Relaxation &relaxation, FloatMode mode) {
   const std::string name = "'" + update.message + "' is ";
   if (mode == FloatMode::Strict)
-    return {Reason::Dependence, update.place,
-            name + "accumulated in floating point, whose order --fp=strict keeps"};
+    return {Reason::Dependence,
+            update.place,
+            name + "accumulated in floating point, whose order --fp=strict keeps",
+            {},
+            Cause::StrictFloats};
   return {Reason::Dependence, update.place,
           name + (relaxation.fold == Fold::Sum ? "a running sum" : "a product") +
               " in floating point, which only --fp=fast regroups"};

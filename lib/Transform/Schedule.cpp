@@ -368,4 +368,20 @@ std::optional<NullSpace::Direction> NullSpace::fix(const isl::aff &value) {
   return pivot;
 }
 
+const ScheduleTree *innermostUnder(const ScheduleTree &outer) {
+  if (outer.children.size() != 1 || outer.children.front().statement)
+    return nullptr;
+  const ScheduleTree &inner = outer.children.front();
+  const auto isStatement = [](const ScheduleTree &each) { return each.statement.has_value(); };
+  return llvm::all_of(inner.children, isStatement) ? &inner : innermostUnder(inner);
+}
+
+bool canUnrollAndJam(const Model &model, const ScheduleTree &inner, const Edges &edges) {
+  Edges inMemory;
+  llvm::copy_if(edges, std::back_inserter(inMemory), [&](const Dependence &edge) {
+    return model.arrays[edge.array].kind != Array::Kind::Scalar;
+  });
+  return isParallel(inMemory, inner.hyperplane);
+}
+
 } // namespace parcc

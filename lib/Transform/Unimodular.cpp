@@ -1,6 +1,6 @@
 #include "parcc/Transform/Unimodular.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/StringExtras.h"
+
 #include <numeric>
 #include <set>
 
@@ -10,17 +10,6 @@ namespace {
 constexpr std::size_t mostDistances = 9;
 
 using Row = std::vector<std::int64_t>;
-
-std::string toString(const Row &row) {
-  return '[' +
-         llvm::join(llvm::map_range(row, [](std::int64_t value) { return std::to_string(value); }),
-                    ",") +
-         ']';
-}
-
-std::string toString(const std::vector<Row> &rows) {
-  return llvm::join(llvm::map_range(rows, [](const Row &row) { return toString(row); }), ",");
-}
 
 /// The loops around the statement that move it, outermost first.
 Band pathTo(const Model &model, const ScheduleForest &order, StatementId id, unsigned depth) {
@@ -60,15 +49,15 @@ std::vector<Row> distancesAmong(const Model &model, const Edges &edges, const St
 
 } // namespace
 
-std::vector<std::string> describeOrder(const Model &model, const ScheduleForest &order,
-                                       unsigned depth, const Edges &edges, bool asWavefront) {
+Transforms classifyOrder(const Model &model, const ScheduleForest &order, unsigned depth,
+                         const Edges &edges, bool asWavefront) {
   const std::vector<StatementId> statements = statementsOf(order);
   const StatementId id = *std::ranges::max_element(
       statements, {}, [&](StatementId each) { return model.statements[each].loops.size(); });
   const Statement &deepest = model.statements[id];
   const Band path = pathTo(model, order, id, depth);
   std::vector<Row> matrix;
-  std::vector<std::string> words;
+  Transforms found;
   bool shifts = false, fuses = false;
   for (const Hyperplane &hyperplane : path) {
     Row &row = matrix.emplace_back();
@@ -88,8 +77,7 @@ std::vector<std::string> describeOrder(const Model &model, const ScheduleForest 
     }
   }
   if (fuses)
-    words.emplace_back(shifts ? "fused the tiles of neighbouring loops, after shifting them"
-                              : "fused the tiles of neighbouring loops");
+    found.emplace_back(applied::TileFusion{shifts});
   if (asWavefront && matrix.size() > 1)
     for (const auto &[first, second] : llvm::zip(matrix[0], matrix[1]))
       first += second;
@@ -100,14 +88,10 @@ std::vector<std::string> describeOrder(const Model &model, const ScheduleForest 
     interchanges = interchanges || row[index] == 0;
   }
   if (!skews && !interchanges)
-    return words;
+    return found;
   const auto names = llvm::map_range(llvm::drop_begin(deepest.loops, depth), [&](LoopIndex loop) {
     return (model.loops[loop].isReversed ? "-" : "") + model.loops[loop].name;
   });
-  std::string text = std::string(skews && interchanges ? "skewed and interchanged "
-                                 : skews               ? "skewed "
-                                                       : "interchanged ") +
-                     llvm::join(names, ", ") + " by T = [" + toString(matrix) + ']';
   const std::vector<Row> before = distancesAmong(model, edges, deepest, depth);
   std::vector<Row> after;
   for (const Row &distance : before) {
@@ -116,10 +100,9 @@ std::vector<std::string> describeOrder(const Model &model, const ScheduleForest 
       after.back().push_back(
           std::inner_product(row.begin(), row.end(), distance.begin(), std::int64_t{0}));
   }
-  words.push_back(before.empty() ? text
-                                 : text + ", which takes the distances " + toString(before) +
-                                       " to " + toString(after));
-  return words;
+  found.emplace_back(applied::Unimodular{
+      {names.begin(), names.end()}, matrix, skews, interchanges, before, after});
+  return found;
 }
 
 } // namespace parcc

@@ -1,11 +1,12 @@
 #include "Chunks.h"
+#include "common/LeastWork.h"
 #include <algorithm>
 
 namespace parcc::runtime {
 namespace {
 
 /// In cycles. A claim is cheap beside a short chunk, and the wait for a long one is a millisecond.
-constexpr double shortChunk = 4000, longChunk = 3e6;
+constexpr double shortChunk = leastWork, longChunk = 3e6;
 /// Each chunk fills in its part, and the caller merges it.
 constexpr double cyclesPerPartByte = 8;
 constexpr double mostPartBytesPerThread = 4 << 20;

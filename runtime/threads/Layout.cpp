@@ -22,10 +22,10 @@ public:
       if (next - rank > 1)
         addGroup(rank, next, index);
       else
-        layout.seats[rank].group = index;
+        layout.placements[rank].group = index;
       if (member > 0) {
-        layout.seats[rank].nextFollower = layout.seats[first].firstFollower;
-        layout.seats[first].firstFollower = rank;
+        layout.placements[rank].nextFollower = layout.placements[first].firstFollower;
+        layout.placements[first].firstFollower = rank;
       }
     }
   }
@@ -71,8 +71,8 @@ void Layout::arrange(long threads, std::span<const Processor> processors) {
   groupCount = 0;
   Arranger arranger(*this, processors);
   for (long rank = 0; rank < size; ++rank)
-    seats[rank] = {.processor =
-                       processors.empty() ? -1 : processors[arranger.processorOf(rank)].number};
+    placements[rank] = {
+        .processor = processors.empty() ? -1 : processors[arranger.processorOf(rank)].number};
   arranger.addGroup(0, static_cast<int>(size), 0);
 }
 

@@ -27,7 +27,7 @@ struct Group {
 
 /// A smaller team uses the first ranks of the same layout, so no rank ever changes its place.
 struct Layout {
-  struct GuardedThread {
+  struct Placement {
     int processor = 0;
     int group = 0; ///< of which the rank itself is a member
     /// The ranks that it starts and joins, farthest first, as a list that ends in 0.
@@ -36,7 +36,7 @@ struct Layout {
 
   long size = 0;
   int groupCount = 0;
-  std::array<GuardedThread, mostThreads> guardedThreads = {};
+  std::array<Placement, mostThreads> placements = {};
   std::array<Group, mostThreads> groups = {};
 
   /// Spreads the ranks evenly over the processors. With none, the machine counts as flat.

@@ -94,8 +94,8 @@ Effort takePart(const Job &job, long rank, long size) {
 }
 
 template <class Visit> void forEachFollower(long rank, long size, Visit visit) {
-  const auto &seats = pool.meeting.layout.seats;
-  for (int next = seats[rank].firstFollower; next != 0; next = seats[next].nextFollower)
+  const auto &placements = pool.meeting.layout.placements;
+  for (int next = placements[rank].firstFollower; next != 0; next = placements[next].nextFollower)
     if (next < size)
       visit(pool.helpers[next]);
 }
@@ -135,7 +135,7 @@ void *serve(void *self) {
     if (!order.job.worker)
       return nullptr;
     if (number == 1 && environment().pins)
-      pin(pool.meeting.layout.seats[rank].processor);
+      pin(pool.meeting.layout.placements[rank].processor);
     maySpin = hasCoreEach(order.teamSize);
     fesetmode(&order.floatMode);
     if (const int stale = fetestexcept(FE_ALL_EXCEPT) & ~order.floatFlags)

@@ -7,6 +7,7 @@
 #include "Scratch.h"
 #include "Stack.h"
 #include "Verify.h"
+#include "common/LeastWork.h"
 #include <algorithm>
 #include <atomic>
 #include <unistd.h>
@@ -15,9 +16,7 @@ using namespace parcc::runtime;
 
 namespace {
 
-/// In cycles. Below the first, the checks and the call cost more than better code gains. The second
-/// is several times the cost of a fork and join.
-constexpr long leastWork = 4000;
+/// In cycles: several times the cost of a fork and join.
 constexpr double workPerThread = 10000;
 /// For a thread that has no core of its own: a few time slices.
 constexpr double workPerCrowdedThread = 2e7;
@@ -35,8 +34,8 @@ long parcc_threads_for(double work) {
   if (limits.force)
     return limits.threads;
   if (!limits.profilePath && __atomic_load_n(&parcc_least_work, __ATOMIC_RELAXED) == 0)
-    __atomic_store_n(&parcc_least_work, leastWork, __ATOMIC_RELAXED);
-  if (!(work >= leastWork) || (work < leastWorkOnNewStack && !hasRoomyStack()))
+    __atomic_store_n(&parcc_least_work, parcc::leastWork, __ATOMIC_RELAXED);
+  if (!(work >= parcc::leastWork) || (work < leastWorkOnNewStack && !hasRoomyStack()))
     return 0;
   // Within another nest it would run on the caller alone, so it must pay without threads.
   if (!isPoolFree())

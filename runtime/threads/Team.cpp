@@ -54,7 +54,7 @@ void *parcc_scratch(const parcc_team *team) { return team->scratch; }
 void parcc_barrier(parcc_team *team) {
   ++team->barriers;
   if (team->meeting)
-    meet(*team, team->meeting->layout.seats[team->rank].group);
+    meet(*team, team->meeting->layout.placements[team->rank].group);
 }
 
 // The count of claims never passes the end of a loop, so a thread that is already in the next loop

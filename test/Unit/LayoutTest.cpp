@@ -31,7 +31,8 @@ std::vector<int> membersOf(const Group &group) {
 int reach(const Layout &layout, int rank, std::multiset<int> &reached) {
   reached.insert(rank);
   int longest = 0;
-  for (int next = layout.seats[rank].firstFollower; next; next = layout.seats[next].nextFollower) {
+  for (int next = layout.placements[rank].firstFollower; next;
+       next = layout.placements[next].nextFollower) {
     EXPECT_GT(next, rank) << "a smaller team would lose this rank";
     longest = std::max(longest, 1 + reach(layout, next, reached));
   }
@@ -59,14 +60,14 @@ TEST(Layout, GivesEachThreadACoreBeforeSharingOne) {
   // The second thread of core n is processor n + 16, as Linux counts them.
   const auto layout = layOut("pack:2 core:8 pu:2(indexes=2*16:1*2)", 16, 0, 32);
   for (int rank = 0; rank < 16; ++rank)
-    EXPECT_EQ(layout->seats[rank].processor, rank);
-  EXPECT_EQ(layOut("pack:2 core:8 pu:2(indexes=2*16:1*2)", 32, 0, 32)->seats[1].processor, 16);
+    EXPECT_EQ(layout->placements[rank].processor, rank);
+  EXPECT_EQ(layOut("pack:2 core:8 pu:2(indexes=2*16:1*2)", 32, 0, 32)->placements[1].processor, 16);
 }
 
 TEST(Layout, StaysInsideTheAffinityMask) {
   const auto layout = layOut("pack:4 core:64 pu:1", 20, 60, 80);
-  EXPECT_EQ(layout->seats[0].processor, 60);
-  EXPECT_EQ(layout->seats[19].processor, 79);
+  EXPECT_EQ(layout->placements[0].processor, 60);
+  EXPECT_EQ(layout->placements[19].processor, 79);
   EXPECT_EQ(membersOf(layout->groups[0]), (std::vector{0, 4}));
 }
 

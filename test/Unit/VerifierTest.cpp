@@ -1,5 +1,5 @@
 // Each test breaks one rule in a plan that the verifier has accepted.
-#include "parcc/Target/Plan.h"
+#include "parcc/Target/Target.h"
 #include <gtest/gtest.h>
 
 namespace parcc {
@@ -18,6 +18,7 @@ protected:
   std::optional<Dependences> dependences;
   Steps steps;
   FloatMode mode = FloatMode::Fast;
+  const Target *target = &threadsTarget();
 
   static Expr at(const Var &array, const Expr &index) {
     return load(Type::F64, offset(array, index, sizeOf(Type::F64)));
@@ -44,7 +45,7 @@ protected:
     model = *buildModel(context, region, Precision::Exact);
     dependences.emplace(computeDependences(*model));
     const Refusable<Plan> made =
-        makePlan(context, *dependences, {.floatMode = mode}, Reordering::Full);
+        makePlan(context, *dependences, *target, {.floatMode = mode}, Reordering::Full);
     ASSERT_TRUE(made) << made.refusal().message;
     steps = made->steps;
     ASSERT_EQ(complaint(), "");
@@ -80,7 +81,7 @@ protected:
 
   std::string complaint() const {
     try {
-      verifyPlan(*dependences, {*model, steps, 0, {}}, mode);
+      verifyPlan(*dependences, {target, *model, steps, 0, {}}, {.floatMode = mode});
       return "";
     } catch (const InternalError &error) {
       return error.what();
@@ -89,6 +90,45 @@ protected:
 };
 
 constexpr const char *invalid = "a loop does not meet the conditions of its relaxation";
+
+TEST_F(Verifier, RejectsUnrollAndJamAcrossADiagonal) {
+  plan({over(i, {over(j, {set(at(a, i, j), at(a, i - i64(1), j + i64(1)))})})});
+  steps = {{Phase{Phase::Kind::Single, 0, {0}, sourceForest(*model, {0}, 0)}}};
+  ASSERT_EQ(complaint(), "");
+  phase().body.front().unrollAndJam = 4;
+  EXPECT_EQ(complaint(), "unroll-and-jam joins two dependent instances");
+}
+
+TEST_F(Verifier, RejectsAStrategyWithoutItsPattern) {
+  planCopyAndShift();
+  ScheduleTree &loop = phase().body.front();
+  loop.strategy = ScheduleTree::Strategy::Screening;
+  EXPECT_EQ(complaint(), "a loop is screened that selects nothing");
+  loop.strategy = ScheduleTree::Strategy::BranchlessCompaction;
+  EXPECT_EQ(complaint(), "a loop is compacted that is no filter");
+  loop.strategy = ScheduleTree::Strategy::VectorAccumulators;
+  loop.mayRegroup = false;
+  EXPECT_EQ(complaint(), "a loop that must keep its order has several accumulators");
+}
+
+TEST_F(Verifier, RejectsAKernelThatDropsASum) {
+  target = &cudaTarget();
+  planSum();
+  phase().kernel = MapKernel();
+  EXPECT_EQ(complaint(), "a kernel drops its threads' partial results");
+}
+
+TEST_F(Verifier, RejectsAKernelOfAnotherKind) {
+  planRows();
+  phase().kernel = WavefrontKernel();
+  EXPECT_EQ(complaint(), "a kernel does not run its kind of phase");
+  phase().kernel = ContractionKernel{Type::F64, 2, 4};
+  EXPECT_EQ(complaint(), "a kernel has no contraction to run");
+  phase().kernel = WarpKernel();
+  EXPECT_EQ(complaint(), "the lanes of a warp share a loop that carries a value");
+  phase().kernel = StagedKernel{{0, 1}, {{&model->statements[0].accesses.back(), {}, false}}};
+  EXPECT_EQ(complaint(), "a kernel writes an array that it has staged");
+}
 
 TEST_F(Verifier, RejectsAMissingStatement) {
   planCopyAndShift();

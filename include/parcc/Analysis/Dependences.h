@@ -29,11 +29,12 @@ struct Dependence {
 struct Dependences {
   const Model &model;
   std::vector<Dependence> all;
+  std::vector<Assumption> assumptions = {}; ///< beyond the model's, under which there are no others
 };
 
 /// Exact for affine accesses, and by memory location, not by value. That no dependence arises from
 /// a negative size or offset becomes an assumption.
-Dependences computeDependences(Model &model);
+Dependences computeDependences(const Model &model);
 
 /// Without the pairs that follow from a chain of nearer ones.
 isl::map nearestPairsOf(const Model &model, const Dependence &dependence);

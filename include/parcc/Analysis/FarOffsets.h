@@ -8,8 +8,8 @@
 namespace parcc {
 
 /// The dependences that remain if the region's one loop is assumed to carry none that an offset
-/// can avoid. It adds that assumption to `model`, which is a copy of theirs. Nothing if there is no
+/// can avoid.  Nothing if there is no
 /// such dependence.
-std::optional<Dependences> assumeFarOffsets(const Dependences &dependences, Model &model);
+std::optional<Dependences> assumeFarOffsets(const Dependences &dependences);
 
 } // namespace parcc

@@ -10,6 +10,7 @@ namespace parcc {
 struct PlanShape {
   std::vector<LoopId> steppedLoops = {}; ///< outermost ones that all threads go through together
   bool testsEachRead = false; ///< for an overlap that no check before the loop can rule out
+  bool onlyShares = false;    ///< the instances keep the order of the source
 };
 
 struct Outcome {

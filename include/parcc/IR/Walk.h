@@ -55,6 +55,11 @@ Block substitute(const Block &block, const Substitution &values);
 bool reads(const Expr &expr, const Var &var);
 bool contains(const Expr &expr, const Expr &part);
 bool hasLoad(const Expr &expr);
+bool hasLoop(const Block &block);
+/// Whether processors compute the library function inline, in vectors too.
+bool isSingleInstruction(const Expr &call);
+/// Whether the C library may have a form of the function for vectors.
+bool hasVectorForm(const Expr &call);
 /// The pointer from which offsets and loads lead to an address.
 Expr rootOf(const Expr &address);
 VarSet readVars(const Block &block);

@@ -1,21 +1,13 @@
 #pragma once
 #include "parcc/Analysis/Aliasing.h"
 #include "parcc/IR/Program.h"
-#include "parcc/Target/Plan.h"
+#include "parcc/Target/Target.h"
 
 namespace parcc {
 
-/// At least one is set. With both, the sizes and the machine decide at run time.
-struct Plans {
-  const Plan *onGpu = nullptr;
-  const Plan *onThreads = nullptr;
-};
-
-/// Why no GPU can run the model, whatever the plan.
-std::optional<Refusal> findGpuObstacle(const Model &model, FloatMode mode);
-
-/// Spells out verified plans: their checks, loops, buffers, barriers and launches.
-Refusable<Nest> lower(const Dependences &dependences, const Plans &plans, const AliasChecks &checks,
-                      const Settings &settings);
+/// Spells out verified plans: their checks, loops, buffers, barriers and launches. At run time, the
+/// first of the plans that suits the sizes and the machine runs. The report describes the first.
+Refusable<Nest> lower(const Dependences &dependences, llvm::ArrayRef<Plan> plans,
+                      const AliasChecks &checks, const Settings &settings);
 
 } // namespace parcc

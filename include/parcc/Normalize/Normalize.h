@@ -1,5 +1,6 @@
 #pragma once
 #include "parcc/IR/Region.h"
+#include "parcc/Support/Tracer.h"
 
 namespace parcc {
 
@@ -25,7 +26,14 @@ struct NormalRegion {
 /// Whether the random generators of the outermost loops get closed forms.
 enum class Generators : std::uint8_t { Leave, Jump };
 
-Refusable<NormalRegion> normalize(const ir::Region &region, Generators generators);
+/// In their order. Each is a stage of the `Tracer`, whenever it changes the region.
+inline constexpr std::array normalizationSteps = {
+    "simplify",           "promote-scalars",      "count-loops",      "solve-inductions",
+    "unroll-short-loops", "rebase-loops",         "unroll-rotations", "index-pointers",
+    "keep-indices",       "remember-best-values", "sink-loads",       "jump-generators"};
+
+Refusable<NormalRegion> normalize(const ir::Region &region, Generators generators,
+                                  const Tracer &trace);
 
 /// Gives the region an `EarlyExit` if its last loop, like a solver's, holds counted loops and runs
 /// until a test of their results. Analysis can then look into that loop.

@@ -28,6 +28,30 @@ enum class Reason : std::uint8_t {
 };
 std::string_view codeOf(Reason reason);
 
+/// What the user's code does, where that tells which change would help.
+enum class Cause : std::uint8_t {
+  Other,
+  GrowingContainer,
+  AssociativeContainer,
+  StaticVariable, ///< of a callee
+  Allocation,
+  Atomic,
+  Output,
+  Input,
+  RandomState,
+  UnseenCallee,
+  LinkedNodes,
+  IrregularPointer,
+  SharedWord, ///< bits of one word are set by different iterations
+  UnknownSize,
+  OwnedRows,
+  UnknownSubscript,
+  Overlap,
+  EarlyExit,
+  GuardedRead,
+  StrictFloats,
+};
+
 struct Note {
   Place place;
   std::string message;
@@ -39,6 +63,12 @@ struct Refusal {
   Place place;
   std::string message;
   std::vector<Note> notes = {};
+  Cause cause = Cause::Other;
+
+  Refusal because(Cause known) && {
+    cause = known;
+    return std::move(*this);
+  }
 };
 
 /// A value, or the refusal to make it.

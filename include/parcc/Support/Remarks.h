@@ -2,6 +2,7 @@
 #pragma once
 #include "parcc/Support/Refusal.h"
 #include "parcc/Support/Sketch.h"
+#include "parcc/Support/Transforms.h"
 #include <optional>
 
 namespace parcc {
@@ -72,9 +73,9 @@ struct KernelRemark {
 struct NestRemark {
   std::string id;
   Place place;
-  std::vector<std::string> transforms; ///< as in "tiled i, k, j by 32 x 32 x 256"
-  std::vector<std::string> checks;     ///< as in "'a' does not overlap 'b'"
-  std::vector<std::string> regrouped;  ///< floating-point accumulators whose order changed
+  Transforms transforms;
+  std::vector<std::string> checks;    ///< as in "'a' does not overlap 'b'"
+  std::vector<std::string> regrouped; ///< floating-point accumulators whose order changed
   std::vector<Sketch> sketches = {};
   std::vector<KernelRemark> kernels = {};
   bool isKept = false; ///< its body is the user's own text, and not printed from the IR

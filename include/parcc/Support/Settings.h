@@ -1,5 +1,5 @@
 #pragma once
-#include <cstdint>
+#include "parcc/Support/Machine.h"
 
 namespace parcc {
 
@@ -17,6 +17,7 @@ struct Settings {
   bool keepsBodies = true;
   /// 90 for `--cuda-arch=sm_90`; 0 if the user named none.
   unsigned cudaArch = 0;
+  Machine machine = typicalMachine;
 };
 
 } // namespace parcc

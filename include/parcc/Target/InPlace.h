@@ -7,13 +7,14 @@
 // separate array. The plan for separate arrays is then right too, provided it keeps that order.
 #pragma once
 #include "parcc/Analysis/Aliasing.h"
-#include "parcc/Target/Plan.h"
+#include "parcc/Target/Target.h"
 
 namespace parcc {
 
 /// The pairs for `AliasChecks::inPlace`. `written` is the model of the region before any rewrite.
-/// A GPU has a copy of each array, so only a plan for threads matters; `onThreads` may be null.
+/// Only the plans that run on the host matter, as any other target has a copy of each array.
 std::vector<const SharedBase *> findInPlacePairs(const Model &written, const Model &model,
-                                                 const AliasChecks &checks, const Plan *onThreads);
+                                                 const AliasChecks &checks,
+                                                 llvm::ArrayRef<Plan> plans);
 
 } // namespace parcc

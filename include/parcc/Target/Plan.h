@@ -1,5 +1,6 @@
 // Who runs which statement instances, in what order, and where they wait for one another.
 #pragma once
+#include "parcc/Target/Kernels.h"
 #include "parcc/Transform/Contraction.h"
 #include "parcc/Transform/Relaxation.h"
 #include "parcc/Transform/ReverseSkew.h"
@@ -22,8 +23,6 @@ struct ContractionSchedule {
   /// to the ordinary body.
   Edges violations = {};
 };
-/// A smaller contraction runs as plain loops.
-constexpr std::int64_t leastUpdatesToPack = 4096;
 const Contraction *contractionOf(const ContractionSchedule &contracted, const ScheduleTree &tree);
 
 /// Work between two points at which all workers meet.
@@ -55,7 +54,8 @@ struct Phase {
   /// schedule, if any.
   std::vector<ArrayId> expanded = {};
   Load load = Load::Even;
-  std::vector<std::string> transforms = {}; ///< in words, for the report
+  std::optional<Kernel> kernel = {}; ///< on a GPU
+  Transforms transforms = {};        ///< how its order differs from that of the source
 };
 
 /// What one instance of a statement takes, as it is written.
@@ -63,11 +63,6 @@ struct StatementCost {
   double cycles;
   double perTrip; ///< more, for each trip of its own loops where only the data tells their number
 };
-/// For want of better knowledge.
-constexpr double tripsOfUnknownLoop = 24;
-/// The most that are expected of a loop which may end the region.
-constexpr std::int64_t tripsUntilEarlyExit = 100;
-
 /// A phase, or a loop of the source that all workers step through together.
 struct Step {
   std::optional<Phase> phase = {};
@@ -77,7 +72,10 @@ struct Step {
 };
 using Steps = std::vector<Step>;
 
+class Target;
+
 struct Plan {
+  const Target *target;
   const Model &model;
   Steps steps;
   double cost;                      ///< in cycles, for typical sizes
@@ -90,6 +88,13 @@ const Relaxation *relaxationOf(const Phase &phase, ArrayId array);
 /// Whether the dependence is one that the phase's relaxations stand in for.
 bool isRelaxed(const Phase &phase, const Dependence &dependence);
 
+/// Whether workers have results to merge, or arrays of their own.
+bool hasPartialResults(const Model &model, const Phase &phase);
+/// Whether any phase runs its instances in another order than the source does.
+bool isReordered(const Plan &plan);
+/// Whether the lanes of a warp can share every innermost loop of the phase.
+bool canShareAmongLanes(const Model &model, const Settings &settings, const Phase &phase);
+
 /// How far a plan may depart from the source's order.
 enum class Reordering {
   Full,
@@ -100,18 +105,15 @@ enum class Reordering {
 /// Chooses the cheapest plan by the target's cost model. Refuses unless each outermost loop has
 /// parallel work. Down to `sharedDepth`, any parallel plan beats a serial one.
 Refusable<Plan> makePlan(const poly::Context &context, const Dependences &dependences,
-                         const Settings &settings, Reordering reordering, unsigned sharedDepth = 0);
+                         const Target &target, const Settings &settings, Reordering reordering,
+                         unsigned sharedDepth = 0);
 
 /// Shows, from the dependences alone, that each is ordered within one worker, crosses a barrier or
 /// a wait, or is removed by a valid relaxation. Throws `InternalError` if not.
-void verifyPlan(const Dependences &dependences, const Plan &plan, FloatMode mode);
+void verifyPlan(const Dependences &dependences, const Plan &plan, const Settings &settings);
 
 /// Whether the plan orders these further dependences too, without any relaxation.
 bool respects(const Plan &plan, const Edges &further);
-
-/// Whether processors compute the library function inline, in vectors too.
-bool isSingleInstruction(const ir::Expr &call);
-bool hasLoop(const ir::Block &block);
 
 void print(llvm::raw_ostream &out, const Plan &plan);
 

@@ -8,7 +8,7 @@ namespace parcc {
 
 struct Rewritten {
   ir::Region region;
-  std::vector<std::string> transforms = {}; ///< in words, for the report
+  Transforms transforms = {};
 };
 
 /// Gives a prefix sum in place, `a[i] = a[i - 1] + x[i]`, a running scalar.

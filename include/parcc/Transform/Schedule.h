@@ -21,6 +21,11 @@ struct ScheduleTree {
   bool carriesMemory = true; ///< some iteration depends on another through memory
   bool mayRegroup = false;   ///< it does so only in updates, which may take any order
   bool carriesValue = true;  ///< an iteration must wait for the result of another
+  enum class Strategy : std::uint8_t { Plain, VectorAccumulators, Screening, BranchlessCompaction };
+  Strategy strategy = Strategy::Plain;
+  // Of loops that hold only an innermost one:
+  std::int64_t unrollAndJam = 0;     ///< the factor, if any
+  std::int64_t prefetchDistance = 0; ///< in iterations
 };
 using ScheduleForest = std::vector<ScheduleTree>;
 
@@ -58,6 +63,12 @@ std::vector<std::vector<StatementId>> componentsOf(const std::vector<StatementId
 
 /// Whether the order runs the source of every edge before its sink.
 bool respects(const ScheduleForest &forest, const Edges &edges);
+
+/// The innermost loop under the tree, if that is all that it holds; else null.
+const ScheduleTree *innermostUnder(const ScheduleTree &outer);
+/// Whether the copies of `inner` from several iterations of a loop around it may be fused, and stay
+/// independent. `edges` are those within one run of the outer loop.
+bool canUnrollAndJam(const Model &model, const ScheduleTree &inner, const Edges &edges);
 
 /// Loops that may be nested in any order and tiled: no edge goes backwards in any of them.
 using Band = std::vector<Hyperplane>;

@@ -25,10 +25,8 @@ Bins::Bins(Lowering &lowering, const Copied &array, std::int64_t threads, std::i
   fits = capacity > 0 ? atMost(count, i64(capacity)) : boolean(false);
   freeBytes -= capacity * sizeOf(array.element());
   if (capacity > 0)
-    lowering.noteTransform(
-        "each block adds to its own " + array.array.name + " in shared memory" +
-        (count.asInteger() ? ""
-                           : ", if that has at most " + std::to_string(capacity) + " elements"));
+    lowering.note(applied::SharedBins{array.array.name,
+                                      count.asInteger() ? std::nullopt : std::optional(capacity)});
 }
 
 Block Bins::redirect(const Block &body) const {

@@ -101,7 +101,7 @@ private:
       const std::string &name =
           lowering.model.arrays[arrayOf(lowering.model, vector[0]).value()].name;
       buffers.push_back(allocate(block, name + "_staged", vector.type(), stripLength, true));
-      lowering.noteTransform("staged '" + name + "', which all threads read, in shared memory");
+      lowering.note(applied::Staging{name, applied::Staging::Purpose::Broadcast});
     }
     const auto runStrip = [&](const Var &first) {
       Block each;

@@ -1,6 +1,6 @@
 #include "../Checks.h"
-#include "../Stores.h"
 #include "Session.h"
+#include "parcc/Transform/Stores.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace parcc::lowering {
@@ -9,20 +9,11 @@ namespace {
 Expr flag(const char *name) { return symbol(Type::I32, name); }
 Expr joined(const Expr &flags, const Expr &more) { return binary(Op::BitOr, flags, more); }
 
-const Access *findAccess(const Model &model, ArrayId array,
-                         llvm::function_ref<bool(const Access &)> test) {
-  for (const Statement &statement : model.statements)
-    for (const Access &access : statement.accesses)
-      if (access.array == array && test(access))
-        return &access;
-  return nullptr;
-}
-
 /// Holds if an element may be read before the region has written it.
 Expr needsOldValues(Lowering &lowering, const Dependences &dependences, ArrayId id) {
   const Model &model = lowering.model;
   const Array &array = model.arrays[id];
-  if (!findAccess(model, id, [](const Access &access) { return !access.isWrite; }))
+  if (llvm::all_of(accessesOf(model, id), std::mem_fn(&Access::isWrite)))
     return boolean(false);
   if (!array.isWritten || array.span.value().isDense.asInteger() == 0 ||
       !hasExactAccesses(model, id))
@@ -56,30 +47,7 @@ Expr flagsOf(const Session &session, const Dependences &dependences, ArrayId id)
   return span.isWithinObject ? flags : joined(flags, flag("PARCC_IS_ESTIMATE"));
 }
 
-/// Null unless the array is the program's, and is used.
-const Access *firstUseOf(const Model &model, ArrayId id) {
-  const Array::Kind kind = model.arrays[id].kind;
-  return kind == Array::Kind::Local || kind == Array::Kind::Scalar
-             ? nullptr
-             : findAccess(model, id, [](const Access &) { return true; });
-}
-
 } // namespace
-
-std::optional<Refusal> findUncopyable(const Model &model) {
-  for (const auto &[id, array] : llvm::enumerate(model.arrays)) {
-    const Access *access = firstUseOf(model, id);
-    if (access && array.rows)
-      return Refusal{Reason::Target, access->where.place,
-                     "the rows of '" + array.name +
-                         "' are separate allocations, which are not copied to a GPU"};
-    if (access && !array.span)
-      return Refusal{Reason::Target, access->where.place,
-                     "how much of '" + array.name +
-                         "' to copy to the GPU is not known before the loop runs"};
-  }
-  return std::nullopt;
-}
 
 Expr bytesCopied(const Model &model) {
   Expr total = constant(Type::F64, 0);

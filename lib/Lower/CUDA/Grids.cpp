@@ -19,7 +19,10 @@ Block instancesOf(Lowering &lowering, const Phase &phase, const std::vector<Wind
 
 } // namespace
 
-Block launchMap(Session &session, const Phase &phase) {
+Block launchMap(Session &session, const Phase &whole) {
+  // A contraction may have more axes than a grid has dimensions.
+  Phase phase = whole;
+  phase.axes.resize(std::min<std::size_t>(phase.axes.size(), 3));
   Lowering &lowering = session.lowering;
   Block block;
   const std::vector<Range> ranges = rangesOf(lowering, phase, block);

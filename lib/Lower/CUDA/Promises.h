@@ -1,9 +1,10 @@
 // What a kernel's text allows nvcc to do.
 #pragma once
-#include "../Build.h"
+#include "parcc/IR/Build.h"
 #include "parcc/IR/Program.h"
 
 namespace parcc::lowering {
+using namespace ir;
 
 /// nvcc takes `__restrict` to mean that no other thread stores to the array, and moves its loads
 /// across barriers. So where threads meet, an array that the kernel stores to loses the qualifier.

@@ -1,6 +1,6 @@
-#include "../Accumulators.h"
 #include "Bins.h"
 #include "Collectives.h"
+#include "parcc/Transform/Accumulators.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace parcc::lowering {

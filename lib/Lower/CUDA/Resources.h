@@ -7,8 +7,6 @@ namespace parcc::lowering {
 
 /// The one that `--cuda-arch` names.
 const Multiprocessor &multiprocessorOf(const Lowering &lowering);
-/// Of one thread. An estimate: ptxas decides.
-std::int64_t registersOf(const Block &body);
 /// The size of a block for a body that suits any.
 std::int64_t blockSizeFor(const Lowering &lowering, const Block &body);
 

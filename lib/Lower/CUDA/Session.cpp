@@ -2,37 +2,9 @@
 #include "../Work.h"
 #include "Promises.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/StringRef.h"
 
 namespace parcc::lowering {
 namespace {
-
-/// IEEE 754 fixes their results, so the device's library agrees with the host's.
-bool isExactlyRounded(llvm::StringRef function) {
-  static constexpr std::array exact = {"sqrt",      "fabs",   "fmin",  "fmax",    "floor",
-                                       "ceil",      "trunc",  "round", "rint",    "nearbyint",
-                                       "copysign",  "fmod",   "fma",   "ldexp",   "fdim",
-                                       "remainder", "lround", "lrint", "llround", "llrint"};
-  return function.starts_with("__builtin_") || function.starts_with("parcc_") ||
-         llvm::any_of(exact, [&](llvm::StringRef name) {
-           return function == name || function == name.str() + 'f';
-         });
-}
-
-std::optional<Refusal> findUnsupported(const Model &model, FloatMode mode) {
-  std::string problem;
-  for (const Statement &statement : model.statements)
-    forEachExpr(statement.body, [&](const Expr &expr) {
-      if (expr.type() == Type::LongDouble)
-        problem = "a GPU has no 'long double'";
-      else if (expr.is(Op::Call) && expr.name().starts_with("parcc_complex_"))
-        problem = "a GPU lacks the C library's division and functions of complex numbers";
-      else if (expr.is(Op::Call) && mode == FloatMode::Strict && !isExactlyRounded(expr.name()))
-        problem = "a GPU rounds '" + expr.name() + "' differently, which --fp=strict forbids";
-    });
-  return problem.empty() ? std::nullopt
-                         : std::optional(Refusal{Reason::Target, model.region.place, problem});
-}
 
 Block launchSingle(Session &session, const Phase &phase) {
   Lowering &lowering = session.lowering;
@@ -43,26 +15,29 @@ Block launchSingle(Session &session, const Phase &phase) {
                          Partials(lowering, phase, false).withScalars(code), {i64(1)}, {i64(1)})};
 }
 
-Block launchPhase(Session &session, const Phase &phase) {
-  if (phase.kind == Phase::Kind::Single)
-    return launchSingle(session, phase);
-  if (phase.kind == Phase::Kind::Pipeline)
-    return launchWavefront(session, phase);
-  const bool hasPartials = llvm::any_of(phase.relaxations, [&](const Relaxation &relaxation) {
-    const bool isTemporary =
-        relaxation.kind == Relaxation::Kind::Private && !relaxation.keepsLast &&
-        session.lowering.model.arrays[relaxation.array].kind == Array::Kind::Scalar;
-    return !isTemporary && relaxation.kind != Relaxation::Kind::Vouched;
-  });
-  if (hasPartials)
-    return launchWithPartials(session, phase);
-  if (phase.contracted)
-    return launchProduct(session, phase);
-  for (const auto launch : {launchStaged, launchWarps})
-    if (const std::optional<Block> block = launch(session, phase))
-      return *block;
-  return launchMap(session, phase);
-}
+struct Launcher {
+  Session &session;
+  const Phase &phase;
+
+  Block operator()(const SerialKernel &) const { return launchSingle(session, phase); }
+  Block operator()(const WavefrontKernel &) const { return launchWavefront(session, phase); }
+  Block operator()(const ReductionKernel &) const { return launchWithPartials(session, phase); }
+  Block operator()(const StagedKernel &kernel) const {
+    return launchStaged(session, phase, kernel);
+  }
+  Block operator()(const ContractionKernel &kernel) const {
+    return launchProduct(session, phase, kernel);
+  }
+  Block operator()(const MapKernel &) const {
+    if (phase.contracted)
+      session.lowering.note(applied::ThreadPerResult{});
+    return launchMap(session, phase);
+  }
+  Block operator()(const WarpKernel &) const {
+    const std::optional<Block> block = launchWarps(session, phase);
+    return block ? *block : launchMap(session, phase);
+  }
+};
 
 /// The threads' copies start from the whole of a local array, of which the loops may set only a
 /// part.
@@ -124,10 +99,11 @@ Stmt Session::launch(const std::string &role, const std::string &comment, const 
   return launch;
 }
 
-Block tryOnGpu(Lowering &lowering, const Plan &plan, const Dependences &dependences) {
+Refusable<Block> runOnGpu(Lowering &lowering, const Plan &plan, const Block &checks) {
   Session session(lowering);
   const auto launchIfAny = [&](const Step &step) {
-    return when(hasInstances(lowering, *step.phase), launchPhase(session, *step.phase));
+    return when(hasInstances(lowering, *step.phase),
+                std::visit(Launcher{session, *step.phase}, step.phase->kernel.value()));
   };
   const auto readFlag = [&](const Var &value, ArrayId flag) -> Block {
     return {Invoke{"parcc_cuda_test", {session.handle, session.deviceCopyOf(flag)}, value}};
@@ -142,7 +118,7 @@ Block tryOnGpu(Lowering &lowering, const Plan &plan, const Dependences &dependen
     body.insert(body.begin(),
                 If{equal(call(Type::I32, "parcc_keeps_subnormals", {}), constant(Type::I32, 0)),
                    {Return{constant(Type::I32, 0)}}});
-  append(body, mapArrays(session, dependences));
+  append(body, mapArrays(session, lowering.dependences));
   append(body, session.host);
   append(body, clearClonedLocals(session));
   append(body, launches);
@@ -158,12 +134,10 @@ Block tryOnGpu(Lowering &lowering, const Plan &plan, const Dependences &dependen
   const Expr pays =
       call(Type::I32, "parcc_gpu_pays", {lowering.work, bytesCopied(lowering.model), count});
   const Expr zero = constant(Type::I32, 0);
-  return when(unequal(pays, zero), {run, If{unequal(run.result, zero), {Return{run.result}}}});
+  Block block = checks;
+  append(block,
+         when(unequal(pays, zero), {run, If{unequal(run.result, zero), {Return{run.result}}}}));
+  return block;
 }
 
 } // namespace parcc::lowering
-
-std::optional<parcc::Refusal> parcc::findGpuObstacle(const Model &model, FloatMode mode) {
-  const std::optional<Refusal> refusal = lowering::findUnsupported(model, mode);
-  return refusal ? refusal : lowering::findUncopyable(model);
-}

@@ -32,7 +32,6 @@ struct Session {
   std::set<ArrayId> cloned;
 };
 
-std::optional<Refusal> findUncopyable(const Model &model);
 /// Gives each array a pointer into the device's memory, and says what to copy each way.
 Block mapArrays(Session &session, const Dependences &dependences);
 /// Roughly how many bytes that copies, as an `F64`.
@@ -54,10 +53,9 @@ Block withBroadcasts(Lowering &lowering, const BlockShape &shape, const Block &c
 Block launchMap(Session &session, const Phase &phase);
 /// The same, where threads have partial results or arrays of their own.
 Block launchWithPartials(Session &session, const Phase &phase);
-Block launchProduct(Session &session, const Phase &phase);
-/// Nothing unless a load gains from a tile in shared memory.
-std::optional<Block> launchStaged(Session &session, const Phase &phase);
-/// Nothing unless a warp for each point coalesces better.
+Block launchProduct(Session &session, const Phase &phase, const ContractionKernel &tiling);
+Block launchStaged(Session &session, const Phase &phase, const StagedKernel &kernel);
+/// Nothing if isl has split a loop into parts that the lanes cannot share.
 std::optional<Block> launchWarps(Session &session, const Phase &phase);
 Block launchWavefront(Session &session, const Phase &phase);
 

@@ -1,47 +1,15 @@
-// A warp for each iteration. Its lanes share the innermost loops, and all repeat the rest.
-#include "../Accumulators.h"
-#include "../Stores.h"
-#include "../Work.h"
+// Writes a `WarpKernel`.
 #include "Session.h"
+#include "parcc/Transform/LaneSharing.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace parcc::lowering {
 namespace {
 
-constexpr std::int64_t leastTrips = 16;
-
-/// Whether more loads follow the unit stride across an innermost loop than across the grid's x.
-bool coalescesBetter(const Lowering &lowering, const Phase &phase) {
-  int gain = 0;
-  for (const StatementId id : phase.statements) {
-    const Statement &statement = lowering.model.statements[id];
-    const bool isDeep = statement.loops.size() > phase.depth + phase.axes.size();
-    if (isDeep &&
-        tripsOf(lowering, statement.loops.back(), 0).asInteger().value_or(leastTrips) < leastTrips)
-      return false;
-    for (const Access &access : statement.accesses) {
-      std::int64_t alongX = 0;
-      for (unsigned loop = phase.depth; loop < statement.loops.size(); ++loop)
-        alongX += poly::coefficient(phase.axes.front().hyperplane.values.at(id), loop) *
-                  access.strides[loop].value_or(INT32_MAX);
-      const auto hasGaps = [&](std::int64_t stride) {
-        return std::abs(stride) > sizeOf(access.type) ? 1 : 0;
-      };
-      if (isDeep)
-        gain += hasGaps(alongX) - hasGaps(access.strides.back().value_or(INT32_MAX));
-      else if (hasLoop(statement.body) && !access.isAffine)
-        ++gain; // as in the rows of a sparse matrix
-    }
-  }
-  return gain > 0;
-}
-
 class WarpWriter {
 public:
-  WarpWriter(Lowering &lowering, const VarSet &affine, const VarSet &independent,
-             const VarSet &accumulating, const Block &whole)
-      : lowering(lowering), affine(affine), independent(independent), accumulating(accumulating),
-        whole(whole) {}
+  WarpWriter(Lowering &lowering, const std::unordered_map<Var, Carries> &affine, const Block &whole)
+      : lowering(lowering), affine(affine), whole(whole) {}
 
   std::optional<Block> write(const Block &block) {
     Block result;
@@ -70,58 +38,13 @@ public:
 
 private:
   Lowering &lowering;
-  const VarSet &affine, &independent, &accumulating; ///< the counters of such loops
+  const std::unordered_map<Var, Carries> &affine; ///< the plan's loops, by their counters
   const Block &whole;
   const Expr lane = builtIn("threadIdx");
 
   static Stmt meet() { return Invoke{"__syncwarp", {}}; }
   Block once(const Stmt &stmt) const {
     return stmt.is<Store>() ? Block{meet(), If{equal(lane, i64(0)), {stmt}}, meet()} : Block{stmt};
-  }
-
-  static unsigned countReads(const Block &block, const Var &var) {
-    unsigned count = 0;
-    forEachExpr(block, [&](const Expr &expr) { count += expr.var() == var; });
-    return count;
-  }
-
-  /// `best = best < x ? x : best` as the only use of `best`; the comparison.
-  static Expr selectionOf(const Block &body, const Var &best) {
-    const auto update =
-        llvm::find_if(body, [&](const Stmt &stmt) { return targetOf(stmt) == best; });
-    if (update == body.end() || !update->is<Assign>() || countReads(body, best) != 2 ||
-        assignedVars({body.begin(), update}).contains(best) ||
-        assignedVars({update + 1, body.end()}).contains(best))
-      return {};
-    const Expr value = storedValueOf(*update);
-    const bool matches =
-        value.is(Op::Select) && value[0].is(Op::Less) && value[2] == Expr(best) &&
-        std::ranges::is_permutation(value[0].operands(), value.operands().drop_front());
-    return matches ? value[0] : Expr();
-  }
-
-  /// `if (c) v = x;` as `v = c ? x : v`.
-  static Block withSelections(Block body) {
-    for (Stmt &stmt : body)
-      if (const auto *branch = stmt.as<If>();
-          branch && branch->otherwise.empty() && branch->then.size() == 1)
-        if (const auto *choice = branch->then.front().as<Assign>();
-            choice && reads(branch->condition, choice->var))
-          stmt = Assign{choice->var, select(branch->condition, choice->value, choice->var)};
-    return body;
-  }
-
-  /// Whether the loop touches the array of this element nowhere else.
-  bool isOnlyAccess(const For &loop, const Expr &element) const {
-    const std::optional<ArrayId> array = arrayOf(lowering.model, element[0]);
-    unsigned accesses = 0;
-    forEachExpr(Block{loop}, [&](const Expr &expr) {
-      accesses += expr.is(Op::Load) && arrayOf(lowering.model, expr[0]) == array;
-    });
-    forEachStmt(loop.body, [&](const Stmt &stmt) {
-      accesses += stmt.is<Store>() && arrayOf(lowering.model, stmt.as<Store>()->address) == array;
-    });
-    return array && accesses == 2;
   }
 
   /// Leaves in every lane what `merge` makes of the values of all.
@@ -162,32 +85,16 @@ private:
     if (hasLoad(loop.begin) || llvm::any_of(assignedVars(loop.body),
                                             [&](const Var &var) { return reads(loop.begin, var); }))
       loop.begin = define(block, "begin", loop.begin);
-    const std::vector<Accumulator> accumulators = accumulatorsOf(loop);
-    const auto isAccumulator = [&](const Expr &target) {
-      return llvm::any_of(accumulators,
-                          [&](const Accumulator &each) { return each.target == target; });
-    };
-    bool isPossible = loop.step == 1 && loop.end.type() == loop.counter->type;
-    forEachStmt(loop.body, [&](const Stmt &stmt) {
-      const bool isSafeStore =
-          independent.contains(loop.counter) ||
-          (stmt.is<Store>() && isAccumulator(targetValueOf(stmt)) &&
-           (accumulating.contains(loop.counter) || isOnlyAccess(loop, targetValueOf(stmt))));
-      isPossible = isPossible && !stmt.is<Exit>() && !stmt.is<Allocate>() &&
-                   (!stmt.is<Store>() || isSafeStore);
-    });
+    const std::optional<LaneSharing> sharing = shareAmongLanes(
+        lowering.model, lowering.settings.floatMode, loop,
+        affine.contains(loop.counter) ? affine.at(loop.counter) : Carries::Anything, whole);
+    if (!sharing)
+      return false;
     const Var counter = makeVar(loop.counter->name, Type::I64);
     const auto [begin, end, value] = countingOf(loop, counter);
-    Block body = withSelections(substitute(loop.body, {{loop.counter, value}})), after;
-    const VarFlow flow = flowOf(loop.body);
-    for (const Var &var : assignedVars(loop.body)) {
-      if (isAccumulator(var) ||
-          (!flow.exposed.contains(var) && countReads(whole, var) == countReads(loop.body, var)))
-        continue;
-      const Expr test = selectionOf(body, var);
-      isPossible = isPossible && test;
-      if (!isPossible)
-        return false;
+    Block body = substitute(sharing->body, {{loop.counter, value}}), after;
+    for (const auto &[var, comparison] : sharing->selections) {
+      const Expr test = substitute(comparison, {{loop.counter, value}});
       // Of equal values, such as 0.0 and -0.0, the first counts.
       const Var position = define(block, var->name + "_position", i64(INT64_MIN));
       body = rewriteStmts(body, [&](const Stmt &stmt) {
@@ -202,10 +109,8 @@ private:
                            {Assign{var, others[0]}, Assign{position, others[1]}});
              }));
     }
-    for (const Accumulator &each : accumulators) {
+    for (const Accumulator &each : sharing->accumulators) {
       const Type type = each.target.type();
-      isPossible = isPossible && each.fold != Fold::All && each.fold != Fold::Any &&
-                   isRegroupable(each.fold, type, lowering.settings.floatMode);
       if (rounds(each.fold, type))
         regrouped.push_back(nameOf(each));
       const Var part = define(block, "part", emptyFold(each.fold, type));
@@ -214,19 +119,17 @@ private:
                return {Assign{part, applyFold(each.fold, part, others[0])}};
              }));
       Block result = once(assignTo(each.target, applyFold(each.fold, each.target, part)));
-      if (rounds(each.fold, type) && lowering.settings.floatMode != FloatMode::Fast) {
-        if (std::optional<Repetition> inOrder = repeatInOrder(loop, each.target)) {
-          append(inOrder->again, once(assignTo(each.target, inOrder->sum)));
-          result = {If{isFinite(part), result, inOrder->again}};
-        } else if (mayCancel(loop.body, each.target)) {
-          return false;
-        }
+      const bool isTested =
+          rounds(each.fold, type) && lowering.settings.floatMode != FloatMode::Fast;
+      if (auto inOrder = isTested ? repeatInOrder(loop, each.target) : std::nullopt) {
+        append(inOrder->again, once(assignTo(each.target, inOrder->sum)));
+        result = {If{isFinite(part), result, inOrder->again}};
       }
       append(after, when(less(loop.begin, cast(loop.begin.type(), loop.end)), result));
     }
     append(block, {meet(), For{counter, begin + lane, end, warpSize, body}, meet()});
     append(block, after);
-    return isPossible;
+    return true;
   }
 };
 
@@ -234,29 +137,24 @@ private:
 
 std::optional<Block> launchWarps(Session &session, const Phase &phase) {
   Lowering &lowering = session.lowering;
-  if (hasUncheckedArrays(lowering.model) || !coalescesBetter(lowering, phase))
-    return std::nullopt;
   std::vector<Window> windows;
   for (const Axis &axis : phase.axes)
     windows.push_back(makeWindow(axis, true));
-  VarSet affine, independent, accumulating;
-  const Block code =
-      Loops(lowering, phase, windows)
-          .write([&](StatementId id) { return lowering.model.statements[id].body; },
-                 [&](const For &loop, const ScheduleTree &tree) {
-                   affine.insert(loop.counter);
-                   if (!tree.carriesMemory || tree.mayRegroup)
-                     (tree.carriesMemory ? accumulating : independent).insert(loop.counter);
-                   return Block{loop};
-                 });
-  WarpWriter writer(lowering, affine, independent, accumulating, code);
+  std::unordered_map<Var, Carries> affine;
+  const Block code = Loops(lowering, phase, windows)
+                         .write([&](StatementId id) { return lowering.model.statements[id].body; },
+                                [&](const For &loop, const ScheduleTree &tree) {
+                                  affine[loop.counter] = carriedBy(tree);
+                                  return Block{loop};
+                                });
+  WarpWriter writer(lowering, affine, code);
   const std::optional<Block> shared = writer.write(code);
   if (!shared)
     return std::nullopt;
   for (const std::string &name : writer.regrouped)
     lowering.noteRegrouped(name);
 
-  lowering.noteTransform("a warp for each iteration, whose lanes share its innermost loops");
+  lowering.note(applied::WarpPerIteration{});
 
   const std::int64_t warpsPerBlock = blockSizeFor(lowering, *shared) / warpSize;
   Block block, body, each;

@@ -49,10 +49,13 @@ std::optional<Refusal> AliasSpeculation::findObstacle(const Plan &plan, const Al
       }))
     return std::nullopt;
   const auto [read, written] = checks.watched.front();
-  return Refusal{Reason::Aliasing, plan.model.region.place,
+  return Refusal{Reason::Aliasing,
+                 plan.model.region.place,
                  "which elements of '" + checks.areas[read].name +
                      "' the loop touches is not known before it runs, so they may overlap '" +
-                     checks.areas[written].name + "'"};
+                     checks.areas[written].name + "'",
+                 {},
+                 Cause::Overlap};
 }
 
 AliasSpeculation::AliasSpeculation(Team &team, const AliasChecks &checks)

@@ -1,6 +1,6 @@
-#include "../Accumulators.h"
 #include "../Work.h"
 #include "Team.h"
+#include "parcc/Transform/Accumulators.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace parcc::lowering {
@@ -110,9 +110,8 @@ private:
                                 min(ceilDiv(wanted, team.size) * team.size, mostChunks));
     } else if (isFixed) {
       mostChunks = i64(mostFixedChunks);
-      chunks = limited(
-          min(work / i64(leastRegroupedWork), i64(smallChunks) + work / i64(largeChunkCycles)),
-          i64(1), mostChunks);
+      chunks = limited(min(work / i64(leastWork), i64(smallChunks) + work / i64(largeChunkCycles)),
+                       i64(1), mostChunks);
     } else {
       mostChunks = i64(isDynamic() ? 2 * sharesPerThread : 1) * team.threads;
       const Expr many = i64(2 * sharesPerThread) * team.size;

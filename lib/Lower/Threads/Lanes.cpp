@@ -1,5 +1,5 @@
-#include "../Accumulators.h"
-#include "../Stores.h"
+#include "parcc/Transform/Accumulators.h"
+
 #include "Team.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -10,20 +10,6 @@ namespace {
 constexpr std::int64_t laneBytes = 128;
 /// At -O3, GCC unrolls a loop over 16 lanes whole, and then finds no vectors for their peaks.
 constexpr std::int64_t lanesWithPeaks = 32;
-
-/// A call or an inner loop takes longer than the addition that it feeds.
-bool isHeavy(const Block &body) {
-  bool heavy = false;
-  forEachStmt(body, [&](const Stmt &stmt) {
-    heavy =
-        heavy || stmt.is<For>() || stmt.is<ir::Loop>() || stmt.is<Scope>() || stmt.is<Allocate>();
-  });
-  forEachExpr(body, [&](const Expr &expr) {
-    heavy = heavy || (expr.is(Op::Call) && !isSingleInstruction(expr) &&
-                      !expr.name().starts_with("parcc_fast_"));
-  });
-  return heavy;
-}
 
 /// A sum or product that is spread over an array of lanes.
 struct Spread {
@@ -83,20 +69,16 @@ Block conclude(const Spread &spread, std::int64_t count) {
 
 } // namespace
 
-Block sumInLanes(Team &team, const For &loop, const Peaks &peaks) {
-  const bool isShort = (loop.end - loop.begin).asInteger().value_or(INT64_MAX) < laneBytes / 4;
-  if (loop.step != 1 || isShort || isHeavy(loop.body) ||
-      storesUnchecked(team.lowering.model, loop.body))
-    return {loop};
+std::optional<Block> sumInLanes(Team &team, const For &loop, const Peaks &peaks) {
+  if (loop.step != 1 || (loop.end - loop.begin).asInteger().value_or(INT64_MAX) < laneBytes / 4)
+    return std::nullopt;
   Block block, wide;
   const Expr begin = let(block, "begin", loop.begin), end = let(block, "end", loop.end);
   const Var rest = define(block, "rest", begin);
   const FloatMode mode = team.lowering.settings.floatMode;
   std::vector<Spread> spreads;
   for (const Accumulator &each : accumulatorsOf(loop)) {
-    const Type type = each.target.type();
-    if (!rounds(each.fold, type) || !isRegroupable(each.fold, type, mode) ||
-        type == Type::LongDouble)
+    if (!canSpread(each, mode))
       continue;
     if (const auto peak = peaks.find(each.target.var()); peak != peaks.end())
       spreads.push_back({each, std::nullopt, peak->second});
@@ -106,7 +88,7 @@ Block sumInLanes(Team &team, const For &loop, const Peaks &peaks) {
       spreads.push_back({each, again});
   }
   if (spreads.empty())
-    return {loop};
+    return std::nullopt;
   const bool hasPeaks =
       llvm::any_of(spreads, [](const Spread &each) { return each.peak != nullptr; });
   const std::int64_t count = hasPeaks

@@ -9,9 +9,6 @@ namespace {
 constexpr std::int64_t rowPadding = 16;
 /// Of one expanded scalar, and of all. The runtime leaves a task twice the second.
 constexpr std::int64_t largestOnStack = 8192, mostOnStack = 65536;
-/// A strip up to this wide takes a line or two of each row.
-constexpr std::int64_t narrowStrip = 16;
-
 /// Gives each expanded scalar an element for each point of the strips.
 class Expansion {
 public:
@@ -51,10 +48,7 @@ private:
 };
 
 Expr withVectorMaths(const Expr &expr) {
-  const auto isNamed = [&](const std::string &name) {
-    return expr.name() == name || expr.name() == name + 'f';
-  };
-  return expr.is(Op::Call) && llvm::any_of(std::array{"exp", "log", "sin", "cos", "pow"}, isNamed)
+  return expr.is(Op::Call) && hasVectorForm(expr)
              ? call(expr.type(), "parcc_fast_" + expr.name(), expr.operands())
              : expr;
 }
@@ -89,28 +83,61 @@ private:
 
   Block write(const ScheduleForest &order, const std::vector<Window> &windows, bool isExpanded) {
     Loops loops(lowering, phase, windows, order, further);
-    return jamRows(loops.write(
+    return loops.write(
         [&](StatementId id) {
           const Block body = lowering.settings.floatMode == FloatMode::Fast
                                  ? rewriteExprs(bodyOf(id), withVectorMaths)
                                  : bodyOf(id);
           return isExpanded ? expansion.apply(body) : body;
         },
-        [&](const For &loop, const ScheduleTree &tree) { return refine(loop, tree); }));
+        [&](const For &loop, const ScheduleTree &tree) { return refine(loop, tree); });
   }
 
+  /// Carries out what the plan says of the loop. Where isl has split a loop, a part may lack what
+  /// that needs, and stays plain.
   Block refine(const For &loop, const ScheduleTree &tree) {
-    for (const Relaxation &relaxation : phase.relaxations) {
-      const std::optional<Block> faster =
-          relaxation.kind == Relaxation::Kind::Selection ? screenSelection(lowering.model, loop)
-          : relaxation.kind == Relaxation::Kind::Compaction
-              ? compactWithoutBranch(lowering.model, relaxation, loop)
-              : std::nullopt;
-      lowering.hasFasterLoop |= faster.has_value();
-      if (faster)
-        return *faster;
+    const std::string &name = tree.hyperplane.name;
+    std::optional<Block> refined = applyStrategy(loop, tree);
+    if (tree.unrollAndJam && (refined = unrollAndJam(loop, tree.unrollAndJam)))
+      lowering.note(applied::UnrollAndJam{name, tree.unrollAndJam});
+    for (const Window &strip :
+         refined || !tree.prefetchDistance ? llvm::ArrayRef<Window>() : llvm::ArrayRef(strips))
+      if (const std::optional<For> fetching = prefetchColumns(loop, strip, tree.prefetchDistance)) {
+        lowering.note(applied::Prefetching{name, tree.prefetchDistance});
+        return {*fetching};
+      }
+    return refined.value_or(Block{loop});
+  }
+
+  std::optional<Block> applyStrategy(const For &loop, const ScheduleTree &tree) {
+    const std::string &name = tree.hyperplane.name;
+    switch (tree.strategy) {
+    case ScheduleTree::Strategy::Plain:
+      break;
+    case ScheduleTree::Strategy::VectorAccumulators:
+      if (std::optional<Block> inLanes = sumInLanes(team, loop, peaks)) {
+        lowering.note(applied::VectorAccumulators{name});
+        return inLanes;
+      }
+      break;
+    case ScheduleTree::Strategy::Screening:
+      if (const std::optional<GuardedBody> guarded = matchSelection(lowering.model, loop)) {
+        lowering.note(applied::Screening{name});
+        lowering.hasFasterLoop = true;
+        return screenSelection(loop, *guarded);
+      }
+      break;
+    case ScheduleTree::Strategy::BranchlessCompaction:
+      for (const Relaxation &relaxation : phase.relaxations)
+        if (const auto filter = relaxation.kind == Relaxation::Kind::Compaction
+                                    ? matchFilter(lowering.model, relaxation, loop)
+                                    : std::nullopt) {
+          lowering.note(applied::BranchlessCompaction{name});
+          lowering.hasFasterLoop = true;
+          return compactWithoutBranch(loop, *filter);
+        }
     }
-    return tree.mayRegroup ? sumInLanes(team, loop, peaks) : Block{loop};
+    return std::nullopt;
   }
 
   Block writeContracted(const std::vector<Window> &windows) {
@@ -192,9 +219,6 @@ Block writePiece(Team &team, const Phase &phase, const std::vector<Window> &wind
       strip = makeWindow(axis, axis.strip == 1);
   Block block;
   Block code = StripWriter(team, phase, strips, bodyOf, further, peaks, block).run();
-  for (const auto &[axis, strip] : llvm::zip(phase.axes, strips))
-    if (axis.strip > 1 && axis.strip <= narrowStrip)
-      code = prefetchColumns(code, strip);
   code = withPeaks(code, peaks);
   for (std::size_t index = windows.size(); index-- > 0;) {
     const Axis &axis = phase.axes[index];

@@ -1,11 +1,10 @@
-// Hardware does not prefetch across pages, so a narrow strip of a matrix would wait for each row.
 #include "Team.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace parcc::lowering {
 namespace {
 
-constexpr std::int64_t rowsAhead = 8, longRowBytes = 1024, lineBytes = 64;
+constexpr std::int64_t longRowBytes = 1024, lineBytes = 64;
 
 /// How far the value moves when the counter goes up by one, taking other factors to be large.
 /// Nothing unless it is made of sums and products, which are safe to compute for any iteration.
@@ -65,22 +64,18 @@ std::vector<Expr> columnsOf(const For &outer, const For &inner) {
 
 } // namespace
 
-Block prefetchColumns(const Block &code, const Window &strip) {
-  return rewriteStmts(code, [&](const Stmt &stmt) -> Block {
-    const auto *outer = stmt.as<For>();
-    const For *inner = outer && outer->body.size() == 1 ? outer->body.front().as<For>() : nullptr;
-    if (!inner || outer->step != 1 || inner->begin != Expr(strip.first) || hasLoop(inner->body) ||
-        outer->counter->type != Type::I64)
-      return {stmt};
-    For fetching = *outer;
-    const Expr ahead = min(Expr(outer->counter) + i64(rowsAhead), outer->end - i64(1));
-    for (const Expr &address : columnsOf(*outer, *inner))
-      for (const Var &column : {strip.first, strip.last})
-        fetching.body.push_back(
-            Invoke{"__builtin_prefetch",
-                   {substitute(address, {{outer->counter, ahead}, {inner->counter, column}})}});
-    return {fetching};
-  });
+std::optional<For> prefetchColumns(const For &outer, const Window &strip, std::int64_t distance) {
+  const For *inner = outer.body.size() == 1 ? outer.body.front().as<For>() : nullptr;
+  if (!inner || outer.step != 1 || inner->begin != Expr(strip.first))
+    return std::nullopt;
+  For fetching = outer;
+  const Expr ahead = min(Expr(outer.counter) + i64(distance), outer.end - i64(1));
+  for (const Expr &address : columnsOf(outer, *inner))
+    for (const Var &column : {strip.first, strip.last})
+      fetching.body.push_back(
+          Invoke{"__builtin_prefetch",
+                 {substitute(address, {{outer.counter, ahead}, {inner->counter, column}})}});
+  return fetching.body.size() > 1 ? std::optional(fetching) : std::nullopt;
 }
 
 } // namespace parcc::lowering

@@ -6,15 +6,6 @@ namespace parcc::lowering {
 namespace {
 
 constexpr std::int64_t cacheLine = 64, leastLaneTrips = 32;
-/// A fork costs about as much as this many barriers.
-constexpr std::int64_t barriersPerFork = 4;
-/// In a pipeline only one thread waits, and only for its neighbour.
-constexpr std::int64_t handOversPerBarrier = 2;
-/// In trapezoids, roughly.
-constexpr std::int64_t stepsPerBarrier = 8;
-/// One thread runs reordered loops only for so many times the least work.
-constexpr std::int64_t reorderedFactor = 4;
-
 Block lowerSingle(Team &team, const Phase &phase) {
   const Model &model = team.lowering.model;
   const Block code =
@@ -49,28 +40,31 @@ Block withNeeded(const Block &assignments, Block code) {
 }
 
 /// Folding the copies of an array passes their cache lines between threads, at the cost of several.
-std::int64_t barriersToMerge(const Model &model, const Phase &phase) {
+std::int64_t barriersToMerge(const Lowering &lowering, const Phase &phase) {
+  const Model &model = lowering.model;
   const bool foldsArray = llvm::any_of(phase.relaxations, [&](const Relaxation &relaxation) {
     return relaxation.kind == Relaxation::Kind::Reduction &&
            model.arrays[relaxation.array].kind != Array::Kind::Scalar;
   });
-  return foldsArray ? barriersPerFork : 0;
+  return foldsArray ? lowering.settings.machine.team.barriersPerFork : 0;
 }
 
 /// Sets `threads`, or leaves for the original loop.
 Block chooseThreads(const Team &team, const Plan &plan) {
   const Lowering &lowering = team.lowering;
+  const TeamCosts &costs = lowering.settings.machine.team;
   const Expr barriers = sumOverPhases(lowering, plan.steps, [&](const Step &step) {
     const Phase &phase = step.phase.value();
     if (phase.kind == Phase::Kind::Single || phase.kind == Phase::Kind::Forall)
-      return constant(Type::F64, step.barrierBefore + barriersToMerge(lowering.model, phase));
+      return constant(Type::F64, step.barrierBefore + barriersToMerge(lowering, phase));
     // In a pipeline, each iteration of the outer loop passes cache lines from thread to thread.
     const Expr trips = tripsOf(
         lowering, lowering.model.statements[phase.statements.front()].loops[phase.depth], 0);
-    return cast(Type::F64, trips / i64(phase.kind == Phase::Kind::Pipeline ? handOversPerBarrier
-                                                                           : stepsPerBarrier));
+    return cast(Type::F64,
+                trips / i64(phase.kind == Phase::Kind::Pipeline ? costs.handOversPerBarrier
+                                                                : costs.stepsPerBarrier));
   });
-  const Expr perFork = constant(Type::F64, barriersPerFork);
+  const Expr perFork = constant(Type::F64, costs.barriersPerFork);
   Block block;
   const Expr share =
       let(block, "share",
@@ -78,19 +72,17 @@ Block chooseThreads(const Team &team, const Plan &plan) {
                                              : lowering.work * perFork / (perFork + barriers));
   block.push_back(Invoke{"parcc_threads_for", {share}, team.threads});
   if (!lowering.nest.remark.regrouped.empty()) {
-    const Expr regroups = atMost(constant(Type::F64, leastRegroupedWork), lowering.work);
+    const Expr regroups = atMost(constant(Type::F64, leastWork), lowering.work);
     append(block, when(lowering.alwaysRegroups ? boolean(true) : regroups,
                        {Assign{team.threads, max(team.threads, i64(1))}}));
   }
   Expr pays = unequal(team.threads, i64(0));
-  // The same loops on one thread would only add the checks. Work of none tells whether it is
-  // forced.
-  const NestRemark &remark = lowering.nest.remark;
-  if (remark.regrouped.empty() && !lowering.hasFasterLoop)
-    pays = either(less(i64(1), team.threads),
-                  Lowering::paysFor(remark.transforms.empty()
-                                        ? constant(Type::F64, 0)
-                                        : share / constant(Type::F64, reorderedFactor)));
+  // The same loops on one thread would only add the checks. They run only if the nest is forced,
+  // which is when the runtime accepts no work at all.
+  const Expr gaining = isReordered(plan) ? share / constant(Type::F64, costs.reorderingThreshold)
+                                         : constant(Type::F64, 0);
+  if (lowering.nest.remark.regrouped.empty() && !lowering.hasFasterLoop)
+    pays = either(less(i64(1), team.threads), Lowering::paysFor(gaining));
   append(block, lowering.demand(pays, "too little work"));
   return block;
 }
@@ -136,17 +128,16 @@ Invoke outlineTile(Team &team, const Phase &phase, const Block &code,
                           Partials(lowering, phase, true).withScalars(code), arguments);
 }
 
-Refusable<Block> runOnThreads(Lowering &lowering, const Plan &plan, const AliasChecks &aliasing,
-                              const Block &checks) {
+Refusable<Block> runOnThreads(Lowering &lowering, const Plan &plan, const Block &checks) {
+  const AliasChecks &aliasing = lowering.aliasing;
   if (std::optional<Refusal> refusal = AliasSpeculation::findObstacle(plan, aliasing))
     return *refusal;
   Team team(lowering);
   team.prologue = {Assign{team.rank, call(Type::I64, "parcc_rank", {team.handle})},
                    Assign{team.size, call(Type::I64, "parcc_size", {team.handle})},
                    Assign{team.tickets, i64(0)}};
-  team.host = {
-      Assign{team.lanesFrom, select(less(lowering.work, constant(Type::F64, leastRegroupedWork)),
-                                    i64(INT64_MAX), i64(leastLaneTrips))}};
+  team.host = {Assign{team.lanesFrom, select(less(lowering.work, constant(Type::F64, leastWork)),
+                                             i64(INT64_MAX), i64(leastLaneTrips))}};
   for (const Array &array : lowering.model.arrays) {
     if (array.kind == Array::Kind::Memory && array.pointer != array.source)
       team.host.push_back(Assign{array.pointer, array.source});

@@ -3,6 +3,7 @@
 #include "../Loops.h"
 #include "../Partials.h"
 #include "AliasSpeculation.h"
+#include "parcc/Transform/GuardedLoops.h"
 
 namespace parcc::lowering {
 
@@ -56,20 +57,17 @@ Invoke outlineTile(Team &team, const Phase &phase, const Block &code,
 Block multiply(Team &team, const Phase &phase, const Contraction &contraction,
                const std::vector<Window> &windows, llvm::function_ref<Block(const Block &)> place);
 
-/// Skips, with vectors, the blocks of a search in which nothing beats the best value so far.
-std::optional<Block> screenSelection(const Model &model, const For &loop);
-/// Gathers what a filter keeps in a buffer, which needs no branch that could be mispredicted.
-std::optional<Block> compactWithoutBranch(const Model &model, const Relaxation &compaction,
-                                          const For &loop);
+Block screenSelection(const For &loop, const GuardedBody &guarded);
+Block compactWithoutBranch(const For &loop, const Filter &filter);
 
-/// Runs several iterations of an outer loop in one pass of the inner one, where all update the same
-/// elements.
-Block jamRows(const Block &code);
+/// Both take a loop that holds only an innermost one, and give nothing if isl has written that in
+/// another form than the plan's.
+std::optional<Block> unrollAndJam(const For &outer, std::int64_t factor);
 /// Asks for the rows that a walk down the narrow `strip` of a matrix is about to reach.
-Block prefetchColumns(const Block &code, const Window &strip);
+std::optional<For> prefetchColumns(const For &outer, const Window &strip, std::int64_t distance);
 
 /// Gives each floating-point sum of the loop several accumulators. It raises a sum's peak to that
 /// of its lanes.
-Block sumInLanes(Team &team, const For &loop, const Peaks &peaks);
+std::optional<Block> sumInLanes(Team &team, const For &loop, const Peaks &peaks);
 
 } // namespace parcc::lowering

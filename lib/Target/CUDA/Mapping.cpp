@@ -1,4 +1,5 @@
 #include "../Contractions.h"
+#include "Kernels.h"
 #include "llvm/ADT/STLExtras.h"
 #include <cmath>
 
@@ -6,13 +7,13 @@ namespace parcc {
 namespace {
 
 constexpr std::size_t gridDimensions = 3;
-/// In the cycles of one device thread, of which about so many run at once.
-constexpr double launchCycles = 1000, residentThreads = 50'000, uncoalescedCycles = 4,
-                 stagedCycles = 0.25;
+/// An access in one more loop counts so many times as much.
+constexpr double weightOfLoop = 24;
 /// One thread runs a tile of a wavefront.
 constexpr std::int64_t wavefrontTile = 4;
 
-/// How many of the statement's accesses leave gaps between neighbouring threads.
+/// How many of the statement's accesses leave gaps between neighbouring threads. A load can be
+/// staged, and a store cannot, so that counts twice.
 double uncoalescedIn(const Model &model, const Phase &phase, StatementId id) {
   const Statement &statement = model.statements[id];
   NullSpace nullSpace(statement, phase.depth);
@@ -21,7 +22,7 @@ double uncoalescedIn(const Model &model, const Phase &phase, StatementId id) {
   const std::optional<NullSpace::Direction> x =
       nullSpace.fix(phase.axes.front().hyperplane.values.at(id));
   double gaps = 0;
-  // A load can be staged; a store cannot.
+
   for (const Access &access : statement.accesses)
     if (x && strideAlong(access, *x).value_or(INT64_MAX) > sizeOf(access.type))
       gaps += access.isWrite ? 2 : 1;
@@ -46,7 +47,7 @@ std::vector<Phase> withEachX(const Model &model, const Phase &phase, const Band 
     double gaps = 0;
     for (const StatementId id : each.statements)
       gaps += uncoalescedIn(model, each, id) *
-              std::pow(tripsOfUnknownLoop, model.statements[id].loops.size());
+              std::pow(weightOfLoop, model.statements[id].loops.size());
     return gaps;
   };
   if (const auto best = std::ranges::min_element(phases, {}, gapsOf); best != phases.end())
@@ -76,8 +77,8 @@ void addProduct(const Model &model, Phase phase, const Band &parallel, std::size
   if (contracted.contractions.size() != 1 || !contracted.violations.empty() ||
       !fits(contracted.contractions.front()))
     return;
-  phase.transforms.push_back(
-      describe(model, contracted.contractions.front(), "operands staged in shared memory"));
+  phase.transforms.push_back(transformOf(model, contracted.contractions.front(),
+                                         applied::Contraction::Means::SharedMemory));
   phases.push_back(phase);
 }
 
@@ -132,21 +133,24 @@ std::vector<Phase> mapBand(const Model &model, const std::vector<StatementId> &s
   phase.kind = Phase::Kind::Pipeline;
   phase.sharedAxes = 2;
   phase.axes = {{band[0], wavefrontTile}, {band[1], wavefrontTile}};
-  phase.transforms.push_back("wavefront over " + band[0].name + ", " + band[1].name +
-                             ", a launch for each diagonal of tiles");
+  phase.transforms.emplace_back(
+      applied::Wavefront{namesOf({band[0], band[1]}), applied::Wavefront::Means::Launches});
   return {phase};
 }
 
-double costOf(const Model &model, const Sizes &sizes, const Phase &phase) {
+double costOf(const Problem &problem, const Phase &phase) {
+  const Model &model = problem.model;
+  const Sizes &sizes = problem.sizes;
+  const GpuCosts &gpu = problem.machine.gpu;
   double cycles = 0, threads = 1, launches = 1, folding = 0;
   for (const StatementId id : phase.statements) {
     const Statement &statement = model.statements[id];
     const double gaps = phase.axes.empty() ? 0 : uncoalescedIn(model, phase, id);
     const bool isStaged =
         phase.contracted && phase.contracted->contractions.front().statement == id;
-    cycles +=
-        sizes.instancesOf(statement, phase.depth) *
-        (isStaged ? stagedCycles * (1 + gaps / 4) : cyclesOf(statement) + gaps * uncoalescedCycles);
+    cycles += sizes.instancesOf(statement, phase.depth) *
+              (isStaged ? gpu.stagedUpdateCycles + gaps * gpu.stagedGapCycles
+                        : cyclesOf(statement, problem.machine) + gaps * gpu.uncoalescedCycles);
   }
   if (phase.kind == Phase::Kind::Pipeline) {
     const double rows =
@@ -165,17 +169,45 @@ double costOf(const Model &model, const Sizes &sizes, const Phase &phase) {
       launches += 1;
       if (model.arrays[relaxation.array].kind != Array::Kind::Memory)
         continue;
-      cycles *= 8;
+      cycles *= gpu.arrayCopyLoss;
       // Unless updates are atomic, one thread prepares and folds an element of all the copies.
       if (relaxation.fold &&
           (relaxation.fold != Fold::Sum || !isInteger(elementTypeOf(model, relaxation.array))))
-        folding += 2 * std::min(threads, residentThreads);
+        folding += gpu.foldCycles * std::min(threads, gpu.residentThreads);
     }
-  return (cycles / std::min(threads, residentThreads)) + folding + (launches * launchCycles);
+  return (cycles / std::min(threads, gpu.residentThreads)) + folding +
+         (launches * gpu.launchCycles);
 }
+
+class CudaTarget final : public Target {
+public:
+  std::string_view name() const override { return "a GPU"; }
+  bool runsOnHost() const override { return false; }
+  const Target *fallback() const override { return &threadsTarget(); }
+  std::optional<Refusal> findObstacle(const Model &model, FloatMode mode) const override {
+    return findGpuObstacle(model, mode);
+  }
+  bool ordersInnerLoops() const override { return false; }
+  std::vector<Phase> mapChain(const Model &model, const Chain &chain) const override {
+    return parcc::mapChain(model, chain);
+  }
+  std::vector<Phase> mapBand(const Model &model, const std::vector<StatementId> &statements,
+                             unsigned depth, const Edges &edges, const Band &band) const override {
+    return parcc::mapBand(model, statements, depth, edges, band);
+  }
+  double costOf(const Problem &problem, const Phase &phase) const override {
+    return parcc::costOf(problem, phase);
+  }
+  void refine(const Problem &problem, Phase &phase, const Edges &) const override {
+    phase.kernel = chooseKernel(problem, phase);
+  }
+};
 
 } // namespace
 
-Target cudaTarget() { return {mapChain, mapBand, costOf, false}; }
+const Target &cudaTarget() {
+  static const CudaTarget target;
+  return target;
+}
 
 } // namespace parcc

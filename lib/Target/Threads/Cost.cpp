@@ -7,16 +7,8 @@ namespace parcc {
 using namespace ir;
 namespace {
 
-constexpr double cores = 4, vectorGain = 4, barrierCycles = 2000, pipelineEfficiency = 0.85;
-constexpr double cacheBytes = 384 * 1024, lineBytes = 64, bytesPerCycle = 4;
-/// What one iteration waits for the result of the last; what it costs to start an inner loop.
-constexpr double recurrenceCycles = 4, loopStartCycles = 12;
-
-/// The caches and their prefetchers follow so many rows at once.
-constexpr double mostStreams = 32;
-
 /// A loop that has more than one iteration for a statement.
-struct Sweep {
+struct LoopSweep {
   NullSpace::Direction direction;
   double trips;
   const ScheduleTree *tree;
@@ -24,8 +16,9 @@ struct Sweep {
 
 class Estimator {
 public:
-  Estimator(const Model &model, const Sizes &sizes, const Phase &phase)
-      : model(model), sizes(sizes), phase(phase) {}
+  Estimator(const Problem &problem, const Phase &phase)
+      : model(problem.model), machine(problem.machine), core(machine.core), sizes(problem.sizes),
+        phase(phase) {}
 
   double cyclesOf(const ScheduleForest &forest) {
     double cycles = 0;
@@ -39,6 +32,8 @@ public:
 
 private:
   const Model &model;
+  const Machine &machine;
+  const CoreModel &core;
   const Sizes &sizes;
   const Phase &phase;
   std::vector<const ScheduleTree *> path;
@@ -46,14 +41,14 @@ private:
   std::set<std::pair<const ScheduleTree *, ArrayId>> fetched;
 
   /// Innermost first, as far as the innermost tile or strip.
-  std::vector<Sweep> sweepsOf(StatementId id) const {
+  std::vector<LoopSweep> sweepsOf(StatementId id) const {
     const Statement &statement = model.statements[id];
     std::vector<std::pair<isl::aff, std::int64_t>> limits;
     for (const Axis &axis : phase.axes)
       if (axis.strip)
         limits.emplace_back(axis.hyperplane.values.at(id), axis.strip);
     NullSpace nullSpace(statement, phase.depth);
-    std::vector<Sweep> sweeps;
+    std::vector<LoopSweep> sweeps;
     for (const ScheduleTree *tree : llvm::drop_end(path)) {
       if (tree->tile) {
         limits.emplace_back(tree->hyperplane.values.at(id), tree->tile);
@@ -74,22 +69,22 @@ private:
   }
 
   /// The bytes of cache lines that the access touches in the given loops.
-  static double footprintOf(const Access &access, llvm::ArrayRef<Sweep> sweeps) {
-    double elements = 1, bytesEach = lineBytes;
-    for (const Sweep &sweep : sweeps) {
+  double footprintOf(const Access &access, llvm::ArrayRef<LoopSweep> sweeps) const {
+    double elements = 1, bytesEach = core.lineBytes;
+    for (const LoopSweep &sweep : sweeps) {
       const std::optional<std::int64_t> stride = strideAlong(access, sweep.direction);
       if (stride == 0)
         continue;
       elements *= sweep.trips;
-      // Most gathers stay close to the last one.
-      bytesEach = std::min(
-          bytesEach, std::max(static_cast<double>(stride.value_or(16)), lineBytes / sweep.trips));
+
+      bytesEach = std::min(bytesEach, std::max(stride ? double(*stride) : core.gatherSpreadBytes,
+                                               core.lineBytes / sweep.trips));
     }
     return elements * bytesEach;
   }
 
   /// Bytes from beyond the cache, for one instance.
-  double trafficOf(const Statement &statement, llvm::ArrayRef<Sweep> sweeps) {
+  double trafficOf(const Statement &statement, llvm::ArrayRef<LoopSweep> sweeps) {
     std::vector<const Access *> streams;
     for (const Access &access : statement.accesses)
       if (model.arrays[access.array].kind != Array::Kind::Scalar &&
@@ -106,20 +101,21 @@ private:
     std::size_t loops = 0;
     double instances = 1;
     // A loop finds in the cache what its last iteration used, if that fits.
-    while (loops < sweeps.size() && footprint(loops) <= cacheBytes)
+    while (loops < sweeps.size() && footprint(loops) <= core.cacheBytes)
       instances *= sweeps[loops++].trips;
     // So does a loop of the plan, if all of the phase fits.
     const double pieces = sizes.instancesOf(statement, phase.depth) / instances;
-    const bool staysCached = phase.depth > 0 && pieces * footprint(loops) <= cores * cacheBytes;
+    const bool staysCached =
+        phase.depth > 0 && pieces * footprint(loops) <= machine.team.cores * core.cacheBytes;
     const bool sharesStrips =
         llvm::any_of(phase.axes, [](const Axis &axis) { return axis.strip > 1; });
     if (loops + (sharesStrips ? 0 : 1) >= sweeps.size())
       std::erase_if(streams, [&](const Access *access) {
-        return footprintOf(*access, sweeps) > lineBytes * mostStreams &&
+        return footprintOf(*access, sweeps) > core.lineBytes * core.streams &&
                llvm::count(access->strides, 0) == 0 &&
                !fetched.emplace(sharesStrips ? nullptr : path.front(), access->array).second;
       });
-    return footprint(loops) / instances * (staysCached ? 0.25 : 1);
+    return footprint(loops) / instances * (staysCached ? core.cachedTrafficShare : 1);
   }
 
   /// Only a loop around plain statements says whether it carries a value, but this one cannot.
@@ -134,11 +130,11 @@ private:
 
   double cyclesOf(StatementId id) {
     const Statement &statement = model.statements[id];
-    const std::vector<Sweep> sweeps = sweepsOf(id);
-    double cycles = parcc::cyclesOf(statement);
+    const std::vector<LoopSweep> sweeps = sweepsOf(id);
+    double cycles = parcc::cyclesOf(statement, machine);
     // Compilers unroll the shortest loops whole, and vectorize the next.
-    const auto innermost =
-        llvm::find_if(sweeps, [](const Sweep &sweep) { return sweep.trips > 5; });
+    const auto innermost = llvm::find_if(
+        sweeps, [&](const LoopSweep &sweep) { return sweep.trips > core.unrolledTrips; });
     if (innermost != sweeps.end()) {
       const bool isInnermost = innermost->tree == path[path.size() - 2];
       const bool waits =
@@ -147,53 +143,59 @@ private:
         cycles = std::max(
             cycles * (llvm::any_of(statement.accesses,
                                    [](const Access &access) { return isFloat(access.type); })
-                          ? 2.5
-                          : 1.5),
-            recurrenceCycles);
+                          ? core.floatRecurrenceLoss
+                          : core.integerRecurrenceLoss),
+            core.additionLatency);
       else if (canVectorize(statement))
-        cycles /= vectorGain;
+        cycles /= core.vectorGain;
       for (const Access &access : statement.accesses) {
         const std::optional<std::int64_t> stride = strideAlong(access, innermost->direction);
         // A walk down a column needs a line, and often a page, for each element.
-        cycles += !stride                                            ? 0.75
-                  : *stride >= 512 && innermost->trips > mostStreams ? 4
-                  : *stride > sizeOf(access.type)                    ? 0.5
-                                                                     : 0;
+        cycles += !stride ? core.gatherCycles
+                  : double(*stride) >= core.columnStrideBytes && innermost->trips > core.streams
+                      ? core.columnCycles
+                  : *stride > sizeOf(access.type) ? core.stridedCycles
+                                                  : 0;
       }
-      cycles += loopStartCycles / innermost->trips;
+      cycles += core.loopStartCycles / innermost->trips;
     }
     return sizes.instancesOf(statement, phase.depth) *
-           (cycles + trafficOf(statement, sweeps) / bytesPerCycle);
+           (cycles + trafficOf(statement, sweeps) / core.bytesPerCycle);
   }
 };
 
 /// The register tiles, the packing of each operand, and the moving of the targets.
-double cyclesOf(const Model &model, const Sizes &sizes, const Phase &phase,
-                const Contraction &contraction) {
-  constexpr double perUpdate = 0.1, tileRows = 12, tileColumns = 16, mostReuse = 256;
+double cyclesOf(const Problem &problem, const Phase &phase, const Contraction &contraction) {
+  const Model &model = problem.model;
+  const Sizes &sizes = problem.sizes;
+  const ContractionCosts &costs = problem.machine.contraction;
   const Statement &statement = model.statements[contraction.statement];
   const double rows = sizes.tripsOf(statement.loops[contraction.row]),
                columns = sizes.tripsOf(statement.loops[contraction.column]);
   double depth = 1;
   for (const unsigned loop : contraction.depth)
     depth *= sizes.tripsOf(statement.loops[loop]);
-  if (rows * columns * depth < leastUpdatesToPack)
+  if (rows * columns * depth < double(costs.leastUpdates))
     return std::numeric_limits<double>::infinity();
   const auto written =
       llvm::find_if(statement.accesses, [](const Access &access) { return access.isWrite; });
   const bool isScattered =
       std::abs(written->strides[contraction.column].value_or(INT64_MAX)) > sizeOf(written->type);
-  const double padding = std::max(tileRows / rows, 1.0) * std::max(tileColumns / columns, 1.0);
+  const double padding =
+      std::max(costs.tileRows / rows, 1.0) * std::max(costs.tileColumns / columns, 1.0);
   return sizes.instancesOf(statement, phase.depth) *
-         (padding * (perUpdate + (isScattered ? 8 : 1) / std::min(depth, mostReuse)) +
-          2 / std::min(rows, mostReuse) + 2 / std::min(columns, mostReuse));
+         (padding * (costs.updateCycles +
+                     (isScattered ? costs.scatteredTargetCycles : costs.targetCycles) /
+                         std::min(depth, costs.mostReuse)) +
+          costs.packingCycles / std::min(rows, costs.mostReuse) +
+          costs.packingCycles / std::min(columns, costs.mostReuse));
 }
 
 /// The bounds of an axis are variables, so a compiler can no longer unroll a short loop whole.
-bool hidesShortLoop(const Model &model, const Sizes &sizes, const Phase &phase) {
-  constexpr double longestUnrolled = 16;
+bool hidesShortLoop(const Problem &problem, const Phase &phase) {
   const auto isShort = [&](const Axis &axis) {
-    return sizes.extentOf(model, axis.hyperplane, phase.depth) <= longestUnrolled;
+    return problem.sizes.extentOf(problem.model, axis.hyperplane, phase.depth) <=
+           problem.machine.core.mostUnrolledTrips;
   };
   return phase.kind == Phase::Kind::Forall && !phase.contracted && !isShort(phase.axes.front()) &&
          llvm::any_of(phase.axes,
@@ -202,37 +204,41 @@ bool hidesShortLoop(const Model &model, const Sizes &sizes, const Phase &phase) 
 
 } // namespace
 
-double costOnThreads(const Model &model, const Sizes &sizes, const Phase &phase) {
-  double cycles = Estimator(model, sizes, phase).cyclesOf(phase.body);
+double costOnThreads(const Problem &problem, const Phase &phase) {
+  const Model &model = problem.model;
+  const Machine &machine = problem.machine;
+  double cycles = Estimator(problem, phase).cyclesOf(phase.body);
   if (phase.contracted) {
     // The ordinary body still runs near the violated dependences, and breaks ties.
-    cycles *= phase.contracted->violations.empty() ? 0.01 : 0.07;
+    cycles *= phase.contracted->violations.empty() ? machine.contraction.tieBreakShare
+                                                   : machine.contraction.diagonalShare;
     for (const ScheduleTree &tree : phase.contracted->body) {
       const Contraction *contraction = contractionOf(*phase.contracted, tree);
-      cycles += contraction ? cyclesOf(model, sizes, phase, *contraction)
-                            : Estimator(model, sizes, phase).cyclesOf({tree});
+      cycles += contraction ? cyclesOf(problem, phase, *contraction)
+                            : Estimator(problem, phase).cyclesOf({tree});
     }
     // Its operands are packed again for each tile of accumulators.
-    cycles *= phase.expanded.empty() ? 1 : 1.2;
+    cycles *= phase.expanded.empty() ? 1 : machine.contraction.repackingLoss;
   }
   if (phase.kind == Phase::Kind::Single)
     return cycles;
-  if (hidesShortLoop(model, sizes, phase))
-    cycles *= 2;
+  if (hidesShortLoop(problem, phase))
+    cycles *= machine.core.unrolledGain;
   double pieces = 1;
   for (const Axis &axis : llvm::ArrayRef(phase.axes).take_front(phase.sharedAxes))
-    pieces *= sizes.extentOf(model, axis.hyperplane, phase.depth);
+    pieces *= problem.sizes.extentOf(model, axis.hyperplane, phase.depth);
   for (const Relaxation &relaxation : phase.relaxations) {
     const Array &array = model.arrays[relaxation.array];
     if (relaxation.kind == Relaxation::Kind::Scan)
-      cycles *= 1.5;
+      cycles *= machine.team.scanLoss;
     // A copy of a matrix for each worker is a last resort.
     else if (phase.kind == Phase::Kind::Forall && array.kind == Array::Kind::Memory &&
              relaxation.kind != Relaxation::Kind::Compaction)
-      cycles *= array.sizes.empty() ? 1.08 : 2.5;
+      cycles *= array.sizes.empty() ? machine.team.vectorCopyLoss : machine.team.matrixCopyLoss;
   }
-  const double efficiency = phase.kind == Phase::Kind::Forall ? 1 : pipelineEfficiency;
-  return (cycles / (std::min(cores, pieces) * efficiency)) + barrierCycles;
+  const double efficiency = phase.kind == Phase::Kind::Forall ? 1 : machine.team.pipelineEfficiency;
+  return (cycles / (std::min(machine.team.cores, pieces) * efficiency)) +
+         machine.team.barrierCycles;
 }
 
 } // namespace parcc

@@ -1,9 +1,9 @@
 #pragma once
-#include "../Target.h"
+#include "../Problem.h"
 
 namespace parcc {
 
 /// Cycles for one execution of the phase on a few cores, with the barrier after it.
-double costOnThreads(const Model &model, const Sizes &sizes, const Phase &phase);
+double costOnThreads(const Problem &problem, const Phase &phase);
 
 } // namespace parcc

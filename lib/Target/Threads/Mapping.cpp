@@ -1,5 +1,7 @@
 #include "Cost.h"
 #include "Products.h"
+#include "Refinement.h"
+#include "Wavefront.h"
 #include "llvm/ADT/STLExtras.h"
 #include <numeric>
 
@@ -33,13 +35,11 @@ Phase sunk(const Model &model, const Chain &chain, std::optional<std::size_t> ou
   for (std::size_t index = chain.hyperplanes.size(); index-- > 0;)
     if (index != inner && index != outer)
       phase.body = {ScheduleTree{.hyperplane = chain.hyperplanes[index], .children = phase.body}};
-  phase.transforms.push_back("tiled " + namesOf(loops) + ", and moved " + (outer ? "them" : "it") +
-                             " innermost");
+  phase.transforms.emplace_back(applied::StripMineAndInterchange{namesOf(loops)});
   for (const Relaxation &relaxation : chain.relaxations)
     if (relaxation.kind == Relaxation::Kind::Private) {
       phase.expanded.push_back(relaxation.array);
-      phase.transforms.push_back("expanded " + model.arrays[relaxation.array].name +
-                                 " over a tile");
+      phase.transforms.emplace_back(applied::ScalarExpansion{model.arrays[relaxation.array].name});
     }
   return phase;
 }
@@ -106,10 +106,10 @@ Phase tiled(const Model &model, Phase phase, const Band &band, const std::vector
   for (const std::size_t index : axes)
     phase.axes.push_back({band[index], sizeOf(index)});
   phase.sharedAxes = axes.size();
-  std::string sizes;
+  std::vector<std::int64_t> sizes;
   for (std::size_t index = 0; index < band.size(); ++index)
-    sizes += (index ? " x " : "") + std::to_string(sizeOf(index));
-  phase.transforms.push_back("tiled " + namesOf(band) + " by " + sizes);
+    sizes.push_back(sizeOf(index));
+  phase.transforms.emplace_back(applied::Tiling{namesOf(band), sizes});
   return phase;
 }
 
@@ -140,14 +140,13 @@ std::vector<Phase> mapBand(const Model &model, const std::vector<StatementId> &s
     phase.kind = Phase::Kind::Trapezoids;
     axes.resize(band.size());
     std::iota(axes.begin(), axes.end(), 0);
-    phase.transforms.push_back("tiled " + band[0].name +
-                               " in trapezoids, on which all threads start at once");
+    phase.transforms.emplace_back(applied::TrapezoidalTiling{band[0].name});
   } else if (axes.empty()) {
     // The first of three loops is mostly time, which has fewer steps than a machine has cores.
     axes = band.size() > 2 ? std::vector<std::size_t>{1, 2} : std::vector<std::size_t>{0, 1};
     phase.kind = Phase::Kind::Pipeline;
-    phase.transforms.push_back("wavefront over " + band[axes[0]].name + ", " + band[axes[1]].name +
-                               ", run as a pipeline");
+    phase.transforms.emplace_back(applied::Wavefront{namesOf({band[axes[0]], band[axes[1]]}),
+                                                     applied::Wavefront::Means::Pipeline});
   }
 
   // Within a tile the source order is always legal, and so is any order of the band.
@@ -176,21 +175,48 @@ std::vector<Phase> mapBand(const Model &model, const std::vector<StatementId> &s
     Hyperplane diagonal{band[0].name + '+' + band[1].name, {}};
     for (const StatementId id : statements)
       diagonal.values.emplace(id, band[0].values.at(id).add(band[1].values.at(id)));
-    const auto offer = [&](std::int64_t rows, const Hyperplane &across, const std::string &way) {
+    const auto offer = [&](std::int64_t rows, const Hyperplane &across, bool followsDiagonals) {
       Phase &jammed = phases.emplace_back(phase);
       jammed.axes = {{band[0], rows}, {band[1], innermostStrip}};
       jammed.sharedAxes = 2;
       jammed.body = nest(model, statements, depth, edges, {across, band[0]});
-      jammed.transforms.push_back("tiled " + namesOf(band) + ", and ran each tile " + way);
+      jammed.transforms.emplace_back(applied::RowInterleaving{namesOf(band), followsDiagonals});
     };
-    offer(4 * jammedRows, diagonal, "along its diagonals");
-    offer(2 * jammedRows, band[1], "column by column");
+    offer(4 * jammedRows, diagonal, true);
+    offer(2 * jammedRows, band[1], false);
   }
   return phases;
 }
 
+class ThreadsTarget final : public Target {
+public:
+  std::string_view name() const override { return "a team of threads"; }
+  bool runsOnHost() const override { return true; }
+  bool ordersInnerLoops() const override { return true; }
+  std::vector<Phase> mapChain(const Model &model, const Chain &chain) const override {
+    return parcc::mapChain(model, chain);
+  }
+  std::vector<Phase> mapBand(const Model &model, const std::vector<StatementId> &statements,
+                             unsigned depth, const Edges &edges, const Band &band) const override {
+    return parcc::mapBand(model, statements, depth, edges, band);
+  }
+  std::vector<Phase> mapRecurrence(const Dependences &dependences,
+                                   const LoopPart &part) const override {
+    return wavefrontsOf(dependences, part);
+  }
+  double costOf(const Problem &problem, const Phase &phase) const override {
+    return costOnThreads(problem, phase);
+  }
+  void refine(const Problem &problem, Phase &phase, const Edges &edges) const override {
+    refineInnerLoops(problem, phase, edges);
+  }
+};
+
 } // namespace
 
-Target threadsTarget() { return {mapChain, mapBand, costOnThreads, true}; }
+const Target &threadsTarget() {
+  static const ThreadsTarget target;
+  return target;
+}
 
 } // namespace parcc

@@ -21,8 +21,8 @@ std::optional<Phase> productOf(const Model &model, const Chain &chain, unsigned 
                                        : index == row                  ? accumulatorRows
                                                                        : accumulatorColumns});
   phase->sharedAxes = 2;
-  phase->transforms.push_back(
-      describe(model, phase->contracted->contractions.front(), "packed panels"));
+  phase->transforms.push_back(transformOf(model, phase->contracted->contractions.front(),
+                                          applied::Contraction::Means::PackedPanels));
   return phase;
 }
 
@@ -55,8 +55,8 @@ public:
     if (phase.sharedAxes == 0) {
       phase.kind = Phase::Kind::Pipeline;
       phase.sharedAxes = 2;
-      phase.transforms.push_back("wavefront over " + band[row].name + ", " + band[column].name +
-                                 ", run as a pipeline");
+      phase.transforms.emplace_back(applied::Wavefront{namesOf({band[row], band[column]}),
+                                                       applied::Wavefront::Means::Pipeline});
     }
     const Contraction &first = contracted.contractions.front();
     if (!isClear) {
@@ -69,7 +69,8 @@ public:
         return std::nullopt;
       phase.axes.push_back({*along});
     }
-    phase.transforms.push_back(describe(model, first, "packed panels"));
+    phase.transforms.push_back(
+        transformOf(model, first, applied::Contraction::Means::PackedPanels));
     return phase;
   }
 

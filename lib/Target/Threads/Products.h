@@ -1,6 +1,6 @@
 // Phases that run their contractions by packed panels and register tiles.
 #pragma once
-#include "../Target.h"
+#include "../Problem.h"
 
 namespace parcc {
 

@@ -1,13 +1,14 @@
-// What the planner asks of a target.
+// What the planner and the targets' cost models share.
 #pragma once
-#include "parcc/Target/Plan.h"
+#include "parcc/Target/Target.h"
 
 namespace parcc {
 
 /// Sizes are rarely known, so costs are those of a typical problem.
 class Sizes {
 public:
-  explicit Sizes(const Model &model);
+  Sizes(const Model &model, const TypicalSizes &typical);
+
   double tripsOf(LoopIndex loop) const { return trips[loop]; }
   /// How often the statement runs in one iteration of its `depth` outer loops.
   double instancesOf(const Statement &statement, unsigned depth) const;
@@ -16,6 +17,17 @@ public:
 
 private:
   std::vector<double> trips;
+};
+
+/// A region that is being planned.
+struct Problem {
+  Problem(const Model &model, const Settings &settings)
+      : model(model), settings(settings), machine(settings.machine), sizes(model, machine.sizes) {}
+
+  const Model &model;
+  const Settings &settings;
+  const Machine &machine;
+  Sizes sizes;
 };
 
 /// Perfectly nested loops that are all parallel, outermost first.
@@ -30,28 +42,16 @@ struct Chain {
   Edges keptInOrder = {};
 };
 
-/// Offers the phases that a target can make of parallel loops, and says what each costs in cycles.
-struct Target {
-  std::vector<Phase> (*mapChain)(const Model &model, const Chain &chain);
-  std::vector<Phase> (*mapBand)(const Model &model, const std::vector<StatementId> &statements,
-                                unsigned depth, const Edges &edges, const Band &band);
-  double (*costOf)(const Model &model, const Sizes &sizes, const Phase &phase);
-  /// Whether the order of the loops within one worker matters, for its caches and vectors.
-  bool ordersInnerLoops;
-};
-Target threadsTarget();
-Target cudaTarget();
-
 /// The chain's loops as they are, with no axes yet.
 Phase plainPhase(const Chain &chain);
-/// As in "i, j".
-std::string namesOf(const Band &hyperplanes);
+applied::Names namesOf(const Band &hyperplanes);
+
 /// The bytes that the access moves in one step in a direction; nothing for a gather.
 std::optional<std::int64_t> strideAlong(const Access &access,
                                         const NullSpace::Direction &direction);
 bool canVectorize(const Statement &statement);
 /// For one instance, if nothing is vectorized and no load misses.
-double cyclesOf(const Statement &statement);
-std::vector<StatementCost> statementCostsOf(const Dependences &dependences);
+double cyclesOf(const Statement &statement, const Machine &machine);
+std::vector<StatementCost> statementCostsOf(const Dependences &dependences, const Machine &machine);
 
 } // namespace parcc

@@ -1,51 +1,53 @@
 #pragma once
-#include "Build.h"
 #include "parcc/Analysis/Updates.h"
+#include "parcc/IR/Build.h"
 
-namespace parcc::lowering {
+namespace parcc {
 
 /// What an innermost loop only folds values into.
 struct Accumulator {
-  Expr target; ///< a variable, or the load of a fixed element
+  ir::Expr target; ///< a variable, or the load of a fixed element
   Fold fold;
 };
 
 /// The elements among them are right only if the loop carries nothing but updates through memory.
-std::vector<Accumulator> accumulatorsOf(const For &loop);
+std::vector<Accumulator> accumulatorsOf(const ir::For &loop);
+/// Whether it is a floating-point sum or product that the mode lets run in vector lanes.
+bool canSpread(const Accumulator &accumulator, FloatMode mode);
 std::string nameOf(const Accumulator &accumulator);
 /// The body with its updates of `target` going to `part` instead, where they wrap.
-Block redirect(const Block &body, const Expr &target, const Expr &part);
+ir::Block redirect(const ir::Block &body, const ir::Expr &target, const ir::Expr &part);
 
 /// Whether the terms that the body adds to `target` may differ in sign. If not, no part of the sum
 /// is larger than the whole, however it is grouped.
-bool mayCancel(const Block &body, const Expr &target);
+bool mayCancel(const ir::Block &body, const ir::Expr &target);
 /// Only what computes `var`, or the array that it points to. Nothing if that loads what the rest of
 /// the body stores, as it then gives other values when it runs again.
-std::optional<Block> repeatableSlice(const Block &body, const Var &var);
+std::optional<ir::Block> repeatableSlice(const ir::Block &body, const ir::Var &var);
 
 /// Adds up a sum in the serial order, after the loop has run with its terms regrouped.
 struct Repetition {
-  Block before; ///< saves the variables that the loop changes
-  Block again;
-  Var sum; ///< where `again` leaves the result
+  ir::Block before; ///< saves the variables that the loop changes
+  ir::Block again;
+  ir::Var sum; ///< where `again` leaves the result
 };
-std::optional<Repetition> repeatInOrder(const For &loop, const Expr &target);
+std::optional<Repetition> repeatInOrder(const ir::For &loop, const ir::Expr &target);
 
 /// For some sums, the variable that holds the largest magnitude that any part of it has had.
-using Peaks = std::unordered_map<Var, Var>;
+using Peaks = std::unordered_map<ir::Var, ir::Var>;
 /// Makes `peak`, a variable or an element, at least `size`.
-Stmt raise(const Expr &peak, const Expr &size);
+ir::Stmt raise(const ir::Expr &peak, const ir::Expr &size);
 /// The code with each assignment to such a sum followed by raising its peak.
-Block withPeaks(const Block &code, const Peaks &peaks);
+ir::Block withPeaks(const ir::Block &code, const Peaks &peaks);
 
-Expr magnitudeOf(const Expr &value);
-Expr isFinite(const Expr &value);
+ir::Expr magnitudeOf(const ir::Expr &value);
+ir::Expr isFinite(const ir::Expr &value);
 /// Whether parts of this size have neither overflowed nor swallowed much of their total.
-Expr cancelsLittle(const Expr &size, const Expr &total);
+ir::Expr cancelsLittle(const ir::Expr &size, const ir::Expr &total);
 /// Whether terms that are never negative can overflow only if they would when added to this sum.
-Expr leavesRoom(const Expr &sum);
+ir::Expr leavesRoom(const ir::Expr &sum);
 /// What a partial result starts from. That of `fmin` and `fmax` is NaN, unless the compiler of the
 /// output may assume that there is none.
-Expr emptyFold(Fold fold, Type type);
+ir::Expr emptyFold(Fold fold, ir::Type type);
 
-} // namespace parcc::lowering
+} // namespace parcc

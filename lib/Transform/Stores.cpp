@@ -1,8 +1,8 @@
-#include "Stores.h"
+#include "parcc/Transform/Stores.h"
 #include "parcc/Transform/Schedule.h"
 #include "llvm/ADT/STLExtras.h"
 
-namespace parcc::lowering {
+namespace parcc {
 
 std::vector<const Access *> accessesOf(const Model &model, ArrayId array) {
   std::vector<const Access *> accesses;
@@ -11,6 +11,14 @@ std::vector<const Access *> accessesOf(const Model &model, ArrayId array) {
       if (access.array == array)
         accesses.push_back(&access);
   return accesses;
+}
+
+const Access *firstUseOf(const Model &model, ArrayId array) {
+  const Array::Kind kind = model.arrays[array].kind;
+  const std::vector<const Access *> accesses = accessesOf(model, array);
+  return kind == Array::Kind::Local || kind == Array::Kind::Scalar || accesses.empty()
+             ? nullptr
+             : accesses.front();
 }
 
 bool hasUncheckedArrays(const Model &model) {
@@ -76,4 +84,4 @@ ir::Expr storesToAll(const Model &model, ArrayId array) {
   return coversReads ? isDense : ir::boolean(false);
 }
 
-} // namespace parcc::lowering
+} // namespace parcc

@@ -2,7 +2,7 @@
 #pragma once
 #include "parcc/Analysis/Model.h"
 
-namespace parcc::lowering {
+namespace parcc {
 
 /// `#pragma parcc independent` stands in for the checks that cannot be made. It sets iterations
 /// apart, but within one, two pointers may still reach the same element.
@@ -11,6 +11,9 @@ bool hasUncheckedArrays(const Model &model);
 bool storesUnchecked(const Model &model, const ir::Block &code);
 
 std::vector<const Access *> accessesOf(const Model &model, ArrayId array);
+/// Null unless the array is the program's, and is used.
+const Access *firstUseOf(const Model &model, ArrayId array);
+
 /// Whether each access of the array is known to touch exactly one element, all of one size.
 bool hasExactAccesses(const Model &model, ArrayId array);
 
@@ -20,4 +23,4 @@ ir::Expr storesToAll(const Model &model, ArrayId array);
 /// to, in each iteration of its `depth` outer loops.
 bool isFilledBefore(const Model &model, ArrayId array, StatementId reader, unsigned depth);
 
-} // namespace parcc::lowering
+} // namespace parcc

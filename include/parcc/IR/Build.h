@@ -3,9 +3,7 @@
 #include "parcc/IR/Saturating.h"
 #include "parcc/IR/Walk.h"
 
-namespace parcc::lowering {
-
-using namespace ir;
+namespace parcc::ir {
 
 /// Appends an assignment to a new variable.
 Var define(Block &block, const std::string &name, const Expr &value,
@@ -45,4 +43,4 @@ Expr cutAt(const Expr &count, const Expr &part, const Expr &parts);
 Expr differs(const Expr &left, const Expr &right);
 Expr stringLiteral(const std::string &text);
 
-} // namespace parcc::lowering
+} // namespace parcc::ir

@@ -1,5 +1,5 @@
 #include "Wavefront.h"
-#include "Target.h"
+#include "../Problem.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace parcc {
@@ -69,11 +69,12 @@ std::vector<Phase> wavefrontsOf(const Dependences &dependences, const LoopPart &
       value = value.add(down.values.at(id));
   }
   phase.axes = {{down, tileRows}, {across, tileColumns}};
-  phase.transforms.push_back("wavefront over " + namesOf({down, across}) +
-                             ", run as a pipeline of whole iterations");
+  phase.transforms.emplace_back(
+      applied::Wavefront{namesOf({down, across}), applied::Wavefront::Means::PipelineOfIterations});
   for (const Relaxation &relaxation : *privates)
     if (model.arrays[relaxation.array].kind != Array::Kind::Scalar)
-      phase.transforms.push_back(describe(model, relaxation));
+      phase.transforms.emplace_back(
+          applied::ArrayPrivatization{model.arrays[relaxation.array].name});
   return {phase};
 }
 

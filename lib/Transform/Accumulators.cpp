@@ -1,8 +1,10 @@
-#include "Accumulators.h"
+#include "parcc/Transform/Accumulators.h"
+#include "parcc/Transform/Relaxation.h"
 #include "llvm/ADT/STLExtras.h"
 #include <cfloat>
 
-namespace parcc::lowering {
+namespace parcc {
+using namespace ir;
 namespace {
 
 /// The parts of a sum may be so many times as large as their total.
@@ -59,6 +61,12 @@ std::vector<Accumulator> accumulatorsOf(const For &loop) {
     if (const auto *store = stmt.as<Store>(); store && !anyOf(store->address, varies))
       add(targetValueOf(stmt), matchUpdate(stmt));
   return found;
+}
+
+bool canSpread(const Accumulator &accumulator, FloatMode mode) {
+  const Type type = accumulator.target.type();
+  return rounds(accumulator.fold, type) && isRegroupable(accumulator.fold, type, mode) &&
+         type != Type::LongDouble;
 }
 
 std::string nameOf(const Accumulator &accumulator) {
@@ -163,4 +171,4 @@ Expr emptyFold(Fold fold, Type type) {
                 identityOf(fold, type));
 }
 
-} // namespace parcc::lowering
+} // namespace parcc

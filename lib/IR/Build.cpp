@@ -1,7 +1,7 @@
-#include "Build.h"
+#include "parcc/IR/Build.h"
 #include "llvm/Support/FormatVariadic.h"
 
-namespace parcc::lowering {
+namespace parcc::ir {
 
 Var define(Block &block, const std::string &name, const Expr &value, std::optional<Type> pointee) {
   Var var = makeVar(name, value.type(), pointee);
@@ -73,7 +73,7 @@ Block inElements(const Block &code, const std::unordered_map<Var, Var> &arrays, 
     elements[scalar] = elementOf(array, index);
   return rewriteStmts(substitute(code, elements), [&](const Stmt &stmt) -> Block {
     const auto found = arrays.find(targetOf(stmt));
-    return {found == arrays.end() ? stmt : setElement(found->second, index, storedValueOf(stmt))};
+    return {found == arrays.end() ? stmt : setElement(found->second, index, exprsOf(stmt).front())};
   });
 }
 
@@ -111,4 +111,4 @@ Expr stringLiteral(const std::string &text) {
   return symbol(Type::Ptr, quoted + '"');
 }
 
-} // namespace parcc::lowering
+} // namespace parcc::ir

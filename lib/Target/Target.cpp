@@ -1,0 +1,15 @@
+#include "parcc/Target/Target.h"
+
+namespace parcc {
+
+const Target &targetOf(TargetKind kind) {
+  switch (kind) {
+  case TargetKind::Cuda:
+    return cudaTarget();
+  case TargetKind::Threads:
+    break;
+  }
+  return threadsTarget();
+}
+
+} // namespace parcc
