@@ -1,4 +1,4 @@
-#include "Evaluator.h"
+#include "Evaluation/Evaluator.h"
 #include "KeptSite.h"
 #include "SearchCall.h"
 #include "Site.h"

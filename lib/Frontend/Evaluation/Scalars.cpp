@@ -39,8 +39,7 @@ ir::Expr truthOf(const ir::Expr &value) {
                                   : ir::unequal(value, ir::constant(value.type(), 0));
 }
 
-/// Skips the nodes that only stand for their child.
-const Expr *Evaluator::unwrap(const Expr *expr) {
+const Expr *unwrap(const Expr *expr) {
   expr = expr->IgnoreParens();
   const Expr *inner = nullptr;
   if (const auto *cleanups = dyn_cast<ExprWithCleanups>(expr))
@@ -64,7 +63,7 @@ const Expr *Evaluator::unwrap(const Expr *expr) {
   return inner ? unwrap(inner) : expr;
 }
 
-ir::Expr Evaluator::constantOf(const APValue &known, QualType type) const {
+ir::Expr Scalars::constantOf(const APValue &known, QualType type) const {
   if (!unit.scalarTypeOf(type) || type->isReferenceType())
     return {};
   if (known.isInt())
@@ -90,7 +89,7 @@ ir::Expr Evaluator::constantOf(const APValue &known, QualType type) const {
 }
 
 /// Null unless Clang can compute the value.
-ir::Expr Evaluator::fold(const Expr *expr) const {
+ir::Expr Scalars::fold(const Expr *expr) const {
   Expr::EvalResult result;
   if (expr->isValueDependent() || !expr->EvaluateAsRValue(result, unit.context) ||
       result.HasSideEffects)
@@ -98,59 +97,59 @@ ir::Expr Evaluator::fold(const Expr *expr) const {
   return constantOf(result.Val, expr->getType());
 }
 
-void Evaluator::discard(const Expr *expr) {
+void Scalars::discard(const Expr *expr) {
   expr = unwrap(expr);
   const QualType type = expr->getType();
   if (isa<DeclRefExpr>(expr) && !type.isVolatileQualified())
     return;
   if (const auto *choice = dyn_cast<ConditionalOperator>(expr))
-    branch(
+    flow.branch(
         truthOf(value(choice->getCond())), [&] { discard(choice->getTrueExpr()); },
         [&] { discard(choice->getFalseExpr()); });
-  else if (failsIfReached(expr))
+  else if (executor.failsIfReached(expr))
     return;
   else if (const auto *binary = dyn_cast<BinaryOperator>(expr); binary && binary->isAssignmentOp())
     assign(binary);
   else if (binary && binary->isCommaOp())
     discard(binary->getLHS()), discard(binary->getRHS());
   else if (expr->isGLValue() && type.isVolatileQualified())
-    read(locate(expr));
+    memory.read(lvalues.locate(expr));
   else if (expr->isGLValue() || type->isRecordType() || type->isArrayType() ||
            type->isAnyComplexType())
-    locate(expr);
+    lvalues.locate(expr);
   else
     value(expr);
 }
 
 /// Reads without asking for an address, which a variable of the IR does not have.
-ir::Expr Evaluator::valueOfLvalue(const Expr *expr) {
+ir::Expr Scalars::valueOfLvalue(const Expr *expr) {
   const auto *cast = dyn_cast<CastExpr>(expr);
   if (cast && cast->getCastKind() == CK_NoOp && !expr->getType().isVolatileQualified())
     return value(cast->getSubExpr());
   if (const auto *temporary = dyn_cast<MaterializeTemporaryExpr>(expr))
     return value(temporary->getSubExpr());
-  return read(locate(expr));
+  return memory.read(lvalues.locate(expr));
 }
 
 /// Null if the type is `void`.
-ir::Expr Evaluator::value(const Expr *written) {
+ir::Expr Scalars::value(const Expr *written) {
   const Expr *expr = unwrap(written);
-  if (const ValueDecl *owner = workArrays.lookup(expr))
-    return takeFromHeap(owner, expr);
+  if (const ValueDecl *owner = heap.ownerOf(expr))
+    return heap.takeFromHeap(owner, expr);
   if (const auto *choice = dyn_cast<AbstractConditionalOperator>(expr)) {
     if (const auto *elvis = dyn_cast<BinaryConditionalOperator>(expr)) {
       const Expr *common = elvis->getCommon();
       const Location shared = common->isGLValue()
-                                  ? locate(common)
+                                  ? lvalues.locate(common)
                                   : Location{.type = common->getType(), .value = value(common)};
-      opaqueValues[elvis->getOpaqueValue()] = shared;
+      lvalues.bind(elvis->getOpaqueValue(), shared);
     }
     const auto arm = [&](const Expr *operand) {
-      if (!failsIfReached(operand))
+      if (!executor.failsIfReached(operand))
         return value(operand);
       return expr->getType()->isVoidType() ? ir::Expr() : ir::constant(typeOf(expr->getType()), 0);
     };
-    return choose(
+    return flow.choose(
         truthOf(value(choice->getCond())), [&] { return arm(choice->getTrueExpr()); },
         [&] { return arm(choice->getFalseExpr()); });
   }
@@ -166,13 +165,13 @@ ir::Expr Evaluator::value(const Expr *written) {
   if (const auto *unary = dyn_cast<UnaryOperator>(expr))
     return valueOfUnary(unary);
   if (const auto *callExpr = dyn_cast<CallExpr>(expr))
-    return call(callExpr);
+    return inliner.call(callExpr);
   if (isa<CXXThisExpr>(expr))
-    return self();
+    return lvalues.self();
   if (const auto *block = dyn_cast<StmtExpr>(expr))
     return statementExpression(block);
   if (isa<ArrayInitIndexExpr>(expr))
-    return ir::cast(typeOf(expr->getType()), arrayInitIndex);
+    return ir::cast(typeOf(expr->getType()), stack.arrayInitIndex);
   if (const auto *list = dyn_cast<InitListExpr>(expr); list && list->getNumInits() == 1)
     return value(list->getInit(0));
   if (isa<InitListExpr, ImplicitValueInitExpr, CXXScalarValueInitExpr>(expr))
@@ -180,28 +179,28 @@ ir::Expr Evaluator::value(const Expr *written) {
   if (const auto *size = dyn_cast<UnaryExprOrTypeTraitExpr>(expr);
       size && size->getKind() == UETT_SizeOf && size->getTypeOfArgument()->isVariableArrayType()) {
     if (size->isArgumentType())
-      bindArrayLengths(size->getArgumentType());
+      memory.bindArrayLengths(size->getArgumentType());
     else
-      locate(size->getArgumentExpr());
-    return ir::cast(typeOf(expr->getType()), sizeOf(size->getTypeOfArgument()));
+      lvalues.locate(size->getArgumentExpr());
+    return ir::cast(typeOf(expr->getType()), memory.sizeOf(size->getTypeOfArgument()));
   }
   if (const auto *placed = dyn_cast<CXXNewExpr>(expr);
       placed && !placed->isArray() &&
       placed->getOperatorNew()->isReservedGlobalPlacementOperator()) {
-    Location object = at(value(placed->getPlacementArg(0)), placed->getAllocatedType());
+    Location object = memory.at(value(placed->getPlacementArg(0)), placed->getAllocatedType());
     // The storage may have held an object of another type until now.
     object.access.anyType = !isStandard(frame().function);
     if (placed->hasInitializer())
-      initialize(object, placed->getInitializer());
+      objects.initialize(object, placed->getInitializer());
     return object.address;
   }
-  if (failsIfReached(expr))
+  if (executor.failsIfReached(expr))
     return {};
   return knownValue(expr);
 }
 
 /// For the kinds of expression to which every compiler gives the same constant value.
-ir::Expr Evaluator::knownValue(const Expr *expr) {
+ir::Expr Scalars::knownValue(const Expr *expr) {
   if (!isa<IntegerLiteral, FloatingLiteral, CharacterLiteral, CXXBoolLiteralExpr,
            CXXNullPtrLiteralExpr, GNUNullExpr, DeclRefExpr, MemberExpr, ConstantExpr,
            UnaryExprOrTypeTraitExpr, OffsetOfExpr, SizeOfPackExpr, TypeTraitExpr,
@@ -209,14 +208,14 @@ ir::Expr Evaluator::knownValue(const Expr *expr) {
     unsupported(expr);
   typeOf(expr->getType());
   if (const SourceLocation place = expr->getBeginLoc();
-      isa<IntegerLiteral>(expr) && place.isMacroID() && isWritten(place))
+      isa<IntegerLiteral>(expr) && place.isMacroID() && stack.isWritten(place))
     refuseIfCompilersDiffer(place);
   const ir::Expr known = fold(expr);
   return known ? known : (unsupported(expr), ir::Expr());
 }
 
 /// For a literal that `__LINE__` gave.
-void Evaluator::refuseIfCompilersDiffer(SourceLocation literal) const {
+void Scalars::refuseIfCompilersDiffer(SourceLocation literal) const {
   const SourceManager &sources = unit.sources();
   if (!sources.isWrittenInScratchSpace(sources.getSpellingLoc(literal)))
     return;
@@ -229,25 +228,25 @@ void Evaluator::refuseIfCompilersDiffer(SourceLocation literal) const {
     refuse(Reason::Construct, nullptr, "the value of '__LINE__' is up to the compiler");
 }
 
-ir::Expr Evaluator::statementExpression(const StmtExpr *expr) {
+ir::Expr Scalars::statementExpression(const StmtExpr *expr) {
   const CompoundStmt *block = expr->getSubStmt();
   if (expr->getType()->isVoidType())
-    return statement(block), ir::Expr();
+    return executor.statement(block), ir::Expr();
   const auto *last = dyn_cast<Expr>(block->body_back());
   if (!last)
     unsupported(expr);
   ir::Expr result;
-  withLifetimes([&] {
-    sequence({block->body_begin(), block->body_end() - 1});
+  flow.withLifetimes([&] {
+    executor.sequence({block->body_begin(), block->body_end() - 1});
     result = value(last);
   });
   return result;
 }
 
-ir::Expr Evaluator::valueOfCast(const CastExpr *cast) {
+ir::Expr Scalars::valueOfCast(const CastExpr *cast) {
   const Expr *operand = cast->getSubExpr();
   if (isa<ExplicitCastExpr>(cast))
-    bindArrayLengths(cast->getType());
+    memory.bindArrayLengths(cast->getType());
   switch (cast->getCastKind()) {
   case CK_LValueToRValue:
   case CK_NoOp:
@@ -256,14 +255,15 @@ ir::Expr Evaluator::valueOfCast(const CastExpr *cast) {
   case CK_ToVoid:
     return discard(operand), ir::Expr();
   case CK_ArrayToPointerDecay:
-    return addressOf(locatePointee(cast, nullptr, cast->getType()->getPointeeType()));
+    return memory.addressOf(
+        lvalues.locatePointee(cast, nullptr, cast->getType()->getPointeeType()));
   case CK_FunctionToPointerDecay:
   case CK_BuiltinFnToFnPtr:
     if (const auto *name = dyn_cast<DeclRefExpr>(operand->IgnoreParens()))
-      return locateVariable(name->getDecl(), name).address;
+      return lvalues.locateVariable(name->getDecl(), name).address;
     if (const auto *unary = dyn_cast<UnaryOperator>(operand->IgnoreParens()))
       return value(unary->getSubExpr());
-    return addressOf(locate(operand));
+    return memory.addressOf(lvalues.locate(operand));
   case CK_NullToPointer:
     if (operand->HasSideEffects(unit.context))
       discard(operand);
@@ -271,16 +271,16 @@ ir::Expr Evaluator::valueOfCast(const CastExpr *cast) {
   case CK_BitCast: {
     const ir::Expr converted = ir::bitcast(typeOf(cast->getType()), value(operand));
     if (cast->getType()->isPointerType() && !cast->getType()->isVoidPointerType())
-      noteReinterpretation(converted, cast->getType()->getPointeeType());
+      memory.noteReinterpretation(converted, cast->getType()->getPointeeType());
     return converted;
   }
   case CK_LValueToRValueBitCast: {
-    Location source = locate(operand);
+    Location source = lvalues.locate(operand);
     if (unit.scalarTypeOf(source.type))
-      return ir::bitcast(typeOf(cast->getType()), read(source));
+      return ir::bitcast(typeOf(cast->getType()), memory.read(source));
     source.type = cast->getType();
     source.access.anyType = source.access.unaligned = true;
-    return read(source);
+    return memory.read(source);
   }
   case CK_IntegralCast:
   case CK_IntegralToBoolean:
@@ -291,12 +291,12 @@ ir::Expr Evaluator::valueOfCast(const CastExpr *cast) {
   case CK_PointerToBoolean:
     return convert(typeOf(cast->getType()), value(operand));
   case CK_FloatingComplexToReal:
-    return complexValue(operand).real;
+    return complexes.complexValue(operand).real;
   case CK_DerivedToBase:
   case CK_UncheckedDerivedToBase:
   case CK_BaseToDerived: {
     const ir::Expr pointer = value(operand);
-    const ir::Expr moved = ir::offset(pointer, ir::i64(baseOffsetOf(cast)), 1);
+    const ir::Expr moved = ir::offset(pointer, ir::i64(memory.baseOffsetOf(cast)), 1);
     if (cast->getCastKind() == CK_UncheckedDerivedToBase ||
         isa<CXXThisExpr>(operand->IgnoreParenImpCasts()))
       return moved;
@@ -307,7 +307,7 @@ ir::Expr Evaluator::valueOfCast(const CastExpr *cast) {
   }
 }
 
-ir::Expr Evaluator::valueOfUnary(const UnaryOperator *unary) {
+ir::Expr Scalars::valueOfUnary(const UnaryOperator *unary) {
   const Expr *operand = unary->getSubExpr();
   if (unary->isIncrementDecrementOp()) {
     ir::Expr result;
@@ -320,8 +320,8 @@ ir::Expr Evaluator::valueOfUnary(const UnaryOperator *unary) {
       unsupported(unary);
     if (const auto *name = dyn_cast<DeclRefExpr>(operand->IgnoreParens());
         name && isa<FunctionDecl>(name->getDecl()))
-      return locateVariable(name->getDecl(), name).address;
-    return ownAddressOf(locate(operand));
+      return lvalues.locateVariable(name->getDecl(), name).address;
+    return memory.ownAddressOf(lvalues.locate(operand));
   case UO_Plus:
     return value(operand);
   case UO_Minus: {
@@ -335,27 +335,27 @@ ir::Expr Evaluator::valueOfUnary(const UnaryOperator *unary) {
   case UO_LNot:
     return ir::cast(typeOf(unary->getType()), ir::negation(truthOf(value(operand))));
   case UO_Real:
-    return complexValue(operand).real;
+    return complexes.complexValue(operand).real;
   case UO_Imag:
     if (operand->getType()->isAnyComplexType())
-      return complexValue(operand).imaginary;
+      return complexes.complexValue(operand).imaginary;
     [[fallthrough]];
   default:
     unsupported(unary);
   }
 }
 
-ir::Expr Evaluator::arithmetic(BinaryOperatorKind op, const ir::Expr &left, QualType leftType,
-                               const ir::Expr &right, QualType rightType) {
+ir::Expr Scalars::arithmetic(BinaryOperatorKind op, const ir::Expr &left, QualType leftType,
+                             const ir::Expr &right, QualType rightType) {
   if (BinaryOperator::isAdditiveOp(op) && leftType->isPointerType()) {
     const QualType element = leftType->getPointeeType();
     if (rightType->isPointerType())
-      return countBetween(right, left, element);
+      return heap.countBetween(right, left, element);
     const ir::Expr index = ir::cast(ir::Type::I64, right);
-    return advance(left, op == BO_Sub ? ir::unary(ir::Op::Neg, index) : index, element);
+    return memory.advance(left, op == BO_Sub ? ir::unary(ir::Op::Neg, index) : index, element);
   }
   if (op == BO_Add && rightType->isPointerType())
-    return advance(right, left, rightType->getPointeeType());
+    return memory.advance(right, left, rightType->getPointeeType());
   const std::optional<ir::Op> lowered = operatorOf(op);
   if (!lowered)
     refuse(Reason::Construct, nullptr,
@@ -369,7 +369,7 @@ ir::Expr Evaluator::arithmetic(BinaryOperatorKind op, const ir::Expr &left, Qual
   return ir::binary(*lowered, left, right);
 }
 
-ir::Expr Evaluator::valueOfBinary(const BinaryOperator *binary) {
+ir::Expr Scalars::valueOfBinary(const BinaryOperator *binary) {
   const Expr *left = binary->getLHS(), *right = binary->getRHS();
   if (binary->isCommaOp())
     return discard(left), value(right);
@@ -386,55 +386,57 @@ ir::Expr Evaluator::valueOfBinary(const BinaryOperator *binary) {
     const bool isOr = binary->getOpcode() == BO_LOr;
     const auto decided = [&] { return ir::boolean(isOr); };
     const ir::Expr first = truthOf(value(left));
-    return ir::cast(type, isOr ? choose(first, decided, rest) : choose(first, rest, decided));
+    return ir::cast(type,
+                    isOr ? flow.choose(first, decided, rest) : flow.choose(first, rest, decided));
   }
   ir::Expr first, second;
-  inAnyOrder(binary, [&] { first = value(left); }, [&] { second = value(right); });
+  ordering.inAnyOrder(binary, [&] { first = value(left); }, [&] { second = value(right); });
   return ir::cast(
       type, arithmetic(binary->getOpcode(), first, left->getType(), second, right->getType()));
 }
 
-Location Evaluator::assign(const BinaryOperator *assignment, ir::Expr *result) {
+Location Scalars::assign(const BinaryOperator *assignment, ir::Expr *result) {
   const Expr *left = assignment->getLHS(), *right = assignment->getRHS();
   if (left->getType()->isAnyComplexType())
-    return assignComplex(assignment);
+    return complexes.assignComplex(assignment);
   Location target;
-  const auto locateTarget = [&] { target = locate(left); };
+  const auto locateTarget = [&] { target = lvalues.locate(left); };
   if (left->getType()->isRecordType()) {
     Location source;
-    inAnyOrder(assignment, [&] { source = locate(right); }, locateTarget);
-    copy(target, source);
+    ordering.inAnyOrder(assignment, [&] { source = lvalues.locate(right); }, locateTarget);
+    objects.copy(target, source);
     return target;
   }
   ir::Expr stored;
-  inAnyOrder(assignment, [&] { stored = value(right); }, locateTarget);
+  ordering.inAnyOrder(assignment, [&] { stored = value(right); }, locateTarget);
   if (const auto *update = dyn_cast<CompoundAssignOperator>(assignment)) {
     const BinaryOperatorKind op = BinaryOperator::getOpForCompoundAssignment(update->getOpcode());
     const QualType common = update->getComputationLHSType();
     if (!common->isPointerType() && !BinaryOperator::isShiftOp(op))
       stored = ir::cast(typeOf(common), stored);
-    stored = convert(typeOf(target.type), arithmetic(op, ir::cast(typeOf(common), read(target)),
-                                                     common, stored, right->getType()));
+    stored =
+        convert(typeOf(target.type), arithmetic(op, ir::cast(typeOf(common), memory.read(target)),
+                                                common, stored, right->getType()));
   }
-  write(target, stored);
+  memory.write(target, stored);
   if (result)
-    *result = target.bitField || target.var ? read(target) : stored;
+    *result = target.bitField || target.var ? memory.read(target) : stored;
   return target;
 }
 
-Location Evaluator::increment(const UnaryOperator *unary, ir::Expr *result) {
-  const Location target = locate(unary->getSubExpr());
+Location Scalars::increment(const UnaryOperator *unary, ir::Expr *result) {
+  const Location target = lvalues.locate(unary->getSubExpr());
   const QualType common = unit.context.isPromotableIntegerType(target.type) || target.bitField
                               ? QualType(unit.context.LongTy)
                               : target.type;
-  const ir::Expr before = read(target);
+  const ir::Expr before = memory.read(target);
   const ir::Expr one = common->isPointerType() ? ir::i64(1) : ir::constant(typeOf(common), 1);
   const ir::Expr after =
       arithmetic(unary->isIncrementOp() ? BO_Add : BO_Sub, ir::cast(typeOf(common), before), common,
                  one, unit.context.LongTy);
-  write(target, convert(before.type(), after));
+  memory.write(target, convert(before.type(), after));
   if (result)
-    *result = unary->isPostfix() ? before : read(target);
+    *result = unary->isPostfix() ? before : memory.read(target);
   return target;
 }
 

@@ -91,7 +91,7 @@ bool jumpsAcross(const Stmt *stmt, bool inLoop = false, bool inSwitch = false) {
 
 } // namespace
 
-void Evaluator::findWorkArrays(const CompoundStmt *block) {
+void HeapArrays::findWorkArrays(const CompoundStmt *block) {
   if (unit.replacesAllocator)
     return;
   for (const auto *stmt = block->body_begin(); stmt != block->body_end(); ++stmt)
@@ -118,16 +118,16 @@ void Evaluator::findWorkArrays(const CompoundStmt *block) {
 }
 
 ir::Expr
-Evaluator::allocateArray(StringRef name, QualType element, const ir::Expr &count,
-                         llvm::function_ref<void(const Location &, const ir::Expr &)> fill) {
+HeapArrays::allocateArray(StringRef name, QualType element, const ir::Expr &count,
+                          llvm::function_ref<void(const Location &, const ir::Expr &)> fill) {
   const ir::Var data = ir::makeVar(name.str(), ir::Type::Ptr);
-  const ir::Expr length = snapshot(ir::cast(ir::Type::I64, count));
+  const ir::Expr length = emitter.snapshot(ir::cast(ir::Type::I64, count));
   emit(ir::Require{ir::atMost(ir::i64(0), length), placeOf(nullptr),
                    "the size of '" + data->name + "' is valid"});
-  emit(ir::Allocate{data, length * sizeOf(element), placeOf(nullptr)});
+  emit(ir::Allocate{data, length * memory.sizeOf(element), placeOf(nullptr)});
   if (fill)
-    repeat(length, [&](const ir::Expr &index) {
-      Location slot = at(advance(data, index, element), element);
+    flow.repeat(length, [&](const ir::Expr &index) {
+      Location slot = memory.at(memory.advance(data, index, element), element);
       slot.access.name = data->name;
       fill(slot, index);
     });
@@ -135,40 +135,40 @@ Evaluator::allocateArray(StringRef name, QualType element, const ir::Expr &count
 }
 
 /// For a call of `malloc` or `calloc`, or a plain `new`.
-ir::Expr Evaluator::takeFromHeap(const ValueDecl *var, const Expr *taken) {
+ir::Expr HeapArrays::takeFromHeap(const ValueDecl *var, const Expr *taken) {
   QualType element;
   ir::Expr count;
   bool isCleared = false;
   if (const auto *made = dyn_cast<CXXNewExpr>(taken)) {
     element = made->getAllocatedType();
-    count = value(*made->getArraySize());
+    count = scalars.value(*made->getArraySize());
     isCleared = made->getInitializationStyle() != CXXNewInitializationStyle::None;
   } else {
     ir::Expr bytes = ir::constant(ir::Type::U64, 1);
-    for (const ir::Expr &factor : argumentValues(cast<CallExpr>(taken)))
+    for (const ir::Expr &factor : ordering.argumentValues(cast<CallExpr>(taken)))
       bytes = bytes * ir::cast(ir::Type::U64, factor);
     element = var->getType()->getPointeeType().getUnqualifiedType();
     if (unit.bytesOf(element) == 0 || !countOf(bytes, unit.bytesOf(element)))
       element = unit.context.UnsignedCharTy;
     count = countOf(bytes, unit.bytesOf(element));
     isCleared = asLibraryCall(taken, "calloc");
-    element = isCleared ? withAllBytes(element) : element;
+    element = isCleared ? objects.withAllBytes(element) : element;
   }
   if (!isCleared)
     return allocateArray(var->getName(), element, count, nullptr);
   return allocateArray(var->getName(), element, count,
-                       [&](const Location &slot, const ir::Expr &) { clear(slot); });
+                       [&](const Location &slot, const ir::Expr &) { objects.clear(slot); });
 }
 
 /// One of the pointers that a vector or a `unique_ptr` consists of.
-Location Evaluator::pointerIn(const Location &owner, std::int64_t index) {
+Location HeapArrays::pointerIn(const Location &owner, std::int64_t index) {
   Location field = owner;
   field.type = unit.context.VoidPtrTy;
   field.address = ir::offset(owner.address, ir::i64(index * ir::sizeOf(ir::Type::Ptr)), 1);
   return field;
 }
 
-bool Evaluator::declareWorkPointer(const VarDecl *var) {
+bool HeapArrays::declareWorkPointer(const VarDecl *var) {
   const auto *owner =
       dyn_cast_or_null<ClassTemplateSpecializationDecl>(var->getType()->getAsCXXRecordDecl());
   if (!isStandardClass(owner, "unique_ptr") || !var->hasInit() || var->isNRVOVariable() ||
@@ -186,36 +186,37 @@ bool Evaluator::declareWorkPointer(const VarDecl *var) {
   if (made && made->getNumArgs() == 1 && asPlainNew(made->getArg(0)))
     data = takeFromHeap(var, made->getArg(0));
   else if (identifierOf(callee) == "make_unique" && isStandard(callee))
-    data = allocateArray(var->getName(), array->getElementType(), value(call->getArg(0)),
-                         [&](const Location &slot, const ir::Expr &) { clear(slot); });
+    data = allocateArray(var->getName(), array->getElementType(), scalars.value(call->getArg(0)),
+                         [&](const Location &slot, const ir::Expr &) { objects.clear(slot); });
   else
     return false;
-  const Location object = allocate(var->getType(), var->getName().str());
-  write(pointerIn(object, 0), data);
+  const Location object = memory.allocate(var->getType(), var->getName().str());
+  memory.write(pointerIn(object, 0), data);
   frame().variables[var] = object;
   return true;
 }
 
-ir::Expr Evaluator::countBetween(const ir::Expr &first, const ir::Expr &last, QualType element) {
-  return ir::binary(ir::Op::FloorDiv, ir::binary(ir::Op::Distance, last, first), sizeOf(element));
+ir::Expr HeapArrays::countBetween(const ir::Expr &first, const ir::Expr &last, QualType element) {
+  return ir::binary(ir::Op::FloorDiv, ir::binary(ir::Op::Distance, last, first),
+                    memory.sizeOf(element));
 }
 
 /// The data of a vector, and its size.
-std::pair<ir::Expr, ir::Expr> Evaluator::elementsOf(const Location &vector, QualType element) {
+std::pair<ir::Expr, ir::Expr> HeapArrays::elementsOf(const Location &vector, QualType element) {
   Location data = pointerIn(vector, 0);
   data.access.sizeField = ir::SizeField{ir::sizeOf(ir::Type::Ptr), 0};
-  const ir::Expr first = read(data);
-  return {first, countBetween(first, read(pointerIn(vector, 1)), element)};
+  const ir::Expr first = memory.read(data);
+  return {first, countBetween(first, memory.read(pointerIn(vector, 1)), element)};
 }
 
 /// Where the elements of a new vector are copied from, and how many they are. Null if they are not.
-std::pair<ir::Expr, ir::Expr> Evaluator::copiedRange(const CXXConstructExpr *made,
-                                                     QualType element) {
+std::pair<ir::Expr, ir::Expr> HeapArrays::copiedRange(const CXXConstructExpr *made,
+                                                      QualType element) {
   if (made->getConstructor()->isCopyConstructor())
-    return elementsOf(locate(made->getArg(0)), element);
+    return elementsOf(lvalues.locate(made->getArg(0)), element);
   if (const auto *list = dyn_cast<CXXStdInitializerListExpr>(unwrap(made->getArg(0)))) {
-    const Location array = locate(list->getSubExpr());
-    return {array.address, lengthOf(unit.context.getAsArrayType(array.type))};
+    const Location array = lvalues.locate(list->getSubExpr());
+    return {array.address, memory.lengthOf(unit.context.getAsArrayType(array.type))};
   }
   // Pointers, or the iterators that only wrap one.
   QualType iterator = made->getArg(0)->getType();
@@ -227,32 +228,33 @@ std::pair<ir::Expr, ir::Expr> Evaluator::copiedRange(const CXXConstructExpr *mad
       !unit.context.hasSameUnqualifiedType(iterator->getPointeeType(), element))
     return {};
   std::array<ir::Expr, 2> ends;
-  inAnyOrder(made, "the arguments of a constructor", ends.size(), [&](std::size_t index) {
-    ends[index] = read(pointerIn(locate(made->getArg(index)), 0));
+  ordering.inAnyOrder(made, "the arguments of a constructor", ends.size(), [&](std::size_t index) {
+    ends[index] = memory.read(pointerIn(lvalues.locate(made->getArg(index)), 0));
   });
   return {ends[0], countBetween(ends[0], ends[1], element)};
 }
 
-bool Evaluator::isWorkVector(QualType type) const {
+bool HeapArrays::isWorkVector(QualType type) const {
   return !plainVectorElement(unit, type).isNull();
 }
 
 /// `a = b` for a local vector, which keeps its memory if the sizes agree.
-bool Evaluator::assignWorkVector(const Location &target, const Location &source) {
+bool HeapArrays::assignWorkVector(const Location &target, const Location &source) {
   const QualType element = plainVectorElement(unit, target.type);
   if (element.isNull() || !element.isTriviallyCopyableType(unit.context) ||
-      !ownObjects.contains(target.address.var()))
+      !memory.isOwn(target.address.var()))
     return false;
   const auto [to, room] = elementsOf(target, element);
   const auto [from, count] = elementsOf(source, element);
   emit(ir::Require{ir::equal(room, count), placeOf(nullptr), "the two vectors have one size"});
-  repeat(room, [&, to = to, from = from](const ir::Expr &index) {
-    copy(at(advance(to, index, element), element), at(advance(from, index, element), element));
+  flow.repeat(room, [&, to = to, from = from](const ir::Expr &index) {
+    objects.copy(memory.at(memory.advance(to, index, element), element),
+                 memory.at(memory.advance(from, index, element), element));
   });
   return true;
 }
 
-bool Evaluator::constructWorkVector(const Location &vector, const CXXConstructExpr *made) {
+bool HeapArrays::constructWorkVector(const Location &vector, const CXXConstructExpr *made) {
   const QualType element = plainVectorElement(unit, vector.type);
   if (element.isNull() || made->getNumArgs() == 0)
     return false;
@@ -263,11 +265,12 @@ bool Evaluator::constructWorkVector(const Location &vector, const CXXConstructEx
   std::optional<Location> model;
   const bool hasModel = !source && made->getNumArgs() > 1 &&
                         unit.context.hasSameUnqualifiedType(made->getArg(1)->getType(), element);
-  inAnyOrder(made, "the arguments of a constructor", 1 + hasModel, [&](std::size_t index) {
+  ordering.inAnyOrder(made, "the arguments of a constructor", 1 + hasModel, [&](std::size_t index) {
     if (index == 0)
-      count = snapshot(source ? copied : ir::cast(ir::Type::I64, value(made->getArg(0))));
+      count = emitter.snapshot(source ? copied
+                                      : ir::cast(ir::Type::I64, scalars.value(made->getArg(0))));
     else
-      copy(model.emplace(allocate(element)), locate(made->getArg(1)));
+      objects.copy(model.emplace(memory.allocate(element)), lvalues.locate(made->getArg(1)));
   });
 
   const CXXRecordDecl *record = element->getAsCXXRecordDecl();
@@ -282,22 +285,24 @@ bool Evaluator::constructWorkVector(const Location &vector, const CXXConstructEx
   }
   const auto fill = [&](const Location &slot, const ir::Expr &index) {
     if (source || model)
-      return copy(slot, model ? *model : at(advance(source, index, element), element));
-    clear(slot);
+      return objects.copy(slot, model ? *model
+                                      : memory.at(memory.advance(source, index, element), element));
+    objects.clear(slot);
     if (!defaultConstructor)
       return;
     std::vector<const Expr *> defaults;
     for (const ParmVarDecl *parameter : defaultConstructor->parameters())
       defaults.push_back(parameter->hasUninstantiatedDefaultArg() ? (unsupported(made), nullptr)
                                                                   : parameter->getDefaultArg());
-    const FunctionDecl *definition = definitionOf(defaultConstructor, made);
-    inlineCall(definition, made, slot.address, evaluateArguments(definition, defaults));
+    const FunctionDecl *definition = inliner.definitionOf(defaultConstructor, made);
+    inliner.inlineCall(definition, made, slot.address,
+                       inliner.evaluateArguments(definition, defaults));
   };
   const ir::Expr data = allocateArray(vector.access.name.empty() ? "elements" : vector.access.name,
                                       element, count, fill);
-  vectorData.insert(data.var());
+  dataOfVectors.insert(data.var());
   for (const std::int64_t index : {0, 1, 2})
-    write(pointerIn(vector, index), index ? advance(data, count, element) : data);
+    memory.write(pointerIn(vector, index), index ? memory.advance(data, count, element) : data);
 
   return true;
 }

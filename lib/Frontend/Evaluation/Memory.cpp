@@ -1,5 +1,5 @@
+#include "../Premises.h"
 #include "Evaluator.h"
-#include "Premises.h"
 #include "clang/Basic/TargetInfo.h"
 
 using namespace clang;
@@ -58,24 +58,24 @@ bool isUnderaligned(const Unit &unit, QualType type) {
          unit.context.getTypeAlign(type) < unit.context.getTypeAlign(type.getCanonicalType());
 }
 
-Location Evaluator::standIn(const ValueDecl *decl) {
+Location Memory::standIn(const ValueDecl *decl) {
   const Location copy = allocate(decl->getType().getNonReferenceType(), decl->getName().str());
-  standIns.insert(copy.address.var());
+  copies.insert(copy.address.var());
   return copy;
 }
 
 /// Unlike `addressOf`, which serves a reference, it prefers a constant's own address to a copy's.
-ir::Expr Evaluator::ownAddressOf(const Location &location) {
+ir::Expr Memory::ownAddressOf(const Location &location) {
   const auto *var = dyn_cast_or_null<VarDecl>(location.constant);
   return var && var->hasGlobalStorage() && inputs.canName(var) ? inputs.addressOf(var)
                                                                : addressOf(location);
 }
 
-Location Evaluator::allocate(QualType type, const std::string &name) {
+Location Memory::allocate(QualType type, const std::string &name) {
   const ir::Var pointer = ir::makeVar(name, ir::Type::Ptr);
   const ir::Allocate allocation{pointer, sizeOf(type), placeOf(nullptr)};
   if (allocation.bytes.asInteger())
-    allocations->push_back(allocation);
+    emitter.reserve(allocation);
   else
     emit(allocation);
   ownObjects.insert(pointer);
@@ -84,7 +84,7 @@ Location Evaluator::allocate(QualType type, const std::string &name) {
   return location;
 }
 
-Location Evaluator::at(const ir::Expr &address, QualType type) {
+Location Memory::at(const ir::Expr &address, QualType type) {
   Location location{type, address};
   if (const auto named = namesOfAddresses.find(address); named != namesOfAddresses.end())
     location.access.name = named->second;
@@ -93,7 +93,7 @@ Location Evaluator::at(const ir::Expr &address, QualType type) {
   return location;
 }
 
-ir::Expr Evaluator::addressOf(const Location &location) {
+ir::Expr Memory::addressOf(const Location &location) {
   if (location.value) {
     const Location copy = location.constant ? standIn(location.constant) : allocate(location.type);
     write(copy, location.value);
@@ -105,7 +105,7 @@ ir::Expr Evaluator::addressOf(const Location &location) {
   return location.address;
 }
 
-Location Evaluator::fieldOf(const Location &record, const FieldDecl *field) {
+Location Memory::fieldOf(const Location &record, const FieldDecl *field) {
   const RecordDecl *parent = field->getParent();
   evaluation.fields.insert(field);
   if (const auto *closure = dyn_cast<CXXRecordDecl>(parent);
@@ -151,7 +151,7 @@ Location Evaluator::fieldOf(const Location &record, const FieldDecl *field) {
   return part;
 }
 
-Location Evaluator::baseOf(const Location &record, const CXXRecordDecl *base) {
+Location Memory::baseOf(const Location &record, const CXXRecordDecl *base) {
   const CXXRecordDecl *derived = record.type->getAsCXXRecordDecl();
   if (derived->getNumVBases() > 0)
     refuse(Reason::Construct, nullptr, "virtual base classes are not supported");
@@ -160,12 +160,12 @@ Location Evaluator::baseOf(const Location &record, const CXXRecordDecl *base) {
                 ir::offset(record.address, ir::i64(offset.getQuantity()), 1));
 }
 
-Location Evaluator::elementOf(const Location &array, const ir::Expr &index) {
+Location Memory::elementOf(const Location &array, const ir::Expr &index) {
   const QualType element = unit.context.getAsArrayType(array.type)->getElementType();
   return partAt(array, element, advance(array.address, index, element));
 }
 
-Location Evaluator::referentOf(const Location &reference) {
+Location Memory::referentOf(const Location &reference) {
   if (!reference.type->isReferenceType())
     return reference;
   Location referent = at(read(reference), reference.type.getNonReferenceType());
@@ -173,7 +173,7 @@ Location Evaluator::referentOf(const Location &reference) {
   return referent;
 }
 
-ir::Expr Evaluator::lengthOf(const ArrayType *array) {
+ir::Expr Memory::lengthOf(const ArrayType *array) {
   if (const auto *fixed = dyn_cast<ConstantArrayType>(array))
     return ir::i64(fixed->getSExtSize());
   const auto *variable = dyn_cast<VariableArrayType>(array);
@@ -192,24 +192,24 @@ ir::Expr Evaluator::lengthOf(const ArrayType *array) {
     }
     return !isa<IntegerLiteral, BinaryOperator, ParenExpr, CastExpr>(node);
   });
-  if (!mayDiffer && frames.size() == 1)
-    return ir::cast(ir::Type::I64, value(size));
+  if (!mayDiffer && stack.frames.size() == 1)
+    return ir::cast(ir::Type::I64, scalars.value(size));
   if (const ir::Expr measured = inputs.lengthOf(size))
     return measured;
   refuse(Reason::Construct, size, "this length of an array cannot be recovered at the loop");
 }
 
-void Evaluator::bindArrayLengths(QualType type) {
+void Memory::bindArrayLengths(QualType type) {
   // The lengths in a type that is named or deduced were bound where they are written.
   while (type->isVariablyModifiedType() && !isa<TypedefType, DeducedType, DecltypeType>(type)) {
     if (const auto *named = dyn_cast<TypeOfExprType>(type)) {
-      discard(named->getUnderlyingExpr());
+      scalars.discard(named->getUnderlyingExpr());
       return;
     }
     if (const auto *array = dyn_cast<ArrayType>(type)) {
       const auto *variable = dyn_cast<VariableArrayType>(array);
       if (variable && variable->getSizeExpr()) {
-        const ir::Expr length = ir::cast(ir::Type::I64, value(variable->getSizeExpr()));
+        const ir::Expr length = ir::cast(ir::Type::I64, scalars.value(variable->getSizeExpr()));
         frame().arrayLengths[variable->getSizeExpr()] = length;
       }
       type = array->getElementType();
@@ -226,7 +226,7 @@ void Evaluator::bindArrayLengths(QualType type) {
   }
 }
 
-ir::Expr Evaluator::sizeOf(QualType type) {
+ir::Expr Memory::sizeOf(QualType type) {
   if (type->isVoidType())
     return ir::i64(1);
   if (type->isIncompleteType() || type->isConstantSizeType())
@@ -235,7 +235,7 @@ ir::Expr Evaluator::sizeOf(QualType type) {
   return lengthOf(array) * sizeOf(array->getElementType());
 }
 
-ir::Expr Evaluator::advance(const ir::Expr &pointer, const ir::Expr &index, QualType element) {
+ir::Expr Memory::advance(const ir::Expr &pointer, const ir::Expr &index, QualType element) {
   ir::Expr scaled = ir::cast(ir::Type::I64, index);
   while (!element->isVoidType() && !element->isIncompleteType() && !element->isConstantSizeType()) {
     const ArrayType *row = unit.context.getAsArrayType(element);
@@ -249,12 +249,12 @@ ir::Expr Evaluator::advance(const ir::Expr &pointer, const ir::Expr &index, Qual
 }
 
 /// A pointer to a first member may become one to its whole record, and bytes lead anywhere.
-void Evaluator::noteReinterpretation(const ir::Expr &pointer, QualType pointee) {
+void Memory::noteReinterpretation(const ir::Expr &pointer, QualType pointee) {
   const bool isByte = pointee->isCharType() || pointee->isStdByteType();
   inputs.noteReachBeyond(pointer, isByte ? INT64_MAX : unit.bytesOf(pointee) - 1);
 }
 
-std::int64_t Evaluator::baseOffsetOf(const CastExpr *cast) {
+std::int64_t Memory::baseOffsetOf(const CastExpr *cast) {
   const bool isDown = cast->getCastKind() == CK_BaseToDerived;
   const QualType type = isDown ? cast->getType() : cast->getSubExpr()->getType();
   const CXXRecordDecl *record =
@@ -272,16 +272,16 @@ std::int64_t Evaluator::baseOffsetOf(const CastExpr *cast) {
   return isDown ? -offset : offset;
 }
 
-ir::AccessRef Evaluator::accessTo(const Location &location) {
+ir::AccessRef Memory::accessTo(const Location &location) {
   ir::AccessInfo access = location.access;
   if (!access.place) {
     access.place = placeOf(nullptr);
-    const auto *expr = dyn_cast<Expr>(current);
+    const auto *expr = dyn_cast<Expr>(stack.current);
     // What is assigned through a proxy, as `v[i]` of a `vector<bool>`, is spelled as the proxy.
-    if (const auto *call = dyn_cast<CXXOperatorCallExpr>(current);
+    if (const auto *call = dyn_cast<CXXOperatorCallExpr>(stack.current);
         call && call->isAssignmentOp() && call->getArg(0)->IgnoreImplicit()->isPRValue())
       expr = call->getArg(0);
-    access.spelling = expr ? spellingOf(expr).spelling : access.name;
+    access.spelling = expr ? lvalues.spellingOf(expr).spelling : access.name;
   }
   if (location.type.isVolatileQualified())
     refuse(Reason::SideEffect, nullptr, "'" + access.spelling + "' is volatile");
@@ -291,26 +291,26 @@ ir::AccessRef Evaluator::accessTo(const Location &location) {
   return std::make_shared<const ir::AccessInfo>(std::move(access));
 }
 
-ir::Expr Evaluator::read(const Location &location) {
+ir::Expr Memory::read(const Location &location) {
   if (location.value)
     return location.value;
   if (location.var)
-    return snapshot(location.var);
+    return emitter.snapshot(location.var);
   if (location.bitField)
     return readBits(location);
   const ir::Expr loaded =
-      snapshot(ir::load(typeOf(location.type), location.address, accessTo(location)));
+      emitter.snapshot(ir::load(typeOf(location.type), location.address, accessTo(location)));
   const auto findsEnd = [](const Frame &call) {
     return isStandard(call.function) &&
            llvm::is_contained({"end", "cend", "back"}, identifierOf(call.function));
   };
-  return location.access.isEndPointer && llvm::any_of(frames, findsEnd)
+  return location.access.isEndPointer && llvm::any_of(stack.frames, findsEnd)
              ? asOffsetFromData(location, loaded)
              : loaded;
 }
 
 /// What is reached from the end of a vector is then in the same array as all the rest.
-ir::Expr Evaluator::asOffsetFromData(const Location &field, const ir::Expr &end) {
+ir::Expr Memory::asOffsetFromData(const Location &field, const ir::Expr &end) {
   constexpr std::int64_t distance = 8;
   Location data = field;
   data.address = ir::offset(field.address, ir::i64(-distance), 1);
@@ -320,10 +320,10 @@ ir::Expr Evaluator::asOffsetFromData(const Location &field, const ir::Expr &end)
   data.access.name = StringRef(field.access.name).rsplit("_end").first.str();
   const QualType element = field.type->getPointeeType();
   const ir::Expr begin = read(data);
-  return advance(begin, countBetween(begin, end, element), element);
+  return advance(begin, heap.countBetween(begin, end, element), element);
 }
 
-void Evaluator::write(const Location &location, const ir::Expr &value) {
+void Memory::write(const Location &location, const ir::Expr &value) {
   const ir::Expr converted = ir::cast(typeOf(location.type), value);
   invariant(!location.value, "a constant is assigned");
   ++writes;
@@ -336,15 +336,15 @@ void Evaluator::write(const Location &location, const ir::Expr &value) {
     emit(ir::Store{location.address, converted, accessTo(location)});
 }
 
-ir::Expr Evaluator::readBits(const Location &location) {
+ir::Expr Memory::readBits(const Location &location) {
   const auto [firstByte, bytes, shift, width] = bitsOf(location.bitField);
   if (bytes > 8 || unit.context.getTargetInfo().isBigEndian())
     refuse(Reason::Construct, nullptr, "the layout of a bit-field is not supported");
   ir::Expr word = ir::constant(ir::Type::U64, 0);
   for (std::int64_t index = 0; index < bytes; ++index) {
-    const ir::Expr byte =
-        snapshot(ir::load(ir::Type::U8, ir::offset(location.address, ir::i64(firstByte + index), 1),
-                          accessTo(location)));
+    const ir::Expr byte = emitter.snapshot(
+        ir::load(ir::Type::U8, ir::offset(location.address, ir::i64(firstByte + index), 1),
+                 accessTo(location)));
     word = ir::binary(ir::Op::BitOr, word,
                       ir::binary(ir::Op::Shl, ir::cast(ir::Type::U64, byte), ir::i64(8 * index)));
   }
@@ -354,13 +354,13 @@ ir::Expr Evaluator::readBits(const Location &location) {
   return ir::cast(type, ir::binary(ir::Op::Shr, atTop, ir::i64(64 - width)));
 }
 
-void Evaluator::writeBits(const Location &location, const ir::Expr &value) {
+void Memory::writeBits(const Location &location, const ir::Expr &value) {
   const auto [firstByte, bytes, shift, width] = bitsOf(location.bitField);
   if (bytes > 8 || unit.context.getTargetInfo().isBigEndian())
     refuse(Reason::Construct, nullptr, "the layout of a bit-field is not supported");
   const std::uint64_t mask = llvm::maskTrailingOnes<std::uint64_t>(width) << shift;
   const ir::Expr word =
-      snapshot(ir::binary(ir::Op::Shl, ir::cast(ir::Type::U64, value), ir::i64(shift)));
+      emitter.snapshot(ir::binary(ir::Op::Shl, ir::cast(ir::Type::U64, value), ir::i64(shift)));
   for (std::int64_t index = 0; index < bytes; ++index) {
     const ir::Expr address = ir::offset(location.address, ir::i64(firstByte + index), 1);
     const ir::Expr own = ir::constant(ir::Type::U8, static_cast<std::int64_t>(mask >> 8 * index));

@@ -1,7 +1,7 @@
 // The language leaves some choices to the compiler, and GCC and Clang make them differently: in
 // `Point(next(), next())` GCC calls from the right and Clang from the left. A region is refused
 // wherever such a choice could show.
-#include "Effects.h"
+#include "../Effects.h"
 #include "Evaluator.h"
 
 using namespace clang;
@@ -61,47 +61,47 @@ bool hasObservableCopies(QualType type) {
          (instance && holdsObservableCopies(instance->getTemplateArgs().asArray()));
 }
 
-void Evaluator::inAnyOrder(const Stmt *at, const std::string &what, std::size_t count,
-                           llvm::function_ref<void(std::size_t)> operand) {
-  const std::size_t writesBefore = writes;
-  SmallVector<std::pair<std::size_t, std::size_t>> ends{{out->size(), liveObjects.size()}};
+void Ordering::inAnyOrder(const Stmt *at, const std::string &what, std::size_t count,
+                          llvm::function_ref<void(std::size_t)> operand) {
+  const std::size_t writesBefore = memory.writeCount();
+  SmallVector<std::pair<std::size_t, std::size_t>> ends{{emitter.position(), flow.liveCount()}};
   for (std::size_t index = 0; index < count; ++index) {
     operand(index);
-    ends.emplace_back(out->size(), liveObjects.size());
+    ends.emplace_back(emitter.position(), flow.liveCount());
   }
   const bool hasTemporaries = ends.back().second > ends.front().second + 1;
-  if (writes == writesBefore && !hasTemporaries)
+  if (memory.writeCount() == writesBefore && !hasTemporaries)
     return;
   std::vector<ir::Block> operands;
   for (const auto &[begin, end] : llvm::zip(ends, llvm::drop_begin(ends))) {
-    ir::Block code(out->begin() + begin.first, out->begin() + end.first);
+    ir::Block code = emitter.codeBetween(begin.first, end.first);
     // Temporaries are destroyed in the reverse of the order in which they were made.
     for (std::size_t index = begin.second; hasTemporaries && index < end.second; ++index)
-      ir::append(code, collect([&] { destroy(Location(liveObjects[index])); }));
+      ir::append(code, emitter.collect([&] { objects.destroy(flow.liveObject(index)); }));
     if (!code.empty())
       operands.push_back(std::move(code));
   }
   if (operands.size() > 1)
     unordered.push_back(
         {std::move(operands),
-         refusalAt(Reason::SideEffect, at,
-                   what + " change what one another use, in an order that differs between "
-                          "compilers; compute them in separate statements")});
+         stack.refusalAt(Reason::SideEffect, at,
+                         what + " change what one another use, in an order that differs between "
+                                "compilers; compute them in separate statements")});
 }
 
-void Evaluator::inAnyOrder(const Expr *at, Action first, Action second) {
+void Ordering::inAnyOrder(const Expr *at, Action first, Action second) {
   inAnyOrder(at, "the operands of an operator", 2,
              [&](std::size_t index) { index == 0 ? first() : second(); });
 }
 
-std::vector<ir::Expr> Evaluator::argumentValues(const CallExpr *expr) {
+std::vector<ir::Expr> Ordering::argumentValues(const CallExpr *expr) {
   std::vector<ir::Expr> values;
   inAnyOrder(expr, "the arguments of a call", expr->getNumArgs(),
-             [&](std::size_t index) { values.push_back(value(expr->getArg(index))); });
+             [&](std::size_t index) { values.push_back(scalars.value(expr->getArg(index))); });
   return values;
 }
 
-bool Evaluator::isBuiltInResult(const VarDecl *var) {
+bool Ordering::isBuiltInResult(const VarDecl *var) {
   if (!var->isNRVOVariable() || !frame().result.address)
     return false;
   if (hasObservableCopies(var->getType()) && !isElidedByGcc(var, frame().function->getBody()))
@@ -111,7 +111,7 @@ bool Evaluator::isBuiltInResult(const VarDecl *var) {
 }
 
 /// Clang makes the copy in a template whose return type is deduced.
-void Evaluator::refuseIfOnlyGccElides(const ReturnStmt *stmt) {
+void Ordering::refuseIfOnlyGccElides(const ReturnStmt *stmt) {
   const auto *var = dyn_cast_or_null<VarDecl>(copiedBy(stmt));
   if (var && var->hasLocalStorage() && hasObservableCopies(var->getType()) &&
       isElidedByGcc(var, frame().function->getBody()))
@@ -119,14 +119,14 @@ void Evaluator::refuseIfOnlyGccElides(const ReturnStmt *stmt) {
 }
 
 /// The standard library gives the same results at compile time, but the user's code may not.
-void Evaluator::assumeRunTime(const Stmt *test) {
-  if (mayRunAtCompileTime && unit.isUsers(test->getBeginLoc()))
+void Ordering::assumeRunTime(const Stmt *test) {
+  if (stack.mayRunAtCompileTime && unit.isUsers(test->getBeginLoc()))
     refuse(Reason::Construct, test,
            "a constant is made by code that asks whether it runs at compile time");
 }
 
-void Evaluator::refuseWhatIsUnspecified(const ir::Block &body) {
-  if (unordered.empty() && standIns.empty() && vectorData.empty())
+void Ordering::refuseWhatIsUnspecified(const ir::Block &body) {
+  if (unordered.empty() && memory.standIns().empty() && heap.vectorData().empty())
     return;
   // The operands hold a copy of their destructors' code, with variables of its own.
   ir::Block all = body;
@@ -144,10 +144,10 @@ void Evaluator::refuseWhatIsUnspecified(const ir::Block &body) {
     // That holds only for inputs that are checked to be apart, and not taken for one array.
     inputs.forgetOrigins(effects.writtenBy(earlier));
   }
-  if (const ir::Var object = effects.findCompared(body, standIns))
+  if (const ir::Var object = effects.findCompared(body, memory.standIns()))
     refuse(Reason::Site, nullptr,
            "it compares the address of '" + object->name + "', which the loop has only a copy of");
-  if (const ir::Var data = effects.findTestedForNull(body, vectorData))
+  if (const ir::Var data = effects.findTestedForNull(body, heap.vectorData()))
     refuse(Reason::Construct, nullptr, "it tests whether the data of '" + data->name + "' is null");
 }
 

@@ -44,18 +44,19 @@ bool isComplexOfParts(const Expr *expr) {
 }
 
 /// How these round is up to the user's compiler and library, so the generated code asks them.
-Evaluator::Complex Evaluator::complexCall(StringRef name, ArrayRef<ir::Expr> parts) {
+Complex ComplexNumbers::complexCall(StringRef name, ArrayRef<ir::Expr> parts) {
   std::vector<ir::Expr> arguments{ir::Expr()};
   for (const ir::Expr &part : parts)
-    arguments.push_back(snapshot(part));
+    arguments.push_back(emitter.snapshot(part));
   const auto resultPart = [&](int index) {
     arguments.front() = ir::constant(ir::Type::I32, index);
-    return snapshot(ir::call(parts.front().type(), "parcc_complex_" + name.str(), arguments));
+    return emitter.snapshot(
+        ir::call(parts.front().type(), "parcc_complex_" + name.str(), arguments));
   };
   return {resultPart(0), resultPart(1)};
 }
 
-Location Evaluator::partOf(const Location &complex, int index) {
+Location ComplexNumbers::partOf(const Location &complex, int index) {
   Location part = complex;
   part.type = complex.type->castAs<ComplexType>()->getElementType();
   part.address = ir::offset(complex.address, ir::i64(index * unit.bytesOf(part.type)), 1);
@@ -63,11 +64,11 @@ Location Evaluator::partOf(const Location &complex, int index) {
 }
 
 /// A real operand has no imaginary part, which is not the same as one of zero.
-Evaluator::Complex Evaluator::complexValue(const Expr *expr) {
+Complex ComplexNumbers::complexValue(const Expr *expr) {
   expr = unwrap(expr);
   const auto *complexType = expr->getType()->getAs<ComplexType>();
   if (!complexType)
-    return {value(expr), {}};
+    return {scalars.value(expr), {}};
   const ir::Type type = typeOf(complexType->getElementType());
   if (!ir::isFloat(type))
     unsupported(expr);
@@ -85,17 +86,17 @@ Evaluator::Complex Evaluator::complexValue(const Expr *expr) {
     const auto [real, imaginary] = complexValue(cast<CallExpr>(expr)->getArg(0));
     if (conjugates(name))
       return {real, ir::unary(ir::Op::Neg, imaginary)};
-    refuseIfErrnoIsWatched(expr, name);
+    builtins.refuseIfErrnoIsWatched(expr, name);
     return complexCall(name, {real, imaginary});
   }
   if (isComplexOfParts(expr)) {
-    const std::vector<ir::Expr> parts = argumentValues(cast<CallExpr>(expr));
+    const std::vector<ir::Expr> parts = ordering.argumentValues(cast<CallExpr>(expr));
     return {parts[0], parts[1]};
   }
   if (const auto *literal = dyn_cast<ImaginaryLiteral>(expr))
-    return {zero, value(literal->getSubExpr())};
+    return {zero, scalars.value(literal->getSubExpr())};
   if (const auto *list = dyn_cast<InitListExpr>(expr); list && list->getNumInits() == 2)
-    return {value(list->getInit(0)), value(list->getInit(1))};
+    return {scalars.value(list->getInit(0)), scalars.value(list->getInit(1))};
   if (const auto *list = dyn_cast<InitListExpr>(expr); list && list->getNumInits() == 1)
     return complexValue(list->getInit(0));
   if (isa<InitListExpr, ImplicitValueInitExpr, CXXScalarValueInitExpr>(expr))
@@ -109,7 +110,7 @@ Evaluator::Complex Evaluator::complexValue(const Expr *expr) {
   const auto *binary = dyn_cast<BinaryOperator>(expr);
   if (binary && (binary->isAdditiveOp() || binary->isMultiplicativeOp())) {
     Complex left, right;
-    inAnyOrder(
+    ordering.inAnyOrder(
         binary, [&] { left = complexValue(binary->getLHS()); },
         [&] { right = complexValue(binary->getRHS()); });
     return complexArithmetic(binary, binary->getOpcode(), left, right);
@@ -117,12 +118,13 @@ Evaluator::Complex Evaluator::complexValue(const Expr *expr) {
   if (!expr->isGLValue() && !isa<CallExpr, MemberExpr, ConditionalOperator>(expr) &&
       !(binary && binary->isAssignmentOp()))
     unsupported(expr);
-  const Location object = binary && binary->isAssignmentOp() ? assign(binary) : locate(expr);
-  return {read(partOf(object, 0)), read(partOf(object, 1))};
+  const Location object =
+      binary && binary->isAssignmentOp() ? scalars.assign(binary) : lvalues.locate(expr);
+  return {memory.read(partOf(object, 0)), memory.read(partOf(object, 1))};
 }
 
-Evaluator::Complex Evaluator::complexArithmetic(const BinaryOperator *binary, BinaryOperatorKind op,
-                                                const Complex &left, const Complex &right) {
+Complex ComplexNumbers::complexArithmetic(const BinaryOperator *binary, BinaryOperatorKind op,
+                                          const Complex &left, const Complex &right) {
   const auto &[a, b] = left;
   const auto &[c, d] = right;
   if (a.type() != c.type())
@@ -142,21 +144,22 @@ Evaluator::Complex Evaluator::complexArithmetic(const BinaryOperator *binary, Bi
 }
 
 /// As annex G of the C standard has it: a product with an infinite factor is infinite.
-Evaluator::Complex Evaluator::complexProduct(const Complex &left, const Complex &right) {
-  const ir::Expr a = snapshot(left.real), b = snapshot(left.imaginary);
-  const ir::Expr c = snapshot(right.real), d = snapshot(right.imaginary);
+Complex ComplexNumbers::complexProduct(const Complex &left, const Complex &right) {
+  const ir::Expr a = emitter.snapshot(left.real), b = emitter.snapshot(left.imaginary);
+  const ir::Expr c = emitter.snapshot(right.real), d = emitter.snapshot(right.imaginary);
   const ir::Type type = a.type();
   const ir::Var real = ir::makeVar("re", type), imaginary = ir::makeVar("im", type);
   emit(ir::Assign{real, a * c - b * d});
   emit(ir::Assign{imaginary, a * d + b * c});
   const auto recover = [&] {
-    const ir::Expr leftIsInfinite = snapshot(ir::either(isInfinite(a), isInfinite(b)));
-    const ir::Expr rightIsInfinite = snapshot(ir::either(isInfinite(c), isInfinite(d)));
+    const ir::Expr leftIsInfinite = emitter.snapshot(ir::either(isInfinite(a), isInfinite(b)));
+    const ir::Expr rightIsInfinite = emitter.snapshot(ir::either(isInfinite(c), isInfinite(d)));
     const ir::Expr overflowed = ir::either(ir::either(isInfinite(a * c), isInfinite(b * d)),
                                            ir::either(isInfinite(a * d), isInfinite(b * c)));
     const auto boxed = [&](const ir::Expr &x, const ir::Expr &factorIsInfinite) {
-      return snapshot(ir::select(factorIsInfinite, withSignOf(ir::cast(type, isInfinite(x)), x),
-                                 ir::select(isNan(x), withSignOf(ir::constant(type, 0), x), x)));
+      return emitter.snapshot(
+          ir::select(factorIsInfinite, withSignOf(ir::cast(type, isInfinite(x)), x),
+                     ir::select(isNan(x), withSignOf(ir::constant(type, 0), x), x)));
     };
     const auto recompute = [&] {
       const ir::Expr p = boxed(a, leftIsInfinite), q = boxed(b, leftIsInfinite);
@@ -165,7 +168,8 @@ Evaluator::Complex Evaluator::complexProduct(const Complex &left, const Complex 
       emit(ir::Assign{real, infinity * (p * r - q * s)});
       emit(ir::Assign{imaginary, infinity * (p * s + q * r)});
     };
-    branch(ir::either(ir::either(leftIsInfinite, rightIsInfinite), overflowed), recompute, [] {});
+    flow.branch(ir::either(ir::either(leftIsInfinite, rightIsInfinite), overflowed), recompute,
+                [] {});
   };
   const LangOptions &language = unit.context.getLangOpts();
   evaluation.multipliesComplex = true;
@@ -173,22 +177,22 @@ Evaluator::Complex Evaluator::complexProduct(const Complex &left, const Complex 
     return {real, imaginary};
   if (!llvm::is_contained({LangOptions::CX_None, LangOptions::CX_Full}, language.getComplexRange()))
     refuse(Reason::Construct, nullptr, "a flag changes how complex numbers are multiplied");
-  branch(ir::both(isNan(real), isNan(imaginary)), recover, [] {});
+  flow.branch(ir::both(isNan(real), isNan(imaginary)), recover, [] {});
   return {real, imaginary};
 }
 
-Location Evaluator::assignComplex(const BinaryOperator *assignment) {
+Location ComplexNumbers::assignComplex(const BinaryOperator *assignment) {
   Complex stored;
   Location target;
-  inAnyOrder(
+  ordering.inAnyOrder(
       assignment, [&] { stored = complexValue(assignment->getRHS()); },
-      [&] { target = locate(assignment->getLHS()); });
+      [&] { target = lvalues.locate(assignment->getLHS()); });
   if (assignment->isCompoundAssignmentOp())
-    stored = complexArithmetic(assignment,
-                               BinaryOperator::getOpForCompoundAssignment(assignment->getOpcode()),
-                               {read(partOf(target, 0)), read(partOf(target, 1))}, stored);
-  write(partOf(target, 0), stored.real);
-  write(partOf(target, 1), stored.imaginary);
+    stored = complexArithmetic(
+        assignment, BinaryOperator::getOpForCompoundAssignment(assignment->getOpcode()),
+        {memory.read(partOf(target, 0)), memory.read(partOf(target, 1))}, stored);
+  memory.write(partOf(target, 0), stored.real);
+  memory.write(partOf(target, 1), stored.imaginary);
   return target;
 }
 

@@ -57,6 +57,33 @@ bool isOnlyTested(const Expr *expr, const Stmt *body, bool hasSign) {
   });
 }
 
+bool names(const Expr *expr, const ValueDecl *decl) {
+  const auto *name = dyn_cast<DeclRefExpr>(expr->IgnoreUnlessSpelledInSource());
+  return name && name->getDecl() == decl;
+}
+
+/// Whether it applies the operator, built in or overloaded, to just these variables.
+bool isOperation(const Stmt *stmt, OverloadedOperatorKind kind,
+                 ArrayRef<const ValueDecl *> variables) {
+  std::vector<const Expr *> operands;
+  if (const auto *call = dyn_cast<CXXOperatorCallExpr>(stmt); call && call->getOperator() == kind)
+    operands.assign(call->arg_begin(), call->arg_end());
+  else if (const auto *binary = dyn_cast<BinaryOperator>(stmt);
+           binary && BinaryOperator::getOverloadedOperator(binary->getOpcode()) == kind)
+    operands = {binary->getLHS(), binary->getRHS()};
+  else if (const auto *unary = dyn_cast<UnaryOperator>(stmt);
+           unary && UnaryOperator::getOverloadedOperator(unary->getOpcode()) == kind)
+    operands = {unary->getSubExpr()};
+  return std::ranges::equal(operands, variables, names);
+}
+
+bool returns(const Stmt *stmt, const ValueDecl *decl) {
+  if (const auto *block = dyn_cast<CompoundStmt>(stmt))
+    return block->size() == 1 && returns(block->body_front(), decl);
+  const auto *result = dyn_cast<ReturnStmt>(stmt);
+  return result && result->getRetValue() && names(result->getRetValue(), decl);
+}
+
 } // namespace
 
 ir::Expr countOf(const ir::Expr &bytes, std::int64_t size) {
@@ -101,40 +128,44 @@ std::optional<ir::SizeField> sizeFieldOf(const Unit &unit, const FieldDecl *fiel
   return std::nullopt;
 }
 
-/// libstdc++ unrolls the loop behind `find`, `any_of` and their like by hand, four times over and
-/// with a `switch` for the rest. One copy of its step, repeated for each element, does the same.
-bool Evaluator::runAsPlainSearch(const FunctionDecl *function) {
-  const auto *body = dyn_cast<CompoundStmt>(function->getBody());
-  if (identifierOf(function) != "__find_if" || !isStandard(function) || !body || body->size() != 3)
+/// libstdc++ unrolls the loop behind `find`, `any_of` and their like by hand, with a `switch` for
+/// the rest. One copy of its test and its step, repeated for each element, does the same.
+bool Builtins::runAsPlainSearch(const FunctionDecl *function) {
+  if (identifierOf(function) != "__find_if" || !isStandard(function) ||
+      function->getNumParams() < 2)
     return false;
-  const auto *declaration = dyn_cast<DeclStmt>(body->body_front());
-  const auto *quarters = declaration ? dyn_cast<VarDecl>(*declaration->decl_begin()) : nullptr;
-  const auto *shift = quarters && quarters->hasInit()
-                          ? dyn_cast<BinaryOperator>(quarters->getInit()->IgnoreImplicit())
-                          : nullptr;
-  const auto *loop = dyn_cast<ForStmt>(body->body_begin()[1]);
-  const auto *steps = loop ? dyn_cast<CompoundStmt>(loop->getBody()) : nullptr;
-  const auto *test = steps && steps->size() == 8 ? dyn_cast<IfStmt>(steps->body_front()) : nullptr;
-  if (!shift || shift->getOpcode() != BO_Shr || !test)
-    return false;
-  repeat(value(shift->getLHS()), [&](const ir::Expr &) {
-    statement(test);
-    statement(steps->body_begin()[1]);
+  const ParmVarDecl *first = function->getParamDecl(0), *last = function->getParamDecl(1);
+  const Stmt *length = nullptr, *step = nullptr;
+  const IfStmt *test = nullptr;
+  forEachNode(function->getBody(), [&](const Stmt *node) {
+    if (!length && isOperation(node, OO_Minus, {last, first}))
+      length = node;
+    if (!step && isOperation(node, OO_PlusPlus, {first}))
+      step = node;
+    if (const auto *choice = dyn_cast<IfStmt>(node);
+        !test && choice && !choice->getElse() && returns(choice->getThen(), first))
+      test = choice;
   });
-  statement(test->getThen());
+  if (!length || !step || !test)
+    return false;
+  flow.repeat(scalars.value(cast<Expr>(length)), [&](const ir::Expr &) {
+    executor.statement(test);
+    executor.statement(step);
+  });
+  executor.statement(test->getThen());
   return true;
 }
 
 /// Whether a standard function with `part` in its name calls this, with no user's code in between.
-bool Evaluator::isCalledByAlgorithm(StringRef part) const {
-  for (const Frame &caller : llvm::reverse(frames))
+bool Builtins::isCalledByAlgorithm(StringRef part) const {
+  for (const Frame &caller : llvm::reverse(stack.frames))
     if (!isStandard(caller.function) || identifierOf(caller.function).contains(part))
       return isStandard(caller.function);
   return false;
 }
 
-ir::Expr Evaluator::memoryCall(const CallExpr *expr, StringRef name) {
-  const std::vector<ir::Expr> arguments = argumentValues(expr);
+ir::Expr Builtins::memoryCall(const CallExpr *expr, StringRef name) {
+  const std::vector<ir::Expr> arguments = ordering.argumentValues(expr);
   const ir::Expr &target = arguments[0], &source = arguments[1], &bytes = arguments[2];
   const bool fills = name == "memset";
   const QualType to = pointeeOf(expr->getArg(0)), from = fills ? to : pointeeOf(expr->getArg(1));
@@ -145,11 +176,11 @@ ir::Expr Evaluator::memoryCall(const CallExpr *expr, StringRef name) {
       element = candidate.getUnqualifiedType();
   // Where a standard algorithm calls it, it stands for assignments, which may skip padding.
   if (!isStandard(frame().function))
-    element = withAllBytes(element);
+    element = objects.withAllBytes(element);
   const std::int64_t size = unit.bytesOf(element);
   const auto slot = [&](const ir::Expr &base, QualType declared, const ir::Expr &index) {
-    Location location = at(ir::offset(base, index, size), element);
-    location.access.name = at(base, element).access.name;
+    Location location = memory.at(ir::offset(base, index, size), element);
+    location.access.name = memory.at(base, element).access.name;
     location.access.anyType = true;
     if (!declared.isNull() && bytes.asInteger().value_or(INT64_MAX) > unit.bytesOf(declared))
       inputs.noteReachBeyond(base, unit.bytesOf(declared));
@@ -168,74 +199,74 @@ ir::Expr Evaluator::memoryCall(const CallExpr *expr, StringRef name) {
         placeOf(expr), "'memmove' can copy forwards"});
   }
   const ir::Expr count = ir::cast(ir::Type::I64, countOf(bytes, size));
-  repeat(count, [&](const ir::Expr &step) {
+  flow.repeat(count, [&](const ir::Expr &step) {
     const ir::Expr index = goesBackwards ? count - ir::i64(1) - step : step;
     if (!fills)
-      copy(slot(target, to, index), slot(source, from, index));
+      objects.copy(slot(target, to, index), slot(source, from, index));
     else if (source.asInteger() == 0)
-      clear(slot(target, to, index));
+      objects.clear(slot(target, to, index));
     else
-      write(slot(target, to, index), source);
+      memory.write(slot(target, to, index), source);
   });
   return target;
 }
 
-void Evaluator::refuseIfNumberIsUsed(const CallExpr *expr, StringRef name) {
+void Builtins::refuseIfNumberIsUsed(const CallExpr *expr, StringRef name) {
   if (!isOnlyTested(expr, frame().function->getBody(), name == "memcmp"))
     refuse(Reason::Construct, expr,
            "compilers differ in the number that '" + name.str() + "' gives; compare it with 0");
 }
 
-ir::Expr Evaluator::compareBytes(const CallExpr *expr) {
-  const std::vector<ir::Expr> arguments = argumentValues(expr);
+ir::Expr Builtins::compareBytes(const CallExpr *expr) {
+  const std::vector<ir::Expr> arguments = ordering.argumentValues(expr);
   const ir::Expr &left = arguments[0], &right = arguments[1], &count = arguments[2];
   if (!isStandard(frame().function))
     refuseIfNumberIsUsed(expr, "memcmp");
   const ir::Var difference = ir::makeVar("difference", ir::Type::I32);
   const ir::Label done = ir::makeLabel("differs");
   emit(ir::Assign{difference, ir::constant(ir::Type::I32, 0)});
-  scope(done, [&] {
-    repeat(count, [&](const ir::Expr &index) {
+  emitter.scope(done, [&] {
+    flow.repeat(count, [&](const ir::Expr &index) {
       const auto byteOf = [&](const ir::Expr &base) {
-        return ir::cast(ir::Type::I32,
-                        read(at(ir::offset(base, index, 1), unit.context.UnsignedCharTy)));
+        return ir::cast(ir::Type::I32, memory.read(memory.at(ir::offset(base, index, 1),
+                                                             unit.context.UnsignedCharTy)));
       };
       const ir::Expr first = byteOf(left);
       emit(ir::Assign{difference, first - byteOf(right)});
-      branch(truthOf(difference), [&] { emit(ir::Exit{done}); }, [] {});
+      flow.branch(truthOf(difference), [&] { emit(ir::Exit{done}); }, [] {});
     });
   });
   return difference;
 }
 
-void Evaluator::refuseIfErrnoIsWatched(const Expr *call, StringRef name) {
+void Builtins::refuseIfErrnoIsWatched(const Expr *call, StringRef name) {
   if (unit.watchesErrno && unit.context.getLangOpts().MathErrno)
     refuse(Reason::SideEffect, call,
            "'" + name.str() + "' may set errno, which the program looks at");
 }
 
-std::optional<ir::Expr> Evaluator::mathCall(const CallExpr *expr, StringRef name) {
+std::optional<ir::Expr> Builtins::mathCall(const CallExpr *expr, StringRef name) {
   const bool setsErrno = isMathIn(mathThatSetsErrno, name);
   if (setsErrno || isMathIn(silentMath, name)) {
     if (setsErrno)
       refuseIfErrnoIsWatched(expr, name);
-    return ir::call(typeOf(expr->getType()), name.str(), argumentValues(expr));
+    return ir::call(typeOf(expr->getType()), name.str(), ordering.argumentValues(expr));
   }
   if (isMathIn(std::array{"modf"}, name)) {
-    const std::vector<ir::Expr> arguments = argumentValues(expr);
-    const ir::Expr x = snapshot(arguments[0]);
+    const std::vector<ir::Expr> arguments = ordering.argumentValues(expr);
+    const ir::Expr x = emitter.snapshot(arguments[0]);
     const ir::Type type = x.type();
-    const ir::Expr whole = snapshot(ir::call(type, mathName("trunc", type), {x}));
-    write(at(arguments[1], expr->getType()), whole);
+    const ir::Expr whole = emitter.snapshot(ir::call(type, mathName("trunc", type), {x}));
+    memory.write(memory.at(arguments[1], expr->getType()), whole);
     return ir::call(type, mathName("copysign", type),
                     {ir::select(ir::equal(x, whole), ir::constant(type, 0), x - whole), x});
   }
   if (name == "abs" || name == "labs" || name == "llabs") {
-    const ir::Expr x = snapshot(value(expr->getArg(0)));
+    const ir::Expr x = emitter.snapshot(scalars.value(expr->getArg(0)));
     return ir::max(x, ir::unary(ir::Op::Neg, x));
   }
   if (isMathIn(std::array{"creal", "cimag", "cabs", "carg"}, name)) {
-    const auto [real, imaginary] = complexValue(expr->getArg(0));
+    const auto [real, imaginary] = complexes.complexValue(expr->getArg(0));
     if (name.starts_with("cabs") || name.starts_with("carg"))
       refuseIfErrnoIsWatched(expr, name);
     if (name.starts_with("cabs"))
@@ -247,7 +278,7 @@ std::optional<ir::Expr> Evaluator::mathCall(const CallExpr *expr, StringRef name
   static constexpr std::array tests = {"isnan", "isinf", "isinf_sign", "isfinite", "signbit"};
   if (!llvm::is_contained(tests, name))
     return std::nullopt;
-  const ir::Expr x = snapshot(value(expr->getArg(0)));
+  const ir::Expr x = emitter.snapshot(scalars.value(expr->getArg(0)));
   const ir::Type type = x.type(), result = typeOf(expr->getType());
   if (!ir::isFloat(type))
     unsupported(expr);
@@ -267,55 +298,56 @@ std::optional<ir::Expr> Evaluator::mathCall(const CallExpr *expr, StringRef name
                                             : ir::less(size, infinity));
 }
 
-std::optional<ir::Expr> Evaluator::compilerBuiltin(const CallExpr *expr, StringRef name) {
+std::optional<ir::Expr> Builtins::compilerBuiltin(const CallExpr *expr, StringRef name) {
   // A library means the same whatever the optimizer knows, but the user's own code may not.
   if (name == "constant_p" && unit.isUsers(unit.sources().getSpellingLoc(expr->getBeginLoc())))
     refuse(Reason::Construct, expr, "the value of '__builtin_constant_p' is up to the compiler");
   if (name == "is_constant_evaluated")
-    assumeRunTime(expr);
+    ordering.assumeRunTime(expr);
   if (name == "is_constant_evaluated" || name == "constant_p")
     return ir::constant(typeOf(expr->getType()), 0);
   if (name.starts_with("expect") || name == "launder" || name == "assume_aligned" ||
       name == "unpredictable")
-    return argumentValues(expr).front();
+    return ordering.argumentValues(expr).front();
   if (name == "addressof")
-    return ownAddressOf(locate(expr->getArg(0)));
+    return memory.ownAddressOf(lvalues.locate(expr->getArg(0)));
   if (name == "assume" || name == "unreachable")
     return ir::Expr();
   if (name == "prefetch")
-    return discard(expr->getArg(0)), ir::Expr();
+    return scalars.discard(expr->getArg(0)), ir::Expr();
   for (const StringRef stem : {"popcount", "clz", "ctz", "parity", "ffs", "bswap"}) {
     if (!name.starts_with(stem) || name == "bswapg")
       continue;
     const ir::Type type = typeOf(expr->getType());
-    const ir::Expr x = snapshot(value(expr->getArg(0)));
+    const ir::Expr x = emitter.snapshot(scalars.value(expr->getArg(0)));
     if (!name.ends_with("g"))
       return ir::call(type, "__builtin_" + name.str(), {x});
     // The forms for any width, which only newer compilers have.
     const ir::Expr counted =
         ir::call(type, "__builtin_" + stem.str() + "ll", {ir::cast(ir::Type::U64, x)}) -
         ir::constant(type, stem == "clz" ? 64 - 8 * ir::sizeOf(x.type()) : 0);
-    return expr->getNumArgs() == 1 ? counted
-                                   : ir::select(truthOf(x), counted, value(expr->getArg(1)));
+    return expr->getNumArgs() == 1
+               ? counted
+               : ir::select(truthOf(x), counted, scalars.value(expr->getArg(1)));
   }
   static constexpr std::array constants = {"inf", "huge_val", "nan", "nans"};
   if (isMathIn(constants, name) || name == "strlen")
-    if (const ir::Expr known = fold(expr))
+    if (const ir::Expr known = scalars.fold(expr))
       return known;
   return std::nullopt;
 }
 
 /// Nothing if the callee is not one that the library provides.
-std::optional<ir::Expr> Evaluator::libraryCall(const CallExpr *expr, const FunctionDecl *callee) {
+std::optional<ir::Expr> Builtins::libraryCall(const CallExpr *expr, const FunctionDecl *callee) {
   StringRef name = identifierOf(callee);
   if (callee->isInStdNamespace() && expr->getNumArgs() == 1) {
     static constexpr std::array casts = {"move",      "forward",     "move_if_noexcept", "as_const",
                                          "addressof", "__addressof", "forward_like"};
     if (llvm::is_contained(casts, name))
-      return addressOf(locate(expr->getArg(0)));
+      return memory.addressOf(lvalues.locate(expr->getArg(0)));
   }
   if (isStandard(callee) && name.ends_with("is_constant_evaluated"))
-    return assumeRunTime(expr), ir::boolean(false);
+    return ordering.assumeRunTime(expr), ir::boolean(false);
   const bool isBuiltin = name.consume_front("__builtin_");
   const FunctionDecl *definition = nullptr;
   if (const auto *label = callee->getMostRecentDecl()->getAttr<AsmLabelAttr>();

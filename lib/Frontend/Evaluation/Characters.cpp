@@ -19,7 +19,7 @@ const NamedDecl *findGlobal(const Unit &unit, StringRef name, SourceLocation bef
 
 } // namespace
 
-std::optional<ir::Expr> Evaluator::characterCall(const CallExpr *expr, StringRef name) {
+std::optional<ir::Expr> Builtins::characterCall(const CallExpr *expr, StringRef name) {
   const bool isTable = name.starts_with("__ctype_") && name.ends_with("_loc");
   const bool converts = name == "toupper" || name == "tolower";
   // The tests of <wctype.h> have masks too, but for other tables.
@@ -34,22 +34,24 @@ std::optional<ir::Expr> Evaluator::characterCall(const CallExpr *expr, StringRef
     return std::nullopt;
   const QualType entry =
       getter == "__ctype_b_loc" ? unit.context.UnsignedShortTy : unit.context.IntTy;
-  const ir::Expr table =
-      advance(inputs.table("characters", "*" + getter + "() - " + std::to_string(-firstCharacter),
-                           tableLength * unit.bytesOf(entry)),
-              ir::i64(-firstCharacter), entry);
+  const ir::Expr table = memory.advance(
+      inputs.table("characters", "*" + getter + "() - " + std::to_string(-firstCharacter),
+                   tableLength * unit.bytesOf(entry)),
+      ir::i64(-firstCharacter), entry);
   if (isTable) {
-    const Location pointer = allocate(unit.context.getPointerType(entry));
-    write(pointer, table);
+    const Location pointer = memory.allocate(unit.context.getPointerType(entry));
+    memory.write(pointer, table);
     return pointer.address;
   }
-  const ir::Expr letter = snapshot(value(expr->getArg(0)));
+  const ir::Expr letter = emitter.snapshot(scalars.value(expr->getArg(0)));
   const auto number = [](std::int64_t known) { return ir::constant(ir::Type::I32, known); };
-  const auto lookUp = [&] { return read(at(advance(table, letter, entry), entry)); };
+  const auto lookUp = [&] {
+    return memory.read(memory.at(memory.advance(table, letter, entry), entry));
+  };
   if (converts)
-    return choose(ir::both(ir::atMost(number(firstCharacter), letter),
-                           ir::less(letter, number(firstCharacter + tableLength))),
-                  lookUp, [&] { return letter; });
+    return flow.choose(ir::both(ir::atMost(number(firstCharacter), letter),
+                                ir::less(letter, number(firstCharacter + tableLength))),
+                       lookUp, [&] { return letter; });
   const ir::Expr bits = ir::binary(ir::Op::BitAnd, ir::cast(ir::Type::I32, lookUp()),
                                    number(mask->getInitVal().getExtValue()));
   // Compilers replace this one function by a comparison.

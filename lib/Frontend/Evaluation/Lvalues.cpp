@@ -1,4 +1,4 @@
-#include "Disputes.h"
+#include "../Disputes.h"
 #include "Evaluator.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -75,17 +75,17 @@ std::string whyOutOfReach(const ValueDecl *decl) {
 
 } // namespace
 
-const ir::AccessInfo &Evaluator::spellingOf(const Expr *expr) {
+const ir::AccessInfo &Lvalues::spellingOf(const Expr *expr) {
   const auto [entry, isNew] = spellings.try_emplace(expr);
   if (isNew)
     entry->second = {unit.placeOf(expr->getBeginLoc()), unit.textOf(expr)};
   return entry->second;
 }
 
-Location Evaluator::locate(const Expr *expr) {
+Location Lvalues::locate(const Expr *expr) {
   Location location = locateUnspelled(unwrap(expr));
   const auto *name = dyn_cast<DeclRefExpr>(expr->IgnoreParenImpCasts());
-  if (isWritten(expr->getExprLoc()) && !(name && name->getDecl()->isImplicit())) {
+  if (stack.isWritten(expr->getExprLoc()) && !(name && name->getDecl()->isImplicit())) {
     const ir::AccessInfo &written = spellingOf(expr);
     location.access.place = written.place;
     location.access.spelling = written.spelling;
@@ -95,7 +95,7 @@ Location Evaluator::locate(const Expr *expr) {
   return location;
 }
 
-Location Evaluator::locateUnspelled(const Expr *expr) {
+Location Lvalues::locateUnspelled(const Expr *expr) {
   const QualType type = expr->getType();
   if (const auto *opaque = dyn_cast<OpaqueValueExpr>(expr))
     return opaqueValues.contains(opaque) ? opaqueValues[opaque] : locate(opaque->getSourceExpr());
@@ -114,42 +114,44 @@ Location Evaluator::locateUnspelled(const Expr *expr) {
   if (const auto *cast = dyn_cast<CastExpr>(expr))
     return locateCast(cast);
   if (const auto *callExpr = dyn_cast<CallExpr>(expr))
-    return at(call(callExpr), type);
+    return memory.at(inliner.call(callExpr), type);
   if (const auto *unary = dyn_cast<UnaryOperator>(expr)) {
     const UnaryOperatorKind op = unary->getOpcode();
     if (op == UO_Deref)
       return locatePointee(unary->getSubExpr(), nullptr, type);
     if (unary->isIncrementDecrementOp())
-      return increment(unary);
+      return scalars.increment(unary);
     if ((op == UO_Real || op == UO_Imag) && unary->getSubExpr()->getType()->isAnyComplexType())
-      return partOf(locate(unary->getSubExpr()), op == UO_Imag);
+      return complexes.partOf(locate(unary->getSubExpr()), op == UO_Imag);
   }
   if (const auto *binary = dyn_cast<BinaryOperator>(expr)) {
     if (binary->isAssignmentOp())
-      return assign(binary);
+      return scalars.assign(binary);
     if (binary->isCommaOp())
-      return discard(binary->getLHS()), locate(binary->getRHS());
+      return scalars.discard(binary->getLHS()), locate(binary->getRHS());
   }
   if (const auto *choice = dyn_cast<ConditionalOperator>(expr);
       choice && !choice->refersToBitField()) {
     const auto arm = [&](const Expr *operand) {
-      return failsIfReached(operand) ? ir::constant(ir::Type::Ptr, 0) : addressOf(locate(operand));
+      return executor.failsIfReached(operand) ? ir::constant(ir::Type::Ptr, 0)
+                                              : memory.addressOf(locate(operand));
     };
-    return at(choose(
-                  truthOf(value(choice->getCond())), [&] { return arm(choice->getTrueExpr()); },
-                  [&] { return arm(choice->getFalseExpr()); }),
-              type);
+    return memory.at(flow.choose(
+                         truthOf(scalars.value(choice->getCond())),
+                         [&] { return arm(choice->getTrueExpr()); },
+                         [&] { return arm(choice->getFalseExpr()); }),
+                     type);
   }
-  if (frames.size() == 1 && isPlainFunctionName(expr))
-    return at(inputs.table("name", "__func__", unit.bytesOf(type)), type);
+  if (stack.frames.size() == 1 && isPlainFunctionName(expr))
+    return memory.at(inputs.table("name", "__func__", unit.bytesOf(type)), type);
   if (const auto *text = dyn_cast<StringLiteral>(expr); text && text->getCharByteWidth() == 1)
-    return at(inputs.stringLiteral(text), type);
+    return memory.at(inputs.stringLiteral(text), type);
   if (const auto *list = dyn_cast<InitListExpr>(expr); list && list->getNumInits() == 1)
     return locate(list->getInit(0));
   unsupported(expr);
 }
 
-Location Evaluator::locatePointee(const Expr *pointer, const Expr *index, QualType type) {
+Location Lvalues::locatePointee(const Expr *pointer, const Expr *index, QualType type) {
   if (!pointer->getType()->isPointerType())
     unsupported(pointer);
   // An element of an array in a union or a packed record is reached as the array is.
@@ -157,7 +159,7 @@ Location Evaluator::locatePointee(const Expr *pointer, const Expr *index, QualTy
   Location base;
   const auto locateBase = [&] {
     if (!decay || decay->getCastKind() != CK_ArrayToPointerDecay) {
-      base = at(value(pointer), type);
+      base = memory.at(scalars.value(pointer), type);
       return;
     }
     base = locate(decay->getSubExpr());
@@ -169,33 +171,33 @@ Location Evaluator::locatePointee(const Expr *pointer, const Expr *index, QualTy
   };
   ir::Expr position;
   if (index)
-    inAnyOrder(index, locateBase, [&] { position = value(index); });
+    ordering.inAnyOrder(index, locateBase, [&] { position = scalars.value(index); });
   else
     locateBase();
-  Location element{type, index ? advance(base.address, position, type) : base.address};
+  Location element{type, index ? memory.advance(base.address, position, type) : base.address};
   element.access.name = base.access.name;
   element.access.anyType = base.access.anyType || mayAliasAnything(base.type);
   element.access.unaligned = base.access.unaligned || isUnderaligned(unit, base.type);
   return element;
 }
 
-Location Evaluator::locateMember(const MemberExpr *member) {
+Location Lvalues::locateMember(const MemberExpr *member) {
   const auto *field = dyn_cast<FieldDecl>(member->getMemberDecl());
   if (!field) {
-    discard(member->getBase());
+    scalars.discard(member->getBase());
     return locateVariable(member->getMemberDecl(), member);
   }
   if (member->isNonOdrUse() == NOUR_Constant)
-    if (const ir::Expr known = fold(member))
+    if (const ir::Expr known = scalars.fold(member))
       return Location{.type = member->getType(), .value = known};
   const Expr *base = member->getBase();
   const Location record = member->isArrow()
                               ? locatePointee(base, nullptr, base->getType()->getPointeeType())
                               : locate(base);
-  return referentOf(fieldOf(record, field));
+  return memory.referentOf(memory.fieldOf(record, field));
 }
 
-Location Evaluator::locateCast(const CastExpr *cast) {
+Location Lvalues::locateCast(const CastExpr *cast) {
   switch (cast->getCastKind()) {
   case CK_NoOp:
   case CK_UserDefinedConversion:
@@ -207,10 +209,10 @@ Location Evaluator::locateCast(const CastExpr *cast) {
   case CK_BaseToDerived: {
     Location location = locate(cast->getSubExpr());
     const bool reinterprets = cast->getCastKind() == CK_LValueBitCast;
-    location.address =
-        ir::offset(addressOf(location), ir::i64(reinterprets ? 0 : baseOffsetOf(cast)), 1);
+    location.address = ir::offset(memory.addressOf(location),
+                                  ir::i64(reinterprets ? 0 : memory.baseOffsetOf(cast)), 1);
     if (reinterprets)
-      noteReinterpretation(location.address, cast->getType());
+      memory.noteReinterpretation(location.address, cast->getType());
     location.value = {};
     location.type = cast->getType();
     location.access.anyType |= reinterprets;
@@ -222,7 +224,7 @@ Location Evaluator::locateCast(const CastExpr *cast) {
   }
 }
 
-Location Evaluator::materialize(const Expr *expr) {
+Location Lvalues::materialize(const Expr *expr) {
   const auto *temporary = dyn_cast<MaterializeTemporaryExpr>(expr);
   const auto *literal = dyn_cast<CompoundLiteralExpr>(expr);
   if (((literal && literal->isFileScope()) ||
@@ -231,20 +233,20 @@ Location Evaluator::materialize(const Expr *expr) {
       !expr->getType().isConstant(unit.context))
     refuse(Reason::Site, expr, "a callee uses a static object that has no name at the loop");
   if (literal)
-    bindArrayLengths(literal->getType());
-  const Location object = allocate(expr->getType().getUnqualifiedType());
-  initialize(object, temporary ? temporary->getSubExpr()
-                     : literal ? literal->getInitializer()
-                               : expr);
+    memory.bindArrayLengths(literal->getType());
+  const Location object = memory.allocate(expr->getType().getUnqualifiedType());
+  objects.initialize(object, temporary ? temporary->getSubExpr()
+                             : literal ? literal->getInitializer()
+                                       : expr);
   if (temporary && temporary->getExtendingDecl() && object.type.isDestructedType())
-    extendedTemporaries.push_back(object);
+    flow.extendLifetime(object);
   else
-    keepAlive(object);
+    flow.keepAlive(object);
   return object;
 }
 
 /// A variable, or `this` for null, as the lambda that is being inlined has captured it.
-std::optional<Location> Evaluator::locateCapture(const ValueDecl *decl) {
+std::optional<Location> Lvalues::locateCapture(const ValueDecl *decl) {
   if (!frame().self || !isLambdaCallOperator(frame().function))
     return std::nullopt;
   const CXXRecordDecl *closure = cast<CXXMethodDecl>(frame().function)->getParent();
@@ -254,22 +256,23 @@ std::optional<Location> Evaluator::locateCapture(const ValueDecl *decl) {
   const FieldDecl *field = decl ? fields.lookup(decl) : selfField;
   if (!field)
     return std::nullopt;
-  Location capture = fieldOf(at(frame().self, unit.context.getCanonicalTagType(closure)), field);
+  Location capture =
+      memory.fieldOf(memory.at(frame().self, unit.context.getCanonicalTagType(closure)), field);
   capture.access.name = decl ? decl->getName().str() : "self";
   if (!decl && field->getType()->isPointerType())
     capture.access.referentBytes = unit.bytesOf(field->getType()->getPointeeType());
-  return referentOf(capture);
+  return memory.referentOf(capture);
 }
 
-ir::Expr Evaluator::self() {
-  if (initializedObject)
-    return initializedObject;
+ir::Expr Lvalues::self() {
+  if (stack.initializedObject)
+    return stack.initializedObject;
   if (const std::optional<Location> capture = locateCapture(nullptr))
-    return capture->type->isPointerType() ? read(*capture) : capture->address;
-  return frames.size() == 1 ? inputs.self() : frame().self;
+    return capture->type->isPointerType() ? memory.read(*capture) : capture->address;
+  return stack.frames.size() == 1 ? inputs.self() : frame().self;
 }
 
-Location Evaluator::locateVariable(const ValueDecl *decl, const Expr *at) {
+Location Lvalues::locateVariable(const ValueDecl *decl, const Expr *at) {
   if (const auto own = frame().variables.find(decl); own != frame().variables.end())
     return own->second;
   if (const std::optional<Location> capture = locateCapture(decl))
@@ -289,15 +292,15 @@ Location Evaluator::locateVariable(const ValueDecl *decl, const Expr *at) {
   return locateOuter(decl, at);
 }
 
-Location Evaluator::locateOuter(const ValueDecl *decl, const Expr *at) {
+Location Lvalues::locateOuter(const ValueDecl *decl, const Expr *at) {
   const QualType type = decl->getType();
   const std::string name = "'" + decl->getNameAsString() + "'";
   const VarDecl *constant = asConstant(decl);
   if (constant)
-    if (const ir::Expr known = constantOf(*constant->evaluateValue(), type))
+    if (const ir::Expr known = scalars.constantOf(*constant->evaluateValue(), type))
       return Location{.type = type, .value = known, .constant = decl};
   if (isEmptyClass(type)) {
-    Location tag = standIn(decl);
+    Location tag = memory.standIn(decl);
     tag.constant = decl;
     return tag;
   }
@@ -314,7 +317,7 @@ Location Evaluator::locateOuter(const ValueDecl *decl, const Expr *at) {
   const bool isUncaptured = reference && reference->isNonOdrUse() && var &&
                             var->hasLocalStorage() &&
                             var->getDeclContext() != statementRange.start.function;
-  const bool isInReach = frames.size() == 1 || (var && var->hasGlobalStorage());
+  const bool isInReach = stack.frames.size() == 1 || (var && var->hasGlobalStorage());
   // A constant member may lack a definition, which nothing misses as long as its uses are folded.
   const bool mayLackAddress = constant && constant->isStaticDataMember() &&
                               !constant->getDefinition() && unit.bytesOf(type) <= mostTableBytes;
@@ -325,30 +328,31 @@ Location Evaluator::locateOuter(const ValueDecl *decl, const Expr *at) {
       refuse(Reason::Site, at, name + " is declared 'register', so its address cannot be passed");
     if (type->isReferenceType() || !location.address)
       return location;
-    namesOfAddresses[location.address] = location.access.name;
+    memory.noteName(location);
     return location;
   }
 
-  const llvm::SaveAndRestore initializer(mayRunAtCompileTime, true);
+  const llvm::SaveAndRestore initializer(stack.mayRunAtCompileTime, true);
   if (constant && type->isPointerType() && !llvm::is_contained(openPointers, constant)) {
     openPointers.push_back(constant);
-    const ir::Expr pointer = value(constant->getInit());
+    const ir::Expr pointer = scalars.value(constant->getInit());
     openPointers.pop_back();
     return Location{.type = type, .value = pointer, .constant = decl};
   }
+  const bool isShared = var && var->isStaticLocal() && !constant;
   if (!constant || type->isReferenceType() || unit.bytesOf(type) > mostTableBytes)
-    refuse(var && var->isStaticLocal() && !constant ? Reason::SideEffect : Reason::Site, at,
-           whyOutOfReach(decl));
+    refuse(isShared ? Reason::SideEffect : Reason::Site, at, whyOutOfReach(decl),
+           isShared ? Cause::StaticVariable : Cause::Other);
   // A small constant that the site cannot name is built again.
   if (!tables.contains(constant)) {
     // That happens before the loop, where the variables and captures of this call do not exist yet.
     const llvm::SaveAndRestore variables(frame().variables, decltype(Frame::variables)());
     const llvm::SaveAndRestore closure(frame().self, {});
-    const llvm::SaveAndRestore storage(allocations, &constantTables);
-    // It has its address first, because its elements may point to one another.
-    const Location table = tables[constant] = standIn(decl);
-    const ir::Block code =
-        collect([&] { withLifetimes([&] { initialize(table, constant->getInit()); }); });
+    const ir::Block code = emitter.collectWithStorageIn(constantTables, [&] {
+      // It has its address first, because its elements may point to one another.
+      const Location table = tables[constant] = memory.standIn(decl);
+      flow.withLifetimes([&] { objects.initialize(table, constant->getInit()); });
+    });
     ir::append(constantTables, code);
   }
   return tables[constant];

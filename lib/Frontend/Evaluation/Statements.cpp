@@ -84,7 +84,7 @@ bool isInternal(const Unit &unit, const VarDecl *var) {
 } // namespace
 
 /// Whatever leads up to a failure is left to the original loop, which runs in that case.
-bool Evaluator::failsIfReached(const Stmt *stmt) {
+bool Statements::failsIfReached(const Stmt *stmt) {
   const Stmt *failure = failureEnding(stmt);
   if (!failure ||
       anyNode(stmt,
@@ -94,39 +94,41 @@ bool Evaluator::failsIfReached(const Stmt *stmt) {
   return true;
 }
 
-ir::Expr Evaluator::condition(const Expr *expr) {
+ir::Expr Statements::condition(const Expr *expr) {
   ir::Expr result;
-  withLifetimes([&] {
-    result = expr->getType()->isAnyComplexType() ? (unsupported(expr), ir::Expr()) : value(expr);
+  flow.withLifetimes([&] {
+    result =
+        expr->getType()->isAnyComplexType() ? (unsupported(expr), ir::Expr()) : scalars.value(expr);
   });
   return truthOf(result);
 }
 
-void Evaluator::statement(const Stmt *stmt) {
-  if (!stmt || !isReachable() || isa<NullStmt>(stmt) || releases.contains(stmt))
+void Statements::statement(const Stmt *stmt) {
+  if (!stmt || !emitter.isReachable() || isa<NullStmt>(stmt) || heap.isRelease(stmt))
     return;
-  const llvm::SaveAndRestore place(current, isWritten(stmt->getBeginLoc()) ? stmt : current);
+  const llvm::SaveAndRestore place(stack.current,
+                                   stack.isWritten(stmt->getBeginLoc()) ? stmt : stack.current);
   if (unit.pragmas.before(stmt->getBeginLoc(), PragmaKind::Threaded))
     refuse(Reason::Disabled, stmt, "a statement in it is under an OpenMP pragma");
   if (failsIfReached(stmt))
     return;
 
   if (const auto *expr = dyn_cast<Expr>(stmt)) {
-    withLifetimes([&] { discard(expr); });
+    flow.withLifetimes([&] { scalars.discard(expr); });
   } else if (const auto *block = dyn_cast<CompoundStmt>(stmt)) {
-    findWorkArrays(block);
-    withLifetimes([&] { sequence({block->body_begin(), block->body_end()}); });
+    heap.findWorkArrays(block);
+    flow.withLifetimes([&] { sequence({block->body_begin(), block->body_end()}); });
   } else if (const auto *declaration = dyn_cast<DeclStmt>(stmt)) {
     for (const Decl *decl : declaration->decls())
       declare(decl);
   } else if (isLoop(stmt)) {
-    withLifetimes([&] { loop(stmt); });
+    flow.withLifetimes([&] { loop(stmt); });
   } else if (const auto *branch = dyn_cast<IfStmt>(stmt)) {
-    withLifetimes([&] { ifStatement(branch); });
+    flow.withLifetimes([&] { ifStatement(branch); });
   } else if (const auto *choice = dyn_cast<SwitchStmt>(stmt)) {
-    withLifetimes([&] { switchStatement(choice); });
+    flow.withLifetimes([&] { switchStatement(choice); });
   } else if (const auto *result = dyn_cast<ReturnStmt>(stmt)) {
-    returnStatement(result);
+    inliner.returnStatement(result);
   } else if (isa<LoopControlStmt>(stmt) && cast<LoopControlStmt>(stmt)->hasLabelTarget()) {
     refuse(Reason::ControlFlow, stmt, "a 'break' or 'continue' with a label is not supported");
   } else if (isa<BreakStmt>(stmt)) {
@@ -134,13 +136,14 @@ void Evaluator::statement(const Stmt *stmt) {
   } else if (isa<ContinueStmt>(stmt)) {
     jump(frame().onContinue, stmt, "continue");
   } else if (const auto *go = dyn_cast<GotoStmt>(stmt)) {
-    const Target target = frame().labels.lookup(go->getLabel()->getStmt());
-    if (target.label && target.liveObjects != liveObjects.size())
+    const JumpTarget target = frame().labels.lookup(go->getLabel()->getStmt());
+    if (target.label && target.liveObjects != flow.liveCount())
       refuse(Reason::ControlFlow, stmt, "a 'goto' passes an object with a destructor");
     const auto holdsLabel = [&](const Stmt *part) {
       return anyNode(part, [&](const Stmt *node) { return node == go->getLabel()->getStmt(); });
     };
-    if (!target.label && (frames.size() > 1 || llvm::any_of(statementRange.statements, holdsLabel)))
+    if (!target.label &&
+        (stack.frames.size() > 1 || llvm::any_of(statementRange.statements, holdsLabel)))
       refuse(Reason::ControlFlow, stmt, "a 'goto' jumps backwards or into a block");
     jump(target, stmt, "goto");
   } else if (const auto *attributed = dyn_cast<AttributedStmt>(stmt)) {
@@ -154,16 +157,17 @@ void Evaluator::statement(const Stmt *stmt) {
   }
 }
 
-void Evaluator::jump(const Target &target, const Stmt *stmt, const char *keyword) {
+void Statements::jump(const JumpTarget &target, const Stmt *stmt, const char *keyword) {
   if (!target.label)
-    refuse(Reason::ControlFlow, stmt, std::string("a '") + keyword + "' leaves the loop");
-  destroyDownTo(target.liveObjects);
+    refuse(Reason::ControlFlow, stmt, std::string("a '") + keyword + "' leaves the loop",
+           Cause::EarlyExit);
+  flow.destroyDownTo(target.liveObjects);
   emit(ir::Exit{target.label});
 }
 
 /// The statements before a label stand in a scope, which a jump to the label leaves.
-void Evaluator::sequence(ArrayRef<const Stmt *> statements, const ir::Expr &selector,
-                         const SwitchStmt *owner) {
+void Statements::sequence(ArrayRef<const Stmt *> statements, const ir::Expr &selector,
+                          const SwitchStmt *owner) {
   std::size_t last = statements.size();
   while (last > 0 && !labelledBy(statements[last - 1]))
     --last;
@@ -174,7 +178,7 @@ void Evaluator::sequence(ArrayRef<const Stmt *> statements, const ir::Expr &sele
       statement(stmt);
     return;
   }
-  const Target target{ir::makeLabel("label"), liveObjects.size()};
+  const JumpTarget target{ir::makeLabel("label"), flow.liveCount()};
   const Stmt *stmt = statements[last - 1];
   std::vector<const Stmt *> labels;
   for (; labelledBy(stmt); stmt = labelledBy(stmt)) {
@@ -183,20 +187,20 @@ void Evaluator::sequence(ArrayRef<const Stmt *> statements, const ir::Expr &sele
     labels.push_back(stmt);
     frame().labels[stmt] = target;
   }
-  scope(target.label, [&] { sequence(statements.take_front(last - 1), selector, owner); });
+  emitter.scope(target.label, [&] { sequence(statements.take_front(last - 1), selector, owner); });
   for (const Stmt *label : labels)
     frame().labels.erase(label);
   statement(stmt);
   sequence(statements.drop_front(last));
 }
 
-void Evaluator::dispatch(const SwitchStmt *stmt, const ir::Expr &selector) {
+void Statements::dispatch(const SwitchStmt *stmt, const ir::Expr &selector) {
   std::vector<const SwitchCase *> cases;
   for (const SwitchCase *next = stmt->getSwitchCaseList(); next; next = next->getNextSwitchCase())
     cases.push_back(next);
-  Target otherwise = frame().onBreak;
+  JumpTarget otherwise = frame().onBreak;
   for (const SwitchCase *label : llvm::reverse(cases)) {
-    const Target target = frame().labels.lookup(label);
+    const JumpTarget target = frame().labels.lookup(label);
     if (!target.label)
       refuse(Reason::ControlFlow, label, "a 'case' jumps into a block");
     const auto *valued = dyn_cast<CaseStmt>(label);
@@ -204,45 +208,48 @@ void Evaluator::dispatch(const SwitchStmt *stmt, const ir::Expr &selector) {
       otherwise = target;
       continue;
     }
-    const auto bound = [&](const Expr *expr) { return ir::cast(selector.type(), value(expr)); };
+    const auto bound = [&](const Expr *expr) {
+      return ir::cast(selector.type(), scalars.value(expr));
+    };
     const ir::Expr matches = valued->getRHS()
                                  ? ir::both(ir::atMost(bound(valued->getLHS()), selector),
                                             ir::atMost(selector, bound(valued->getRHS())))
                                  : ir::equal(selector, bound(valued->getLHS()));
-    branch(matches, [&] { emit(ir::Exit{target.label}); }, [] {});
+    flow.branch(matches, [&] { emit(ir::Exit{target.label}); }, [] {});
   }
   emit(ir::Exit{otherwise.label});
 }
 
-void Evaluator::switchStatement(const SwitchStmt *stmt) {
+void Statements::switchStatement(const SwitchStmt *stmt) {
   statement(stmt->getInit());
   declare(stmt->getConditionVariable());
   ir::Expr selector;
-  withLifetimes([&] { selector = snapshot(value(stmt->getCond())); });
+  flow.withLifetimes([&] { selector = emitter.snapshot(scalars.value(stmt->getCond())); });
   const auto *block = dyn_cast<CompoundStmt>(stmt->getBody());
   std::vector<const Stmt *> statements = {stmt->getBody()};
   if (block)
     statements.assign(block->body_begin(), block->body_end());
   const llvm::SaveAndRestore onBreak(frame().onBreak,
-                                     Target{ir::makeLabel("switch"), liveObjects.size()});
-  scope(frame().onBreak.label,
-        [&] { withLifetimes([&] { sequence(statements, selector, stmt); }); });
+                                     JumpTarget{ir::makeLabel("switch"), flow.liveCount()});
+  emitter.scope(frame().onBreak.label,
+                [&] { flow.withLifetimes([&] { sequence(statements, selector, stmt); }); });
 }
 
-void Evaluator::ifStatement(const IfStmt *stmt) {
+void Statements::ifStatement(const IfStmt *stmt) {
   if (stmt->isConsteval()) {
-    assumeRunTime(stmt);
+    ordering.assumeRunTime(stmt);
     return statement(stmt->isNegatedConsteval() ? stmt->getThen() : stmt->getElse());
   }
   statement(stmt->getInit());
   declare(stmt->getConditionVariable());
   if (const std::optional<const Stmt *> taken = stmt->getNondiscardedCase(unit.context))
     return statement(*taken);
-  const auto arm = [&](const Stmt *body) { withLifetimes([&] { statement(body); }); };
-  branch(condition(stmt->getCond()), [&] { arm(stmt->getThen()); }, [&] { arm(stmt->getElse()); });
+  const auto arm = [&](const Stmt *body) { flow.withLifetimes([&] { statement(body); }); };
+  flow.branch(
+      condition(stmt->getCond()), [&] { arm(stmt->getThen()); }, [&] { arm(stmt->getElse()); });
 }
 
-void Evaluator::loop(const Stmt *stmt) {
+void Statements::loop(const Stmt *stmt) {
   if (unit.pragmas.before(stmt->getBeginLoc(), PragmaKind::Off))
     refuse(Reason::Disabled, stmt, "'#pragma parcc off' asks to leave a loop in it alone");
   ir::LoopSource source{.place = placeOf(stmt)};
@@ -257,11 +264,11 @@ void Evaluator::loop(const Stmt *stmt) {
     statement(setUp);
 
   const llvm::SaveAndRestore onBreak(frame().onBreak,
-                                     Target{ir::makeLabel("break"), liveObjects.size()});
+                                     JumpTarget{ir::makeLabel("break"), flow.liveCount()});
   const auto test = [&] {
     declare(parts.tested);
-    if (parts.condition && isReachable())
-      branch(
+    if (parts.condition && emitter.isReachable())
+      flow.branch(
           ir::negation(condition(parts.condition)), [&] { jump(frame().onBreak, stmt, "break"); },
           [] {});
   };
@@ -269,9 +276,9 @@ void Evaluator::loop(const Stmt *stmt) {
     if (!isa<DoStmt>(stmt))
       test();
     const llvm::SaveAndRestore onContinue(frame().onContinue,
-                                          Target{ir::makeLabel("continue"), liveObjects.size()});
-    scope(frame().onContinue.label, [&] {
-      withLifetimes([&] {
+                                          JumpTarget{ir::makeLabel("continue"), flow.liveCount()});
+    emitter.scope(frame().onContinue.label, [&] {
+      flow.withLifetimes([&] {
         declare(parts.element);
         statement(parts.body);
       });
@@ -280,8 +287,8 @@ void Evaluator::loop(const Stmt *stmt) {
     if (isa<DoStmt>(stmt))
       test();
   };
-  scope(frame().onBreak.label, [&] {
-    ir::Block body = collectLoopBody([&] { withLifetimes(iteration); });
+  emitter.scope(frame().onBreak.label, [&] {
+    ir::Block body = emitter.collectLoopBody([&] { flow.withLifetimes(iteration); });
     if (!body.empty() && body.back().is<ir::Exit>()) // as in `do { ... } while (0)`
       llvm::for_each(body, [&](const ir::Stmt &once) { emit(once); });
     else
@@ -289,11 +296,11 @@ void Evaluator::loop(const Stmt *stmt) {
   });
 }
 
-void Evaluator::declare(const Decl *decl) {
-  if (!decl || !isReachable())
+void Statements::declare(const Decl *decl) {
+  if (!decl || !emitter.isReachable())
     return;
   if (const auto *alias = dyn_cast<TypedefNameDecl>(decl))
-    return bindArrayLengths(alias->getUnderlyingType());
+    return memory.bindArrayLengths(alias->getUnderlyingType());
   const auto *var = dyn_cast<VarDecl>(decl);
   if (!var || var->hasExternalStorage())
     return;
@@ -307,39 +314,37 @@ void Evaluator::declare(const Decl *decl) {
   if (var->hasAttr<CleanupAttr>())
     refuse(Reason::Construct, nullptr, "the 'cleanup' attribute is not supported");
 
-  const llvm::SaveAndRestore temporaries(extendedTemporaries, {});
-  const llvm::SaveAndRestore constant(mayRunAtCompileTime,
-                                      mayRunAtCompileTime || hasConstantValue(var));
-  withLifetimes([&] { declareVariable(var); });
-  llvm::append_range(liveObjects, extendedTemporaries);
+  const llvm::SaveAndRestore constant(stack.mayRunAtCompileTime,
+                                      stack.mayRunAtCompileTime || hasConstantValue(var));
+  flow.withExtendedLifetimes([&] { declareVariable(var); });
   if (const auto *parts = dyn_cast<DecompositionDecl>(var))
     for (const BindingDecl *binding : parts->flat_bindings())
       declare(binding->getHoldingVar());
 }
 
-void Evaluator::bindScalar(const VarDecl *var, const ir::Expr &value) {
+void Statements::bindScalar(const VarDecl *var, const ir::Expr &value) {
   const Usage &usage = unit.usageIn(frame().function);
   const std::string name = isInternal(unit, var) ? "" : var->getName().str();
   Location location{var->getType()};
   if (usage.escapes(var) || var->getType().isVolatileQualified()) {
-    location = allocate(var->getType(), name);
-    write(location, value);
+    location = memory.allocate(var->getType(), name);
+    memory.write(location, value);
   } else if (usage.isAssigned(var) || (isa<ParmVarDecl>(var) && frame().onTailCall.label)) {
     location.var = ir::makeVar(var->getName().ltrim('_').str(), value.type());
-    write(location, value);
+    memory.write(location, value);
   } else {
-    location.value = snapshot(value, name);
+    location.value = emitter.snapshot(value, name);
   }
   frame().variables[var] = location;
 }
 
-void Evaluator::declareVariable(const VarDecl *var) {
+void Statements::declareVariable(const VarDecl *var) {
   const QualType type = var->getType();
   const Expr *initializer = var->getInit();
-  bindArrayLengths(type);
+  memory.bindArrayLengths(type);
   if (type->isReferenceType()) {
-    const Location referent = locate(initializer);
-    Location location = at(addressOf(referent), type.getNonReferenceType());
+    const Location referent = lvalues.locate(initializer);
+    Location location = memory.at(memory.addressOf(referent), type.getNonReferenceType());
     location.access.unaligned = referent.access.unaligned;
     location.access.anyType = referent.access.anyType;
     frame().variables[var] = location;
@@ -348,18 +353,18 @@ void Evaluator::declareVariable(const VarDecl *var) {
     ir::Expr first = initializer ? ir::Expr() : ir::constant(typeOf(type), 0);
     if (!first && var->isUsableInConstantExpressions(unit.context) && var->evaluateValue() &&
         anyNode(initializer, llvm::IsaPred<CallExpr>))
-      first = constantOf(*var->evaluateValue(), type);
-    bindScalar(var, first ? first : value(initializer));
-  } else if (!declareWorkPointer(var)) {
-    const bool isResult = isBuiltInResult(var);
-    const Location object = isResult
-                                ? frame().result
-                                : allocate(type, isInternal(unit, var) ? "" : var->getName().str());
+      first = scalars.constantOf(*var->evaluateValue(), type);
+    bindScalar(var, first ? first : scalars.value(initializer));
+  } else if (!heap.declareWorkPointer(var)) {
+    const bool isResult = ordering.isBuiltInResult(var);
+    const Location object =
+        isResult ? frame().result
+                 : memory.allocate(type, isInternal(unit, var) ? "" : var->getName().str());
     frame().variables[var] = object;
     if (initializer)
-      initialize(object, initializer);
+      objects.initialize(object, initializer);
     if (!isResult && type.isDestructedType())
-      extendedTemporaries.push_back(object);
+      flow.extendLifetime(object);
   }
 }
 

@@ -1,5 +1,5 @@
+#include "../Premises.h"
 #include "Evaluator.h"
-#include "Premises.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
@@ -52,38 +52,40 @@ std::string quoted(const FunctionDecl *function) {
 }
 
 /// What is wrong with a function that has no body.
-const char *describeOpaque(const Unit &unit, const FunctionDecl *function) {
+std::pair<const char *, Cause> describeOpaque(const Unit &unit, const FunctionDecl *function) {
   if (unit.isUsers(function->getLocation()))
-    return ", whose effects are unknown";
+    return {", whose effects are unknown", Cause::UnseenCallee};
   const std::string name = function->getQualifiedNameAsString();
   const auto holds = [&](StringRef part) { return StringRef(name).contains(part); };
   const auto isAmong = [&](std::initializer_list<StringRef> parts) {
     return llvm::any_of(parts, holds);
   };
   if (isAmong({"ostream", "putc", "puts", "fwrite"}) || name == "printf" || name == "fprintf")
-    return ", whose output must keep its order";
+    return {", whose output must keep its order", Cause::Output};
   if (isAmong({"istream", "getc", "fgets", "fread"}) || name == "scanf" || name == "fscanf")
-    return ", which reads its input in order";
+    return {", which reads its input in order", Cause::Input};
   if (name == "rand" || name == "random" || holds("rand48"))
-    return ", whose every result depends on the call before";
+    return {", whose every result depends on the call before", Cause::RandomState};
   if (isAmong({"_Rb_tree_", "_List_node_base"}))
-    return ", which follows the links of a map, a set or a list";
-  return ", whose effects are unknown";
+    return {", which follows the links of a map, a set or a list", Cause::LinkedNodes};
+  return {", whose effects are unknown", Cause::UnseenCallee};
 }
 
 } // namespace
 
-const FunctionDecl *Evaluator::definitionOf(const FunctionDecl *callee, const Expr *site) {
+const FunctionDecl *Inliner::definitionOf(const FunctionDecl *callee, const Expr *site) {
   const StringRef name = identifierOf(callee);
   if (isAllocator(callee) || name.starts_with("__builtin_operator_"))
-    refuse(Reason::SideEffect, site, "it allocates or frees memory");
+    refuse(Reason::SideEffect, site, "it allocates or frees memory", Cause::Allocation);
   if (name == "__errno_location")
     refuse(Reason::SideEffect, site, "it uses errno");
   if (name.starts_with("__sync_") || name.starts_with("__atomic_"))
-    refuse(Reason::SideEffect, site, "it uses an atomic operation");
+    refuse(Reason::SideEffect, site, "it uses an atomic operation", Cause::Atomic);
   const FunctionDecl *definition = nullptr;
-  if (!callee->getBody(definition) || definition->isWeak())
-    refuse(Reason::Call, site, "it calls " + quoted(callee) + describeOpaque(unit, callee));
+  if (!callee->getBody(definition) || definition->isWeak()) {
+    const auto [words, cause] = describeOpaque(unit, callee);
+    refuse(Reason::Call, site, "it calls " + quoted(callee) + words, cause);
+  }
   const LangOptions &language = unit.context.getLangOpts();
   if ((language.SemanticInterposition || language.HalfNoSemanticInterposition) &&
       isInterposable(definition))
@@ -105,48 +107,48 @@ const FunctionDecl *Evaluator::definitionOf(const FunctionDecl *callee, const Ex
            "it calls a lambda that has both captures and a 'this' parameter");
   if (definition->isVariadic())
     refuse(Reason::Call, site, "it calls " + quoted(callee) + ", which is variadic");
-  if (llvm::any_of(llvm::drop_begin(frames),
+  if (llvm::any_of(llvm::drop_begin(stack.frames),
                    [&](const Frame &f) { return f.function == definition; }) &&
-      (unit.isUsers(definition->getLocation()) || frames.size() > deepestInlining / 2))
+      (unit.isUsers(definition->getLocation()) || stack.frames.size() > deepestInlining / 2))
     refuse(Reason::Call, site, quoted(callee) + " is recursive");
-  if (frames.size() > deepestInlining)
+  if (stack.frames.size() > deepestInlining)
     refuse(Reason::Limit, site,
            "its calls are nested more than " + std::to_string(deepestInlining) + " deep");
   return definition;
 }
 
-const FunctionDecl *Evaluator::calleeOf(const CallExpr *expr) {
+const FunctionDecl *Inliner::calleeOf(const CallExpr *expr) {
   if (const FunctionDecl *direct = expr->getDirectCallee())
     return direct;
   const Expr *callee = expr->getCallee();
-  const ir::Expr pointer = callee->getType()->isPointerType() ? value(callee) : ir::Expr();
+  const ir::Expr pointer = callee->getType()->isPointerType() ? scalars.value(callee) : ir::Expr();
   if (!pointer || !pointer.is(ir::Op::Symbol))
     refuse(Reason::Call, expr, "it calls a function through a pointer");
-  return functionSymbols.at(pointer.name());
+  return lvalues.functionAt(pointer);
 }
 
 /// A scalar comes back as a value; a reference or an object as memory.
-Location Evaluator::evaluateArgument(const ParmVarDecl *parameter, const Expr *argument) {
+Location Inliner::evaluateArgument(const ParmVarDecl *parameter, const Expr *argument) {
   const QualType type = parameter->getType();
   if (type->isReferenceType()) {
-    const Location referent = locate(argument);
+    const Location referent = lvalues.locate(argument);
     return {.type = type.getNonReferenceType(),
-            .address = addressOf(referent),
+            .address = memory.addressOf(referent),
             .access = referent.access};
   }
   if (isScalar(type))
-    return {.type = type, .value = ir::cast(typeOf(type), value(argument))};
-  const Location object =
-      allocate(type, unit.isUsers(parameter->getLocation()) ? parameter->getName().str() : "");
-  initialize(object, argument);
-  keepAlive(object);
+    return {.type = type, .value = ir::cast(typeOf(type), scalars.value(argument))};
+  const Location object = memory.allocate(
+      type, unit.isUsers(parameter->getLocation()) ? parameter->getName().str() : "");
+  objects.initialize(object, argument);
+  flow.keepAlive(object);
   return object;
 }
 
 /// `object` evaluates what a member function is called on.
-std::vector<Location> Evaluator::evaluateArguments(const FunctionDecl *callee,
-                                                   ArrayRef<const Expr *> arguments, Action object,
-                                                   bool isInOrder) {
+std::vector<Location> Inliner::evaluateArguments(const FunctionDecl *callee,
+                                                 ArrayRef<const Expr *> arguments, Action object,
+                                                 bool isInOrder) {
   if (arguments.size() != callee->getNumParams())
     refuse(Reason::Call, nullptr, "the arguments of " + quoted(callee) + " do not match it");
   std::vector<Location> results;
@@ -159,27 +161,27 @@ std::vector<Location> Evaluator::evaluateArguments(const FunctionDecl *callee,
   if (isInOrder || arguments.empty())
     llvm::for_each(llvm::seq(arguments.size() + 1), operand);
   else
-    inAnyOrder(arguments.back(), "the arguments of " + quoted(callee), arguments.size() + 1,
-               operand);
+    ordering.inAnyOrder(arguments.back(), "the arguments of " + quoted(callee),
+                        arguments.size() + 1, operand);
   return results;
 }
 
 /// The value of a scalar, or the address of a reference's referent. Objects are built in `target`.
-ir::Expr Evaluator::call(const CallExpr *expr, const Location *target) {
-  const llvm::SaveAndRestore<const Stmt *> place(current,
-                                                 isWritten(expr->getExprLoc()) ? expr : current);
+ir::Expr Inliner::call(const CallExpr *expr, const Location *target) {
+  const llvm::SaveAndRestore<const Stmt *> place(
+      stack.current, stack.isWritten(expr->getExprLoc()) ? expr : stack.current);
   if (isa<CXXPseudoDestructorExpr>(expr->getCallee()->IgnoreParens()))
     return {};
-  if (failsIfReached(expr))
+  if (executor.failsIfReached(expr))
     return expr->getType()->isVoidType() || target
                ? ir::Expr()
                : ir::constant(expr->isGLValue() ? ir::Type::Ptr : typeOf(expr->getType()), 0);
   const FunctionDecl *callee = calleeOf(expr);
-  if (const std::optional<ir::Expr> result = libraryCall(expr, callee))
+  if (const std::optional<ir::Expr> result = builtins.libraryCall(expr, callee))
     return *result;
   if (callee->isConstexpr() && expr->getNumArgs() == 0 && !callee->isCXXInstanceMember() &&
       !unit.isUsers(callee->getLocation()) && !expr->isGLValue())
-    if (const ir::Expr known = fold(expr))
+    if (const ir::Expr known = scalars.fold(expr))
       return known;
 
   ArrayRef<const Expr *> arguments(expr->getArgs(), expr->getNumArgs());
@@ -199,23 +201,25 @@ ir::Expr Evaluator::call(const CallExpr *expr, const Location *target) {
     if (!objectExpr)
       return {};
     const QualType type = objectExpr->getType();
-    return type->isPointerType() ? at(value(objectExpr), type->getPointeeType())
-                                 : locate(objectExpr);
+    return type->isPointerType() ? memory.at(scalars.value(objectExpr), type->getPointeeType())
+                                 : lvalues.locate(objectExpr);
   };
 
   if (isa<CXXDestructorDecl>(callee) && !isStandard(frame().function))
     refuse(Reason::SideEffect, expr, "it calls a destructor by hand");
   if (isa<CXXDestructorDecl>(callee))
-    return destroy(locateObject()), ir::Expr();
+    return objects.destroy(locateObject()), ir::Expr();
   if (method && method->isTrivial() &&
       (method->isCopyAssignmentOperator() || method->isMoveAssignmentOperator())) {
     Location source, object;
-    inAnyOrder(expr, [&] { source = locate(arguments.front()); }, [&] { object = locateObject(); });
-    copy(object, source);
+    ordering.inAnyOrder(
+        expr, [&] { source = lvalues.locate(arguments.front()); },
+        [&] { object = locateObject(); });
+    objects.copy(object, source);
     return object.address;
   }
   // As in `std::sort`, whose recursion a range of a few elements never reaches.
-  if (isStandard(callee) && callee->getReturnType()->isVoidType() && frames.size() > 1 &&
+  if (isStandard(callee) && callee->getReturnType()->isVoidType() && stack.frames.size() > 1 &&
       frame().function->getCanonicalDecl() == callee->getCanonicalDecl()) {
     emit(ir::Require{ir::boolean(false), placeOf(expr), quoted(callee) + " does not call itself"});
     return {};
@@ -225,44 +229,45 @@ ir::Expr Evaluator::call(const CallExpr *expr, const Location *target) {
   const std::vector<Location> values =
       evaluateArguments(definition, arguments, [&] { object = locateObject(); });
   if (assigns && method && method->isCopyAssignmentOperator() &&
-      assignWorkVector(object, values.front()))
+      heap.assignWorkVector(object, values.front()))
     return object.address;
-  return inlineCall(definition, expr, object.address ? addressOf(object) : ir::Expr(), values,
-                    target);
+  return inlineCall(definition, expr, object.address ? memory.addressOf(object) : ir::Expr(),
+                    values, target);
 }
 
-void Evaluator::bindParameters(ArrayRef<Location> arguments) {
+void Inliner::bindParameters(ArrayRef<Location> arguments) {
   for (const auto &[parameter, argument] : llvm::zip(frame().function->parameters(), arguments)) {
-    bindArrayLengths(parameter->getOriginalType());
+    memory.bindArrayLengths(parameter->getOriginalType());
     if (argument.value)
-      bindScalar(parameter, argument.value);
+      executor.bindScalar(parameter, argument.value);
     else
       frame().variables[parameter] = argument;
   }
 }
 
-ir::Expr Evaluator::inlineCall(const FunctionDecl *callee, const Expr *site, const ir::Expr &object,
-                               ArrayRef<Location> arguments, const Location *target) {
+ir::Expr Inliner::inlineCall(const FunctionDecl *callee, const Expr *site, const ir::Expr &object,
+                             ArrayRef<Location> arguments, const Location *target) {
   const FunctionDecl *function = definitionOf(callee, site);
   evaluation.inlined.insert(function);
   const QualType type = function->getReturnType();
   Frame entered{function, site, object};
-  entered.onReturn = {ir::makeLabel(identifierOf(function).str()), liveObjects.size()};
+  entered.onReturn = {ir::makeLabel(identifierOf(function).str()), flow.liveCount()};
   if (isTailRecursive(function, unit.usageIn(function)))
-    entered.onTailCall = {ir::makeLabel("again"), liveObjects.size()};
+    entered.onTailCall = {ir::makeLabel("again"), flow.liveCount()};
   if (type->isReferenceType() || isScalar(type))
     entered.result = {.type = type, .var = ir::makeVar("", typeOf(type))};
   else if (!type->isVoidType())
     entered.result = target ? *target : (unsupported(site), Location());
 
-  const llvm::SaveAndRestore outsideInitializer(initializedObject, {});
-  const llvm::SaveAndRestore immediate(mayRunAtCompileTime,
-                                       mayRunAtCompileTime || function->isImmediateFunction());
-  frames.push_back(std::move(entered));
+  const llvm::SaveAndRestore outsideInitializer(stack.initializedObject, {});
+  const llvm::SaveAndRestore immediate(
+      stack.mayRunAtCompileTime, stack.mayRunAtCompileTime || function->isImmediateFunction());
+  stack.frames.push_back(std::move(entered));
   bindParameters(arguments);
-  const ir::Block body = collect([&] { scope(frame().onReturn.label, [&] { runBody(); }); });
+  const ir::Block body =
+      emitter.collect([&] { emitter.scope(frame().onReturn.label, [&] { runBody(); }); });
   const Frame left = std::move(frame());
-  frames.pop_back();
+  stack.frames.pop_back();
 
   // A value that is returned from the end of the body needs no variable to wait in.
   const ir::Var &result = left.result.var;
@@ -271,64 +276,64 @@ ir::Expr Evaluator::inlineCall(const FunctionDecl *callee, const Expr *site, con
   if (result && !isDirect)
     emit(ir::Assign{result, ir::constant(result->type, 0)});
   for (const ir::Stmt &stmt : body)
-    if (isReachable() && !(isDirect && setsResult(stmt)))
-      out->push_back(stmt);
+    if (!(isDirect && setsResult(stmt)))
+      emitter.replay(stmt);
   return isDirect ? left.returned.front() : result ? ir::Expr(result) : ir::Expr();
 }
 
-void Evaluator::runBody() {
+void Inliner::runBody() {
   const FunctionDecl *function = frame().function;
   if (const auto *constructor = dyn_cast<CXXConstructorDecl>(function))
-    initializeMembers(constructor);
-  if (runAsPlainSearch(function))
+    objects.initializeMembers(constructor);
+  if (builtins.runAsPlainSearch(function))
     return;
   if (!frame().onTailCall.label)
-    return statement(function->getBody());
-  emit(ir::Loop{collectLoopBody([&] {
-                  scope(frame().onTailCall.label, [&] {
-                    statement(function->getBody());
+    return executor.statement(function->getBody());
+  emit(ir::Loop{emitter.collectLoopBody([&] {
+                  emitter.scope(frame().onTailCall.label, [&] {
+                    executor.statement(function->getBody());
                     emit(ir::Exit{frame().onReturn.label});
                   });
                 }),
                 ir::LoopSource{.place = placeOf(nullptr)}});
 }
 
-void Evaluator::returnStatement(const ReturnStmt *stmt) {
+void Inliner::returnStatement(const ReturnStmt *stmt) {
   const VarDecl *inPlace = stmt->getNRVOCandidate();
-  if (frames.size() == 1 || !stmt->getRetValue() ||
+  if (stack.frames.size() == 1 || !stmt->getRetValue() ||
       (inPlace && inPlace->isNRVOVariable() && frame().result.address))
-    return jump(frame().onReturn, stmt, "return");
-  refuseIfOnlyGccElides(stmt);
+    return executor.jump(frame().onReturn, stmt, "return");
+  ordering.refuseIfOnlyGccElides(stmt);
   returnValue(stmt->getRetValue(), stmt);
 }
 
-void Evaluator::returnValue(const Expr *expr, const Stmt *stmt) {
+void Inliner::returnValue(const Expr *expr, const Stmt *stmt) {
   const FunctionDecl *function = frame().function;
   if (frame().onTailCall.label && endsInCallOf(expr, function)) {
     if (const auto *choice = dyn_cast<ConditionalOperator>(expr->IgnoreParens()))
-      return branch(
-          condition(choice->getCond()), [&] { returnValue(choice->getTrueExpr(), stmt); },
+      return flow.branch(
+          executor.condition(choice->getCond()), [&] { returnValue(choice->getTrueExpr(), stmt); },
           [&] { returnValue(choice->getFalseExpr(), stmt); });
     const CallExpr *again = asCallOf(expr, function);
     const std::vector<Location> arguments =
         evaluateArguments(function, {again->getArgs(), again->getNumArgs()});
     for (const auto &[parameter, argument] : llvm::zip(function->parameters(), arguments))
-      write(frame().variables.lookup(parameter), argument.value);
-    return jump(frame().onTailCall, stmt, "return");
+      memory.write(frame().variables.lookup(parameter), argument.value);
+    return executor.jump(frame().onTailCall, stmt, "return");
   }
-  withLifetimes([&] {
+  flow.withLifetimes([&] {
     const Location result = frame().result;
     if (result.address)
-      return initialize(result, expr);
+      return objects.initialize(result, expr);
     if (!result.var)
-      return discard(expr);
+      return scalars.discard(expr);
     const ir::Expr returned = result.type->isReferenceType()
-                                  ? addressOf(locate(expr))
-                                  : ir::cast(result.var->type, value(expr));
+                                  ? memory.addressOf(lvalues.locate(expr))
+                                  : ir::cast(result.var->type, scalars.value(expr));
     frame().returned.push_back(returned);
     emit(ir::Assign{result.var, returned});
   });
-  jump(frame().onReturn, stmt, "return");
+  executor.jump(frame().onReturn, stmt, "return");
 }
 
 } // namespace parcc::frontend
