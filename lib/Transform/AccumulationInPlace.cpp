@@ -24,29 +24,36 @@ Block sliceOf(const Block &body, std::size_t begin, std::size_t end) {
   return llvm::ArrayRef(body).slice(begin, end - begin);
 }
 
+std::set<AccessRef> accessesOf(const Block &code) {
+  std::set<AccessRef> found;
+  forEachExpr(code, [&](const Expr &expr) { found.insert(expr.access()); });
+  forEachStmt(code, [&](const Stmt &stmt) {
+    if (const auto *store = stmt.as<Store>())
+      found.insert(store->access);
+  });
+  return found;
+}
+
 /// Whether the element is stored in every iteration, and nothing touches it from start to finish.
+/// That includes the stored value: `c[i] = 2 * c[i] + sum` needs the old element.
 bool isElementFree(const Dependences &dependences, const AffineLoop &loop, const For &source,
                    const Accumulation &found) {
   const Model &model = dependences.model;
   const AccessRef &stored = source.body[found.finish].as<Store>()->access;
-  const Block between = sliceOf(source.body, found.start + 1, found.finish + 1);
-  std::set<AccessRef> touched;
-  forEachExpr(between, [&](const Expr &expr) { touched.insert(expr.access()); });
-  forEachStmt(between, [&](const Stmt &stmt) {
-    if (const auto *store = stmt.as<Store>())
-      touched.insert(store->access);
-  });
+  const std::set<AccessRef> before = accessesOf(sliceOf(source.body, 0, found.start + 1));
+  const std::set<AccessRef> between =
+      accessesOf(sliceOf(source.body, found.start + 1, found.finish + 1));
   std::vector<const Access *> stores;
   for (const StatementId id : loop.statements)
     for (const Access &access : model.statements[id].accesses)
       if (access.isWrite && access.info == stored)
         stores.push_back(&access);
   return stored && stores.size() == 1 && stores.front()->isCertain &&
-         llvm::none_of(edgesAmong(dependences.all, loop.statements, loop.depth + 1),
-                       [&](const Dependence &edge) {
-                         return &accessAt(model, edge.sink) == stores.front() &&
-                                touched.contains(accessAt(model, edge.source).info);
-                       });
+         llvm::none_of(dependences.all, [&](const Dependence &edge) {
+           const AccessRef &earlier = accessAt(model, edge.source).info;
+           return edge.level > loop.depth && &accessAt(model, edge.sink) == stores.front() &&
+                  (!before.contains(earlier) || between.contains(earlier));
+         });
 }
 
 /// For the variable that the statement at `start` sets, if an inner loop then updates it.
