@@ -1,5 +1,6 @@
 #include "Prescan.h"
 #include "parcc/Frontend/Algorithms.h"
+#include "clang/Lex/Lexer.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -11,31 +12,17 @@ namespace {
 
 using llvm::StringRef;
 
-bool isWordLetter(char letter) { return llvm::isAlnum(letter) || letter == '_'; }
-
 std::string withoutContinuations(StringRef text) {
   const std::string once = llvm::join(llvm::split(text, "\\\n"), "");
   return llvm::join(llvm::split(once, "\\\r\n"), "");
 }
 
-/// Drops the next word, comment, literal or single character from the text, and returns it.
-StringRef takeToken(StringRef &text) {
-  std::size_t length = 1;
-  if (isWordLetter(text.front())) {
-    length = text.find_if_not(isWordLetter);
-  } else if (text.starts_with("//")) {
-    length = text.find('\n');
-  } else if (text.starts_with("/*")) {
-    length = std::min(text.find("*/", 2), text.size()) + 2;
-  } else if (text.front() == '"' || text.front() == '\'') {
-    while (length < text.size() && text[length] != text.front() && text[length] != '\n')
-      length += text[length] == '\\' ? 2 : 1;
-    // Unclosed, it is a digit separator or part of a raw string, and what follows may be code.
-    length = length < text.size() && text[length] == text.front() ? length + 1 : 1;
-  }
-  const StringRef token = text.take_front(length);
-  text = text.substr(length);
-  return token;
+/// Any C or C++ has the words that matter here.
+clang::LangOptions anyLanguage() {
+  clang::LangOptions language;
+  language.CPlusPlus = language.CPlusPlus11 = language.CPlusPlus14 = true;
+  language.LineComment = language.RawStringLiterals = true;
+  return language;
 }
 
 class Scanner {
@@ -55,9 +42,14 @@ public:
       return;
     const auto buffer = llvm::MemoryBuffer::getFile(path);
     const std::string joined = buffer ? withoutContinuations((*buffer)->getBuffer()) : "";
-    for (StringRef text = StringRef(joined).ltrim(), previous; !text.empty();) {
-      const StringRef token = takeToken(text);
-      text = text.ltrim();
+    const clang::LangOptions language = anyLanguage();
+    const char *end = joined.data() + joined.size();
+    clang::Lexer lexer({}, language, joined.data(), joined.data(), end);
+    StringRef previous;
+    for (clang::Token lexed; lexer.LexFromRawLexer(lexed), lexed.isNot(clang::tok::eof);) {
+      const char *after = lexer.getBufferLocation();
+      const StringRef token(after - lexed.getLength(), lexed.getLength());
+      const StringRef text = StringRef(after, end - after).ltrim();
       if (previous == "#" && token == "include")
         scanIncluded(text, path);
       result.mayHavePragmas |= (previous == "pragma" && (token == "parcc" || token == "scop")) ||
