@@ -13,6 +13,9 @@ namespace {
 using ir::Type;
 
 constexpr std::size_t columnLimit = 100;
+/// Stands between a line and its directive. Strings and comments hold no line end.
+constexpr char markStart = '\n';
+constexpr llvm::StringRef ownLine = "#line own";
 
 template <class Real> Code realLiteral(Real value, const std::string &suffix) {
   if (std::signbit(value))
@@ -169,9 +172,45 @@ Lines comment(const std::string &text) {
   return {"/* " + safe + " */"};
 }
 
-std::string layOut(const Lines &lines) {
+std::string lineDirective(const Place &place) {
+  return "#line " + std::to_string(place.line) + ' ' + stringLiteral(place.file);
+}
+
+std::string placeMark(const Place &place) { return markStart + lineDirective(place); }
+
+std::string numberOwnLines(llvm::StringRef text) {
+  std::vector<std::string> lines;
+  for (const llvm::StringRef line : llvm::split(text, '\n'))
+    lines.push_back(line == ownLine ? "#line " + std::to_string(lines.size() + 2) + " __BASE_FILE__"
+                                    : line.str());
+  return llvm::join(lines, "\n");
+}
+
+std::string layOutAt(const Lines &lines, const Place &place) {
+  const std::string usual = lineDirective(place);
+  std::string text, current;
+  for (const llvm::StringRef marked : lines) {
+    const auto [line, mark] = marked.split(markStart);
+    if (const std::string wanted = mark.empty() ? usual : mark.str();
+        std::exchange(current, wanted) != wanted)
+      text += (text.empty() ? "" : "\n") + wanted + '\n';
+    text += line.str() + ' ';
+  }
+  return text + '\n';
+}
+
+std::string layOut(const Lines &lines, bool showsPlaces) {
   std::string text;
-  for (std::string line : lines) {
+  bool isAway = false;
+  for (const llvm::StringRef marked : lines) {
+    std::string line = marked.split(markStart).first.str();
+    // A closing brace has no code of its own.
+    if (const llvm::StringRef mark = marked.split(markStart).second; showsPlaces && !mark.empty()) {
+      text += mark.str() + '\n';
+      isAway = true;
+    } else if (llvm::StringRef(line).ltrim() != "}" && std::exchange(isAway, false)) {
+      text += ownLine.str() + '\n';
+    }
     const bool isComment = llvm::StringRef(line).ltrim().starts_with("/*");
     const std::size_t indent = line.find_first_not_of(' ') + (isComment ? 3 : 4);
     while (line.size() > columnLimit && indent < columnLimit / 2) {

@@ -1,6 +1,7 @@
 // Pieces of C text.
 #pragma once
 #include "Names.h"
+#include "llvm/ADT/StringRef.h"
 
 namespace parcc::emit {
 
@@ -47,7 +48,16 @@ std::string stringLiteral(const std::string &text);
 using Lines = std::vector<std::string>;
 void append(Lines &lines, const Lines &more, unsigned indent = 0);
 Lines comment(const std::string &text);
-/// Joins the lines, folding those that are longer than 100 columns.
-std::string layOut(const Lines &lines);
+std::string lineDirective(const Place &place);
+/// To end a line with, if it stands for code of the user's. Profilers then show that place.
+std::string placeMark(const Place &place);
+
+/// Joins the lines, folding those that are longer than 100 columns. Without `showsPlaces`, their
+/// marks are dropped. With it, the text must go through `numberOwnLines`.
+std::string layOut(const Lines &lines, bool showsPlaces = false);
+/// For text that starts a file: gives the lines after each marked one their own numbers again.
+std::string numberOwnLines(llvm::StringRef text);
+/// All lines count as `place`, but for the marked ones.
+std::string layOutAt(const Lines &lines, const Place &place);
 
 } // namespace parcc::emit

@@ -32,9 +32,9 @@ std::string definitions(const File &file, const Dialect &dialect, Part part) {
     if (part != Part::Device)
       append(lines, defineVerifier(nest.program));
     // The emulator tells barriers apart by their lines.
-    text += file.isTransient && !dialect.isCuda
-                ? lineDirective(nest.place) + '\n' + llvm::join(lines, " ") + '\n'
-                : layOut(lines);
+    text += file.isTransient && !dialect.isCuda ? layOutAt(lines, nest.place) : layOut(lines, true);
+    if (part != Part::Device)
+      text += defineCall(file, nest);
   }
   for (const ir::KeptBody &kept : file.keptNests)
     if (part != Part::Device)
@@ -68,7 +68,8 @@ std::string generatedCode(const File &file, const Dialect &dialect, Part part) {
     return layOut(banner(file));
   std::string header = file.isOrdered && part != Part::Device ? "#include <parcc/ordered.h>\n" : "";
   header += dialect.isCuda ? "#include <parcc/cuda.h>\n" : "#include <parcc/runtime.h>\n";
-  return layOut(banner(file)) + withoutFlagMacros(file, header + definitions(file, dialect, part));
+  return numberOwnLines(layOut(banner(file)) +
+                        withoutFlagMacros(file, header + definitions(file, dialect, part)));
 }
 
 /// Stands after the user's code, where every type is complete.
@@ -121,6 +122,9 @@ File withUniqueLaunchers(File file) {
 
 std::string asOneFile(const File &file) {
   const bool isCuda = file.target == TargetKind::Cuda;
+  // C that is compiled as CUDA needs its linkage back.
+  if (!file.isChanged() && !file.isTransient && (!isCuda || file.language == Language::Cxx))
+    return file.text;
   const std::string preamble =
       generatedCode(file, isCuda ? cudaDialect(file) : hostDialect(file), Part::Whole);
   if (!isCuda || file.language == Language::Cxx)
@@ -157,8 +161,8 @@ std::map<std::string, std::string> asOverrides(const File &file, const std::stri
                                "#pragma clang diagnostic ignored \"-Weverything\"\n" +
                                runtimeHeader + "#pragma clang diagnostic pop\n" +
                                definitions(file, hostDialect(file), Part::Whole);
-  texts[file.path] =
-      afterPreamble(file, withoutFlagMacros(file, preamble), spliceCallsQuietly(file, file.path));
+  texts[file.path] = afterPreamble(file, numberOwnLines(withoutFlagMacros(file, preamble)),
+                                   spliceCallsQuietly(file, file.path));
   return texts;
 }
 

@@ -9,6 +9,7 @@ struct Setting {
   const Dialect &dialect;
   const ir::Program &program;
   const ir::Function &function;
+  const Hints &hints;
 };
 
 /// The C type of a variable of `function`.

@@ -16,7 +16,7 @@ Names outermostNames(const Setting &setting) {
     if (expr.is(Op::Call))
       callees.insert(calleeName(expr.name(), function.kind == FunctionKind::Kernel));
   });
-  Names names(setting.dialect, std::move(callees));
+  Names names(setting.dialect, setting.hints, std::move(callees));
   for (const Parameter &parameter : function.parameters)
     names.declare(parameter.var);
   return names;
@@ -125,10 +125,11 @@ Lines define(const Program &program, const Dialect &dialect, Part part) {
     if (llvm::any_of(program.functions, takesRoots))
       append(lines, {"PARCC_PURE_ROOTS", ""});
   }
+  const Hints hints = hintsFor(program);
   for (const Function &function : program.functions)
     if (part == Part::Whole || function.kind == FunctionKind::Launcher ||
         (function.kind == FunctionKind::Kernel) == (part == Part::Device))
-      append(lines, define(Setting{dialect, program, function}, part));
+      append(lines, define(Setting{dialect, program, function, hints}, part));
   return lines;
 }
 

@@ -288,14 +288,15 @@ private:
     Lines lines = {llvm::formatv("const long {0} = {1}, {2} = {0} + (parcc_count - 1) * {3} * {4};",
                                  effects::firstCounterName, counting.position,
                                  effects::lastCounterName, counting.step, counting.unit)};
-    for (const effects::Check &check : kept.forall.checks)
-      append(
-          lines,
-          {std::string(lines.size() > 1 ? "else " : "") + "if (!(" + check.condition + "))",
-           "  parcc_decline(&" + kept.name + "_nest, " +
-               stringLiteral(check.meaning.empty() ? "the pointers and sizes in a check are usable"
-                                                   : check.meaning) +
-               ");"});
+    for (const effects::Check &check : kept.forall.checks) {
+      const std::string meaning =
+          check.meaning.empty() ? "the pointers and sizes in a check are usable" : check.meaning;
+      const std::string folded =
+          layOut({std::string(lines.size() > 1 ? "else " : "") + "if (!(" + check.condition + "))",
+                  "  parcc_decline(&" + kept.name + "_nest, " + stringLiteral(meaning) + ");"});
+      for (const llvm::StringRef line : llvm::split(llvm::StringRef(folded).rtrim(), '\n'))
+        lines.emplace_back(line);
+    }
     lines.emplace_back(lines.size() > 1 ? "else {" : "{");
     return lines;
   }

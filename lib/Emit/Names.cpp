@@ -86,7 +86,11 @@ std::string Names::fresh(const std::string &hint) {
   return name;
 }
 
-const std::string &Names::declare(const ir::Var &var) { return declared[var] = fresh(var->name); }
+const std::string &Names::declare(const ir::Var &var) {
+  const Hint hint = hints->contains(var) ? hints->at(var) : Hint{var->name};
+  const bool isTaken = !hint.ifTaken.empty() && taken.contains(validName(hint.name));
+  return declared[var] = fresh(isTaken ? hint.ifTaken : hint.name);
+}
 
 const std::string &Names::operator[](const ir::Var &var) const {
   const auto found = declared.find(var);

@@ -1,5 +1,5 @@
 #pragma once
-#include "parcc/IR/Expr.h"
+#include "Hints.h"
 #include <set>
 #include <unordered_map>
 
@@ -23,8 +23,8 @@ std::string functionName(const std::string &name);
 class Names {
 public:
   /// `callees` are the functions that the code calls by name.
-  Names(const Dialect &dialect, std::set<std::string> callees)
-      : dialect(&dialect), taken(std::move(callees)) {}
+  Names(const Dialect &dialect, const Hints &hints, std::set<std::string> callees)
+      : dialect(&dialect), hints(&hints), taken(std::move(callees)) {}
 
   /// A valid identifier that resembles `hint` and hides nothing.
   std::string fresh(const std::string &hint);
@@ -34,6 +34,7 @@ public:
 
 private:
   const Dialect *dialect;
+  const Hints *hints;
   std::set<std::string> taken;
   std::unordered_map<ir::Var, std::string> declared;
 };

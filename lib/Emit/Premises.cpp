@@ -1,6 +1,7 @@
 #include "Premises.h"
 #include "Functions.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Regex.h"
 
 namespace parcc::emit {
 namespace {
@@ -12,14 +13,30 @@ std::string signature(const std::string &nest) {
   return "PARCC_INLINE parcc_truth " + testName(nest) + "(void)";
 }
 
-/// The preprocessor does not evaluate a condition after one that failed.
+bool onlyAsksIfDefined(llvm::StringRef condition) {
+  static const llvm::Regex form("^!?defined\\([A-Za-z0-9_]+\\)$");
+  return form.match(condition);
+}
+
+/// Any other condition may be ill-formed unless those before it hold, so each has its own `#if`.
 std::string ifAllHold(llvm::ArrayRef<std::string> conditions, const std::string &text) {
-  if (conditions.empty())
-    return text;
-  std::string chain;
+  std::vector<std::string> simple, tests;
   for (const std::string &condition : conditions)
-    chain += (chain.empty() ? "#if !(" : "#elif !(") + condition + ")\n";
-  return chain + "#else\n" + text + "#endif\n";
+    (onlyAsksIfDefined(condition) ? simple : tests).push_back(condition);
+  std::string code;
+  if (!simple.empty())
+    code = llvm::join(
+               llvm::split(llvm::StringRef(layOut({"#if " + llvm::join(simple, " && ")})).rtrim(),
+                           '\n'),
+               " \\\n") +
+           '\n';
+  std::string chain;
+  for (const std::string &test : tests)
+    chain += (chain.empty() ? "#if !(" : "#elif !(") + test + ")\n";
+  code += tests.empty()       ? text
+          : tests.size() == 1 ? "#if " + tests.front() + '\n' + text + "#endif\n"
+                              : chain + "#else\n" + text + "#endif\n";
+  return code + (simple.empty() ? "" : "#endif\n");
 }
 
 } // namespace

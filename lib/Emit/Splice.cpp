@@ -16,17 +16,30 @@ const std::string &textOf(const File &file, const std::string &path) {
   return path == file.path ? file.text : file.headers.movable.at(path).text;
 }
 
-/// As in `!(N == 2000 && parcc_heat_12(a, n))`.
-std::string declines(const Nest &nest) {
-  const std::string call = callOf(entryName(nest.program), nest.site.arguments).text;
-  if (nest.site.conditions.empty())
-    return '!' + call;
-  std::string all;
+/// The nest has run if all of these hold, as `N == 2000` and `parcc_heat_12(a, n)`.
+std::vector<std::string> testsOf(const Nest &nest) {
+  std::vector<std::string> tests;
   for (const std::string &condition : nest.site.conditions) {
     const bool bindsLoosely = condition.find_first_of("|?") != std::string::npos;
-    all += (bindsLoosely ? '(' + condition + ')' : condition) + " && ";
+    tests.push_back(bindsLoosely ? '(' + condition + ')' : condition);
   }
-  return "!(" + all + call + ')';
+  tests.push_back(callOf(entryName(nest.program), nest.site.arguments).text);
+  return tests;
+}
+
+/// Empty if the site spells its tests out.
+std::string callMacroOf(const File &file, const Nest &nest) {
+  constexpr std::size_t longestCall = 60;
+  return file.isTransient || llvm::join(testsOf(nest), " && ").size() <= longestCall
+             ? ""
+             : entryName(nest.program) + "_ran";
+}
+
+std::string declines(const File &file, const Nest &nest) {
+  const std::vector<std::string> tests = testsOf(nest);
+  if (const std::string macro = callMacroOf(file, nest); !macro.empty())
+    return '!' + macro;
+  return tests.size() == 1 ? '!' + tests.front() : "!(" + llvm::join(tests, " && ") + ')';
 }
 
 /// As in `parcc_heat_12_verify(&sum);`.
@@ -157,7 +170,7 @@ Edits guardSites(const File &file, const std::string &path, bool isQuiet,
     invariant(nest.site.begin < nest.site.end && nest.site.end <= textOf(file, path).size(),
               "a site is outside its file");
     Calls &calls = callsOfRange[{nest.site.begin, nest.site.end}];
-    calls.tests.push_back(declines(nest));
+    calls.tests.push_back(declines(file, nest));
     calls.afterwards += verifies(nest);
     calls.resultType = nest.site.resultType;
     calls.site = &nest.site;
@@ -311,8 +324,13 @@ std::set<std::string> headersWithSites(const File &file) {
   return paths;
 }
 
-std::string lineDirective(const Place &place) {
-  return "#line " + std::to_string(place.line) + ' ' + stringLiteral(place.file);
+std::string defineCall(const File &file, const Nest &nest) {
+  const std::string macro = callMacroOf(file, nest);
+  if (macro.empty())
+    return "";
+  const std::string value = layOut({"  (" + llvm::join(testsOf(nest), " && ") + ')'});
+  return "#define " + macro + " \\\n" +
+         llvm::join(llvm::split(StringRef(value).rtrim(), '\n'), " \\\n") + "\n\n";
 }
 
 std::string withLineEndsOf(StringRef model, const std::string &text) {

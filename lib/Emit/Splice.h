@@ -15,9 +15,11 @@ std::string spliceCalls(const File &file);
 /// The same for one file alone, for Clang: the calls raise no warning, and columns are kept too.
 std::string spliceCallsQuietly(const File &file, const std::string &path);
 
+/// A long call would bury the loop that it guards, so it becomes a macro. Empty for any other.
+std::string defineCall(const File &file, const Nest &nest);
+
 std::set<std::string> headersWithSites(const File &file);
 
-std::string lineDirective(const Place &place);
 /// Gives `text` the line ends that `model` has.
 std::string withLineEndsOf(llvm::StringRef model, const std::string &text);
 

@@ -65,6 +65,24 @@ Expr breakCondition(const Stmt &stmt) {
   return branch->then.empty() ? negation(branch->condition) : branch->condition;
 }
 
+/// Of a statement that the user has written. One that a transform has made from it still has the
+/// user's loads.
+Place placeOf(const Stmt &stmt) {
+  const auto *store = stmt.as<Store>();
+  const auto *assign = stmt.as<Assign>();
+  Place place = assign ? assign->place : store && store->access ? store->access->place : Place();
+  if (assign || store)
+    forEachExpr({stmt}, [&](const Expr &expr) {
+      if (!place && expr.access())
+        place = expr.access()->place;
+    });
+  return place;
+}
+
+bool runsLoops(const Function &function) {
+  return function.kind == FunctionKind::Task || function.kind == FunctionKind::Kernel;
+}
+
 /// C's labels belong to the whole function.
 struct Labels {
   Names names;
@@ -81,7 +99,11 @@ public:
     forEachStmt(block, [&](const Stmt &stmt) { ++assignments[targetOf(stmt)]; });
     for (const Stmt &stmt : block) {
       declareUsedBy(stmt, locals);
+      const std::size_t before = lines.size();
       stmt.visit([&](const auto &content) { write(content); });
+      if (const Place place = placeOf(stmt);
+          place && lines.size() > before && runsLoops(setting.function))
+        lines.back() += placeMark(place);
     }
     append(declarations, lines);
     return declarations;
@@ -375,7 +397,7 @@ private:
 } // namespace
 
 Lines printBody(const Setting &setting, const Names &names) {
-  Labels labels{Names(setting.dialect, {})};
+  Labels labels{Names(setting.dialect, setting.hints, {})};
   return BlockPrinter(setting, names, labels).run(structureForC(setting.function.body));
 }
 

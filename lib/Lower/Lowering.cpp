@@ -1,4 +1,5 @@
 #include "Lowering.h"
+#include "Tidy.h"
 #include "parcc/Transform/Stores.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -14,7 +15,11 @@ Lowering::Lowering(const Dependences &dependences, const Plan &plan, const Alias
 }
 
 Invoke Lowering::outline(FunctionKind kind, const std::string &role, const std::string &comment,
-                         Block body, const Substitution &arguments) {
+                         Block body, Substitution arguments) {
+  body = withSizesAsInputs(body, arguments);
+  // Loops and kernels keep their form, which compilers and registers are sensitive to.
+  if (kind != FunctionKind::Task && kind != FunctionKind::Kernel)
+    body = reuseValues(body);
   const unsigned count = ++roles[role];
   Function function{kind,
                     model.region.name + '_' + role + (count > 1 ? std::to_string(count) : ""),

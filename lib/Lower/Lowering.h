@@ -13,7 +13,7 @@ struct Lowering {
   /// Adds a function whose parameters are the variables that its body needs, and returns a call of
   /// it. Each argument is the variable itself, unless `arguments` has another value for it.
   Invoke outline(FunctionKind kind, const std::string &role, const std::string &comment, Block body,
-                 const Substitution &arguments = {});
+                 Substitution arguments = {});
   /// Counts a fallback and leaves the function, unless the condition holds.
   Block demand(const Expr &condition, const std::string &failure) const;
   /// Whether the runtime runs generated code for so many cycles of work, as it does when forced.

@@ -6,8 +6,8 @@
 // RUN: %{verify} ./emulated 2>&1 | grep "verify: 4 agreed, 0 differed"
 // RUN: ./good 2>&1 | not grep verify
 
-// Break the generated code, which is all that stands before the first #line.
-// RUN: sed '1,/^#line/s/77/78/' good.c > bad.c && %cc -O2 bad.c -o bad @flags
+// Break the generated code, which is all that stands before the user's.
+// RUN: sed '1,/^PARCC_END_GENERATED/s/77/78/' good.c > bad.c && %cc -O2 bad.c -o bad @flags
 // RUN: %{verify} ./bad 2>&1 | FileCheck %s --check-prefixes=CHECK,BAD
 #include <stdio.h>
 int a[1000], order[1000];

@@ -68,14 +68,16 @@ Block mapArrays(Session &session, const Dependences &dependences) {
   const Model &model = session.lowering.model;
   Block block;
   for (const auto &[id, array] : llvm::enumerate(model.arrays))
-    if (array.kind == Array::Kind::Local)
+    if (array.kind == Array::Kind::Local) {
       block.push_back(
           Invoke{"parcc_cuda_allocate", {session.handle, array.span.value().high}, array.pointer});
-    else if (firstUseOf(model, id))
-      block.push_back(Invoke{"parcc_cuda_map",
-                             {session.handle, array.source, array.span.value().low,
-                              array.span.value().high, flagsOf(session, dependences, id)},
-                             array.pointer});
+    } else if (firstUseOf(model, id)) {
+      const Expr low = let(block, array.name + "_low", array.span.value().low);
+      const Expr high = let(block, array.name + "_high", array.span.value().high);
+      const Expr flags = let(block, array.name + "_copy", flagsOf(session, dependences, id));
+      block.push_back(Invoke{
+          "parcc_cuda_map", {session.handle, array.source, low, high, flags}, array.pointer});
+    }
   for (const auto &[id, deviceCopy] : session.deviceCopies) {
     const Expr flags =
         joined(flag("PARCC_COPY_IN"),

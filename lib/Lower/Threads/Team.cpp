@@ -138,9 +138,10 @@ Refusable<Block> runOnThreads(Lowering &lowering, const Plan &plan, const Block 
                    Assign{team.tickets, i64(0)}};
   team.host = {Assign{team.lanesFrom, select(less(lowering.work, constant(Type::F64, leastWork)),
                                              i64(INT64_MAX), i64(leastLaneTrips))}};
+  Substitution sources;
   for (const Array &array : lowering.model.arrays) {
     if (array.kind == Array::Kind::Memory && array.pointer != array.source)
-      team.host.push_back(Assign{array.pointer, array.source});
+      sources[array.pointer] = array.source;
     if (array.kind == Array::Kind::Local) {
       const Var storage =
           team.reserve(array.name + "_storage", std::nullopt, array.span.value().high);
@@ -171,7 +172,7 @@ Refusable<Block> runOnThreads(Lowering &lowering, const Plan &plan, const Block 
       Fork{worker.function, worker.arguments, usefulThreads(team, plan), team.scratchBytes, ran}};
   append(run, speculation.conclude());
   run.push_back(Return{ran});
-  append(block, withNeeded(team.host, run));
+  append(block, substitute(withNeeded(team.host, run), sources));
   return block;
 }
 
