@@ -67,6 +67,13 @@ private:
 
   void readProgram() {
     outside = outsideOf(groupFlags(leader().flags), hostCompiler(leader().isCxx));
+    // Several files are read side by side. For one, the tree is kept for its translation, which
+    // also reports any error.
+    if (Input &only = inputs.front(); inputs.size() == 1) {
+      llvm::consumeError(SourceFile::parse(only.path, readFile(only.path), only.readingFlags)
+                             .moveInto(only.parsed));
+      return;
+    }
     const ScratchFolder folder;
     const Log log(folder / "log");
     const std::vector<bool> isRead = runApart(inputs.size(), [&](std::size_t index) {
@@ -88,7 +95,8 @@ private:
   }
 
   AllFindings judge() {
-    if (bitcodes.empty())
+    const std::optional<SourceFile> &parsed = inputs.front().parsed;
+    if (bitcodes.empty() && !parsed)
       return {};
     const Watchdog::Try watched(watchdog);
     if (const std::optional<Refusal> refusal = watched.refusal()) {
@@ -96,6 +104,12 @@ private:
                   ? "out of time; --time-limit allows more"
                   : "parcc crashed; please report it with this program";
       return {};
+    }
+    if (parsed) {
+      if (parsed->bitcode().empty())
+        return {};
+      bitcodes = {parsed->bitcode().str()};
+      owners = {0};
     }
     try {
       AllFindings findings;

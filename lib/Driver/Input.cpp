@@ -42,7 +42,7 @@ Input::Input(const std::string &path, const Options &options, const Toolchain &t
 Translated Input::translateOrKeep(const Options &options, Watchdog &watchdog,
                                   const effects::Findings *whole) const {
   try {
-    return translateFile(path, readingFlags, options, watchdog, whole);
+    return translateFile(path, readingFlags, options, watchdog, whole, parsed ? &*parsed : nullptr);
   } catch (const Unreadable &failure) {
     const std::string cause = firstErrorIn(failure.what());
     if (whole || cause.empty() || !llvm::sys::fs::is_regular_file(path) ||

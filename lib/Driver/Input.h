@@ -2,6 +2,7 @@
 #pragma once
 #include "Steps.h"
 #include "Toolchain.h"
+#include "parcc/Frontend/Frontend.h"
 
 namespace parcc::driver {
 
@@ -17,6 +18,7 @@ struct Input {
   Words flags; ///< for the compiler that builds the output
   bool isCxx;
   Words readingFlags; ///< for the frontend, which is to read the file as that compiler would
+  std::optional<SourceFile> parsed; ///< if an earlier step has done that
 };
 
 } // namespace parcc::driver

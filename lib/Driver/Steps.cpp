@@ -66,33 +66,37 @@ Watchdog startWatchdog(const Options &options) {
 }
 
 Translated translateFile(const std::string &input, const Words &flags, const Options &options,
-                         Watchdog &watchdog, const effects::Findings *whole) {
+                         Watchdog &watchdog, const effects::Findings *whole,
+                         const SourceFile *parsed) {
   emit::File file{.path = input == "-" ? "<stdin>" : input, .text = readFile(input)};
-  llvm::Expected<Translation> translation =
-      translate(file.path, file.text, flags, options.settings,
-                Tracer(options.dumps, console(options)), watchdog, whole);
+  std::optional<SourceFile> own;
+  if (!parsed) {
+    if (llvm::Error error = SourceFile::parse(file.path, file.text, flags).moveInto(own))
+      throw Unreadable(llvm::toString(std::move(error)));
+    parsed = &own.value();
+  }
+  Translation translation = translate(*parsed, file.path, flags, options.settings,
+                                      Tracer(options.dumps, console(options)), watchdog, whole);
   llvm::outs().flush();
-  if (!translation)
-    throw Unreadable(llvm::toString(translation.takeError()));
 
-  if (!translation->isCxx)
+  if (!translation.isCxx)
     file.language = asksForC89(flags) ? emit::Language::C89 : emit::Language::C;
   file.target = options.settings.target;
-  file.predefinedMacros = std::move(translation->predefinedMacros);
-  file.headers = std::move(translation->headers);
-  file.keptNests = std::move(translation->keptNests);
+  file.predefinedMacros = std::move(translation.predefinedMacros);
+  file.headers = std::move(translation.headers);
+  file.keptNests = std::move(translation.keptNests);
   file.isOrdered =
       (whole && whole->isOrdered) || llvm::any_of(file.keptNests, [](const ir::KeptBody &kept) {
         return kept.forall.prints || kept.forall.mayEnd;
       });
   std::map<std::string, Place> placeOfNest;
-  for (const NestRemark &nest : translation->remarks.nests)
+  for (const NestRemark &nest : translation.remarks.nests)
     placeOfNest[nest.id] = nest.place;
-  for (Replacement &replacement : translation->replacements) {
+  for (Replacement &replacement : translation.replacements) {
     const Place &place = placeOfNest.at(replacement.program.id);
     file.nests.push_back({std::move(replacement.site), std::move(replacement.program), place});
   }
-  return {std::move(file), std::move(translation->remarks)};
+  return {std::move(file), std::move(translation.remarks)};
 }
 
 std::string firstErrorIn(llvm::StringRef log) {

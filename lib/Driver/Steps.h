@@ -3,6 +3,7 @@
 #include "Options.h"
 #include "parcc/Driver/Watchdog.h"
 #include "parcc/Emit/Emit.h"
+#include "parcc/Frontend/Frontend.h"
 #include "parcc/Report/Report.h"
 
 namespace parcc::driver {
@@ -16,8 +17,10 @@ struct Translated {
 Watchdog startWatchdog(const Options &options);
 
 /// `flags` are for Clang. Throws `Failure`, or `Unreadable` if Clang rejects the file.
+/// The file is parsed unless it is given as `parsed`.
 Translated translateFile(const std::string &input, const Words &flags, const Options &options,
-                         Watchdog &watchdog, const effects::Findings *whole = nullptr);
+                         Watchdog &watchdog, const effects::Findings *whole = nullptr,
+                         const SourceFile *parsed = nullptr);
 
 /// The first line of a compiler's or of parcc's output that gives an error, or nothing.
 std::string firstErrorIn(llvm::StringRef log);

@@ -567,14 +567,10 @@ private:
 
 } // namespace
 
-llvm::Expected<Translation> translate(const std::string &path, const std::string &text,
-                                      const std::vector<std::string> &flags,
-                                      const Settings &settings, const Tracer &trace,
-                                      Watchdog &watchdog, const effects::Findings *whole) {
-  llvm::Expected<SourceFile> file = SourceFile::parse(path, text, flags);
-  if (!file)
-    return file.takeError();
-  return Search(*file, originOf(path, flags), settings, trace, watchdog, whole).run();
+Translation translate(const SourceFile &file, const std::string &path,
+                      const std::vector<std::string> &flags, const Settings &settings,
+                      const Tracer &trace, Watchdog &watchdog, const effects::Findings *whole) {
+  return Search(file, originOf(path, flags), settings, trace, watchdog, whole).run();
 }
 
 llvm::Expected<std::string> bitcodeOf(const std::string &path, const std::string &text,

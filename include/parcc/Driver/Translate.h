@@ -1,5 +1,6 @@
 #pragma once
 #include "parcc/Driver/Watchdog.h"
+#include "parcc/Frontend/Frontend.h"
 #include "parcc/IR/Headers.h"
 #include "parcc/IR/KeptBody.h"
 #include "parcc/IR/Program.h"
@@ -26,13 +27,11 @@ struct Translation {
   Remarks remarks;
 };
 
-/// Parses `text` as the file `path`, and parallelizes all that it can. `flags` are a compiler's,
-/// without the input or an output. The error holds Clang's diagnostics. `whole` is what is known of
-/// the file from the whole program; without it, the file is judged alone.
-llvm::Expected<Translation> translate(const std::string &path, const std::string &text,
-                                      const std::vector<std::string> &flags,
-                                      const Settings &settings, const Tracer &trace,
-                                      Watchdog &watchdog, const effects::Findings *whole = nullptr);
+/// Parallelizes all that it can. `path` and `flags` are those that the file was parsed with.
+/// `whole` is what is known of it from the whole program; without that, it is judged alone.
+Translation translate(const SourceFile &file, const std::string &path,
+                      const std::vector<std::string> &flags, const Settings &settings,
+                      const Tracer &trace, Watchdog &watchdog, const effects::Findings *whole);
 
 /// What `effects::Program::link` takes for this file.
 llvm::Expected<std::string> bitcodeOf(const std::string &path, const std::string &text,
