@@ -15,7 +15,9 @@ namespace {
 /// The value of the loop's dimension, in the outer ones, if the instances have only one.
 std::optional<isl::pw_aff> onlyIterationOf(const Model &model, const isl::set &instances,
                                            StatementId id, unsigned depth) {
-  const isl::set own = instances.intersect(instancesAt(model, id, depth));
+  // Exact bounds under divisions can take seconds, and a pivot needs none.
+  const isl::set own = isl::manage(
+      isl_set_remove_divs(instances.intersect(instancesAt(model, id, depth)).release()));
   const poly::Bounds bounds = poly::boundsOf(own, depth);
   const isl::pw_aff value = bounds.first.gist(bounds.first.domain());
   return bounds.first.ne_set(bounds.last).is_empty() && value.isa_aff() ? std::optional(value)
