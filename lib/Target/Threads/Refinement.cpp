@@ -147,7 +147,10 @@ private:
     const bool movesStrip =
         llvm::any_of(phase.axes, [&](const Axis &axis) { return axis.strip > 1 && isAlong(axis); });
     const auto isSpread = [&](const Accumulator &each) {
-      return canSpread(each, mode) && !(movesStrip && expanded.contains(each.target.var()));
+      // A sum that cancels in its lanes must be taken again in order.
+      return canSpread(each, mode) && !(movesStrip && expanded.contains(each.target.var())) &&
+             (mode == FloatMode::Fast || !mayCancel(outline.body, each.target) ||
+              repeatInOrder(outline, each.target));
     };
     return inner.tree->mayRegroup && !isHeavy && !storesUnchecked(model, outline.body) &&
            llvm::any_of(accumulatorsOf(outline), isSpread);
