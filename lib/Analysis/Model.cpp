@@ -340,7 +340,11 @@ void print(llvm::raw_ostream &out, const Model &model) {
       out << (access.isCertain ? "  " : "  may ") << (access.isWrite ? "write " : "read ");
       if (access.update)
         out << "(update " << nameOf(*access.update) << ") ";
-      out << poly::toString(access.elements.gist_domain(statement.domain)) << '\n';
+      isl::map elements = access.elements.gist_domain(statement.domain);
+      for (unsigned subscript = 0; subscript < elements.range_tuple_dim(); ++subscript)
+        elements =
+            isl::manage(isl_map_set_dim_name(elements.release(), isl_dim_out, subscript, nullptr));
+      out << poly::toString(elements) << '\n';
     }
     print(out, statement.body, 1);
   }

@@ -279,7 +279,8 @@ Outcome parallelize(const ir::Region &source, const Settings &settings, const Tr
   std::vector<LoopVerdict> verdicts;
   try {
     PlanShape shape;
-    Refusable<Nest> nest = run(source, settings, trace, isRequired, verdicts, shape);
+    Refusable<Nest> nest =
+        run(trace("region", source), settings, trace, isRequired, verdicts, shape);
     return {verdicts, std::move(nest), shape};
   } catch (const std::exception &error) {
     return {verdicts, Refusal{Reason::InternalError, source.place,
