@@ -1,3 +1,6 @@
+// Recovers the dimensions of a flat array (Grosser and others, "Optimistic Delinearization of
+// Parametrically Sized Arrays", 2015). `a[i * n + j]` becomes `a[i][j]`, under a check that `j`
+// stays within a row.
 #include "Reference.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"

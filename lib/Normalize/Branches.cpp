@@ -1,3 +1,9 @@
+// Turns jumps into branches, and branches that only choose a value into selects (if-conversion):
+//
+//   for (i …) {                      for (i …)
+//     if (a[i] < 0) continue;   to     if (!(a[i] < 0))
+//     b[i] = a[i];                       b[i] = a[i];
+//   }
 #include "Passes.h"
 
 namespace parcc::normal {

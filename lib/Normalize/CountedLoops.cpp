@@ -1,3 +1,7 @@
+// Gives a counter and a trip count to each loop whose number of trips is known on entry:
+//
+//   while (p != end)        for (k = 0; k < end - first; k++)
+//     *p++ = 1;        to     *p++ = 1;
 #include "IterationSummary.h"
 #include "Passes.h"
 

@@ -1,3 +1,7 @@
+// Dead-code elimination, by a backward analysis of the live variables:
+//
+//   for (i …)                       for (i …)
+//     t = a[i], b[i] = a[i];   to     b[i] = a[i];
 #include "Passes.h"
 
 namespace parcc::normal {

@@ -1,3 +1,10 @@
+// Lets a solver's loop be one region. Its exit becomes a flag, which ends the region when it is
+// set:
+//
+//   while (true) {                      for (step …) {
+//     sweep();                            sweep();
+//     if (change < limit) break;   to     hasEnded = change < limit;
+//   }                                   }
 #include "Copies.h"
 #include "parcc/Normalize/Normalize.h"
 

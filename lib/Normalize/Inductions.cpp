@@ -1,4 +1,8 @@
-// Closed forms for variables that grow by polynomials or by factors, or that lag behind a counter.
+// Induction-variable substitution (Gerlek, Stoltz and Wolfe, 1995), for variables that grow by
+// polynomials or by factors, or that lag behind a counter:
+//
+//   for (i = 0; i < n; i++)        for (i = 0; i < n; i++) out[k + 3 * i] = i;
+//     out[k] = i, k += 3;     to   k += 3 * max(n, 0);
 #include "IterationSummary.h"
 #include "Passes.h"
 

@@ -1,4 +1,8 @@
-// What depends on data, such as `rows.at(i).at(j)`, is found out by loops that run before the nest.
+// Moves checks that depend on data into an inspector, a loop that runs before the nest:
+//
+//   for (i …)                     for (i …) check(n <= rows[i].size());
+//     for (j < n)            to   for (i …)
+//       rows[i].at(j) = 0;          for (j < n) rows[i][j] = 0;
 #include "Copies.h"
 #include "Passes.h"
 

@@ -1,3 +1,7 @@
+// Scalar replacement of aggregates, for local objects that are only reached at fixed offsets:
+//
+//   Point p = {x[i], y[i]};        p_x = x[i], p_y = y[i];
+//   out[i] = p.x * p.y;       to   out[i] = p_x * p_y;
 #include "Passes.h"
 
 namespace parcc::normal {

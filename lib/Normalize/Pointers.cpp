@@ -1,3 +1,8 @@
+// Turns a pointer that moves irregularly into a fixed base and an index (array recovery; Franke and
+// O'Boyle, 2003):
+//
+//   for (i …)                             for (i …)
+//     if (a[i] > 0) *out++ = a[i];   to     if (a[i] > 0) out[k++] = a[i];
 #include "Passes.h"
 #include <numeric>
 

@@ -1,3 +1,7 @@
+// Forward substitution, so that subscripts, bounds and tests are in terms of counters and inputs:
+//
+//   row = a + i * n;             row = a + i * n;
+//   for (j …) row[j] = 0;   to   for (j …) a[i * n + j] = 0;
 #include "Passes.h"
 
 namespace parcc::normal {

@@ -1,3 +1,7 @@
+// Lets a loop over one row of a flat array count from 0, which makes its bounds affine:
+//
+//   for (k = i * n; k < (i + 1) * n; k++)        for (k = 0; k < n; k++)
+//     a[k] = 0;                             to     a[i * n + k] = 0;
 #include "Passes.h"
 
 namespace parcc::normal {

@@ -1,3 +1,9 @@
+// Unrolls a loop that swaps or rotates buffers by their number, so that each pointer is fixed:
+//
+//   for (t = 0; t < steps; t++) {        for (t = 0; t < (steps + 1) / 2; t++) {
+//     step(now, next);                     step(a, b);
+//     swap(now, next);              to     if (2 * t + 1 < steps) step(b, a);
+//   }                                    }
 #include "Copies.h"
 #include "IterationSummary.h"
 #include "Passes.h"

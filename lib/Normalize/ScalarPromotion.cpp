@@ -1,3 +1,9 @@
+// Scalar promotion: memory at a fixed address is kept in a variable while the region runs. Checks
+// before the nest show that no array overlaps it.
+//
+//   for (i …)                t = *total;
+//     *total += a[i];   to   for (i …) t += a[i];
+//                            *total = t;
 #include "Passes.h"
 
 namespace parcc::normal {

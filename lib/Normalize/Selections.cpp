@@ -1,3 +1,8 @@
+// Gives a search through an index a variable for the best value, which makes it a reduction:
+//
+//   for (i …)                          best = a[at];
+//     if (a[i] < a[at]) at = i;   to   for (i …)
+//                                        if (a[i] < best) best = a[i], at = i;
 #include "Passes.h"
 
 namespace parcc::normal {

@@ -1,3 +1,8 @@
+// Undoes the hoisting of a load, so that a product of matrices is one statement again:
+//
+//   left = a[i][k];
+//   for (j …)                      to   for (j …)
+//     c[i][j] += left * b[k][j];          c[i][j] += a[i][k] * b[k][j];
 #include "Passes.h"
 
 namespace parcc::normal {

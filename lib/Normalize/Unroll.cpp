@@ -1,3 +1,7 @@
+// Fully unrolls short loops over a small local array, whose elements can then become variables:
+//
+//   for (c = 0; c < 2; c++)        sum += v[0];
+//     sum += v[c];            to   sum += v[1];
 #include "Copies.h"
 #include "IterationSummary.h"
 #include "Passes.h"

@@ -1,3 +1,8 @@
+// Places a barrier only where a dependence leads from a phase that may still be running:
+//
+//   forall (i …) b[i] = a[i];            forall (i …) b[i] = a[i];
+//   forall (i …) c[i] = a[i];       to   forall (i …) c[i] = a[i];
+//   forall (i …) d[i] = b[i + 1];        barrier; forall (i …) d[i] = b[i + 1];
 #include "Barriers.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SetVector.h"

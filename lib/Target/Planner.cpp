@@ -1,3 +1,6 @@
+// Offers the target several ways to run each loop, and keeps the cheapest. docs/architecture.md
+// lists them. Distribution follows Allen and Kennedy (1987), and tiled bands come from isl's
+// variant of Pluto (Bondhugula, Hartono, Ramanujam and Sadayappan, 2008).
 #include "Barriers.h"
 #include "Problem.h"
 

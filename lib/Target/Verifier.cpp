@@ -1,3 +1,4 @@
+// Checks a plan against the dependences, without trusting how the planner arrived at it.
 #include "parcc/Target/Plan.h"
 #include "llvm/ADT/STLExtras.h"
 #include <set>

@@ -1,3 +1,6 @@
+// Recognizes tensor contractions by how their operands move along the loops (Gareev, Grosser and
+// Kruse, 2018). In `c[i][j] += a[i][k] * b[k][j]`, `i` is the row, `j` the column and `k` the
+// depth.
 #include "parcc/Transform/Contraction.h"
 #include "llvm/ADT/STLExtras.h"
 

@@ -1,3 +1,10 @@
+// Privatization of scalars and arrays (Tu and Padua, 1993). If each iteration writes an element
+// before it reads it, every worker can have a copy of its own:
+//
+//   for (i …) {            forall (i …) {
+//     t = f(a[i]);           private t = f(a[i]);
+//     b[i] = t * t;   to     b[i] = t * t;
+//   }                      }
 #include "Relaxations.h"
 #include "parcc/Transform/Schedule.h"
 #include "llvm/ADT/STLExtras.h"

@@ -1,3 +1,8 @@
+// Recognizes reductions, and searches for a best value with the variables that follow it:
+//
+//   for (i …)           forall (chunk …)
+//     s += a[i];   to     for (i in chunk) part[chunk] += a[i];
+//                       s += the sum of the parts;
 #include "Relaxations.h"
 #include "parcc/Analysis/Unchecked.h"
 #include "llvm/ADT/STLExtras.h"

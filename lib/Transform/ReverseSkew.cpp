@@ -1,3 +1,6 @@
+// Finds the second slope of a stencil's dependence cone, as diamond tiling needs it (Bandishti,
+// Pananilath and Bondhugula, 2012). If `a[t][i]` reads `a[t - 1][i ± 1]`, no dependence goes
+// backwards in `t + i`, and none in `t - i`.
 #include "parcc/Transform/ReverseSkew.h"
 #include "llvm/ADT/STLExtras.h"
 

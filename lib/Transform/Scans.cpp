@@ -1,3 +1,9 @@
+// Recognizes scans (Blelloch, "Prefix Sums and Their Applications", 1990), and the compactions
+// whose cursor is a scan:
+//
+//   for (i …)                    forall (chunk …) total[chunk] = the sum of its a[i];
+//     out[i] = s += a[i];   to   start = the prefix sums of total;
+//                                forall (chunk …) the original loop, from s = start[chunk];
 #include "Relaxations.h"
 #include "llvm/ADT/STLExtras.h"
 

@@ -1,3 +1,8 @@
+// Describes an order that the planner has chosen as a unimodular transformation (Wolf and Lam,
+// 1991). Skewing is T = [1 0; 1 1]:
+//
+//   for (t …)                                 for (t …)
+//     for (i = 0; i < n; i++) S(t, i);   to     for (j = t; j < t + n; j++) S(t, j - t);
 #include "parcc/Transform/Unimodular.h"
 #include "llvm/ADT/STLExtras.h"
 

@@ -1,3 +1,8 @@
+// Privatizes a histogram for each block, in shared memory:
+//
+//   for (i …)                atomicAdd(&own[key[i]], 1);
+//     bins[key[i]]++;   to   __syncthreads();
+//                            atomicAdd(&bins[b], own[b]);
 #include "Bins.h"
 
 namespace parcc::lowering {

@@ -1,3 +1,8 @@
+// Writes a sum with several accumulators, which the compiler then keeps in vectors:
+//
+//   for (i …)           for (i …; i += 16)
+//     s += a[i];   to     for (l < 16) lane[l] += a[i + l];
+//                       s += the sum of the lanes;
 #include "parcc/Transform/Accumulators.h"
 
 #include "Team.h"

@@ -1,3 +1,9 @@
+// Writes a wavefront as a pipeline of tiles (DOACROSS), with waits between neighbours and no
+// barrier:
+//
+//   for (i …)                                       for (row = rank; …; row += size)
+//     for (j …)                                to     for (column …)
+//       a[i][j] = a[i - 1][j] + a[i][j - 1];            wait(row - 1), tile(), post(row);
 #include "../Work.h"
 #include "Team.h"
 #include "llvm/ADT/STLExtras.h"

@@ -1,3 +1,9 @@
+// Writes a contraction with packed panels and register tiles (Goto and van de Geijn, 2008):
+//
+//   for (i …)                                  for (each block of k) {
+//     for (j …)                                  pack b and a into panels;
+//       for (k …)                         to     for (each pair of panels) registerTile();
+//         c[i][j] += a[i][k] * b[k][j];        }
 #include "../Domain.h"
 #include "RegisterTile.h"
 #include "Team.h"

@@ -1,8 +1,12 @@
-// Time tiles on which all threads start at once.
+// Split tiling of a stencil (Krishnamoorthy and others, 2007), in which all threads start at once.
+// For a band of time steps, each thread first computes a trapezoid that needs nothing from its
+// neighbours. After a barrier, the threads fill the triangles between:
 //
-// A band of time steps is cut into blocks of a skewed axis, one for each thread. The part of a
-// block in which the mirror stays below a limit needs nothing from the block before it; the rest, a
-// triangle, needs only the first parts of the two. With two such axes a block has four parts.
+//   time  ^  |   \ 2 /   \ 2 /   |
+//         |  | 1  \ /  1  \ /  1 |
+//         +---------------------> space
+//
+// With two space axes that are cut, a block has four such parts.
 #include "../Work.h"
 #include "Team.h"
 #include "llvm/ADT/STLExtras.h"

@@ -1,3 +1,9 @@
+// Finds the loads of a kernel that are better read from a tile in shared memory, as PPCG does
+// (Verdoolaege and others, 2013):
+//
+//   b[i][j] = a[j][i];   to   tile[y][x] = a[j0 + y][i0 + x];
+//                             __syncthreads();
+//                             b[i0 + y][j0 + x] = tile[x][y];
 #include "Kernels.h"
 #include "llvm/ADT/STLExtras.h"
 
