@@ -24,6 +24,11 @@ for name in ("CC", "CXX", "CUDACXX"):
     if name in os.environ:
         config.environment[name] = os.environ[name]
 
+# Serial outputs last for one run of lit, so they are never stale.
+references = os.path.join(config.test_exec_root, "references")
+shutil.rmtree(references, ignore_errors=True)
+os.makedirs(references)
+
 parcc = shlex.quote(os.path.join(config.build_root, "bin", "parcc"))
 
 
@@ -34,7 +39,8 @@ def script(name: str) -> str:
 config.substitutions += [
     ("%parcc-path", parcc),
     ("%parcc", f"{parcc} --brief"),  # a quoted line could match the CHECK that it holds
-    ("%compare-with-serial", f"{script('compare_with_serial.py')} --parcc {parcc}"),
+    ("%compare-with-serial",
+     f"{script('compare_with_serial.py')} --parcc {parcc} --references {shlex.quote(references)}"),
     ("%replay-witnesses", f"{script('replay_witnesses.py')} {parcc} %clang"),
     ("%status", script("status.py")),
     ("%python", shlex.quote(sys.executable)),

@@ -9,6 +9,7 @@ threads. For CUDA, only kernels count as parallel runs:
 """
 
 import argparse
+import hashlib
 import json
 import math
 import os
@@ -51,24 +52,39 @@ def agree(want: str, got: str, tolerance: float) -> bool:
         are_close(a, b, tolerance) for a, b in zip(want.split(), got.split()))
 
 
-def build(options: argparse.Namespace, extra: list[str], folder: Path) -> None:
-    source: Path = options.source
-    is_c = source.suffix == ".c"
+def serial_output(options: argparse.Namespace, flags: list[str], folder: Path) -> str:
+    """Each serial program is built and run once, however often it is compared."""
+    is_c = options.source.suffix == ".c"
+    compiler = os.environ.get("CC", "cc") if is_c else os.environ.get("CXX", "c++")
+    command = [*shlex.split(compiler), str(options.source), "-O0", *flags]
+    key = hashlib.sha256(repr((command, options.argument, options.source.read_bytes())).encode())
+    kept: Path = (options.references or folder) / key.hexdigest()
+    if not kept.exists():
+        run([*command, "-o", str(folder / "serial")])
+        # Another test may look for it at the same time.
+        draft = kept.with_suffix(f".{os.getpid()}")
+        draft.write_text(run([str(folder / "serial"), *options.argument]), encoding="utf-8")
+        draft.replace(kept)
+    return kept.read_text(encoding="utf-8")
+
+
+def build(options: argparse.Namespace, extra: list[str], folder: Path) -> str:
+    """Returns what the serial program prints."""
     ours, theirs = (extra[:extra.index("--")], extra[extra.index("--") + 1:]) \
         if "--" in extra else (extra, [])
-    flags = ["-O2", "-std=gnu11" if is_c else "-std=c++20",
+    flags = ["-std=gnu11" if options.source.suffix == ".c" else "-std=c++20",
              *(word for word in ours if word.startswith(COMPILER_FLAGS)), *theirs,
              "-ffp-contract=off", "-pthread", "-lm"]
-    compiler = os.environ.get("CC", "cc") if is_c else os.environ.get("CXX", "c++")
-    run([*shlex.split(compiler), str(source), "-o", str(folder / "serial"), *flags])
-    run([options.parcc, str(source), "-o", str(folder / "parcc"), f"--target={options.target}",
-         f"--report-file={folder / 'report.json'}",
-         *(word for word in ours if not word.startswith(COMPILER_FLAGS)), "--", *flags])
+    # The level is that of host code. Kernels are always optimized.
+    level = "-O2" if options.target == "threads" else "-O0"
+    run([options.parcc, str(options.source), "-o", str(folder / "parcc"),
+         f"--target={options.target}", f"--report-file={folder / 'report.json'}",
+         *(word for word in ours if not word.startswith(COMPILER_FLAGS)), "--", level, *flags])
+    return serial_output(options, flags, folder)
 
 
-def compare(options: argparse.Namespace, folder: Path) -> list[Record]:
+def compare(options: argparse.Namespace, want: str, folder: Path) -> list[Record]:
     """Returns the profile of the run that was forced at 3 threads."""
-    want = run([str(folder / "serial"), *options.argument])
     if not want:
         sys.exit("the program prints nothing, so there is nothing to compare")
     counts = ["1", "2", "7", "3"] if options.target == "threads" else ["3"]
@@ -126,6 +142,7 @@ def main() -> None:
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("source", type=Path)
     parser.add_argument("--parcc", required=True)
+    parser.add_argument("--references", type=Path, help="a folder for the serial outputs")
     parser.add_argument("--target", default="threads", choices=["threads", "cuda-emu", "cuda"])
     parser.add_argument("--tolerance", type=float, default=0.0,
                         help="the relative error allowed in numbers that are not integers")
@@ -141,8 +158,7 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory(prefix="parcc-test-") as name:
         folder = Path(name)
-        build(options, extra + words[end:], folder)
-        nests = compare(options, folder)
+        nests = compare(options, build(options, extra + words[end:], folder), folder)
         print_profile(nests)
         loops = json.loads((folder / "report.json").read_text())["loops"]
         for loop in loops:
