@@ -1,6 +1,6 @@
 """usage: run_session.py PAGE  Runs the commands in the `console` blocks of a Markdown page.
 
-Each must succeed, and each line shown under it must be the start of a line that it prints.
+Each must succeed, and the lines shown under it must be starts of lines that it prints, in order.
 """
 
 import re
@@ -15,5 +15,7 @@ if __name__ == "__main__":
         done = subprocess.run(["bash", "-c", command], stdout=subprocess.PIPE,
                               stderr=subprocess.STDOUT, text=True, check=False)
         print(f"$ {command}\n{done.stdout}")
-        if done.returncode or any(f"\n{line}" not in f"\n{done.stdout}" for line in shown):
+        printed = iter(done.stdout.splitlines())
+        if done.returncode or not all(any(got.startswith(line) for got in printed)
+                                      for line in shown):
             sys.exit(f"'{command}' failed, or did not print {shown}:\n{done.stdout}")
