@@ -181,8 +181,9 @@ std::string placeMark(const Place &place) { return markStart + lineDirective(pla
 std::string numberOwnLines(llvm::StringRef text) {
   std::vector<std::string> lines;
   for (const llvm::StringRef line : llvm::split(text, '\n'))
-    lines.push_back(line == ownLine ? "#line " + std::to_string(lines.size() + 2) + " __BASE_FILE__"
-                                    : line.str());
+    lines.push_back(line == ownLine
+                        ? "#line " + std::to_string(lines.size() + 2) + " PARCC_THIS_FILE"
+                        : line.str());
   return llvm::join(lines, "\n");
 }
 

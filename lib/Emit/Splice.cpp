@@ -70,6 +70,13 @@ std::string resumeAt(StringRef text, std::size_t offset, unsigned line) {
   return "\n#line " + std::to_string(line) + '\n' + std::string(column, ' ');
 }
 
+/// The same, unless the file's own directives make the number of the line unknown: then nothing.
+std::string resumeAt(StringRef text, std::size_t offset) {
+  static const llvm::Regex lineMarker("^[ \t]*#[ \t]*(line|[0-9])", llvm::Regex::Newline);
+  return lineMarker.match(text) ? ""
+                                : resumeAt(text, offset, text.take_front(offset).count('\n') + 1);
+}
+
 std::string unlessOpenMp(const std::string &code, StringRef text, std::size_t offset,
                          unsigned line) {
   const auto resume = [&] { return withLineEndsOf(text, resumeAt(text, offset, line)); };
@@ -211,6 +218,11 @@ Edits guardSites(const File &file, const std::string &path, bool isQuiet,
       opener = "(__extension__({ " + ours(calls.resultType + ' ' + result + "{}; " + test) +
                result + " = ";
       closer = "; } " + ours(calls.afterwards) + result + "; }))";
+      // Source that people read gets the call on a line of its own.
+      if (const StringRef text = textOf(file, path); !file.isTransient && !isQuiet && !within) {
+        opener += withLineEndsOf(text, resumeAt(text, range.first));
+        closer += withLineEndsOf(text, resumeAt(text, range.second));
+      }
     }
     if (const ir::Site &site = *calls.site; site.firstLine != 0) {
       opener = unlessOpenMp(opener, textOf(file, path), site.begin, site.firstLine);
@@ -255,14 +267,36 @@ private:
     if (moving.contains(inclusion.included) && !inclusion.wasEntered)
       return "";
     if (moving.contains(inclusion.included))
-      return guarded(inclusion.included, lineDirective({inclusion.included, 1}) + '\n' +
+      return guarded(inclusion.included, lineDirectiveIn({inclusion.included, 1}) +
                                              asPartOfMainFile(inclusion.included) + '\n') +
-             lineDirective(inclusion.place) + '\n';
+             lineDirectiveIn(inclusion.place);
     const auto home = std::filesystem::absolute(file.path).parent_path();
     if (inclusion.includer == file.path ||
         (!inclusion.isBesideIncluder && !mayBeHidden(inclusion, home)))
       return std::nullopt;
     return "#include \"" + std::filesystem::proximate(inclusion.included, home).string() + '"';
+  }
+
+  /// Whether it is reached from a main file such as `a.c`, through neighbours alone.
+  bool isNamedWithoutFolder(const std::string &path) const {
+    if (path == file.path)
+      return !std::filesystem::path(path).has_parent_path();
+    const auto first = llvm::find_if(file.headers.inclusions, [&](const ir::Inclusion &each) {
+      return each.included == path && each.wasEntered;
+    });
+    return first != file.headers.inclusions.end() && first->isBesideIncluder &&
+           isNamedWithoutFolder(first->includer);
+  }
+
+  /// `__FILE__` in such a header is `./a.h` for Clang, and `a.h` for GCC.
+  std::string lineDirectiveIn(const Place &place) const {
+    const std::string usual = lineDirective(place) + '\n';
+    if (!place.file.starts_with("./") || !isNamedWithoutFolder(place.file))
+      return usual;
+    return "#undef PARCC_HEADER\n#ifdef __clang__\n#define PARCC_HEADER " +
+           stringLiteral(place.file) + "\n#else\n#define PARCC_HEADER " +
+           stringLiteral(place.file.substr(2)) + "\n#endif\n#line " + std::to_string(place.line) +
+           " PARCC_HEADER\n";
   }
 
   /// Whether the directive, once it stands in the main file, may find a neighbour of that instead.
@@ -304,13 +338,11 @@ private:
 std::string spliceCalls(const File &file) { return Flattener(file).flatten(file.path); }
 
 std::string spliceCallsQuietly(const File &file, const std::string &path) {
-  static const llvm::Regex lineMarker("^[ \t]*#[ \t]*(line|[0-9])", llvm::Regex::Newline);
   const std::string &text = textOf(file, path);
-  const bool numbersOwnLines = lineMarker.match(text);
   Edits edits = guardSites(file, path, true, nullptr);
   for (auto &[offset, edit] : edits)
-    if (!edit.openers.empty() && !numbersOwnLines)
-      edit.openers += resumeAt(text, offset, StringRef(text).take_front(offset).count('\n') + 1);
+    if (!edit.openers.empty())
+      edit.openers += resumeAt(text, offset);
   return applyEdits(edits, text);
 }
 

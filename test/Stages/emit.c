@@ -21,7 +21,7 @@ void differences(int n, const double *in, double *out) {
     out[i] = step * step;
     in++;
   }
-  // CHECK: #line {{[0-9]+}} __BASE_FILE__
+  // CHECK: #line {{[0-9]+}} PARCC_THIS_FILE
   // CHECK: long in_high = n >= 1 ? parcc_high(8, 0, n, 8) : 0;
   // CHECK: parcc_overlap(in, in_low, in_high, out, out_low, out_high)
 }

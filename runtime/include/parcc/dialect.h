@@ -50,6 +50,14 @@
 #endif
 /* clang-format on */
 
+/* The file that `#line` goes back to after a statement of the user's. Clang's `__BASE_FILE__`
+ * follows `#line`, and so would name the user's file. */
+#ifdef __clang__
+#define PARCC_THIS_FILE "<parcc>"
+#else
+#define PARCC_THIS_FILE __BASE_FILE__
+#endif
+
 /* A debugger steps over these as part of the user's line. */
 #if defined(__clang__) && !defined(__NVCC__)
 #define PARCC_INLINE static __inline__ __attribute__((__unused__, __nodebug__))
