@@ -40,7 +40,10 @@ struct Analysis {
 
 /// The last of its fallbacks.
 const Target &hostOf(const Target &target) {
-  return target.fallback() ? hostOf(*target.fallback()) : target;
+  const Target *last = &target;
+  while (last->fallback())
+    last = last->fallback();
+  return *last;
 }
 
 PlanShape shapeOf(const Analysis &analysis, const Plan &plan) {

@@ -71,7 +71,8 @@ std::int64_t wordsChosenBy(const GEPOperator &step, const DataLayout &layout) {
                  step.getNumIndices() == 2 && !step.hasAllConstantIndices() &&
                  isa<Constant>(step.getOperand(1)) &&
                  cast<Constant>(step.getOperand(1))->isNullValue() &&
-                 array->getNumElements() <= mostWords && array->getElementType()->isSingleValueType() &&
+                 array->getNumElements() <= mostWords &&
+                 array->getElementType()->isSingleValueType() &&
                  layout.getTypeAllocSize(array->getElementType()) == pointerBytes &&
                  !mayBeFlexible(step) && all_of(step.users(), isAccess)
              ? std::int64_t(array->getNumElements())

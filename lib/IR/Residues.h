@@ -37,7 +37,7 @@ struct Number {
 /// Every operation gives null if an operand is.
 class Residues {
 public:
-  explicit Residues(BigInt modulus) : modulus(std::move(modulus)) {}
+  explicit Residues(const BigInt &modulus) : modulus(modulus) {}
 
   NumberRef constant(const BigInt &value) const;
   /// Symbols are numbered from 0, in the order of their making.
