@@ -2,12 +2,11 @@
 #include "Failure.h"
 #include "Files.h"
 #include "clang/Options/Options.h"
-#include "clang/Tooling/JSONCompilationDatabase.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Option/ArgList.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
-
+#include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/StringSaver.h"
 #include <set>
@@ -66,18 +65,34 @@ Words withAbsolutePath(const Flag &flag, StringRef folder) {
   return isPath ? Words{flag.option, absolute} : flag.words;
 }
 
-std::vector<clang::tooling::CompileCommand> readDatabase(const std::string &folder) {
+/// Clang's own reader would reject a whole database for one key that it does not know.
+llvm::json::Array readDatabase(const std::string &folder) {
   const std::string path = folder + "/compile_commands.json";
-  std::string error;
-  const auto database = clang::tooling::JSONCompilationDatabase::loadFromBuffer(
-      readFile(path), error, clang::tooling::JSONCommandLineSyntax::Gnu);
+  llvm::Expected<llvm::json::Value> database = llvm::json::parse(readFile(path));
   if (!database)
-    throw Failure("cannot parse '" + path + "': " + error);
-  return database->getAllCompileCommands();
+    throw Failure("cannot parse '" + path + "': " + llvm::toString(database.takeError()));
+  llvm::json::Array *entries = database->getAsArray();
+  if (!entries || !llvm::all_of(*entries, [](const auto &entry) { return entry.getAsObject(); }))
+    throw Failure("'" + path + "' is not a list of commands");
+  return std::move(*entries);
 }
 
-std::string fileOf(const clang::tooling::CompileCommand &entry) {
-  return absoluteIn(entry.Directory, entry.Filename);
+StringRef folderOf(const llvm::json::Object &entry) {
+  return entry.getString("directory").value_or(".");
+}
+
+std::string fileOf(const llvm::json::Object &entry) {
+  return absoluteIn(folderOf(entry), entry.getString("file").value_or(""));
+}
+
+Words commandOf(const llvm::json::Object &entry) {
+  Words words;
+  if (const llvm::json::Array *arguments = entry.getArray("arguments")) {
+    for (const llvm::json::Value &argument : *arguments)
+      words.push_back(argument.getAsString().value_or("").str());
+    return words;
+  }
+  return splitCommandLine(entry.getString("command").value_or(""));
 }
 
 } // namespace
@@ -141,19 +156,20 @@ bool asksForC89(const Words &flags) {
 }
 
 Words flagsFromDatabase(const std::string &folder, const std::string &input) {
-  for (const clang::tooling::CompileCommand &entry : readDatabase(folder)) {
+  for (const llvm::json::Value &value : readDatabase(folder)) {
+    const llvm::json::Object &entry = *value.getAsObject();
     if (!isSameFile(fileOf(entry), input))
       continue;
     // A launcher's own options stand before the compiler.
-    Words command = entry.CommandLine;
+    Words command = commandOf(entry);
     if (const auto wrap = llvm::find(command, "--wrap"); wrap != command.end())
       command.erase(command.begin(), wrap + 1);
     for (std::string &word : command)
       if (word.starts_with('@'))
-        word = '@' + absoluteIn(entry.Directory, word.substr(1));
+        word = '@' + absoluteIn(folderOf(entry), word.substr(1));
     Words flags;
     for (const Flag &flag : groupFlags(compileFlags(expandResponseFiles(command))))
-      llvm::append_range(flags, withAbsolutePath(flag, entry.Directory));
+      llvm::append_range(flags, withAbsolutePath(flag, folderOf(entry)));
     return flags;
   }
   throw Failure("'" + folder + "/compile_commands.json' has no command for '" + input + "'");
@@ -161,8 +177,8 @@ Words flagsFromDatabase(const std::string &folder, const std::string &input) {
 
 Words filesOfDatabase(const std::string &folder) {
   std::set<std::string> files;
-  for (const clang::tooling::CompileCommand &entry : readDatabase(folder))
-    if (const std::string file = fileOf(entry); !languageOfName(file).empty())
+  for (const llvm::json::Value &entry : readDatabase(folder))
+    if (const std::string file = fileOf(*entry.getAsObject()); !languageOfName(file).empty())
       files.insert(file);
   return {files.begin(), files.end()};
 }
