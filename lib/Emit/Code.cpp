@@ -200,29 +200,39 @@ std::string layOutAt(const Lines &lines, const Place &place) {
   return text + '\n';
 }
 
+Lines fold(std::string line) {
+  Lines parts;
+  const bool isComment = llvm::StringRef(line).ltrim().starts_with("/*");
+  const std::size_t indent = line.find_first_not_of(' ') + (isComment ? 3 : 4);
+  while (line.size() > columnLimit && indent < columnLimit / 2) {
+    const std::optional<std::size_t> space =
+        isComment ? line.rfind(' ', columnLimit) : findBreak(line);
+    if (!space || *space <= indent || *space == std::string::npos)
+      break;
+    parts.push_back(line.substr(0, *space));
+    line.replace(0, *space + 1, indent, ' ');
+  }
+  parts.push_back(line);
+  return parts;
+}
+
+std::string foldDirective(const std::string &line) {
+  return llvm::join(fold(line), " \\\n") + '\n';
+}
+
 std::string layOut(const Lines &lines, bool showsPlaces) {
   std::string text;
   bool isAway = false;
   for (const llvm::StringRef marked : lines) {
-    std::string line = marked.split(markStart).first.str();
+    const auto [line, mark] = marked.split(markStart);
     // A closing brace has no code of its own.
-    if (const llvm::StringRef mark = marked.split(markStart).second; showsPlaces && !mark.empty()) {
+    if (showsPlaces && !mark.empty()) {
       text += mark.str() + '\n';
       isAway = true;
-    } else if (llvm::StringRef(line).ltrim() != "}" && std::exchange(isAway, false)) {
+    } else if (line.ltrim() != "}" && std::exchange(isAway, false)) {
       text += ownLine.str() + '\n';
     }
-    const bool isComment = llvm::StringRef(line).ltrim().starts_with("/*");
-    const std::size_t indent = line.find_first_not_of(' ') + (isComment ? 3 : 4);
-    while (line.size() > columnLimit && indent < columnLimit / 2) {
-      const std::optional<std::size_t> space =
-          isComment ? line.rfind(' ', columnLimit) : findBreak(line);
-      if (!space || *space <= indent || *space == std::string::npos)
-        break;
-      text += line.substr(0, *space) + '\n';
-      line.replace(0, *space + 1, indent, ' ');
-    }
-    text += line + '\n';
+    text += llvm::join(fold(line.str()), "\n") + '\n';
   }
   return text;
 }

@@ -52,8 +52,12 @@ std::string lineDirective(const Place &place);
 /// To end a line with, if it stands for code of the user's. Profilers then show that place.
 std::string placeMark(const Place &place);
 
-/// Joins the lines, folding those that are longer than 100 columns. Without `showsPlaces`, their
-/// marks are dropped. With it, the text must go through `numberOwnLines`.
+/// Breaks a line that is longer than 100 columns.
+Lines fold(std::string line);
+/// The same for the preprocessor, with backslashes and a final line end.
+std::string foldDirective(const std::string &line);
+/// Folds and joins the lines. Without `showsPlaces`, their marks are dropped. With it, the text
+/// must go through `numberOwnLines`.
 std::string layOut(const Lines &lines, bool showsPlaces = false);
 /// For text that starts a file: gives the lines after each marked one their own numbers again.
 std::string numberOwnLines(llvm::StringRef text);

@@ -291,11 +291,10 @@ private:
     for (const effects::Check &check : kept.forall.checks) {
       const std::string meaning =
           check.meaning.empty() ? "the pointers and sizes in a check are usable" : check.meaning;
-      const std::string folded =
-          layOut({std::string(lines.size() > 1 ? "else " : "") + "if (!(" + check.condition + "))",
-                  "  parcc_decline(&" + kept.name + "_nest, " + stringLiteral(meaning) + ");"});
-      for (const llvm::StringRef line : llvm::split(llvm::StringRef(folded).rtrim(), '\n'))
-        lines.emplace_back(line);
+      const std::string test = lines.size() > 1 ? "else if (!(" : "if (!(";
+      append(lines, fold(test + check.condition + "))"));
+      append(lines,
+             fold("  parcc_decline(&" + kept.name + "_nest, " + stringLiteral(meaning) + ");"));
     }
     lines.emplace_back(lines.size() > 1 ? "else {" : "{");
     return lines;

@@ -23,13 +23,7 @@ std::string ifAllHold(llvm::ArrayRef<std::string> conditions, const std::string 
   std::vector<std::string> simple, tests;
   for (const std::string &condition : conditions)
     (onlyAsksIfDefined(condition) ? simple : tests).push_back(condition);
-  std::string code;
-  if (!simple.empty())
-    code = llvm::join(
-               llvm::split(llvm::StringRef(layOut({"#if " + llvm::join(simple, " && ")})).rtrim(),
-                           '\n'),
-               " \\\n") +
-           '\n';
+  std::string code = simple.empty() ? "" : foldDirective("#if " + llvm::join(simple, " && "));
   std::string chain;
   for (const std::string &test : tests)
     chain += (chain.empty() ? "#if !(" : "#elif !(") + test + ")\n";

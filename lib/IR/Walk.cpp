@@ -153,13 +153,16 @@ Expr rewrite(const Expr &expr, llvm::function_ref<Expr(const Expr &)> change) {
   return change(expr.with(std::move(operands)));
 }
 
-Block rewriteExprs(const Block &block, llvm::function_ref<Expr(const Expr &)> change) {
+Block mapExprs(const Block &block, llvm::function_ref<Expr(const Expr &)> change) {
   Block result;
   for (const Stmt &stmt : block)
-    result.push_back(mapParts(
-        stmt, [&](const Expr &expr) { return rewrite(expr, change); },
-        [&](const Block &inner) { return rewriteExprs(inner, change); }));
+    result.push_back(
+        mapParts(stmt, change, [&](const Block &inner) { return mapExprs(inner, change); }));
   return result;
+}
+
+Block rewriteExprs(const Block &block, llvm::function_ref<Expr(const Expr &)> change) {
+  return mapExprs(block, [&](const Expr &expr) { return rewrite(expr, change); });
 }
 
 Block rewriteStmts(const Block &block, llvm::function_ref<Block(const Stmt &)> change) {
@@ -182,12 +185,7 @@ Expr substitute(const Expr &expr, const Substitution &values) {
 }
 
 Block substitute(const Block &block, const Substitution &values) {
-  Block result;
-  for (const Stmt &stmt : block)
-    result.push_back(mapParts(
-        stmt, [&](const Expr &expr) { return substitute(expr, values); },
-        [&](const Block &inner) { return substitute(inner, values); }));
-  return result;
+  return mapExprs(block, [&](const Expr &expr) { return substitute(expr, values); });
 }
 
 bool reads(const Expr &expr, const Var &var) {

@@ -18,12 +18,7 @@ Expr replace(const Expr &expr, const Replacements &replacements) {
 }
 
 Block replace(const Block &block, const Replacements &replacements) {
-  Block result;
-  for (const Stmt &stmt : block)
-    result.push_back(mapParts(
-        stmt, [&](const Expr &expr) { return replace(expr, replacements); },
-        [&](const Block &inner) { return replace(inner, replacements); }));
-  return result;
+  return mapExprs(block, [&](const Expr &expr) { return replace(expr, replacements); });
 }
 
 /// Empty unless it is a size of one of those forms.

@@ -43,6 +43,9 @@ void forEachExpr(const Block &block, llvm::function_ref<void(const Expr &)> visi
 void forEachStmt(const Block &block, llvm::function_ref<void(const Stmt &)> visit);
 bool anyOf(const Expr &expr, llvm::function_ref<bool(const Expr &)> test);
 
+/// Changes each whole expression of the statements, at any depth.
+Block mapExprs(const Block &block, llvm::function_ref<Expr(const Expr &)> change);
+
 /// Rebuild children before their parents.
 Expr rewrite(const Expr &expr, llvm::function_ref<Expr(const Expr &)> change);
 Block rewriteExprs(const Block &block, llvm::function_ref<Expr(const Expr &)> change);
