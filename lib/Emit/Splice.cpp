@@ -70,13 +70,6 @@ std::string resumeAt(StringRef text, std::size_t offset, unsigned line) {
   return "\n#line " + std::to_string(line) + '\n' + std::string(column, ' ');
 }
 
-/// The same, unless the file's own directives make the number of the line unknown: then nothing.
-std::string resumeAt(StringRef text, std::size_t offset) {
-  static const llvm::Regex lineMarker("^[ \t]*#[ \t]*(line|[0-9])", llvm::Regex::Newline);
-  return lineMarker.match(text) ? ""
-                                : resumeAt(text, offset, text.take_front(offset).count('\n') + 1);
-}
-
 std::string unlessOpenMp(const std::string &code, StringRef text, std::size_t offset,
                          unsigned line) {
   const auto resume = [&] { return withLineEndsOf(text, resumeAt(text, offset, line)); };
@@ -218,11 +211,6 @@ Edits guardSites(const File &file, const std::string &path, bool isQuiet,
       opener = "(__extension__({ " + ours(calls.resultType + ' ' + result + "{}; " + test) +
                result + " = ";
       closer = "; } " + ours(calls.afterwards) + result + "; }))";
-      // Source that people read gets the call on a line of its own.
-      if (const StringRef text = textOf(file, path); !file.isTransient && !isQuiet && !within) {
-        opener += withLineEndsOf(text, resumeAt(text, range.first));
-        closer += withLineEndsOf(text, resumeAt(text, range.second));
-      }
     }
     if (const ir::Site &site = *calls.site; site.firstLine != 0) {
       opener = unlessOpenMp(opener, textOf(file, path), site.begin, site.firstLine);
@@ -338,11 +326,13 @@ private:
 std::string spliceCalls(const File &file) { return Flattener(file).flatten(file.path); }
 
 std::string spliceCallsQuietly(const File &file, const std::string &path) {
+  static const llvm::Regex lineMarker("^[ \t]*#[ \t]*(line|[0-9])", llvm::Regex::Newline);
   const std::string &text = textOf(file, path);
+  const bool numbersOwnLines = lineMarker.match(text);
   Edits edits = guardSites(file, path, true, nullptr);
   for (auto &[offset, edit] : edits)
-    if (!edit.openers.empty())
-      edit.openers += resumeAt(text, offset);
+    if (!edit.openers.empty() && !numbersOwnLines)
+      edit.openers += resumeAt(text, offset, StringRef(text).take_front(offset).count('\n') + 1);
   return applyEdits(edits, text);
 }
 
@@ -360,9 +350,8 @@ std::string defineCall(const File &file, const Nest &nest) {
   const std::string macro = callMacroOf(file, nest);
   if (macro.empty())
     return "";
-  const std::string value = layOut({"  (" + llvm::join(testsOf(nest), " && ") + ')'});
   return "#define " + macro + " \\\n" +
-         llvm::join(llvm::split(StringRef(value).rtrim(), '\n'), " \\\n") + "\n\n";
+         foldDirective("  (" + llvm::join(testsOf(nest), " && ") + ')') + '\n';
 }
 
 std::string withLineEndsOf(StringRef model, const std::string &text) {
