@@ -65,6 +65,11 @@ extern "C" void __sanitizer_cov_trace_pc() { ++blocks; }
 
 long parcc_least_work = 0;
 long parcc_threads_for(double) { return std::atol(std::getenv("PARCC_NUM_THREADS")); }
+int parcc_profiling = 0;
+long parcc_choose(parcc_nest *, parcc_tuner *, double, long proposed, int) { return proposed; }
+void parcc_stop_clock(parcc_tuner *) {}
+void parcc_mark(parcc_nest *) {}
+void parcc_note_trips(parcc_nest *, double, const char *, long) {}
 long parcc_cache_bytes() { return 1 << 20; }
 int parcc_decline(parcc_nest *, const char *) { return 0; }
 long parcc_rank(const parcc_team *team) { return team->rank; }

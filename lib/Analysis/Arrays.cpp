@@ -179,6 +179,7 @@ private:
                                  : Note{model.region.place, model.arrays[reference.array].name},
                   reference.info && reference.info->anyType};
     access.info = reference.info;
+    access.address = reference.address;
     Polynomial apart = reference.offset;
     for (const Polynomial &entry : reference.entries)
       apart = apart + entry * typicalSize;
@@ -288,6 +289,7 @@ std::optional<Refusal> describeArrays(AffineEvaluator &evaluator, Model &model,
       return other.array == access.array && other.isWrite == access.isWrite &&
              other.update == access.update && other.isCertain == access.isCertain &&
              other.type == access.type && other.strides == access.strides && !access.flat &&
+             (!access.isCertain || other.address == access.address) &&
              isl_map_plain_is_equal(other.elements.get(), access.elements.get()) == isl_bool_true;
     });
     // A store that certainly follows another must show as an output dependence.

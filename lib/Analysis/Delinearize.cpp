@@ -142,6 +142,8 @@ private:
   /// there are any.
   std::pair<isl::set, isl::set> overlapsOf(const Split &split) const {
     const isl::pw_aff size = evaluator.toAffine(split.size);
+    // A stencil has many references to few columns.
+    std::vector<std::pair<Polynomial, isl::set>> seen;
     std::optional<isl::set> values;
     for (std::size_t index = 0; index < rest.size(); ++index) {
       if (isUnknown(split.inner[index]) || isLost[index] || split.isFlat[index])
@@ -149,8 +151,15 @@ private:
       const std::int64_t width =
           layout.sizes.empty() ? sizeOf(references[index].type) / layout.unit : 1;
       for (const std::int64_t byte : std::set<std::int64_t>{0, width - 1}) {
-        const isl::set own = evaluator.parametersOf(
-            poly::valuesOf(evaluator.toAffine(split.inner[index] + byte), references[index].where));
+        const Polynomial column = split.inner[index] + byte;
+        const isl::set &where = references[index].where;
+        if (llvm::any_of(seen, [&](const auto &each) {
+              return each.first == column && poly::isPlainlyEqual(each.second, where);
+            }))
+          continue;
+        seen.emplace_back(column, where);
+        const isl::set own =
+            evaluator.parametersOf(poly::valuesOf(evaluator.toAffine(column), where));
         values = values ? values->unite(own).coalesce() : own;
       }
     }

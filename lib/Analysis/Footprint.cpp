@@ -1,5 +1,6 @@
 #include "Reference.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
 
 namespace parcc {
 using namespace ir;
@@ -14,7 +15,15 @@ Span boxOf(AffineEvaluator &evaluator, Symbols &symbols, const Layout &layout,
     ids.push_back(symbols.temporary());
   const isl::multi_id element = poly::tuple(ctx, "A", ids);
   isl::set touched = poly::nothing(ctx).unbind_params(element), certain = touched;
-  for (const auto &[reference, subscripts] : llvm::zip(references, layout.subscripts)) {
+  for (const auto &[index, reference, subscripts] :
+       llvm::enumerate(references, layout.subscripts)) {
+    if (llvm::any_of(llvm::seq(index), [&](std::size_t earlier) {
+          const Reference &other = references[earlier];
+          return layout.subscripts[earlier] == subscripts && other.type == reference.type &&
+                 other.isCertain == reference.isCertain &&
+                 poly::isPlainlyEqual(other.where, reference.where);
+        }))
+      continue;
     isl::set own = reference.where;
     bool isExact = reference.isCertain;
     for (const auto &[dimension, subscript] : llvm::enumerate(subscripts)) {

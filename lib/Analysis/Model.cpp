@@ -66,7 +66,7 @@ public:
     evaluator.limitParameters();
     describeScalars(model, evaluator.intervals(), counters);
     for (Statement &statement : model.statements)
-      statement.body = inModelTerms(statement);
+      putInModelTerms(statement);
     return std::nullopt;
   }
 
@@ -248,7 +248,7 @@ private:
   }
 
   /// With the dimensions in place of the counters, and the arrays' own pointers.
-  Block inModelTerms(const Statement &statement) const {
+  void putInModelTerms(Statement &statement) const {
     Substitution values;
     for (const LoopIndex loop : statement.loops)
       values[counters[loop]] = replace(counterValues[loop], values);
@@ -263,10 +263,14 @@ private:
              : address.is(Op::Offset) ? address.with({found->second, address[1]})
                                       : found->second;
     };
-    const Block loads = rewriteExprs(replace(statement.body, values), [&](const Expr &expr) {
+    const auto rebaseLoad = [&](const Expr &expr) {
       return expr.is(Op::Load) ? expr.with({rebased(expr[0])}) : expr;
-    });
-    return rewriteStmts(loads, [&](const Stmt &stmt) -> Block {
+    };
+    for (Access &access : statement.accesses)
+      if (access.address)
+        access.address = rebased(rewrite(replace(access.address, values), rebaseLoad));
+    const Block loads = rewriteExprs(replace(statement.body, values), rebaseLoad);
+    statement.body = rewriteStmts(loads, [&](const Stmt &stmt) -> Block {
       const auto *store = stmt.as<Store>();
       return {store ? Store{rebased(store->address), store->value, store->access} : stmt};
     });
@@ -281,6 +285,16 @@ std::optional<ArrayId> arrayOf(const Model &model, const Expr &address) {
     if (array.pointer && array.pointer == base.var())
       return id;
   return std::nullopt;
+}
+
+std::vector<const Access *> accessesOf(const Statement &statement, const Expr &load,
+                                       bool areWrites) {
+  std::vector<const Access *> found;
+  for (const Access &access : statement.accesses)
+    if (access.isWrite == areWrites && access.address && access.address == load[0] &&
+        access.type == load.type())
+      found.push_back(&access);
+  return found;
 }
 
 const Var &rootVariableOf(const Model &model, ArrayId id) {

@@ -21,6 +21,7 @@ struct Reference {
   ir::Type type;
   ir::AccessRef info;
   bool isInContainer; ///< for rows: its pointer is that of a container, which knows its size
+  ir::Expr address;
 };
 
 /// An array's offsets, split into subscripts.

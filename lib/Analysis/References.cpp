@@ -312,8 +312,9 @@ Expr ReferenceFinder::record(const Expr &access, bool isWrite, const Position &p
   model.arrays[array].isWritten |= isWrite;
   references.push_back({statement, array, address.offset, entries, address.scales, position.where,
                         position.isCertain, isWrite, update, access.type(), info,
-                        address.root.access() && address.root.access()->sizeField});
-  return offset(base, index, scale);
+                        address.root.access() && address.root.access()->sizeField,
+                        offset(base, index, scale)});
+  return references.back().address;
 }
 
 } // namespace parcc

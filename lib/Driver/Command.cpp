@@ -167,6 +167,14 @@ bool Command::asksForDependencies() const {
                       [](const Flag &flag) { return flag.startsWith({"-M", "-Wp,-M"}); });
 }
 
+bool Command::choosesWarnings() const {
+  return llvm::any_of(arguments, [](const Flag &flag) {
+    return flag.startsWith(
+               {"-W", "-pedantic", "-fanalyzer", "-fdiagnostics", "-fopt-info", "-R"}) &&
+           !flag.isForLinker();
+  });
+}
+
 bool Command::isRepeatable() const {
   return findObstacle(false).empty() && llvm::none_of(arguments, [](const Flag &flag) {
            return usesAuxiliaryFiles(flag) || readsOtherFiles(flag) || hidesPaths(flag);

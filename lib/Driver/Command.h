@@ -32,6 +32,8 @@ struct Command {
   /// Where a call that links puts its output.
   std::string programPath() const;
   bool asksForDependencies() const;
+  /// Whether it asks for any diagnostics but the compiler's default ones.
+  bool choosesWarnings() const;
   /// Whether a link could compile a source again and get what this call gets, and an object may say
   /// how.
   bool isRepeatable() const;

@@ -179,7 +179,11 @@ int dispatch(const Options &options, const Toolchain &toolchain) {
 int parcc::runDriver(const std::vector<std::string> &arguments) {
   using namespace driver;
   try {
-    const Options options = parseOptions(llvm::ArrayRef(arguments).drop_front());
+    Options options = parseOptions(llvm::ArrayRef(arguments).drop_front());
+    // A report alone gives the verdict on cold loops too.
+    if (!options.profileFile.empty() &&
+        !(options.output.empty() && options.wrapped.empty() && options.pluginFolder.empty()))
+      options.settings.workload = readWorkload(options.profileFile);
     return dispatch(options, Toolchain(arguments.front(), options));
   } catch (const UsageError &error) {
     llvm::errs() << "parcc: error: " << error.what() << "\nparcc --help lists the options\n";

@@ -110,8 +110,13 @@ Refusable<KeptNest> Keeper::judge(const Candidate &loop) {
   const effects::LoopKey key = file.keyOf(loop);
   if (!program && !whole->loops.contains(key))
     return Refusal{Reason::Unprofitable, {}, "the program never runs it"};
-  ir::KeptBody body = PARCC_TRY(
-      file.keep(loop, PARCC_TRY(program ? program->judge(0, key) : whole->loops.at(key))));
+  const Refusable<effects::Forall> verdict =
+      program ? program->judge(0, key) : whole->loops.at(key);
+  Refusable<ir::KeptBody> kept = verdict ? file.keep(loop, *verdict) : verdict.refusal();
+  if (const auto standing = kept ? effects::standingOf(verdict) : effects::Standing::Serial;
+      standing != effects::Standing::Parallel)
+    doubts[key] = {standing, std::uint64_t(file.constantSpanOf(loop).value_or(0))};
+  ir::KeptBody body = PARCC_TRY(std::move(kept));
   // The linker joins the lambdas of inline functions by name, so other code needs another.
   body.name = uniqueName(body.name, origin + effects::digest({{{key, body.forall}}}));
   return describe(std::move(body), loop.loop.value(), targetOf(settings.target));

@@ -21,6 +21,9 @@ public:
 
   const Refusable<KeptNest> &keep(const Candidate &loop);
 
+  /// Of the loops that it was asked for.
+  effects::Doubts doubts;
+
 private:
   const SourceFile &file;
   const std::string &origin;

@@ -80,7 +80,7 @@ public:
       take(input);
     // A library that the trace does not name, as only another library needs it, may use these.
     addExportedSymbols(outside, Binary(command.programPath()).whole());
-    if (!mayHaveLoops())
+    if (!mayGain())
       return;
     std::vector<std::string> bitcodes = bitcodesOf(units, options);
     for (std::size_t index = units.size(); index-- > 0;)
@@ -90,7 +90,7 @@ public:
         units.erase(units.begin() + index);
         origins.erase(origins.begin() + index);
       }
-    if (!mayHaveLoops())
+    if (!mayGain())
       return;
     if (const auto objects = rebuild(units, bitcodes, outside, options); !objects.empty())
       relink(objects);
@@ -106,7 +106,10 @@ private:
   std::vector<Taken> origins; ///< of the units
   effects::Outside outside;
 
-  bool mayHaveLoops() const { return llvm::any_of(units, std::mem_fn(&Unit::mayHaveLoops)); }
+  bool mayGain() const {
+    return llvm::any_of(units,
+                        [](const Unit &unit) { return unit.mayHaveLoops && unit.doubts != ""; });
+  }
 
   const Binary &open(const std::string &path) {
     return binaries.try_emplace(path, path).first->second;

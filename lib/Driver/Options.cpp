@@ -61,6 +61,8 @@ public:
         (!hasOtherProduct || !options.reportFile.empty() || !options.profileFile.empty()))
       options.report = formatOfReport(options.reportFile);
     options.settings.wantsSketches = options.report == ReportFormat::Html;
+    options.settings.wantsVerdicts =
+        options.report != ReportFormat::None || !options.pluginFolder.empty();
     return options;
   }
 
@@ -255,7 +257,7 @@ OUTPUT is source for threads (*.c, *.cpp, -), CUDA source (*.cu), an object file
   --report=text|json|sarif|html    the verdict on every loop
   --report-file=FILE               write the report there
   --brief                          quote no source lines in the text report
-  --profile=FILE                   add what PARCC_PROFILE measured to the report
+  --profile=FILE                   report what PARCC_PROFILE measured; build what is hot
   -I -D -U -std= -O -march= -l -L  as a compiler reads them; others go after --
   -p DIR                           take the flags from DIR/compile_commands.json
   --cflags, --libs                 print the flags that build and link the output

@@ -52,6 +52,10 @@ PlanShape shapeOf(const Analysis &analysis, const Plan &plan) {
   for (const Step &step : plan.steps)
     if (const auto loop = step.phase ? std::nullopt : plan.model.loops[step.loop].source.id)
       shape.steppedLoops.push_back(*loop);
+  shape.tilesTime = llvm::any_of(plan.steps, [](const Step &step) {
+    return step.phase && (step.phase->kind == Phase::Kind::Trapezoids ||
+                          step.phase->kind == Phase::Kind::Pipeline);
+  });
   return shape;
 }
 
@@ -68,14 +72,14 @@ public:
   PlanShape shape;
 
   Refusable<Nest> run(std::vector<LoopVerdict> &verdicts) {
-    const Analysis *analysis = PARCC_TRY(analyse({normal.region}));
+    const Analysis *analysis = PARCC_TRY(analyse({normal.region}, nullptr));
     overlap = findCertainOverlap(analysis->dependences.model, analysis->checks);
     if (overlap)
       return overlap->refusal;
     verdicts = PARCC_TRY(judge(*analysis));
     if (const auto scans =
             PARCC_WITHIN_BUDGET(exposeScans(analysis->dependences, settings.floatMode)))
-      if (const Refusable<const Analysis *> scanned = analyse(*scans))
+      if (const Refusable<const Analysis *> scanned = analyse(*scans, analysis))
         verdicts = improved(verdicts, PARCC_TRY(judge(*(analysis = *scanned))));
     const Model &model = analysis->dependences.model;
     const Target &wanted = targetOf(settings.target), &host = hostOf(wanted);
@@ -115,13 +119,13 @@ private:
   std::optional<Analysis> apart; ///< no rewritten region inherits its assumption
 
   /// A rewritten region inherits the assumptions under which it was rewritten.
-  Refusable<const Analysis *> analyse(const Rewritten &input) {
+  Refusable<const Analysis *> analyse(const Rewritten &input, const Analysis *origin) {
     Model &model = models.emplace_back(trace(
         "model", PARCC_TRY(PARCC_WITHIN_BUDGET(buildModel(context, input.region, precision)))));
-    if (!analyses.empty()) {
-      llvm::append_range(model.magnitudes, analyses.back().dependences.model.magnitudes);
-      llvm::append_range(model.assumptions, analyses.back().dependences.model.assumptions);
-      llvm::append_range(model.assumptions, analyses.back().dependences.assumptions);
+    if (origin) {
+      llvm::append_range(model.magnitudes, origin->dependences.model.magnitudes);
+      llvm::append_range(model.assumptions, origin->dependences.model.assumptions);
+      llvm::append_range(model.assumptions, origin->dependences.assumptions);
     }
     const Dependences dependences =
         trace("dependences", PARCC_WITHIN_BUDGET(computeDependences(model)));
@@ -155,10 +159,14 @@ private:
 
   Refusable<Plan> plan(const Analysis &analysis, const Target &target,
                        unsigned sharedDepth = 0) const {
-
-    const Reordering reordering = analysis.checks.isIncomplete    ? Reordering::WholeIterations
-                                  : precision == Precision::Exact ? Reordering::Full
-                                                                  : Reordering::SourceLoops;
+    // Blocks have their order already, and are costly for isl's scheduler.
+    const bool isBlocked = llvm::any_of(analysis.transforms, [](const Transform &transform) {
+      return std::holds_alternative<applied::PivotBlocking>(transform);
+    });
+    const Reordering reordering = analysis.checks.isIncomplete ? Reordering::WholeIterations
+                                  : precision == Precision::Exact && !isBlocked
+                                      ? Reordering::Full
+                                      : Reordering::SourceLoops;
     return PARCC_WITHIN_BUDGET(
         makePlan(context, analysis.dependences, target, settings, reordering, sharedDepth));
   }
@@ -193,18 +201,26 @@ private:
     Refusable<Plan> direct = plan(*analysis, target);
     if (analysis->checks.isIncomplete)
       return direct;
-    const std::optional<Rewritten> variant =
-        context.withinBudget([&] { return restructure(analysis->dependences); })
-            .value_or(std::nullopt);
-    const Refusable<const Analysis *> other =
-        variant ? analyse(*variant) : Refusable<const Analysis *>(nullptr);
-    if (!other || !*other)
-      return direct;
-    Refusable<Plan> restructured = plan(**other, target);
-    if (!restructured || (direct && restructured->cost >= worthwhile * direct->cost))
-      return direct;
-    analysis = *other;
-    return restructured;
+    for (const auto rewrite : {blockSteps, restructure}) {
+      if (rewrite == blockSteps && !target.runsOnHost())
+        continue;
+      const std::optional<Rewritten> variant =
+          context.withinBudget([&] { return rewrite(analysis->dependences); })
+              .value_or(std::nullopt);
+      const Refusable<const Analysis *> other =
+          variant ? analyse(*variant, analysis) : Refusable<const Analysis *>(nullptr);
+      if (!other || !*other)
+        continue;
+      // On threads, fusion takes no risk, and its gain may be small beside the nest's other loops.
+      const bool fuses = target.runsOnHost() &&
+                         std::holds_alternative<applied::Fusion>(variant->transforms.front());
+      Refusable<Plan> rewritten = plan(**other, target);
+      if (rewritten && (!direct || rewritten->cost < (fuses ? 1 : worthwhile) * direct->cost)) {
+        analysis = *other;
+        return rewritten;
+      }
+    }
+    return direct;
   }
 
   /// Only a nest that has no plan otherwise takes the risk of a check on its offsets.
@@ -240,7 +256,7 @@ private:
             : std::nullopt;
     if (!variant)
       return std::nullopt;
-    const Refusable<const Analysis *> other = analyse(*variant);
+    const Refusable<const Analysis *> other = analyse(*variant, analysis);
     if (!other)
       return std::nullopt;
     const Refusable<Plan> inBlocks = plan(**other, host, 1);

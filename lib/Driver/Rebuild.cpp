@@ -11,10 +11,20 @@
 namespace parcc::driver {
 namespace {
 
+constexpr double leastRebuiltCycles = 500;
+
 /// Comes after each use of the sources, as an editor may save a file at any time.
 void checkSources(const Unit &unit) {
   if (unit.hashText() != unit.textHash)
     throw Failure("'" + unit.path + "' or a header of it has changed since it was compiled");
+}
+
+effects::Program linkProgram(llvm::ArrayRef<std::string> bitcodes, const effects::Outside &outside,
+                             FloatMode floatMode) {
+  llvm::Expected<effects::Program> program = effects::Program::link(bitcodes, outside, floatMode);
+  if (!program)
+    throw Failure(llvm::toString(program.takeError()));
+  return *program;
 }
 
 /// Runs in a process of its own, and leaves each new object in the folder, named by its index.
@@ -60,26 +70,33 @@ private:
     FloatMode strictest = FloatMode::Fast;
     for (const Unit &unit : units)
       strictest = std::min(strictest, unit.settings.floatMode);
-    findings = judgeProgram(bitcodes, outside, strictest);
+    const effects::Program program = linkProgram(bitcodes, outside, strictest);
+    std::vector<bool> gains;
+    for (const auto &[index, unit] : llvm::enumerate(units))
+      gains.push_back(gainsFromOthers(program, index));
+    if (!llvm::is_contained(gains, true))
+      return {};
+    findings = program.judgeAll();
     std::vector<std::size_t> wanted;
     for (const auto &[index, whole] : llvm::enumerate(findings))
-      if (whole.isOrdered || gainsFromOthers(index))
+      if (whole.isOrdered || gains[index])
         wanted.push_back(index);
     return wanted;
   }
 
-  /// Whether the findings accept a loop on other terms than the file's own compile could.
-  bool gainsFromOthers(std::size_t index) const {
-    if (llvm::all_of(findings[index].loops, [](const auto &entry) { return !entry.second; }))
-      return false;
+  /// Whether a loop stands better than the file's own compile could show.
+  bool gainsFromOthers(const effects::Program &program, std::size_t index) const {
     const Unit &unit = units[index];
-    const std::string key = "alone " + unit.objectHash;
-    std::optional<std::string> alone = cache.find(key);
-    if (!alone) {
-      alone = digest(judgeProgram(bitcodes[index], {}, unit.settings.floatMode).front());
-      cache.store(key, *alone);
-    }
-    return digest(findings[index]) != *alone;
+    if (!unit.doubts)
+      return unit.mayHaveLoops;
+    return llvm::any_of(parseDoubts(*unit.doubts), [&](const auto &entry) {
+      const auto &[loop, doubt] = entry;
+      const Refusable<effects::Forall> verdict = program.judge(index, loop);
+      // A short loop, as one that clears some timers, is not worth a second compile.
+      return effects::standingOf(verdict) > doubt.standing &&
+             (doubt.span == 0 || verdict->isGuess ||
+              verdict->cycles * double(doubt.span) >= leastRebuiltCycles);
+    });
   }
 
   std::string keyOf(std::size_t index) const {
@@ -97,6 +114,9 @@ private:
     own.target = unit.target;
     own.settings = unit.settings;
     own.settings.wantsSketches = options.settings.wantsSketches;
+    own.settings.wantsVerdicts = options.settings.wantsVerdicts;
+    if (!unit.profile.empty())
+      own.settings.workload = readWorkload(unit.profile);
     return own;
   }
 
@@ -155,10 +175,7 @@ private:
 
 std::vector<effects::Findings> judgeProgram(llvm::ArrayRef<std::string> bitcodes,
                                             const effects::Outside &outside, FloatMode floatMode) {
-  llvm::Expected<effects::Program> program = effects::Program::link(bitcodes, outside, floatMode);
-  if (!program)
-    throw Failure(llvm::toString(program.takeError()));
-  return program->judgeAll();
+  return linkProgram(bitcodes, outside, floatMode).judgeAll();
 }
 
 std::vector<std::string> bitcodesOf(llvm::ArrayRef<Unit> units, const Options &options) {

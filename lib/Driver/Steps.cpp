@@ -4,6 +4,7 @@
 #include "parcc/Driver/Translate.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include <filesystem>
 
 namespace parcc::driver {
 namespace {
@@ -55,6 +56,10 @@ void findBroken(const emit::File &file, llvm::ArrayRef<std::string> ids, const W
 
 } // namespace
 
+std::shared_ptr<const Workload> readWorkload(const std::string &path) {
+  return std::make_shared<Workload>(std::filesystem::absolute(path), readProfile(path).uses());
+}
+
 Watchdog startWatchdog(const Options &options) {
   Watchdog watchdog;
   // A pipe cannot be read again, and whoever asks for dumps would rather see the crash.
@@ -96,7 +101,7 @@ Translated translateFile(const std::string &input, const Words &flags, const Opt
     const Place &place = placeOfNest.at(replacement.program.id);
     file.nests.push_back({std::move(replacement.site), std::move(replacement.program), place});
   }
-  return {std::move(file), std::move(translation.remarks)};
+  return {std::move(file), std::move(translation.remarks), std::move(translation.doubts)};
 }
 
 std::string firstErrorIn(llvm::StringRef log) {
@@ -111,7 +116,8 @@ std::string asWrittenWarning(const std::string &path, const std::string &cause) 
 }
 
 void dropBrokenNests(Translated &translated, const Words &flags) {
-  auto &[file, remarks] = translated;
+  emit::File &file = translated.file;
+  Remarks &remarks = translated.remarks;
   std::set<std::string> ids, broken;
   for (const NestRemark &nest : remarks.nests)
     ids.insert(nest.id);

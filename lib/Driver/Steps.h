@@ -11,7 +11,11 @@ namespace parcc::driver {
 struct Translated {
   emit::File file;
   Remarks remarks;
+  effects::Doubts doubts = {};
 };
+
+/// From a profile. Throws `Failure`.
+std::shared_ptr<const Workload> readWorkload(const std::string &path);
 
 /// Comes before any work that must not be done twice.
 Watchdog startWatchdog(const Options &options);

@@ -1,7 +1,9 @@
 // The search for nests: adjacent loops together, then each alone, then the loops inside it.
 #include "parcc/Driver/Translate.h"
+#include "Cold.h"
 #include "Flags.h"
 #include "Keeper.h"
+#include "Survey.h"
 #include "UniqueName.h"
 #include "Versions.h"
 #include "parcc/Driver/Pipeline.h"
@@ -128,10 +130,13 @@ public:
 
   Translation run() {
     listCandidates(file.runs());
+    if (settings.workload)
+      cold = findColdCandidates(file, *settings.workload, result.remarks.warnings);
     for (const Run &run : file.runs())
       search(run);
     for (ir::KeptBody &kept : result.keptNests)
       hideNestsFrom(kept);
+    result.doubts = keeper.doubts;
     result.isCxx = file.isCxx();
     result.predefinedMacros = file.predefinedMacros();
     result.headers = file.headers();
@@ -156,24 +161,26 @@ private:
   Watchdog &watchdog;
   Keeper keeper;
   Translation result;
+  std::set<const Candidate *> cold;
   std::vector<bool> isJudged;
   std::map<LoopId, const Candidate *> candidateOf;
   /// For each loop, the largest nest that inlines it: that one runs in place of the others.
   std::map<LoopId, Caller> callers;
 
-  std::map<const Candidate *, std::size_t> sizes;
+  std::map<const Candidate *, Survey> surveys;
+  std::map<const Candidate *, std::optional<Rewriting>> quietSteps;
 
   /// 0 if the rewriter cannot read it.
   std::size_t statementsIn(const Candidate &candidate) {
-    const auto [size, isNew] = sizes.try_emplace(&candidate);
+    const auto [survey, isNew] = surveys.try_emplace(&candidate);
     if (const Watchdog::Try watched(watchdog); isNew && !watched.refusal())
       try {
         if (const Refusable<Extraction> extraction = file.extract(candidate, candidate))
-          ir::forEachStmt(extraction->region.body, [&](const ir::Stmt &) { ++size->second; });
+          survey->second = surveyOf(extraction->region);
       } catch (const InternalError &) {
         return 0; // The attempt at rewriting it reports this.
       }
-    return size->second;
+    return survey->second.statements;
   }
 
   /// A GPU needs a rewritten body, whatever its size.
@@ -198,18 +205,37 @@ private:
            (isStepped || kept.forall.checks.empty());
   }
 
+  /// Whether the kept loop steps through the planes of a declared array. It then has the trips for
+  /// all threads, and the loops over one plane need no nests of their own.
+  bool isAxisOfGrid(const Candidate &candidate, const ir::KeptBody &kept) {
+    std::set<LoopId> inside;
+    collectLoops(candidate, inside);
+    const auto hasPragma = [&](LoopId loop) {
+      return file.loops()[loop].required || file.loops()[loop].vouchedFor;
+    };
+    return !kept.forall.slice && kept.counting.span.value_or(fewTrips) >= fewTrips &&
+           statementsIn(candidate) >= longBody && surveys.at(&candidate).stepsThroughPlanes &&
+           llvm::none_of(inside, hasPragma);
+  }
+
   bool gainsLittleFromRewriting(const Candidate &candidate, const Rewriting &alone) {
     return alone.replacement && alone.shape.onlyShares && alone.remark.regrouped.empty() &&
-           canKeep(candidate, longBody) && !hasManyPointers(keeper.keep(candidate)->body) &&
+           alone.remark.transforms.empty() && canKeep(candidate, longBody) &&
+           !hasManyPointers(keeper.keep(candidate)->body) &&
            keeper.keep(candidate)->remark.checks.size() <= alone.remark.checks.size();
   }
 
   Rewriting attempt(const Candidate &first, const Candidate &last, const Tracer &trace) const {
+    return attempt([&] { return file.extract(first, last); }, trace);
+  }
+
+  Rewriting attempt(llvm::function_ref<Refusable<Extraction>()> extract,
+                    const Tracer &trace) const {
     const Watchdog::Try watched(watchdog);
     if (const std::optional<Refusal> refusal = watched.refusal())
       return {{}, *refusal};
     try {
-      Refusable<Extraction> extraction = file.extract(first, last);
+      Refusable<Extraction> extraction = extract();
       if (!extraction)
         return {{}, extraction.refusal()};
       extraction->region.name = nameOf(extraction->region, origin);
@@ -233,6 +259,38 @@ private:
     } catch (const InternalError &error) {
       return {{}, Refusal{Reason::InternalError, {}, error.what()}};
     }
+  }
+
+  /// The steps between a time loop's rare tests, if they run in tiles.
+  std::optional<Rewriting> &quietStepsOf(const Candidate &candidate) {
+    const auto [known, isNew] = quietSteps.try_emplace(&candidate);
+    if (!isNew || !candidate.loop || !targetOf(settings.target).runsOnHost())
+      return known->second;
+    Rewriting steps = attempt(
+        [&]() -> Refusable<Extraction> {
+          if (std::optional<Extraction> extraction = file.extractQuietSteps(candidate))
+            return std::move(*extraction);
+          return Refusal{Reason::ControlFlow, {}, "it has no rare test"};
+        },
+        trace);
+    if (steps.replacement && steps.shape.tilesTime && steps.unknownLoops.empty())
+      known->second = std::move(steps);
+    return known->second;
+  }
+
+  /// The loop's own text runs the other steps, with the nests in it.
+  void acceptQuietSteps(const Candidate &candidate, Rewriting &steps, const Rewriting &whole,
+                        unsigned keptAround) {
+    keepVerdicts(candidate, whole);
+    for (const Run &inner : candidate.inner)
+      search(inner, keptAround);
+    LoopRemark &remark = result.remarks.loops[candidate.loop.value()];
+    remark.nest = steps.remark.id;
+    remark.leftSerial.reset();
+    steps.remark.transforms.insert(steps.remark.transforms.begin(),
+                                   applied::QuietSteps{steps.extraction.value().skippedLines});
+    result.replacements.push_back(std::move(*steps.replacement));
+    result.remarks.nests.push_back(std::move(steps.remark));
   }
 
   /// As `attempt`, but it refuses a nest that would run serially what is parallel on its own.
@@ -283,8 +341,10 @@ private:
   /// A nest's model leaves out the loops that it unrolls or takes as one statement.
   void judgeRest(const Candidate &candidate) {
     if (candidate.loop && !isJudged[*candidate.loop]) {
-      const Rewriting alone = attempt(candidate, candidate, Tracer({}, llvm::nulls()));
-      keepVerdicts(candidate, alone);
+      const SourceLoop &source = file.loops()[*candidate.loop];
+      if (settings.wantsVerdicts || source.required || source.vouchedFor)
+        keepVerdicts(candidate, attempt(candidate, candidate, Tracer({}, llvm::nulls())));
+      isJudged[*candidate.loop] = true;
     }
     for (const Run &run : candidate.inner)
       for (const Candidate &inner : run)
@@ -341,7 +401,9 @@ private:
 
   bool acceptTogether(llvm::ArrayRef<Candidate> candidates) {
     if (candidates.size() < 2 || candidates.size() > mostMergedLoops ||
-        llvm::any_of(candidates, [&](const Candidate &each) { return canKeep(each, hugeBody); }))
+        llvm::any_of(candidates, [&](const Candidate &each) {
+          return cold.contains(&each) || canKeep(each, hugeBody) || quietStepsOf(each);
+        }))
       return false;
     Rewriting merged = attemptWithoutLoss(candidates.front(), candidates.back());
     if (!merged.replacement || crossesAnother(merged.replacement->site) ||
@@ -415,8 +477,11 @@ private:
           applied::NotRewritten{alone.replacement.refusal().message});
     const std::size_t nestsBefore = result.remarks.nests.size();
     keepVerdicts(candidate, alone);
-    for (const Run &inner : candidate.inner)
-      search(inner, keptAround + 1);
+    if (isAxisOfGrid(candidate, nest->body))
+      judgeRest(candidate);
+    else
+      for (const Run &inner : candidate.inner)
+        search(inner, keptAround + 1);
     ir::KeptBody &body = nest->body;
     body.holdsNests = result.remarks.nests.size() > nestsBefore ||
                       llvm::any_of(body.calledLoops, [&](LoopId loop) {
@@ -447,6 +512,16 @@ private:
     return true;
   }
 
+  void leaveCold(const Candidate &candidate, unsigned keptAround) {
+    if (candidate.loop && !isJudged[*candidate.loop])
+      keepVerdicts(
+          candidate,
+          {{},
+           Refusal{Reason::Unprofitable, {}, "the profile shows that threads gain little on it"}});
+    for (const Run &inner : candidate.inner)
+      search(inner, keptAround);
+  }
+
   static Rewriting tooLong() {
     return {{}, Refusal{Reason::Limit, {}, "a body of this length gains little from it"}};
   }
@@ -464,8 +539,18 @@ private:
       waiting.clear();
     };
     for (const auto &[index, candidate] : llvm::enumerate(run)) {
+      if (cold.contains(&candidate)) {
+        flush(index);
+        leaveCold(candidate, keptAround);
+        continue;
+      }
       const bool isHuge = keptAround <= 1 && canKeep(candidate, hugeBody);
       Rewriting alone = isHuge ? tooLong() : attemptWithoutLoss(candidate, candidate);
+      if (!isHuge && !alone.shape.tilesTime && quietStepsOf(candidate)) {
+        flush(index);
+        acceptQuietSteps(candidate, quietStepsOf(candidate).value(), alone, keptAround);
+        continue;
+      }
       if (keptAround == 0 && gainsLittleFromRewriting(candidate, alone))
         alone = tooLong();
       else if (keptAround == 0 && isBetterIfKept(candidate, alone))

@@ -11,6 +11,7 @@
 #include "llvm/ObjCopy/ObjCopy.h"
 #include "llvm/Object/ObjectFile.h"
 #include "llvm/Support/FileSystem.h"
+#include <sstream>
 
 namespace parcc::driver {
 namespace {
@@ -38,7 +39,9 @@ std::string encode(const Unit &unit) {
                             spell(unit.settings.islBudget),
                             spell(unit.settings.cudaArch),
                             spell(unit.flags.size())} +
-                      unit.flags;
+                      unit.flags +
+                      Words{unit.settings.workload ? unit.settings.workload->path : "",
+                            spell(unit.doubts.has_value()), unit.doubts.value_or("")};
   std::string record = heading.str() + std::string(hashDigits, ' ');
   for (const std::string &word : words)
     record += word + '\0';
@@ -64,6 +67,9 @@ Unit decode(StringRef text) {
   unit.settings.cudaArch = number();
   for (std::size_t count = number(); count > 0 && !text.empty(); --count)
     unit.flags.push_back(word());
+  unit.profile = word();
+  if (number() != 0)
+    unit.doubts = word();
   return unit;
 }
 
@@ -146,6 +152,25 @@ std::string Unit::hashText() const {
 
 Words Unit::readingFlags() const {
   return frontendFlags(flags) + flagsToReadAs(compiler, language);
+}
+
+std::string spellDoubts(const effects::Doubts &doubts) {
+  std::string text;
+  for (const auto &[loop, doubt] : doubts)
+    text += llvm::join_items(' ', spell(doubt.standing), spell(doubt.span), spell(loop.ordinal),
+                             loop.function) +
+            '\n';
+  return text;
+}
+
+effects::Doubts parseDoubts(StringRef text) {
+  effects::Doubts doubts;
+  std::istringstream in(text.str());
+  effects::LoopKey loop;
+  for (std::uint64_t standing = 0, span = 0;
+       in >> standing >> span >> loop.ordinal && std::getline(in >> std::ws, loop.function);)
+    doubts[loop] = {static_cast<effects::Standing>(standing), span};
+  return doubts;
 }
 
 void addRecord(const std::string &object, const Unit &unit) try {

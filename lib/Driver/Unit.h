@@ -1,6 +1,7 @@
 // The record that an object carries of how it was compiled, from which a link can do so again.
 #pragma once
 #include "Options.h"
+#include "parcc/Effects/Forall.h"
 #include "llvm/Support/MemoryBufferRef.h"
 #include <optional>
 
@@ -18,7 +19,13 @@ struct Unit {
   bool mayHaveLoops = false;
   std::string textHash = {};      ///< what `hashText` gave before the compile
   std::string generatedHash = {}; ///< of the text that was compiled, if that is not the user's
-  std::string objectHash = {};    ///< of the object with this record; only `readRecord` sets it
+  /// As `spellDoubts` gives them. Nothing if they are not known, and any loop may gain from other
+  /// files.
+  std::optional<std::string> doubts = {};
+
+  // Only `readRecord` sets these:
+  std::string objectHash = {}; ///< of the object with this record
+  std::string profile = {};    ///< the path of its workload
 
   /// Of the source as the compiler sees it now, with its headers and macros. Empty if that would
   /// not settle what a compile gives, as with `__DATE__` or a precompiled header. The working
@@ -27,6 +34,9 @@ struct Unit {
   /// The flags with which the frontend reads the file.
   Words readingFlags() const;
 };
+
+std::string spellDoubts(const effects::Doubts &doubts);
+effects::Doubts parseDoubts(llvm::StringRef text);
 
 /// Puts the record where every linker drops it. An object that cannot take one stays as it is.
 void addRecord(const std::string &object, const Unit &unit);

@@ -8,6 +8,7 @@
 #include "Steps.h"
 #include "Unit.h"
 #include "llvm/Support/FileSystem.h"
+#include <filesystem>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -50,6 +51,10 @@ public:
       if (outcome == Outcome::Rejected)
         return 1;
       records.erase(object); // of an earlier source with the same name
+      if (const std::string path = unit ? scratch() / "doubts" : ""; llvm::sys::fs::exists(path)) {
+        unit->doubts = readFile(path);
+        std::filesystem::remove(path);
+      }
       if (unit && outcome == Outcome::Built)
         unit->generatedHash = readFile(scratch() / "generated");
       else if (unit && outcome == Outcome::Unchanged && command.links)
@@ -210,22 +215,36 @@ private:
     writeReport(translated, options, llvm::errs());
     if (printDiagnostics(translated.remarks))
       return Outcome::Rejected;
+    writeFile(*folder / "doubts", spellDoubts(translated.doubts));
     if (!translated.file.isChanged())
       return Outcome::Unchanged;
 
-    // Diagnostics and dependencies come from the original, so they name only the user's files. If
-    // it has errors, the compile as written will give them.
-    const Words colors = colorFlags();
-    log.emplace(logPath);
-    if (!check(source, colors))
-      return Outcome::Failed;
-    const std::string diagnostics = readFile(logPath);
     translated.file.isTransient = true;
     // A path that is the same in every build lets ccache find its earlier result.
     // An option such as -ffile-prefix-map cannot name one that holds a `=`.
     const bool liesBeside = object != "/dev/null" && object.find('=') == std::string::npos;
     const ScratchFolder copies(liesBeside ? object + ".parcc" : "");
-    toolchain.compile(translated.file, command.compiler, flags + Words{"-w"}, copies, object);
+    const auto compile = [&](const Words &more) {
+      toolchain.compile(translated.file, command.compiler, flags + more, copies, object);
+    };
+    const Words colors = colorFlags();
+    log.emplace(logPath);
+    std::string diagnostics;
+    // Diagnostics and dependencies come from the original, so they name only the user's files. If
+    // it has errors, the compile as written will give them. The copy holds all of its text, so if
+    // that draws none of the default warnings, neither does the original.
+    const bool wantsPass = command.asksForDependencies() || command.choosesWarnings();
+    if (!wantsPass)
+      compile({});
+    if (wantsPass || !readFile(logPath).empty()) {
+      log.reset();
+      log.emplace(logPath);
+      if (!check(source, colors))
+        return Outcome::Failed;
+      diagnostics = readFile(logPath);
+    }
+    if (wantsPass)
+      compile({"-w"});
     writeFile(*folder / "generated", hashOf({emit::asOneFile(translated.file)}));
     log.reset();
     llvm::errs() << diagnostics;

@@ -8,7 +8,7 @@ namespace parcc::effects {
 namespace {
 
 constexpr OperationCosts costs = typicalMachine.operations;
-constexpr double mostCycles = 1e12;
+constexpr double mostCycles = 1e12, fewTrips = 3;
 
 } // namespace
 
@@ -32,7 +32,8 @@ Estimate Estimator::ofCall(const CallBase &call, const Calls &calls) {
                           is_contained(behaviour.effects, Effect::Streams);
       each = {prints ? 0 : costs.libraryCall, !isKnown(*callee) || callbackOf(call).has_value()};
     }
-    most = {std::max(most.cycles, each.cycles), most.isGuess || each.isGuess};
+    most = {std::max(most.cycles, each.cycles), most.isGuess || each.isGuess,
+            std::max(most.leastCycles, each.leastCycles)};
   }
   return targets.isOpen ? Estimate{std::max(most.cycles, costs.unknownCall), true} : most;
 }
@@ -44,7 +45,7 @@ Estimate Estimator::of(const Function &function, const Calls &calls,
   const LoopInfo loops(tree);
   Estimate whole;
   for (const BasicBlock *block : returningBlocks(function)) {
-    double cycles = 0;
+    double cycles = 0, least = 0;
     for (const Instruction &instruction : *block) {
       if (counts && !counts(instruction))
         continue;
@@ -54,14 +55,17 @@ Estimate Estimator::of(const Function &function, const Calls &calls,
       const Estimate own = call ? ofCall(*call, calls)
                                 : Estimate{divides ? costs.integerDivision : costs.arithmetic};
       cycles += own.cycles;
+      least += own.leastCycles;
       whole.isGuess |= own.isGuess;
     }
     for (const Loop *loop = loops.getLoopFor(block); loop; loop = loop->getParentLoop()) {
       const unsigned known = trips.lookup(loop->getHeader());
       cycles *= known ? std::max(known - 1, 1U) : usualTrips;
+      least *= known ? std::max(known - 1, 1U) : fewTrips;
       whole.isGuess |= !known;
     }
     whole.cycles = std::min(whole.cycles + cycles, mostCycles);
+    whole.leastCycles = std::min(whole.leastCycles + least, mostCycles);
   }
   return whole;
 }

@@ -10,7 +10,8 @@ inline constexpr double usualTrips = 16;
 
 struct Estimate {
   double cycles = 0;
-  bool isGuess = false; ///< it holds loops with unknown trips, or recursion
+  bool isGuess = false;        ///< it holds loops with unknown trips, or recursion
+  double leastCycles = cycles; ///< if those loops are short
 };
 
 class Estimator {

@@ -409,7 +409,11 @@ private:
     forall.mayThrow = has(Effect::Throws) || has(Effect::RunsShort);
     forall.needsMain = callers == Callers::FromMain;
     const Estimate estimate = context.estimator.of(*function, context.calls);
-    forall.cycles = body.mark.isCall ? estimate.cycles / usualTrips : estimate.cycles;
+    // The estimate decides how many copies of an array the loop can afford.
+    const double cycles = any_of(forall.workArrays, std::mem_fn(&WorkArray::isSums))
+                              ? estimate.leastCycles
+                              : estimate.cycles;
+    forall.cycles = body.mark.isCall ? cycles / usualTrips : cycles;
     forall.isGuess = estimate.isGuess;
     return forall;
   }

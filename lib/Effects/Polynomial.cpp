@@ -8,12 +8,19 @@ namespace {
 constexpr std::size_t highestDegree = 6, mostTerms = 64;
 
 void addTerm(Polynomial &sum, const Polynomial::Monomial &monomial, std::int64_t coefficient) {
-  std::int64_t &own = sum.terms[monomial];
-  if (__builtin_add_overflow(own, coefficient, &own) || own == INT64_MIN ||
-      monomial.size() > highestDegree || sum.terms.size() > mostTerms)
+  auto term = std::ranges::lower_bound(sum.terms, monomial, std::less(),
+                                       [](const auto &each) -> auto & { return each.first; });
+  const bool isNew = term == sum.terms.end() || term->first != monomial;
+  if (monomial.size() > highestDegree || sum.terms.size() + isNew > mostTerms ||
+      __builtin_add_overflow(isNew ? 0 : term->second, coefficient, &coefficient) ||
+      coefficient == INT64_MIN)
     throw Polynomial::TooLarge();
-  if (own == 0)
-    sum.terms.erase(monomial);
+  if (!isNew && coefficient == 0)
+    sum.terms.erase(term);
+  else if (!isNew)
+    term->second = coefficient;
+  else if (coefficient != 0)
+    sum.terms.emplace(term, monomial, coefficient);
 }
 
 class Prover {
@@ -98,6 +105,13 @@ Polynomial Polynomial::operator+(const Polynomial &other) const {
   return sum;
 }
 
+Polynomial Polynomial::operator-(const Polynomial &other) const {
+  Polynomial difference = *this;
+  for (const auto &[monomial, coefficient] : other.terms)
+    addTerm(difference, monomial, -coefficient);
+  return difference;
+}
+
 Polynomial Polynomial::operator*(const Polynomial &other) const {
   Polynomial product;
   for (const auto &[left, first] : terms)
@@ -126,6 +140,10 @@ std::set<Symbol> Polynomial::symbols() const {
   for (const Monomial &monomial : make_first_range(terms))
     all.insert(monomial.begin(), monomial.end());
   return all;
+}
+
+bool Polynomial::has(Symbol symbol) const {
+  return any_of(terms, [&](const auto &term) { return is_contained(term.first, symbol); });
 }
 
 Polynomial Polynomial::factorOf(Symbol symbol) const {
@@ -161,6 +179,8 @@ Polynomial Polynomial::substitute(function_ref<Polynomial(Symbol)> valueOf) cons
 }
 
 bool isNonNegative(const Polynomial &goal, const Facts &facts) try {
+  if (const std::optional<std::int64_t> constant = goal.asConstant())
+    return *constant >= 0;
   return Prover(facts).proves(goal);
 } catch (const Polynomial::TooLarge &) {
   return false;

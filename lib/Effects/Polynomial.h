@@ -18,7 +18,7 @@ public:
   static Polynomial of(Symbol symbol) { return {{symbol}, 1}; }
 
   Polynomial operator+(const Polynomial &other) const;
-  Polynomial operator-(const Polynomial &other) const { return *this + other * -1; }
+  Polynomial operator-(const Polynomial &other) const;
   Polynomial operator*(const Polynomial &other) const;
   bool operator==(const Polynomial &other) const { return terms == other.terms; }
   bool operator<(const Polynomial &other) const { return terms < other.terms; }
@@ -26,13 +26,15 @@ public:
   std::optional<std::int64_t> asConstant() const;
   std::int64_t constantTerm() const;
   std::set<Symbol> symbols() const;
+  bool has(Symbol symbol) const;
   /// The `a` in `a * symbol + b`, where `b` lacks the symbol.
   Polynomial factorOf(Symbol symbol) const;
   /// Nothing unless it divides every coefficient.
   std::optional<Polynomial> dividedBy(std::int64_t divisor) const;
   Polynomial substitute(llvm::function_ref<Polynomial(Symbol)> valueOf) const;
 
-  std::map<Monomial, std::int64_t> terms;
+  /// Sorted by monomial, and none is zero.
+  std::vector<std::pair<Monomial, std::int64_t>> terms;
 };
 
 /// Polynomials that are known to be at least 0.

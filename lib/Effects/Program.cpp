@@ -268,6 +268,13 @@ std::vector<Findings> Program::judgeAll() const {
   return all;
 }
 
+Standing standingOf(const Refusable<Forall> &verdict) {
+  return !verdict                            ? Standing::Serial
+         : !verdict->slice                   ? Standing::Parallel
+         : verdict->slice->inspected.empty() ? Standing::Sliced
+                                             : Standing::Inspected;
+}
+
 std::string digest(const Findings &findings) {
   std::string text;
   raw_string_ostream out(text);

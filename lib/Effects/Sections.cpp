@@ -152,12 +152,14 @@ Section widenToRow(const Section &section, Symbolic &values) try {
 
 void merge(std::vector<Section> &sections, Section section) {
   for (Section &known : sections) {
-    const std::optional<std::int64_t> gap = (section.start - known.start).asConstant();
     const auto bytes = section.bytes.asConstant(), knownBytes = known.bytes.asConstant();
-    if (!gap || !bytes || !knownBytes || *gap > *knownBytes || -*gap > *bytes ||
-        known.access->node != section.access->node || known.isOwned != section.isOwned ||
+    if (!bytes || !knownBytes || known.access->node != section.access->node ||
+        known.isOwned != section.isOwned ||
         known.access->touch.isWrite != section.access->touch.isWrite ||
         known.facts != section.facts)
+      continue;
+    const std::optional<std::int64_t> gap = (section.start - known.start).asConstant();
+    if (!gap || *gap > *knownBytes || -*gap > *bytes)
       continue;
     known.start = known.start + std::min<std::int64_t>(*gap, 0);
     known.bytes = std::max(*knownBytes, *gap + *bytes) - std::min<std::int64_t>(*gap, 0);

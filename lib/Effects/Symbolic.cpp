@@ -469,18 +469,23 @@ void Symbolic::addFacts(Condition condition, Facts &facts) {
 }
 
 Facts Symbolic::factsAt(const BasicBlock *block, ArrayRef<Polynomial> values) {
-  Facts all, facts;
-  for (const Condition condition : conditionsAt(block))
-    try {
-      addFacts(condition, all);
-    } catch (const Polynomial::TooLarge &) { // NOLINT(bugprone-empty-catch): one fact fewer
-    }
+  if (!factsOfBlocks.contains(block)) {
+    Facts all;
+    for (const Condition condition : conditionsAt(block))
+      try {
+        addFacts(condition, all);
+      } catch (const Polynomial::TooLarge &) { // NOLINT(bugprone-empty-catch): one fact fewer
+      }
+    factsOfBlocks[block] = std::move(all);
+  }
+  const Facts &all = factsOfBlocks.at(block);
+  Facts facts;
   SetVector<Symbol> relevant;
   for (const Polynomial &value : values)
     relevant.insert_range(value.symbols());
   for (std::size_t done = 0; done < relevant.size(); ++done)
     for (const Polynomial &fact : concat<const Polynomial>(symbols.at(relevant[done]).facts, all))
-      if (fact.symbols().contains(relevant[done]) && !is_contained(facts, fact)) {
+      if (fact.has(relevant[done]) && !is_contained(facts, fact)) {
         facts.push_back(fact);
         relevant.insert_range(fact.symbols());
       }

@@ -101,6 +101,7 @@ private:
   std::map<Key, Symbol> numbered; ///< for operations that give equal results on equal operands
   std::map<std::pair<const llvm::Value *, bool>, Polynomial> known;
   llvm::DenseMap<const llvm::Loop *, Symbol> iterations;
+  std::map<const llvm::BasicBlock *, Facts> factsOfBlocks; ///< from the tests on the way there
   std::vector<Division> allDivisions;
   /// By dividend and divisor.
   std::map<std::pair<Symbol, Polynomial>, Symbol> quotients, remainders;

@@ -30,7 +30,7 @@ std::string definitions(const File &file, const Dialect &dialect, Part part) {
       text += declarePremises(entryName(nest.program), nest.site.premises);
     Lines lines = define(withPremisesTested(nest), dialect, part);
     if (part != Part::Device)
-      append(lines, defineVerifier(nest.program));
+      append(lines, defineEpilogue(nest.program));
     // The emulator tells barriers apart by their lines.
     text += file.isTransient && !dialect.isCuda ? layOutAt(lines, nest.place) : layOut(lines, true);
     if (part != Part::Device)

@@ -1,6 +1,7 @@
 #include "Functions.h"
 #include "Statements.h"
 #include "parcc/IR/Walk.h"
+#include "llvm/ADT/STLExtras.h"
 
 namespace parcc::emit {
 namespace {
@@ -9,7 +10,7 @@ using namespace ir;
 
 Names outermostNames(const Setting &setting) {
   const Function &function = setting.function;
-  std::set<std::string> callees = {setting.program.nestVariable};
+  std::set<std::string> callees = {setting.program.nestVariable, setting.program.tunerVariable};
   for (const Function &each : setting.program.functions)
     callees.insert(functionName(each.name));
   forEachExpr(function.body, [&](const Expr &expr) {
@@ -37,6 +38,17 @@ std::string signature(const Setting &setting, const std::string &name, const Nam
   return callOf(name, parameters).text;
 }
 
+/// A compiler takes what only a cold function calls to be cold too.
+bool isOnlyChecks(const Program &program, const Function &function) {
+  bool callsOwn = false;
+  forEachStmt(function.body, [&](const Stmt &stmt) {
+    callsOwn |= stmt.is<Invoke>() &&
+                llvm::is_contained(llvm::map_range(program.functions, std::mem_fn(&Function::name)),
+                                   stmt.as<Invoke>()->function);
+  });
+  return !callsOwn && !hasLoop(function.body);
+}
+
 std::string head(const Setting &setting, const Names &names, Part part) {
   const Function &function = setting.function;
   const bool isExternal = function.kind == FunctionKind::Launcher && part != Part::Whole;
@@ -45,6 +57,8 @@ std::string head(const Setting &setting, const Names &names, Part part) {
       isExternal ? (part == Part::Device ? "PARCC_EXTERN __attribute__((__weak__)) int "
                                          : "PARCC_EXTERN int ")
       : function.kind == FunctionKind::Entry ? "PARCC_INLINE int "
+      : function.kind == FunctionKind::Host && isOnlyChecks(setting.program, function)
+          ? "PARCC_COLD int "
       : function.kind == FunctionKind::Host || function.kind == FunctionKind::Launcher
           ? "PARCC_NOINLINE int "
       : function.kind == FunctionKind::Task ? "PARCC_NOINLINE void "
@@ -120,8 +134,10 @@ Lines define(const Program &program, const Dialect &dialect, Part part) {
   Lines lines;
   if (part != Part::Device) {
     lines = {"static parcc_nest " + program.nestVariable + " = {" + stringLiteral(program.id) +
-                 ", 0};",
-             ""};
+             ", 0};"};
+    if (!program.tunerVariable.empty())
+      lines.push_back("static __thread parcc_tuner " + program.tunerVariable + ';');
+    lines.emplace_back();
     if (llvm::any_of(program.functions, takesRoots))
       append(lines, {"PARCC_PURE_ROOTS", ""});
   }
@@ -133,9 +149,9 @@ Lines define(const Program &program, const Dialect &dialect, Part part) {
   return lines;
 }
 
-std::string verifierName(const Program &program) { return entryName(program) + "_verify"; }
+std::string epilogueName(const Program &program) { return entryName(program) + "_end"; }
 
-Lines defineVerifier(const Program &program) {
+Lines defineEpilogue(const Program &program) {
   std::vector<std::string> parameters;
   Lines body;
   for (const Result &result : program.results) {
@@ -148,10 +164,13 @@ Lines defineVerifier(const Program &program) {
   }
   if (parameters.empty())
     parameters.emplace_back("void");
-  Lines lines = comment("Under PARCC_VERIFY, compares the two runs.");
-  append(lines, {"PARCC_INLINE void " + callOf(verifierName(program), parameters).text + " {",
-                 "  if (__builtin_expect(parcc_verifying, 0) && parcc_is_rewound(" +
-                     stringLiteral(program.nestVariable) + ")) {"});
+  Lines lines = comment("Stops the clock, and under PARCC_VERIFY compares the two runs.");
+  append(lines, {"PARCC_INLINE void " + callOf(epilogueName(program), parameters).text + " {",
+                 "  if (!parcc_is_marked(&" + program.nestVariable + "))", "    return;"});
+  if (const std::string &tuner = program.tunerVariable; !tuner.empty())
+    append(lines, {"  if (" + tuner + ".parcc_timed)", "    parcc_stop_clock(&" + tuner + ");"});
+  lines.push_back("  if (parcc_verifying && parcc_is_rewound(" +
+                  stringLiteral(program.nestVariable) + ")) {");
   append(lines, body, 4);
   append(lines, {"    parcc_compare();", "  }", "}", ""});
   return lines;

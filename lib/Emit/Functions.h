@@ -11,7 +11,7 @@ enum class Part : std::uint8_t { Whole, Host, Device };
 Lines define(const ir::Program &program, const Dialect &dialect, Part part = Part::Whole);
 std::string entryName(const ir::Program &program);
 /// The function that a site calls last. It always stands in the user's own file.
-Lines defineVerifier(const ir::Program &program);
-std::string verifierName(const ir::Program &program);
+Lines defineEpilogue(const ir::Program &program);
+std::string epilogueName(const ir::Program &program);
 
 } // namespace parcc::emit

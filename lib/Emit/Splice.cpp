@@ -42,12 +42,12 @@ std::string declines(const File &file, const Nest &nest) {
   return tests.size() == 1 ? '!' + tests.front() : "!(" + llvm::join(tests, " && ") + ')';
 }
 
-/// As in `parcc_heat_12_verify(&sum);`.
-std::string verifies(const Nest &nest) {
+/// As in `parcc_heat_12_end(&sum);`.
+std::string callOfEpilogue(const Nest &nest) {
   std::vector<std::string> arguments;
   for (const ir::Result &result : nest.program.results)
     arguments.push_back(nest.site.arguments.at(result.input));
-  const std::string call = callOf(verifierName(nest.program), arguments).text + "; ";
+  const std::string call = callOf(epilogueName(nest.program), arguments).text + "; ";
   const std::string atRunTime = "!__builtin_is_constant_evaluated()";
   return llvm::is_contained(nest.site.conditions, atRunTime)
              ? "if (" + atRunTime + ") { " + call + "} "
@@ -171,7 +171,7 @@ Edits guardSites(const File &file, const std::string &path, bool isQuiet,
               "a site is outside its file");
     Calls &calls = callsOfRange[{nest.site.begin, nest.site.end}];
     calls.tests.push_back(declines(file, nest));
-    calls.afterwards += verifies(nest);
+    calls.afterwards += callOfEpilogue(nest);
     calls.resultType = nest.site.resultType;
     calls.site = &nest.site;
   }
@@ -207,6 +207,10 @@ Edits guardSites(const File &file, const std::string &path, bool isQuiet,
     const std::string test = "if (" + llvm::join(calls.tests, " && ") + ") { ";
     std::string opener = "{ " + calls.chunks + ours(test),
                 closer = " } " + ours(calls.afterwards) + '}';
+    if (calls.site->isPrelude) {
+      opener = "{ " + ours(test + "} " + calls.afterwards);
+      closer = " }";
+    }
     if (const std::string result = ir::Site::resultName; !calls.resultType.empty()) {
       opener = "(__extension__({ " + ours(calls.resultType + ' ' + result + "{}; " + test) +
                result + " = ";

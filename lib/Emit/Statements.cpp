@@ -308,7 +308,7 @@ private:
     const std::string element =
         pointer->pointee ? typeName(*pointer->pointee, setting.dialect) : "char";
     declare((allocate.blockShared ? "__shared__ " : "") + declarator(element, array) + '[' +
-            std::to_string(count) + "] PARCC_ALIGNED");
+            std::to_string(count) + (count > 1 || !pointer->pointee ? "] PARCC_ALIGNED" : "]"));
     if (!isTheArray)
       set(pointer, array);
   }

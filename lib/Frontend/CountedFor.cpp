@@ -288,6 +288,17 @@ bool readRange(const CXXForRangeStmt &loop, CountedFor &form) {
 
 } // namespace
 
+std::optional<std::int64_t> constantSpanOf(const Unit &unit, const CountedFor &form) {
+  Expr::EvalResult first, last;
+  if (!form.first || !form.bound || !form.counter->getType()->isIntegerType() ||
+      !form.first->EvaluateAsInt(first, unit.context) ||
+      !form.bound->EvaluateAsInt(last, unit.context))
+    return std::nullopt;
+  return (llvm::APInt(last.Val.getInt().extOrTrunc(64)) - first.Val.getInt().extOrTrunc(64))
+      .abs()
+      .getLimitedValue(INT64_MAX);
+}
+
 bool onlyPrints(const Unit &unit, const CountedFor &form) {
   bool prints = false;
   const bool works = anyNode(form.body, [&](const Stmt *node) {

@@ -25,6 +25,9 @@ struct CountedFor {
 
 Refusable<CountedFor> readCountedFor(const Unit &unit, const Position &position);
 
+/// From the counter's first value to its bound, if both are constants.
+std::optional<std::int64_t> constantSpanOf(const Unit &unit, const CountedFor &form);
+
 /// Whether the body calls a library to print, and has neither a loop nor a call of the user's.
 bool onlyPrints(const Unit &unit, const CountedFor &form);
 

@@ -3,6 +3,7 @@
 #include "SearchCall.h"
 #include "Site.h"
 #include "SmallSizes.h"
+#include "TimeLoop.h"
 #include "Unknowns.h"
 
 using namespace clang;
@@ -21,6 +22,22 @@ StatementRange rangeBetween(const Position &first, const Position &last) {
                                      std::next(llvm::find(block, last.statement)));
   }
   return statementRange;
+}
+
+/// `whole` holds all the text that the evaluation has read.
+Refusable<Extraction> conclude(frontend::Unit &unit, const StatementRange &whole,
+                               frontend::Evaluation evaluation, const Place &place) {
+  const frontend::Reliance reliance(unit, whole, evaluation);
+  if (std::optional<Refusal> refusal = frontend::findUnknown(unit, whole, reliance))
+    return *refusal;
+  if (reliance.dispute)
+    return *reliance.dispute;
+  ir::Region &region = evaluation.region;
+  region.place = place;
+  region.id = place.str();
+  region.name = whole.start.regionName;
+  return Extraction{region, frontend::makeSite(unit, whole, evaluation, reliance),
+                    frontend::findSmallSizes(unit, whole, evaluation)};
 }
 
 } // namespace
@@ -45,19 +62,49 @@ Refusable<Extraction> SourceFile::extract(const Candidate &first, const Candidat
   const StatementRange statementRange = rangeBetween(start, unit->positions[last.statement]);
   if (llvm::any_of(statementRange.statements, frontend::isSearchCall))
     return Refusal{Reason::Call, unit->placeOf(statementRange.begin()), "it ends at its first hit"};
-  frontend::Evaluation evaluation = PARCC_TRY(frontend::evaluate(*unit, statementRange));
-  const frontend::Reliance reliance(*unit, statementRange, evaluation);
-  if (std::optional<Refusal> refusal = frontend::findUnknown(*unit, statementRange, reliance))
-    return *refusal;
-  if (reliance.dispute)
-    return *reliance.dispute;
-  ir::Region &region = evaluation.region;
-  region.place =
-      first.loop ? unit->loops[*first.loop].place : unit->placeOf(statementRange.begin());
-  region.id = region.place.str();
-  region.name = start.regionName;
-  return Extraction{region, frontend::makeSite(*unit, statementRange, evaluation, reliance),
-                    frontend::findSmallSizes(*unit, statementRange, evaluation)};
+  return conclude(*unit, statementRange, PARCC_TRY(frontend::evaluate(*unit, statementRange)),
+                  placeOf(first));
+}
+
+std::optional<Extraction> SourceFile::extractQuietSteps(const Candidate &loop) const {
+  const Position &start = unit->positions[loop.statement];
+  const std::optional<frontend::TimeLoop> form = frontend::readTimeLoop(start.statement);
+  if (!form || start.disabled)
+    return std::nullopt;
+  Position inside = start;
+  inside.ancestors.push_back(std::exchange(inside.statement, form->body));
+  StatementRange body{inside, {form->body}};
+  llvm::copy_if(std::array<const Stmt *, 2>{form->limit, form->increment},
+                std::back_inserter(body.header), std::identity());
+  llvm::append_range(body.header, form->conditions);
+  const Refusable<frontend::Evaluation> evaluation = frontend::evaluate(*unit, body, &*form);
+  if (!evaluation)
+    return std::nullopt;
+  Refusable<Extraction> extraction =
+      conclude(*unit, {start, {start.statement}}, *evaluation, placeOf(loop));
+  if (!extraction || !extraction->site || extraction->site->firstLine != 0)
+    return std::nullopt;
+  const Refusable<ir::Span> span = frontend::spanOfTokens(
+      *unit, form->body,
+      unit->sources().getFileID(unit->sources().getExpansionLoc(start.statement->getBeginLoc())));
+  const FileID file = unit->sources().getFileID(form->body->getBeginLoc());
+  if (!span || !form->body->getBeginLoc().isFileID() ||
+      !frontend::hasBalancedDirectives(*unit, file, span->begin, span->end))
+    return std::nullopt;
+  ir::Site &site = *extraction->site;
+  site.begin = span->begin, site.end = span->end;
+  site.conditions.emplace_back("!parcc_verifying");
+  extraction->region.isPrelude = site.isPrelude = true;
+  extraction->smallSizes.clear();
+  for (const frontend::RareTest &test : form->tests)
+    extraction->skippedLines.push_back(unit->placeOf(test.branch->getBeginLoc()).line);
+  return *extraction;
+}
+
+Place SourceFile::placeOf(const Candidate &candidate) const {
+  return candidate.loop
+             ? unit->loops[*candidate.loop].place
+             : unit->placeOf(unit->positions[candidate.statement].statement->getBeginLoc());
 }
 
 std::optional<Refusal> SourceFile::findObstacleToKeeping(const Candidate &loop) const {
@@ -70,6 +117,11 @@ std::optional<Refusal> SourceFile::findObstacleToKeeping(const Candidate &loop) 
   if (!unit->loops[loop.loop.value()].vouchedFor && frontend::onlyPrints(*unit, *form))
     return Refusal{Reason::Unprofitable, {}, "it does little besides its output"};
   return std::nullopt;
+}
+
+std::optional<std::int64_t> SourceFile::constantSpanOf(const Candidate &loop) const {
+  const auto form = frontend::readCountedFor(*unit, unit->positions[loop.statement]);
+  return form ? frontend::constantSpanOf(*unit, *form) : std::nullopt;
 }
 
 StringRef SourceFile::bitcode() const {

@@ -103,7 +103,8 @@ std::string quote(StringRef bytes) {
 Inputs::Inputs(Unit &unit, const StatementRange &statementRange)
     : unit(unit), statementRange(statementRange),
       inFunction(unit.usageIn(statementRange.start.function)) {
-  for (const Stmt *stmt : statementRange.statements)
+  for (const Stmt *stmt :
+       llvm::concat<const Stmt *const>(statementRange.statements, statementRange.header))
     inRegion.add(stmt);
 }
 

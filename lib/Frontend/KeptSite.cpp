@@ -172,13 +172,7 @@ private:
             ? "parcc_trips((long)" + counter + ", (long)" + bound + rest +
                   rangeOf(form.counter->getType()) + ')'
             : "parcc_trips(0, " + bound + " - " + counter + rest + "-(1L << 62), 1L << 62)";
-    if (Expr::EvalResult first, last; form.first && form.counter->getType()->isIntegerType() &&
-                                      form.first->EvaluateAsInt(first, unit.context) &&
-                                      form.bound->EvaluateAsInt(last, unit.context))
-      counting.span =
-          (llvm::APInt(last.Val.getInt().extOrTrunc(64)) - first.Val.getInt().extOrTrunc(64))
-              .abs()
-              .getLimitedValue(INT64_MAX);
+    counting.span = constantSpanOf(unit, form);
     if (form.amount)
       counting.trips = amount + " > 0 ? " + counting.trips + " : 0";
     counting.outlivesLoop = !form.started.contains(form.counter) || !isa<DeclStmt>(loop.getInit());

@@ -22,6 +22,8 @@ struct Position {
 struct StatementRange {
   const Position &start;
   std::vector<const clang::Stmt *> statements;
+  /// The condition and the increment of a loop whose body they are, if the region holds these too.
+  std::vector<const clang::Stmt *> header = {};
 
   clang::SourceLocation begin() const { return statements.front()->getBeginLoc(); }
   clang::SourceLocation end() const { return statements.back()->getEndLoc(); }

@@ -146,10 +146,12 @@ private:
   std::unordered_map<std::shared_ptr<const void>, std::string> names;
   std::set<std::string> taken;
 
+  std::unordered_map<std::string, unsigned> suffixes; ///< how many each hint has had
+
   const std::string &unique(const std::shared_ptr<const void> &identity, const std::string &hint) {
     const auto [entry, isNew] = names.try_emplace(identity, hint);
-    for (unsigned suffix = 2; isNew && !taken.insert(entry->second).second; ++suffix)
-      entry->second = hint + '.' + std::to_string(suffix);
+    while (isNew && !taken.insert(entry->second).second)
+      entry->second = hint + '.' + std::to_string(2 + suffixes[hint]++);
     return entry->second;
   }
   const std::string &name(const Var &var) {

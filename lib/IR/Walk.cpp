@@ -188,6 +188,19 @@ Block substitute(const Block &block, const Substitution &values) {
   return mapExprs(block, [&](const Expr &expr) { return substitute(expr, values); });
 }
 
+Expr replace(const Expr &expr, const Replacements &replacements) {
+  if (const auto found = replacements.find(expr); found != replacements.end())
+    return found->second;
+  std::vector<Expr> operands;
+  for (const Expr &operand : expr.operands())
+    operands.push_back(replace(operand, replacements));
+  return expr.with(std::move(operands));
+}
+
+Block replace(const Block &block, const Replacements &replacements) {
+  return mapExprs(block, [&](const Expr &expr) { return replace(expr, replacements); });
+}
+
 bool reads(const Expr &expr, const Var &var) {
   return anyOf(expr, [&](const Expr &part) { return part.var() == var; });
 }

@@ -30,9 +30,12 @@ public:
           equal(call(Type::I32, "parcc_overlap", {a.base, a.low, a.high, b.base, b.low, b.high}),
                 constant(Type::I32, 0));
       const Expr areOne = either(worksInPlace(first, second), worksInPlace(second, first));
+      // A container and its elements have one name.
+      const std::string &name = checks.areas[first].name, &other = checks.areas[second].name;
       check(either(areOne, areApart),
-            "'" + checks.areas[first].name + "' does not overlap '" + checks.areas[second].name +
-                (areOne.asInteger() == 0 ? "'" : "', or is the same array"));
+            (name == other ? "the parts of '" + name + "' do not overlap"
+                           : "'" + name + "' does not overlap '" + other + "'") +
+                (areOne.asInteger() == 0 ? "" : ", or is the same array"));
     }
     for (const Plan &plan : plans)
       for (const Phase *phase : phasesOf(plan.steps))

@@ -3,6 +3,7 @@
 #include "Work.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
+#include <set>
 
 namespace parcc {
 using namespace lowering;
@@ -67,23 +68,48 @@ Block loadPromoted(const Lowering &lowering, const PromotedScalar &promoted) {
   return block;
 }
 
-/// Loads the promoted scalars, and goes on only if the sizes are sane and the work may pay.
-Block writeGate(const Lowering &lowering, const Expr &work) {
+Block loadPromoted(const Lowering &lowering, llvm::ArrayRef<PromotedScalar> scalars) {
   Block block;
-  for (const PromotedScalar &promoted : lowering.model.region.promotedScalars) {
+  for (const PromotedScalar &promoted : scalars) {
     append(block, lowering.demand(promoted.guard ? promoted.guard : boolean(true),
                                   "the loop may not reach '" + promoted.var->name + "'"));
     append(block, loadPromoted(lowering, promoted));
     if (promoted.first)
       block.push_back(Assign{promoted.first, promoted.var});
   }
-  Expr sane = boolean(true);
-  for (const Assumption &magnitude : lowering.model.magnitudes)
-    if (!anyOf(sane, [&](const Expr &part) { return part == magnitude.holds; }))
-      sane = both(sane, magnitude.holds);
-  append(block, lowering.demand(sane, "a size or an offset is beyond 2^40"));
-  if (!lowering.alwaysRegroups)
-    append(block, when(isTiny(work), {Return{constant(Type::I32, 0)}}));
+  return block;
+}
+
+/// Loads the promoted scalars, and goes on only if the sizes are sane and the nest is not tiny. A
+/// tiny nest pays only for what its own test needs.
+Block testSizes(const Lowering &lowering, const Expr &tiny) {
+  Expr sane = boolean(true), othersSane = sane;
+  for (const Assumption &magnitude : lowering.model.magnitudes) {
+    const bool isNeeded = anyOf(
+        magnitude.holds, [&](const Expr &part) { return part.var() && reads(tiny, part.var()); });
+    if (Expr &all = isNeeded ? sane : othersSane; !contains(all, magnitude.holds))
+      all = both(all, magnitude.holds);
+  }
+  const llvm::ArrayRef scalars = lowering.model.region.promotedScalars;
+  const auto lastNeeded = llvm::find_if(llvm::reverse(scalars), [&](const PromotedScalar &each) {
+    const auto isRead = [&](const Var &var) {
+      return var && (reads(tiny, var) || reads(sane, var));
+    };
+    return isRead(each.var) || isRead(each.first);
+  });
+  const std::size_t needed = lastNeeded.base() - scalars.begin();
+  constexpr const char *tooLarge = "a size or an offset is beyond 2^40";
+  Block block = loadPromoted(lowering, scalars.take_front(needed));
+  append(block, lowering.demand(sane, tooLarge));
+  append(block, when(tiny, {Return{constant(Type::I32, 0)}}));
+  append(block, loadPromoted(lowering, scalars.drop_front(needed)));
+  append(block, lowering.demand(othersSane, tooLarge));
+  return block;
+}
+
+/// Goes on only if the work may pay.
+Block writeGate(const Lowering &lowering, const Expr &work) {
+  Block block = testSizes(lowering, lowering.alwaysRegroups ? boolean(false) : isTiny(work));
   block.push_back(Assign{lowering.work, work});
   Expr isTooSmall =
       unequal(call(Type::I32, "parcc_too_small", {lowering.work}), constant(Type::I32, 0));
@@ -92,6 +118,11 @@ Block writeGate(const Lowering &lowering, const Expr &work) {
         both(less(lowering.work, constant(Type::F64, lowering.alwaysRegroups ? 0 : leastWork)),
              isTooSmall);
   append(block, when(isTooSmall, {Return{constant(Type::I32, 0)}}));
+  if (const std::string &tuner = lowering.nest.program.tunerVariable; !tuner.empty())
+    append(block, when(unequal(call(Type::I32, "parcc_stays_original",
+                                    {symbol(Type::Ptr, '&' + tuner), lowering.work}),
+                               constant(Type::I32, 0)),
+                       {Return{constant(Type::I32, 0)}}));
   // Such a nest cannot decline for want of threads. Its better code pays sooner than chunks do.
   constexpr double advantage = 10;
   if (!lowering.nest.remark.regrouped.empty())
@@ -139,6 +170,20 @@ Function writeEntry(Lowering &lowering, const Expr &work, Invoke run) {
   return entry;
 }
 
+/// For `--profile`, which plans the nest again for these sizes.
+Block noteTrips(const Lowering &lowering) {
+  Block block;
+  std::set<std::string> places;
+  for (const auto &[index, loop] : llvm::enumerate(lowering.model.loops))
+    if (loop.source.place && !loop.statements.empty() &&
+        places.insert(loop.source.place.str()).second)
+      if (const Expr trips = tripsOf(lowering, index, 0); !trips.asInteger())
+        block.push_back(Invoke{"parcc_note_trips",
+                               {symbol(Type::Ptr, '&' + lowering.nest.program.nestVariable),
+                                lowering.work, stringLiteral(loop.source.place.str()), trips}});
+  return block.empty() ? block : when(symbol(Type::Bool, "parcc_profiling"), block);
+}
+
 Backend backendOf(const Target &target) {
   const std::map<const Target *, Backend> backends = {{&threadsTarget(), runOnThreads},
                                                       {&cudaTarget(), runOnGpu}};
@@ -172,6 +217,7 @@ Refusable<Nest> lower(const Dependences &dependences, llvm::ArrayRef<Plan> plans
     for (const ArrayId array : {pair->read, pair->written})
       lowering.inPlace.insert(model.arrays[array].pointer);
   Block checking = writeChecks(lowering, checks, plans);
+  append(checking, noteTrips(lowering));
   append(checking, watchWrites(model));
   const Block body = PARCC_TRY(runPlans(lowering, plans, checking));
   const Invoke run = lowering.outline(FunctionKind::Host, "run",

@@ -20,6 +20,8 @@ Invoke Lowering::outline(FunctionKind kind, const std::string &role, const std::
   // Loops and kernels keep their form, which compilers and registers are sensitive to.
   if (kind != FunctionKind::Task && kind != FunctionKind::Kernel)
     body = reuseValues(body);
+  else if (kind == FunctionKind::Task)
+    body = hoistDivisions(body);
   const unsigned count = ++roles[role];
   Function function{kind,
                     model.region.name + '_' + role + (count > 1 ? std::to_string(count) : ""),

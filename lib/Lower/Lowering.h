@@ -39,6 +39,8 @@ struct Lowering {
   bool alwaysRegroups = false;
   /// An innermost loop is faster than the original, even on one thread.
   bool hasFasterLoop = false;
+  /// The most trips of any loop that sums in lanes.
+  Expr laneTrips = i64(0);
 
 private:
   std::map<std::string, unsigned> roles;

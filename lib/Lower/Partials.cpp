@@ -87,8 +87,9 @@ Partials::Partials(Lowering &lowering, const Phase &phase, bool inOrder)
       defer(relaxation, bodies);
   for (const Relaxation &relaxation : phase.relaxations) {
     const Array &sum = model.arrays[relaxation.array];
-    if (relaxation.fold == Fold::Sum && interleaves(model, phase, relaxation.array) &&
-        mayCancel(bodies, sum.source) && sumInOrder(relaxation))
+    if (relaxation.fold == Fold::Sum && sum.kind == Array::Kind::Scalar &&
+        interleaves(model, phase, relaxation.array) && mayCancel(bodies, sum.source) &&
+        sumInOrder(relaxation))
       mergedVars.push_back(peakVars[sum.source] = makeVar(sum.name + "_peak", sum.source->type));
   }
 }

@@ -1,25 +1,11 @@
 #include "Tidy.h"
+#include "parcc/Analysis/Symbols.h"
+#include "parcc/IR/Build.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace parcc::lowering {
 using namespace ir;
 namespace {
-
-using Replacements = std::unordered_map<Expr, Expr>;
-
-/// Replaces the largest parts that match.
-Expr replace(const Expr &expr, const Replacements &replacements) {
-  if (const auto found = replacements.find(expr); found != replacements.end())
-    return found->second;
-  std::vector<Expr> operands;
-  for (const Expr &operand : expr.operands())
-    operands.push_back(replace(operand, replacements));
-  return expr.with(std::move(operands));
-}
-
-Block replace(const Block &block, const Replacements &replacements) {
-  return mapExprs(block, [&](const Expr &expr) { return replace(expr, replacements); });
-}
 
 /// Empty unless it is a size of one of those forms.
 std::string nameOfSize(const Expr &expr) {
@@ -85,6 +71,38 @@ Block withSizesAsInputs(const Block &body, Substitution &arguments) {
   for (const auto &[value, input] : sizes)
     arguments[input.var()] = substitute(value, arguments);
   return replace(body, sizes);
+}
+
+Block hoistDivisions(const Block &body) {
+  Block result;
+  for (const Stmt &stmt : body) {
+    const VarSet changing = assignedVars({stmt});
+    Replacements hoisted;
+    const auto isFixed = [&](const Expr &expr) {
+      return !anyOf(expr, [&](const Expr &part) {
+        return part.is(Op::Load) || part.is(Op::Call) || changing.contains(part.var()) ||
+               isFloat(part.type());
+      });
+    };
+    const std::function<void(const Expr &)> hoist = [&](const Expr &expr) {
+      const bool divides = (expr.is(Op::Div) || expr.is(Op::Rem)) &&
+                           anyOf(expr[1], [](const Expr &part) { return part.is(Op::Read); });
+      if (!divides || !isFixed(expr))
+        llvm::for_each(expr.operands(), hoist);
+      else if (!hoisted.contains(expr))
+        hoisted[expr] =
+            define(result, expr.is(Op::Div) ? "quotient" : "remainder", speculate(expr));
+    };
+    if (stmt.is<For>() || stmt.is<Loop>())
+      forEachStmt(*blocksOf(stmt).front(),
+                  [&](const Stmt &inner) { llvm::for_each(exprsOf(inner), hoist); });
+    result.push_back(mapParts(
+        stmt, [](const Expr &expr) { return expr; },
+        [&](const Block &inner) {
+          return hoistDivisions(hoisted.empty() ? inner : replace(inner, hoisted));
+        }));
+  }
+  return result;
 }
 
 Block reuseValues(const Block &body) { return ValueReuser(body).run(body, {}); }

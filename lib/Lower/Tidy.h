@@ -11,4 +11,8 @@ ir::Block withSizesAsInputs(const ir::Block &body, ir::Substitution &arguments);
 /// Where a variable already holds a value, reads the variable and does not compute the value again.
 ir::Block reuseValues(const ir::Block &body);
 
+/// Computes ahead of a loop the divisions of integers that it does not change. Normalization has
+/// moved them to their uses, and a compiler dare not move back what may trap.
+ir::Block hoistDivisions(const ir::Block &body);
+
 } // namespace parcc::lowering

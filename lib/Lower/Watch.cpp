@@ -70,7 +70,7 @@ Block watchWrites(const Model &model) {
 Block rewind(Lowering &lowering, const std::vector<ScalarResult> &scalars, const Var &ran) {
   Program &program = lowering.nest.program;
   const std::vector<Input> &inputs = lowering.model.region.inputs;
-  Block block;
+  Block block{Invoke{"parcc_mark", {symbol(Type::Ptr, '&' + program.nestVariable)}}};
   for (const auto &[promoted, home, isPrivate] : scalars) {
     block.push_back(Invoke{"parcc_expect",
                            {stringLiteral(promoted.var->name), spell(promoted.var->type),

@@ -86,14 +86,14 @@ Expr sumOverPhases(const Lowering &lowering, const Steps &steps,
   return total;
 }
 
-Expr isLarge(const Lowering &lowering, const Phase &phase) {
+Expr isLarge(const Lowering &lowering, const Phase &phase, unsigned outerLoops) {
   constexpr std::int64_t leastRows = 4, leastColumns = 8, leastDepth = 6;
   const std::int64_t leastUpdates = lowering.settings.machine.contraction.leastUpdates;
   const Contraction &contraction = phase.contracted.value().contractions.front();
   const auto trips = [&](unsigned loop) {
-    return min(tripsOf(lowering, lowering.model.statements[contraction.statement].loops[loop],
-                       phase.depth),
-               i64(leastUpdates));
+    return min(
+        tripsOf(lowering, lowering.model.statements[contraction.statement].loops[loop], outerLoops),
+        i64(leastUpdates));
   };
   Expr depth = trips(contraction.depth.front());
   for (const unsigned loop : llvm::drop_begin(contraction.depth))

@@ -13,9 +13,9 @@ Expr workOf(const Lowering &lowering, const std::vector<StatementId> &statements
 /// The sum of an `F64` over all runs of all phases.
 Expr sumOverPhases(const Lowering &lowering, const Steps &steps,
                    llvm::function_ref<Expr(const Step &)> value);
-/// Whether the contraction schedule pays, by the sizes of the whole phase, and so alike for all
-/// threads.
-Expr isLarge(const Lowering &lowering, const Phase &phase);
+/// Whether the contraction schedule pays, by the sizes in one iteration of so many outer loops, and
+/// so alike for all threads.
+Expr isLarge(const Lowering &lowering, const Phase &phase, unsigned outerLoops);
 /// As an `I64` that is safe to compute with.
 Expr wholeCycles(const Expr &work);
 

@@ -18,7 +18,8 @@ bool isTrivial(const Expr &expr) {
 /// Whether it may be part of a subscript, a bound or an affine condition.
 bool isIndexArithmetic(const Expr &expr) {
   return !anyOf(expr, [](const Expr &part) {
-    return isFloat(part.type()) || part.is(Op::Load) || part.is(Op::Call) || part.is(Op::BitXor);
+    const bool isOpaque = part.is(Op::Call) && !part.name().starts_with("parcc_steps_");
+    return isFloat(part.type()) || part.is(Op::Load) || isOpaque || part.is(Op::BitXor);
   });
 }
 

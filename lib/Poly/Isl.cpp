@@ -144,6 +144,11 @@ isl::set constraintsOn(const isl::set &set, const isl::id &id) {
       isl_set_drop_constraints_not_involving_dims(set.copy(), isl_dim_param, position, 1));
 }
 
+bool isPlainlyEqual(const isl::set &first, const isl::set &second) {
+  return first.get() == second.get() ||
+         isl_set_plain_is_equal(first.get(), second.get()) == isl_bool_true;
+}
+
 bool involves(const isl::set &set, const isl::id &id) {
   const int position = isl_set_find_dim_by_id(set.get(), isl_dim_param, id.get());
   return position >= 0 &&
@@ -204,11 +209,20 @@ isl::set differences(const isl::map &pairs, unsigned count) {
 }
 
 isl::map ordered(const isl::map &pairs, const isl::aff &source, Order order, const isl::aff &sink) {
-  auto *relate = order == Order::Less    ? isl_pw_aff_lt_map
-                 : order == Order::Equal ? isl_pw_aff_eq_map
-                                         : isl_pw_aff_gt_map;
-  return pairs.intersect(
-      isl::manage(relate(isl_pw_aff_from_aff(source.copy()), isl_pw_aff_from_aff(sink.copy()))));
+  // As one constraint on the pairs: comparing piecewise functions takes several times as long.
+  isl_space *aligned = isl_map_get_space(pairs.get());
+  for (const isl::aff *value : {&source, &sink})
+    aligned = isl_space_align_params(aligned, isl_aff_get_space(value->get()));
+  const isl::space space = isl::manage(aligned);
+  const auto onPairs = [&](const isl::aff &value, const isl::multi_aff &end) {
+    return isl::manage(isl_aff_align_params(value.copy(), space.copy())).pullback(end);
+  };
+  const isl::aff first = onPairs(source, space.domain_map_multi_aff()),
+                 second = onPairs(sink, space.range_map_multi_aff());
+  auto *relate = order == Order::Less    ? isl_aff_lt_set
+                 : order == Order::Equal ? isl_aff_eq_set
+                                         : isl_aff_gt_set;
+  return pairs.intersect(isl::manage(relate(first.copy(), second.copy())).unwrap());
 }
 
 } // namespace parcc::poly

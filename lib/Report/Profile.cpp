@@ -12,7 +12,8 @@ static bool fromJSON(const llvm::json::Value &value, NestProfile &nest, llvm::js
          map.map("seconds", nest.seconds) && map.mapOptional("busy_seconds", nest.busySeconds) &&
          map.mapOptional("imbalance", nest.imbalance) &&
          map.mapOptional("bytes_copied", nest.bytesCopied) &&
-         map.mapOptional("fallback_reasons", nest.fallbackReasons);
+         map.mapOptional("fallback_reasons", nest.fallbackReasons) &&
+         map.mapOptional("trips", nest.trips);
 }
 
 static bool fromJSON(const llvm::json::Value &value, Profile &profile, llvm::json::Path path) {
@@ -51,6 +52,20 @@ llvm::Expected<Profile> parseProfile(llvm::StringRef json) {
 }
 
 double Profile::serialShare() const { return seconds > 0 ? split(*this).serial / seconds : 0; }
+
+std::map<std::string, NestUse> Profile::uses() const {
+  constexpr double coldShare = 0.01;
+  std::map<std::string, NestUse> found;
+  double cold = 0;
+  for (const NestProfile &nest : llvm::reverse(nests)) {
+    NestUse &use = found[Workload::keyOf(nest.id)];
+    cold += std::max(nest.seconds, nest.busySeconds);
+    use.isHot = nest.runs > 0 && cold >= coldShare * seconds;
+    for (const auto &[place, trips] : nest.trips)
+      use.trips[Workload::keyOf(place)] = trips;
+  }
+  return found;
+}
 
 double Profile::speedUpOn(unsigned cores) const {
   const auto [serial, divisible] = split(*this);

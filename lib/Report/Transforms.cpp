@@ -22,6 +22,13 @@ std::string listOf(const Matrix &rows) {
 std::string wordsFor(const IndexSetSplitting &done) {
   return "split the range of " + done.loop + " around the one iteration that the others depend on";
 }
+std::string wordsFor(const PivotBlocking &done) {
+  return "blocked " + done.loop + " by " + std::to_string(done.steps) +
+         ", with copies of the pivot rows";
+}
+std::string wordsFor(const Packing &done) {
+  return "packed the elements of " + done.array + " that a tile reads";
+}
 std::string wordsFor(const AccumulationInPlace &done) {
   return "accumulated " + done.scalar + " in the element that it is stored to";
 }
@@ -30,6 +37,12 @@ std::string wordsFor(const Fusion &done) {
 }
 std::string wordsFor(const RecurrenceIsolation &done) {
   return "kept " + done.variable + " in order, and shared the rest";
+}
+std::string wordsFor(const QuietSteps &done) {
+  Names lines;
+  for (const unsigned line : done.lines)
+    lines.push_back(std::to_string(line));
+  return "ran together the steps that skip line " + llvm::join(lines, " and ");
 }
 std::string wordsFor(const Versioning &done) { return "made a version for " + done.condition; }
 
@@ -44,6 +57,9 @@ std::string wordsFor(const StripMineAndInterchange &done) {
 std::string wordsFor(const RowInterleaving &done) {
   return "tiled " + listOf(done.loops) + ", and ran each tile " +
          (done.followsDiagonals ? "along its diagonals" : "column by column");
+}
+std::string wordsFor(const DiagonalVectors &done) {
+  return "tiled " + listOf(done.loops) + ", and vectorized each tile along its diagonals";
 }
 std::string wordsFor(const TileFusion &done) {
   return std::string("fused the tiles of neighbouring loops") +
@@ -87,6 +103,9 @@ std::string wordsFor(const Prefetching &done) {
 }
 std::string wordsFor(const VectorAccumulators &done) {
   return "accumulated along " + done.loop + " in several vector lanes";
+}
+std::string wordsFor(const BorderPeeling &done) {
+  return "took the tests of the border out of the middle of " + done.loop;
 }
 std::string wordsFor(const Screening &done) {
   return "skipped, with vectors, the blocks of " + done.loop + " that hold no better value";

@@ -48,6 +48,18 @@ double cyclesOf(const Block &block, double unknownTrips, const OperationCosts &c
   return cycles;
 }
 
+std::optional<double> tripsSeen(const Settings &settings, const Model &model,
+                                const AffineLoop &loop) {
+  if (!settings.workload)
+    return std::nullopt;
+  const auto nest = settings.workload->nests.find(Workload::keyOf(model.region.id));
+  if (nest == settings.workload->nests.end())
+    return std::nullopt;
+  const auto seen = nest->second.trips.find(Workload::keyOf(loop.source.place.str()));
+  return seen == nest->second.trips.end() ? std::nullopt
+                                          : std::optional(std::max(double(seen->second), 2.0));
+}
+
 } // namespace
 
 double cyclesOf(const Statement &statement, const Machine &machine) {
@@ -96,7 +108,8 @@ std::vector<StatementCost> statementCostsOf(const Dependences &dependences,
   return costs;
 }
 
-Sizes::Sizes(const Model &model, const TypicalSizes &typical) {
+Sizes::Sizes(const Model &model, const Settings &settings) {
+  const TypicalSizes &typical = settings.machine.sizes;
   for (const AffineLoop &loop : model.loops) {
     std::size_t deepest = 1;
     for (const StatementId id :
@@ -105,7 +118,8 @@ Sizes::Sizes(const Model &model, const TypicalSizes &typical) {
              : model.loops[model.statements[loop.statements.front()].loops.front()].statements)
       deepest = std::max(deepest, model.statements[id].loops.size());
     const double guess =
-        typical.tripsByDepth[std::min(deepest, std::size(typical.tripsByDepth)) - 1];
+        tripsSeen(settings, model, loop)
+            .value_or(typical.tripsByDepth[std::min(deepest, std::size(typical.tripsByDepth)) - 1]);
     const poly::Bounds bounds = boundsOf(loop);
     const isl::set reach =
         poly::valuesOf(bounds.last.sub(bounds.first), poly::universe(loop.id.ctx()))

@@ -18,6 +18,8 @@ void printForest(llvm::raw_ostream &out, const ScheduleForest &forest, unsigned 
     static constexpr std::array strategies = {"", ", in vector accumulators", ", screened",
                                               ", compacted without a branch"};
     out << strategies.at(std::size_t(tree.strategy));
+    out << (tree.peelsBorders ? ", with its borders peeled" : "")
+        << (tree.hidesStrides ? ", gathering fields" : "");
     if (tree.unrollAndJam)
       out << ", unrolled and jammed by " << tree.unrollAndJam;
     if (tree.prefetchDistance)
@@ -56,6 +58,10 @@ void printSteps(llvm::raw_ostream &out, const Model &model, const Steps &steps, 
       out << ' ' << axis.hyperplane.name << (axis.strip ? '/' + std::to_string(axis.strip) : "");
     for (const Relaxation &relaxation : step.phase->relaxations)
       out << ", " << describe(model, relaxation);
+    if (step.phase->diagonals)
+      out << ", with vectors along the diagonals";
+    if (!step.phase->packed.empty())
+      out << ", packed operands: " << step.phase->packed.size();
     out << (step.phase->load != Phase::Load::Even ? ", uneven\n" : "\n");
     if (step.phase->kernel)
       printKernel(out.indent(indent + 2), model, *step.phase->kernel);

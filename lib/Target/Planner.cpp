@@ -327,9 +327,9 @@ private:
     chain.edges = edgesAmong(dependences.all, part.statements, chain.depth);
     for (const Relaxation &each : chain.relaxations)
       if (settings.floatMode != FloatMode::Fast && each.fold &&
-          model.arrays[each.array].kind == Array::Kind::Scalar &&
           rounds(*each.fold, elementTypeOf(model, each.array)) &&
-          overwritesTerms(model, part.statements, each.array))
+          (model.arrays[each.array].kind != Array::Kind::Scalar ||
+           overwritesTerms(model, part.statements, each.array)))
         llvm::copy_if(chain.edges, std::back_inserter(chain.keptInOrder),
                       [&](const Dependence &edge) { return edge.array == each.array; });
     std::erase_if(chain.edges, [&, phase = plainPhase(chain)](const Dependence &edge) {
@@ -427,9 +427,16 @@ private:
     }
     if (!chain || !chain->relaxations.empty() || sizes.tripsOf(part.loop) < 16)
       consider(stepThrough(part));
-    const std::vector<Phase> bands = components.size() == 1 && reordering == Reordering::Full
-                                         ? reschedule(part, edges)
-                                         : std::vector<Phase>();
+    // A band would take the reuse of a work array for a dependence, and skew the loops around it.
+    const bool hasWorkArray =
+        chain && llvm::any_of(chain->relaxations, [&](const Relaxation &each) {
+          return each.kind == Relaxation::Kind::Private &&
+                 model.arrays[each.array].kind != Array::Kind::Scalar;
+        });
+    const std::vector<Phase> bands =
+        components.size() == 1 && reordering == Reordering::Full && !hasWorkArray
+            ? reschedule(part, edges)
+            : std::vector<Phase>();
     considerAll(bands);
     if (bands.empty() && !chain)
       considerAll(context.withinBudget([&] { return target.mapRecurrence(dependences, part); }, 2)

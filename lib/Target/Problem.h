@@ -7,7 +7,7 @@ namespace parcc {
 /// Sizes are rarely known, so costs are those of a typical problem.
 class Sizes {
 public:
-  Sizes(const Model &model, const TypicalSizes &typical);
+  Sizes(const Model &model, const Settings &settings);
 
   double tripsOf(LoopIndex loop) const { return trips[loop]; }
   /// How often the statement runs in one iteration of its `depth` outer loops.
@@ -22,7 +22,7 @@ private:
 /// A region that is being planned.
 struct Problem {
   Problem(const Model &model, const Settings &settings)
-      : model(model), settings(settings), machine(settings.machine), sizes(model, machine.sizes) {}
+      : model(model), settings(settings), machine(settings.machine), sizes(model, settings) {}
 
   const Model &model;
   const Settings &settings;

@@ -36,6 +36,22 @@ bool onlyGrows(const Expr &target, const Expr &value) {
   return isNeverNegative(value[onLeft ? 1 : 0]) && onlyGrows(target, value[onLeft ? 0 : 1]);
 }
 
+/// In `r[i] -= a * p[i]; s += r[i] * r[i]`, the terms come from what the iteration leaves behind.
+std::optional<Block> sliceAfterStores(const Block &body, const Var &sum) {
+  const auto stores = [](const Stmt &stmt) {
+    bool found = false;
+    forEachStmt({stmt}, [&](const Stmt &inner) { found |= inner.is<Store>(); });
+    return found;
+  };
+  const auto cut = std::find_if(body.rbegin(), body.rend(), stores).base();
+  const Block slice = repeatableSlice(Block(cut, body.end()), sum).value();
+  const VarSet earlier = assignedVars(Block(body.begin(), cut));
+  const bool isComplete =
+      !earlier.contains(sum) &&
+      llvm::none_of(flowOf(slice).exposed, [&](const Var &var) { return earlier.contains(var); });
+  return isComplete ? std::optional(slice) : std::nullopt;
+}
+
 long double largestOf(Type type) {
   return type == Type::F32 ? FLT_MAX : type == Type::F64 ? DBL_MAX : LDBL_MAX;
 }
@@ -110,14 +126,16 @@ std::optional<Block> repeatableSlice(const Block &body, const Var &var) {
   return isChanged ? std::nullopt : std::optional(slice);
 }
 
-std::optional<Repetition> repeatInOrder(const For &loop, const Expr &target) {
+std::optional<Repetition> repeatInOrder(const For &loop, const Expr &target, bool seesStores) {
   Repetition result{{}, {}, makeVar("in_order", target.type())};
   // No other sum is touched but in its own updates, so their stores change nothing that is loaded.
   Block body = loop.body;
   for (const Accumulator &each : accumulatorsOf(loop))
     body = redirect(body, each.target,
                     each.target == target ? result.sum : makeVar("other", each.target.type()));
-  const std::optional<Block> slice = repeatableSlice(body, result.sum);
+  std::optional<Block> slice = repeatableSlice(body, result.sum);
+  if (!slice && seesStores)
+    slice = sliceAfterStores(body, result.sum);
   if (!slice)
     return std::nullopt;
   const VarSet assigned = assignedVars(*slice);

@@ -52,6 +52,10 @@ std::optional<isl::pw_aff> findPivot(const Dependences &dependences, const Affin
 
 } // namespace
 
+bool hasPivot(const Dependences &dependences, const AffineLoop &loop) {
+  return findPivot(dependences, loop).has_value();
+}
+
 bool splitAroundPivot(const Dependences &dependences, const AffineLoop &loop, Rewritten &result) {
   const Model &model = dependences.model;
   Substitution counters;

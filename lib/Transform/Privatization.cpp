@@ -12,6 +12,20 @@
 namespace parcc {
 namespace {
 
+/// Then no iteration starts afresh, which is far cheaper to see than the flow of values.
+bool readsAllItWrites(const Model &model, const LoopPart &part, ArrayId array) {
+  return llvm::all_of(part.statements, [&](StatementId id) {
+    const std::vector<Access> &accesses = model.statements[id].accesses;
+    return llvm::all_of(accesses, [&](const Access &write) {
+      return !write.isWrite || write.array != array ||
+             llvm::any_of(accesses, [&](const Access &read) {
+               return !read.isWrite && read.array == array &&
+                      read.elements.is_equal(write.elements);
+             });
+    });
+  });
+}
+
 std::optional<Relaxation> privatizeMemory(const Model &model, const LoopPart &part, ArrayId array) {
   const AffineLoop &loop = model.loops[part.loop];
   const isl::ctx ctx = loop.iterations.ctx();
@@ -77,7 +91,7 @@ std::optional<Relaxation> privatize(const Model &model, const LoopPart &part, Ar
     return isUsedByOtherParts(model, part, id)
                ? std::nullopt
                : std::optional(Relaxation{id, Relaxation::Kind::Private});
-  if (array.rows || !array.span)
+  if (array.rows || !array.span || readsAllItWrites(model, part, id))
     return std::nullopt;
   return privatizeMemory(model, part, id);
 }

@@ -35,6 +35,16 @@ bool carriesMemory(const Dependences &dependences, const AffineLoop &loop) {
 
 } // namespace
 
+std::optional<Rewritten> blockSteps(const Dependences &dependences) {
+  const Model &model = dependences.model;
+  Rewritten result{model.region};
+  for (const AffineLoop &loop : model.loops)
+    if (!model.region.earlyExit && !loop.statements.empty() &&
+        loop.statements.size() <= mostSplitStatements && blockPivots(dependences, loop, result))
+      return result;
+  return std::nullopt;
+}
+
 std::optional<Rewritten> restructure(const Dependences &dependences) {
   const Model &model = dependences.model;
   if (model.region.earlyExit)

@@ -37,6 +37,27 @@ std::optional<isl::union_map> asTranslations(const Model &model, const Edges &ed
   return all;
 }
 
+/// A wide stencil has many edges between two statements, of which only the corners matter. Those of
+/// a routine for its boundary are no translations, but also need no bounds.
+std::optional<isl::union_map> asHulls(const Model &model, const Edges &edges,
+                                      const isl::union_map &none) {
+  isl::union_map functions = none, hulls = none;
+  for (const Dependence &edge : edges) {
+    const isl::map hull = nearestPairsOf(model, edge).affine_hull();
+    if (!hull.is_bijective())
+      return std::nullopt;
+    functions = functions.unite(hull);
+  }
+  functions.foreach_map([&](const isl::map &map) { hulls = hulls.unite(map.polyhedral_hull()); });
+  return hulls;
+}
+
+unsigned piecesOf(const isl::union_map &pairs) {
+  unsigned pieces = 0;
+  pairs.foreach_map([&](const isl::map &map) { pieces += map.n_basic_map(); });
+  return pieces;
+}
+
 /// One more than the innermost loop that the value moves with.
 unsigned reachOf(const Model &model, const Hyperplane &hyperplane, StatementId id) {
   unsigned reach = model.statements[id].loops.size();
@@ -277,9 +298,9 @@ Band findBand(const Model &model, const std::vector<StatementId> &statements, un
       depth == 0 ? asTranslations(model, edges, isl::union_map::empty(ctx)) : std::nullopt;
   pairs = (translations ? *translations : pairs.intersect_domain(domain).intersect_range(domain))
               .coalesce();
-  unsigned pieces = 0;
-  pairs.foreach_map([&](const isl::map &map) { pieces += map.n_basic_map(); });
-  if (pieces > mostScheduledPieces)
+  if (depth == 0 && piecesOf(pairs) > mostScheduledPieces)
+    pairs = asHulls(model, edges, isl::union_map::empty(ctx)).value_or(pairs);
+  if (piecesOf(pairs) > mostScheduledPieces)
     return {};
   const std::optional<isl::schedule> schedule = scheduleFor(domain, pairs);
   if (!schedule)

@@ -13,7 +13,10 @@ bool mayBeSkipped(const ir::Block &body);
 /// Whether the address is the same throughout an iteration of the loop.
 bool isSteady(const ir::Expr &address, const ir::For &loop);
 
-/// Returns whether it has split the loop.
+/// Whether all that the loop carries starts or ends in one iteration.
+bool hasPivot(const Dependences &dependences, const AffineLoop &loop);
+/// Each returns whether it has changed the loop.
+bool blockPivots(const Dependences &dependences, const AffineLoop &loop, Rewritten &result);
 bool splitAroundPivot(const Dependences &dependences, const AffineLoop &loop, Rewritten &result);
 void accumulateInPlace(const Dependences &dependences, const AffineLoop &loop, Rewritten &result);
 ir::Block fuseLoops(const Dependences &dependences, const ir::Block &block, Transforms &transforms);

@@ -19,7 +19,7 @@ constexpr long repeatsPerThread = 4;
 long divideUp(long dividend, long divisor) { return (dividend + divisor - 1) / divisor; }
 
 /// For arrays of sums, of which each chunk clears a copy that the caller then adds up.
-constexpr long usualCopiesPerThread = 4, mostFixedCopies = 64, cyclesPerCopiedByte = 2,
+constexpr long usualCopiesPerThread = 4, mostFixedCopies = 64, cyclesPerCopiedByte = 4,
                mostCopiedBytes = 64 << 20;
 
 long affordableCopies(double cycles, long bytes, long most) {

@@ -11,6 +11,12 @@
 #include <sched.h>
 #include <unistd.h>
 
+// NOLINTBEGIN(readability-identifier-naming): OpenMP's names, null in a program without it
+extern "C" __attribute__((weak)) int omp_get_num_places();
+extern "C" __attribute__((weak)) int omp_get_place_num_procs(int);
+extern "C" __attribute__((weak)) void omp_get_place_proc_ids(int, int *);
+// NOLINTEND(readability-identifier-naming)
+
 namespace parcc::runtime {
 namespace {
 
@@ -67,11 +73,30 @@ long coresOfMembership(char *line, const char *root) {
   return cores;
 }
 
+/// OpenMP has bound the main thread to the first of these, which are all that the process may use.
+cpu_set_t placesOfOpenMp() {
+  cpu_set_t all;
+  CPU_ZERO(&all);
+  const bool binds = std::ranges::any_of(
+      std::array{"OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY", "KMP_AFFINITY"}, isOn);
+  if (!binds || !omp_get_num_places || !omp_get_place_num_procs || !omp_get_place_proc_ids)
+    return all;
+  static constinit std::array<int, CPU_SETSIZE> processors{};
+  for (int place = 0; place < omp_get_num_places(); ++place)
+    if (const int count = omp_get_place_num_procs(place); count <= CPU_SETSIZE) {
+      omp_get_place_proc_ids(place, processors.data());
+      for (int index = 0; index < count; ++index)
+        CPU_SET(processors[index], &all);
+    }
+  return all;
+}
+
+constinit Environment theEnvironment;
+
 long countCores() {
   cpu_set_t mask;
-  const long allowed = sched_getaffinity(0, sizeof mask, &mask) == 0
-                           ? CPU_COUNT(&mask)
-                           : std::max(1L, sysconf(_SC_NPROCESSORS_ONLN));
+  const long allowed =
+      findProcessors(mask) ? CPU_COUNT(&mask) : std::max(1L, sysconf(_SC_NPROCESSORS_ONLN));
   return tighter(allowed, coresOfQuota("/proc/self/cgroup", "/sys/fs/cgroup"));
 }
 
@@ -93,11 +118,10 @@ long threadsFrom(const char *variable) {
   return 0;
 }
 
-constinit Environment theEnvironment;
-
 void readEnvironment() {
   const ErrnoKeeper keeper;
   const CancellationGuard guard;
+  theEnvironment.places = placesOfOpenMp();
   theEnvironment.cores = countCores();
   long threads = threadsFrom("PARCC_NUM_THREADS");
   if (threads == 0)
@@ -110,6 +134,13 @@ void readEnvironment() {
 }
 
 } // namespace
+
+bool findProcessors(cpu_set_t &allowed) {
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+    return false;
+  CPU_OR(&allowed, &allowed, &theEnvironment.places);
+  return true;
+}
 
 bool isOn(const char *variable) {
   const char *value = valueOf(variable);

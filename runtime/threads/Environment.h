@@ -13,8 +13,12 @@ struct Environment {
   bool force = false;
   bool pins = false;
   const char *profilePath = nullptr;
+  cpu_set_t places = {}; ///< that OpenMP binds its threads to
 };
 const Environment &environment();
+
+/// Those of the caller's affinity mask, and OpenMP's places. Fails if the mask is unknown.
+bool findProcessors(cpu_set_t &allowed);
 
 /// Whether the variable is set, and not to 0.
 bool isOn(const char *variable);

@@ -11,6 +11,7 @@
 #include "Sliced.h"
 #include "Stack.h"
 #include "Sweep.h"
+#include "Tuner.h"
 #include "Verify.h"
 #include <algorithm>
 #include <climits>
@@ -111,6 +112,27 @@ Swept probe(const Body &body, long trips) {
   return both;
 }
 
+/// On as many threads as the clock has found best. One thread's chunks are the original's own text.
+Swept sweepTuned(const Body &body, parcc_pace &pace, long trips, long proposed) {
+  const double cycles = cyclesOf(body.loop, pace);
+  const double work = std::max(body.loop.parcc_estimate, 1.0) * double(trips);
+  auto [contest, ways] = proposed > 1 && !body.has(PARCC_MAY_STOP)
+                             ? enterContest(&pace, work, proposed, false)
+                             : Entrant();
+  const long threads = contest ? contest->choose(ways, work) : proposed;
+  const bool isTimed = contest && contest->isTimed();
+  const bool isGuess = pace.parcc_cycles == 0 || environment().force;
+  const double start = isTimed ? secondsNow() : 0;
+  const Swept swept = sweep(body, chunksOf(body, 0, trips, threads, cycles, isGuess), threads);
+  if (isTimed)
+    contest->noteTime(secondsNow() - start);
+  pace.parcc_skips = 0;
+  // The nests in the original loop might take the threads that this one has turned down.
+  if (contest && contest->isSettledOn(1) && !body.has(PARCC_SUMS_FLOATS | PARCC_HOLDS_NESTS))
+    skipCalls(pace, contest->takeUntimedCalls(), trips);
+  return swept;
+}
+
 Swept run(const Body &body, parcc_pace &pace, long trips, Decision &decision) {
   const parcc_loop &loop = body.loop;
   const double cycles = cyclesOf(loop, pace);
@@ -119,18 +141,15 @@ Swept run(const Body &body, parcc_pace &pace, long trips, Decision &decision) {
   const CancellationGuard guard;
   if (decision.way == Way::Sliced)
     return sweepSliced(body, pace, trips, decision.reason);
-  const bool isGuess = pace.parcc_cycles == 0 || environment().force;
-  const Swept swept = decision.way == Way::Probe
-                          ? probe(body, trips)
-                          : sweep(body, chunksOf(body, 0, trips, decision.threads, cycles, isGuess),
-                                  decision.threads);
+  const Swept swept = decision.way == Way::Probe ? probe(body, trips)
+                                                 : sweepTuned(body, pace, trips, decision.threads);
   if (swept.effort.threads == 0)
     return swept;
   notePace(loop, pace, trips, swept.seconds, swept.end < trips);
-  if (body.has(PARCC_SUMS_FLOATS))
+  if (body.has(PARCC_SUMS_FLOATS) || decision.way != Way::Probe)
     return swept;
   // A single short call of a loop that was long is not enough to skip it.
-  if (decision.way == Way::Probe && threadsFor(pace.parcc_cycles, trips) < 2)
+  if (threadsFor(pace.parcc_cycles, trips) < 2)
     skipUntilNextProbe(loop, pace, trips);
   else
     pace.parcc_skips = 0;

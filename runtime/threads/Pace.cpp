@@ -39,6 +39,8 @@ void notePace(const parcc_loop &loop, parcc_pace &pace, long trips, double secon
 
 void skipAlways(parcc_pace &pace, long trips) { skip(pace, double(LONG_MAX / 2), trips); }
 
+void skipCalls(parcc_pace &pace, long calls, long trips) { skip(pace, double(calls), trips); }
+
 void skipUntilNextProbe(const parcc_loop &loop, parcc_pace &pace, long trips) {
   const double cycles = cyclesOf(loop, pace);
   const long shortTrips = static_cast<long>(std::min(shortLoop / cycles, double(LONG_MAX / 2)));

@@ -13,6 +13,7 @@ void notePace(const parcc_loop &loop, parcc_pace &pace, long trips, double secon
 
 /// These send the next calls to the original loop, if they have at most so many trips.
 void skipAlways(parcc_pace &pace, long trips);
+void skipCalls(parcc_pace &pace, long calls, long trips);
 /// After a probe that has found too little work.
 void skipUntilNextProbe(const parcc_loop &loop, parcc_pace &pace, long trips);
 /// While the pool is busy. The next call may find it free, so only a few short ones are skipped.

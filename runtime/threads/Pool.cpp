@@ -162,7 +162,7 @@ void forgetHelpers() {
 void startElsewhere(Helper &helper, pthread_attr_t &attributes) {
   cpu_set_t allowed;
   const int own = sched_getcpu();
-  if (own < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0 || CPU_COUNT(&allowed) < 2)
+  if (own < 0 || !findProcessors(allowed) || CPU_COUNT(&allowed) < 2)
     return;
   cpu_set_t others = allowed;
   CPU_CLR(own, &others);
@@ -185,8 +185,7 @@ void arrange(long threads) {
   const CancellationGuard guard;
   List<Processor> processors;
   cpu_set_t allowed;
-  if ((threads > mostMembers || environment().pins) &&
-      sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+  if ((threads > mostMembers || environment().pins) && findProcessors(allowed))
     listProcessors(allowed, processors);
   pool.meeting.reset(pool.meeting.layout.size);
   pool.meeting.layout.arrange(threads, {processors.begin(), processors.end()});

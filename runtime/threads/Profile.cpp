@@ -2,7 +2,9 @@
 #include "CriticalSection.h"
 #include "Environment.h"
 #include <algorithm>
+#include <atomic>
 #include <cfenv>
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -16,6 +18,13 @@ struct Reason {
   Reason *next;
 };
 
+/// Of a loop, over the calls of its nest. Each call counts as much as its work.
+struct Trips {
+  char *text;
+  Trips *next;
+  double sum, weight;
+};
+
 /// Nests with one id, such as the instantiations of a template, share a record. It owns its texts,
 /// as their library may be unloaded before the exit.
 struct Record {
@@ -27,6 +36,7 @@ struct Record {
   double busySeconds;                 ///< of all threads together
   double evenSeconds, longestSeconds; ///< of the average thread of each run, and of the busiest
   Reason *reasons;
+  Trips *trips;
 };
 
 struct Profile {
@@ -39,7 +49,10 @@ struct Profile {
 };
 constinit Profile profile;
 
-__attribute__((constructor(101))) void noteStart() { profile.start = secondsNow(); }
+__attribute__((constructor(101))) void noteStart() {
+  profile.start = secondsNow();
+  parcc_profiling = secure_getenv("PARCC_PROFILE") ? 1 : 0;
+}
 
 /// Finds the text in a sorted list, or inserts it. Null if memory is short.
 template <class Node> Node *findOrAdd(Node **link, const char *text) {
@@ -73,10 +86,12 @@ template <class Change> void update(parcc_nest &nest, Change change) {
   const CriticalSection critical;
   pthread_once(&profile.once, beginProfile);
   pthread_mutex_lock(&profile.mutex);
-  if (!nest.parcc_state)
-    nest.parcc_state = findOrAdd(&profile.records, nest.parcc_id);
-  if (nest.parcc_state)
-    change(*static_cast<Record *>(nest.parcc_state));
+  const std::atomic_ref state(nest.parcc_state);
+  if (void *known = state; !known || known == &nest)
+    if (Record *record = findOrAdd(&profile.records, nest.parcc_id))
+      state = record;
+  if (void *known = state; known && known != &nest)
+    change(*static_cast<Record *>(known));
   pthread_mutex_unlock(&profile.mutex);
 }
 
@@ -114,7 +129,12 @@ void writeRecord(std::FILE *file, const Record &record) {
     writeString(file, reason->text);
     std::fputs(reason->next ? ", " : "", file);
   }
-  std::fputs(record.next ? "]},\n" : "]}\n", file);
+  std::fputs("], \"trips\": {", file);
+  for (const Trips *trips = record.trips; trips; trips = trips->next) {
+    writeString(file, trips->text);
+    std::fprintf(file, ": %ld%s", std::lround(trips->sum / trips->weight), trips->next ? ", " : "");
+  }
+  std::fputs(record.next ? "}},\n" : "}}\n", file);
 }
 
 bool writeRecords(const char *path) {
@@ -180,3 +200,24 @@ void recordFallback(parcc_nest &nest, const char *reason) {
 }
 
 } // namespace parcc::runtime
+
+using namespace parcc::runtime;
+
+int parcc_profiling = 0;
+
+// A nest points to its record, or to itself if it is marked and has none.
+void parcc_mark(parcc_nest *nest) {
+  const std::atomic_ref state(nest->parcc_state);
+  if (void *none = nullptr; !state.load(std::memory_order_relaxed))
+    state.compare_exchange_strong(none, nest);
+}
+
+void parcc_note_trips(parcc_nest *nest, double work, const char *place, long count) {
+  const double weight = std::clamp(work, 1.0, 1e18);
+  update(*nest, [&](Record &record) {
+    if (Trips *trips = findOrAdd(&record.trips, place)) {
+      trips->sum += weight * static_cast<double>(count);
+      trips->weight += weight;
+    }
+  });
+}

@@ -60,8 +60,8 @@ void timeSteps(int steps, int n) {
   }
 }
 void shortestPaths(int n) {
-  // RAN: :[[@LINE+2]]:3: runs=4
-  // CHECK: note: split the range of i around the one iteration that the others depend on
+  // RAN: :[[@LINE+2]]:3: runs=3
+  // CHECK: note: split the range of j around the one iteration that the others depend on
   for (int k = 0; k < n; k++)
     for (int i = 0; i < n; i++)
       for (int j = 0; j < n; j++)

@@ -78,7 +78,8 @@ struct Access {
   std::vector<std::optional<std::int64_t>> strides = {};
   /// The same as one subscript, where that is affine and `elements` of some access say less.
   std::optional<isl::map> flat = {};
-  ir::AccessRef info = {}; ///< of the load or the store in the region
+  ir::AccessRef info = {}; ///< of the load or the store in the region; others may have it too
+  ir::Expr address = {};   ///< as the statement's body has it
 };
 
 /// Code that is scheduled as a whole. It may hold control flow and loops that are not affine.
@@ -161,6 +162,10 @@ struct Model {
 /// The array that an address in a statement is based on; nothing for rows and for the statement's
 /// own.
 std::optional<ArrayId> arrayOf(const Model &model, const ir::Expr &address);
+
+/// The statement's reads, or its writes, that have the address and the type of the load.
+std::vector<const Access *> accessesOf(const Statement &statement, const ir::Expr &load,
+                                       bool areWrites = false);
 
 /// What the statements' accesses to the array start from: its pointer, that of its outermost table,
 /// or the scalar itself.

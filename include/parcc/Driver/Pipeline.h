@@ -11,6 +11,7 @@ struct PlanShape {
   std::vector<LoopId> steppedLoops = {}; ///< outermost ones that all threads go through together
   bool testsEachRead = false; ///< for an overlap that no check before the loop can rule out
   bool onlyShares = false;    ///< the instances keep the order of the source
+  bool tilesTime = false;     ///< an outermost loop runs in trapezoids or in a pipeline
 };
 
 struct Outcome {

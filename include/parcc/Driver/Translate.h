@@ -25,6 +25,7 @@ struct Translation {
   std::vector<Replacement> replacements;
   std::vector<ir::KeptBody> keptNests;
   Remarks remarks;
+  effects::Doubts doubts;
 };
 
 /// Parallelizes all that it can. `path` and `flags` are those that the file was parsed with.

@@ -118,6 +118,16 @@ struct Forall {
   bool isGuess = false; ///< the estimate holds loops with unknown trips, or recursion
 };
 
+/// How much of a loop's work is in the way of its threads, from the most to the least.
+enum class Standing : std::uint8_t { Serial, Inspected, Sliced, Parallel };
+Standing standingOf(const Refusable<Forall> &verdict);
+/// A loop that a file's own compile has found to be less than parallel.
+struct Doubt {
+  Standing standing;
+  std::uint64_t span; ///< of its counter; 0 if that is not constant
+};
+using Doubts = std::map<LoopKey, Doubt>;
+
 /// The verdicts on the loops of one file.
 struct Findings {
   std::map<LoopKey, Refusable<Forall>> loops;

@@ -37,6 +37,7 @@ struct Extraction {
   ir::Region region;
   Refusable<ir::Site> site;
   std::set<SmallSizes> smallSizes = {};
+  std::vector<unsigned> skippedLines = {}; ///< of the rare tests that it leaves out
 };
 
 /// As in `--gcc=12.2.0.1017,FOLDER`, among a compiler's flags: the GCC of that version and ABI
@@ -70,8 +71,15 @@ public:
   /// The statements from `first` to `last` of one run, with every call inlined.
   Refusable<Extraction> extract(const Candidate &first, const Candidate &last) const;
 
+  /// For a loop with a test that holds only now and then, as `step % 100 == 0` does: the iterations
+  /// from the present one until the next in which it may hold. Nothing if it has no such test.
+  std::optional<Extraction> extractQuietSteps(const Candidate &loop) const;
+  Place placeOf(const Candidate &candidate) const;
+
   /// Why the loop's body cannot be kept, whatever it does. This needs no bitcode.
   std::optional<Refusal> findObstacleToKeeping(const Candidate &loop) const;
+  /// From the counter's first value to its bound, if both are constants.
+  std::optional<std::int64_t> constantSpanOf(const Candidate &loop) const;
   /// The file's marked LLVM IR, which is made on the first call. Empty if that fails.
   llvm::StringRef bitcode() const;
   /// These two need the bitcode, and a loop without an obstacle.

@@ -44,6 +44,8 @@ struct Program {
   std::vector<Function> functions;
   /// What the site hands to PARCC_VERIFY after the original loop.
   std::vector<Result> results = {};
+  /// The name of its `parcc_tuner`; empty if the clock chooses nothing.
+  std::string tunerVariable = {};
 };
 
 } // namespace parcc::ir

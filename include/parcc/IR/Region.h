@@ -69,6 +69,8 @@ struct Region {
   /// original loop runs. The body may take the size of an `Allocate` from a variable that it sets.
   Block inspection = {};
   std::optional<EarlyExit> earlyExit = {};
+  /// It runs some iterations of a loop ahead of the loop's own text, which it does not replace.
+  bool isPrelude = false;
 };
 
 } // namespace parcc::ir

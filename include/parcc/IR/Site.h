@@ -30,6 +30,8 @@ struct Site {
   /// If a directive of OpenMP stands before the text and cannot be a part of it: the lines of the
   /// text's two ends. Nothing may then come between the two if the directive is switched on.
   unsigned firstLine = 0, lastLine = 0;
+  /// The text runs in any case, after the entry.
+  bool isPrelude = false;
   static constexpr const char *resultName = "parcc_result";
 };
 

@@ -55,6 +55,11 @@ Block rewriteStmts(const Block &block, llvm::function_ref<Block(const Stmt &)> c
 Expr substitute(const Expr &expr, const Substitution &values);
 Block substitute(const Block &block, const Substitution &values);
 
+/// Replace the largest parts that match.
+using Replacements = std::unordered_map<Expr, Expr>;
+Expr replace(const Expr &expr, const Replacements &replacements);
+Block replace(const Block &block, const Replacements &replacements);
+
 bool reads(const Expr &expr, const Var &var);
 bool contains(const Expr &expr, const Expr &part);
 bool hasLoad(const Expr &expr);

@@ -81,6 +81,8 @@ std::optional<std::int64_t> integerOf(const isl::val &value);
 std::optional<std::int64_t> slopeOf(const isl::pw_aff &value, const isl::id &id);
 /// Of a convex set: only the constraints that involve the parameter.
 isl::set constraintsOn(const isl::set &set, const isl::id &id);
+/// Cheap, but it may miss that two sets are equal.
+bool isPlainlyEqual(const isl::set &first, const isl::set &second);
 bool involves(const isl::set &set, const isl::id &id);
 
 struct Sample {

@@ -1,6 +1,8 @@
 // What a run under PARCC_PROFILE measured.
 #pragma once
+#include "parcc/Support/Settings.h"
 #include "llvm/Support/Error.h"
+#include <map>
 #include <string>
 #include <vector>
 
@@ -13,6 +15,7 @@ struct NestProfile {
   double busySeconds = 0; ///< of all threads together, without their waits
   double imbalance = 0;   ///< how much longer than the average the busiest thread worked
   std::vector<std::string> fallbackReasons;
+  std::map<std::string, std::int64_t> trips; ///< by the place of each loop
 };
 
 struct Profile {
@@ -23,6 +26,8 @@ struct Profile {
   double serialShare() const;
   /// Amdahl's bound on the speed-up over one core.
   double speedUpOn(unsigned cores) const;
+  /// All nests are hot but the coldest, which together take under a hundredth of the run.
+  std::map<std::string, NestUse> uses() const;
 };
 
 llvm::Expected<Profile> parseProfile(llvm::StringRef json);

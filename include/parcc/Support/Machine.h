@@ -60,7 +60,10 @@ struct ContractionCosts {
   double repackingLoss = 1.2; ///< slow-down if each tile of accumulators packs its operands again
   double diagonalShare =
       0.07; ///< of the plain loops' work, which remains near violated dependences
-  double tieBreakShare = 0.01;      ///< the same without any, so that the better plain loops win
+  double tieBreakShare = 0.01; ///< the same without any, so that the better plain loops win
+  /// Phases that were split for the sake of a contraction that turns out small lose to the original
+  /// loop, unless they have so many cycles to share.
+  double leastWorkInPlainLoops = 1e6;
   std::int64_t leastUpdates = 4096; ///< a smaller contraction runs as plain loops
 };
 
@@ -77,6 +80,8 @@ struct TeamCosts {
   std::int64_t stepsPerBarrier = 8;     ///< in trapezoids
   /// One thread runs reordered loops only for so many times `leastWork`.
   std::int64_t reorderingThreshold = 4;
+  /// The same for a floating-point sum that has no lanes, and for one into an array.
+  std::int64_t sumThreshold = 8, arraySumThreshold = 32;
 };
 
 /// In the cycles of one device thread. [estimate]

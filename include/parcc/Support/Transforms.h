@@ -18,6 +18,10 @@ using Matrix = std::vector<std::vector<std::int64_t>>;
 struct IndexSetSplitting {
   std::string loop;
 };
+struct PivotBlocking {
+  std::string loop;
+  std::int64_t steps;
+};
 struct AccumulationInPlace {
   std::string scalar;
 };
@@ -27,6 +31,10 @@ struct Fusion {
 /// A floating-point recurrence keeps its order, apart from the rest of its loop.
 struct RecurrenceIsolation {
   std::string variable;
+};
+/// The steps between those in which a rare test holds are a nest of their own.
+struct QuietSteps {
+  std::vector<unsigned> lines; ///< of the tests
 };
 struct Versioning {
   std::string condition;
@@ -67,8 +75,14 @@ struct Wavefront {
 struct TrapezoidalTiling {
   std::string time;
 };
+struct DiagonalVectors {
+  Names loops;
+};
 struct ScalarExpansion {
   std::string scalar;
+};
+struct Packing {
+  std::string array;
 };
 struct ArrayPrivatization {
   std::string array;
@@ -91,6 +105,9 @@ struct Prefetching {
   std::int64_t distance;
 };
 struct VectorAccumulators {
+  std::string loop;
+};
+struct BorderPeeling {
   std::string loop;
 };
 struct Screening {
@@ -136,15 +153,17 @@ struct SerialTakeover {};
 } // namespace applied
 
 using Transform = std::variant<
-    applied::IndexSetSplitting, applied::AccumulationInPlace, applied::Fusion,
-    applied::RecurrenceIsolation, applied::Versioning, applied::Distribution, applied::Tiling,
-    applied::StripMineAndInterchange, applied::RowInterleaving, applied::TileFusion,
-    applied::Unimodular, applied::Wavefront, applied::TrapezoidalTiling, applied::ScalarExpansion,
-    applied::ArrayPrivatization, applied::Contraction, applied::UnrollAndJam, applied::Prefetching,
-    applied::VectorAccumulators, applied::Screening, applied::BranchlessCompaction,
-    applied::WarpPerIteration, applied::ThreadPerResult, applied::Staging, applied::SharedBins,
-    applied::HostFallback, applied::KeptBody, applied::NotRewritten, applied::RecurrenceAhead,
-    applied::Inspection, applied::OrderedOutput, applied::OrderedStops, applied::SerialTakeover>;
+    applied::IndexSetSplitting, applied::PivotBlocking, applied::Packing,
+    applied::AccumulationInPlace, applied::Fusion, applied::RecurrenceIsolation,
+    applied::QuietSteps, applied::BorderPeeling, applied::Versioning, applied::Distribution,
+    applied::Tiling, applied::StripMineAndInterchange, applied::RowInterleaving,
+    applied::DiagonalVectors, applied::TileFusion, applied::Unimodular, applied::Wavefront,
+    applied::TrapezoidalTiling, applied::ScalarExpansion, applied::ArrayPrivatization,
+    applied::Contraction, applied::UnrollAndJam, applied::Prefetching, applied::VectorAccumulators,
+    applied::Screening, applied::BranchlessCompaction, applied::WarpPerIteration,
+    applied::ThreadPerResult, applied::Staging, applied::SharedBins, applied::HostFallback,
+    applied::KeptBody, applied::NotRewritten, applied::RecurrenceAhead, applied::Inspection,
+    applied::OrderedOutput, applied::OrderedStops, applied::SerialTakeover>;
 using Transforms = std::vector<Transform>;
 
 } // namespace parcc

@@ -25,6 +25,40 @@ struct ContractionSchedule {
 };
 const Contraction *contractionOf(const ContractionSchedule &contracted, const ScheduleTree &tree);
 
+/// An operand whose elements for one strip are first copied side by side.
+struct PackedOperand {
+  StatementId statement;
+  ir::Expr load;
+  /// The one loop inside the strip's that its address moves with, by its place in the statement's.
+  std::optional<unsigned> inner;
+};
+
+/// The cells of a pipeline's tile, as a loop along each anti-diagonal computes them.
+struct DiagonalSweep {
+  /// How far up or to the left a neighbour may lie.
+  static constexpr std::int64_t reach = 3;
+  struct Neighbour {
+    ir::Var value;
+    std::int64_t up, left;
+  };
+  /// An array of which each cell writes one element.
+  struct Table {
+    ir::Expr address;
+    ir::Var value;
+    std::vector<Neighbour> neighbours = {};
+  };
+  /// What every cell reads, and the tile does not change.
+  struct Operand {
+    ir::Expr load;
+    ir::Var value;
+  };
+  /// The cells that run `cell`, and whose neighbours do too.
+  isl::set interior;
+  ir::Block cell = {}; ///< sets the values of the tables from the others
+  std::vector<Table> tables = {};
+  std::vector<Operand> operands = {};
+};
+
 /// Work between two points at which all workers meet.
 struct Phase {
   enum class Kind : std::uint8_t {
@@ -53,6 +87,8 @@ struct Phase {
   /// Private scalars that have a copy for each point of the strips; only in the contraction
   /// schedule, if any.
   std::vector<ArrayId> expanded = {};
+  std::vector<PackedOperand> packed = {};
+  std::optional<DiagonalSweep> diagonals = {};
   Load load = Load::Even;
   std::optional<Kernel> kernel = {}; ///< on a GPU
   Transforms transforms = {};        ///< how its order differs from that of the source

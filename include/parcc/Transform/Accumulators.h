@@ -31,7 +31,10 @@ struct Repetition {
   ir::Block again;
   ir::Var sum; ///< where `again` leaves the result
 };
-std::optional<Repetition> repeatInOrder(const ir::For &loop, const ir::Expr &target);
+/// With `seesStores`, the repetition may read what the loop has stored, which no later iteration
+/// may then overwrite.
+std::optional<Repetition> repeatInOrder(const ir::For &loop, const ir::Expr &target,
+                                        bool seesStores = false);
 
 /// For some sums, the variable that holds the largest magnitude that any part of it has had.
 using Peaks = std::unordered_map<ir::Var, ir::Var>;

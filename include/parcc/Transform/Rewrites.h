@@ -19,6 +19,9 @@ std::optional<Rewritten> exposeScans(const Dependences &dependences, FloatMode m
 /// pay.
 std::optional<Rewritten> restructure(const Dependences &dependences);
 
+/// For caches: takes several steps at a time of a nest that updates all rows from a pivot row.
+std::optional<Rewritten> blockSteps(const Dependences &dependences);
+
 /// Parts the floating-point products and running sums that only `--fp=fast` regroups from the rest
 /// of the region's one loop, which then runs in blocks. Nothing if the rest has little work, unless
 /// the loop `isRequired`.

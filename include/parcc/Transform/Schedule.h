@@ -23,6 +23,9 @@ struct ScheduleTree {
   bool carriesValue = true;  ///< an iteration must wait for the result of another
   enum class Strategy : std::uint8_t { Plain, VectorAccumulators, Screening, BranchlessCompaction };
   Strategy strategy = Strategy::Plain;
+  bool hidesStrides = false; ///< from a compiler that vectorizes only some constant ones
+  // Of loops that hold only statements and short loops:
+  bool peelsBorders = false;
   // Of loops that hold only an innermost one:
   std::int64_t unrollAndJam = 0;     ///< the factor, if any
   std::int64_t prefetchDistance = 0; ///< in iterations

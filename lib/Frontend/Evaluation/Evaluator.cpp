@@ -1,4 +1,5 @@
 #include "Evaluator.h"
+#include "QuietSteps.h"
 
 using namespace clang;
 
@@ -34,11 +35,13 @@ const Stmt *jumpInto(const StatementRange &statementRange) {
   return found;
 }
 
-Evaluation run(Evaluator &parts) {
+Evaluation run(Evaluator &parts, const TimeLoop *timeLoop) {
   const StatementRange &range = parts.statementRange;
   if (const Stmt *jump = jumpInto(range))
     parts.stack.refuse(Reason::ControlFlow, jump, "a jump from outside enters the loop");
   const ir::Block body = parts.emitter.collectLoopBody([&] {
+    if (timeLoop)
+      return QuietSteps(parts, *timeLoop).run();
     if (range.start.resultType.empty())
       return parts.executor.sequence(range.statements);
     const auto *operand = cast<Expr>(range.start.statement);
@@ -64,10 +67,11 @@ Part::Part(Evaluator &whole)
 
 void Part::emit(ir::Stmt stmt) const { emitter.emit(std::move(stmt)); }
 
-Refusable<Evaluation> evaluate(Unit &unit, const StatementRange &statementRange) {
+Refusable<Evaluation> evaluate(Unit &unit, const StatementRange &statementRange,
+                               const TimeLoop *timeLoop) {
   try {
     Evaluator parts{unit, statementRange};
-    return run(parts);
+    return run(parts, timeLoop);
   } catch (const Refused &refused) {
     return refused.refusal;
   }

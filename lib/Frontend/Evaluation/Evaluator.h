@@ -19,7 +19,11 @@
 
 namespace parcc::frontend {
 
-Refusable<Evaluation> evaluate(Unit &unit, const StatementRange &statementRange);
+struct TimeLoop;
+
+/// With a time loop, the range is its body, and the region its quiet steps.
+Refusable<Evaluation> evaluate(Unit &unit, const StatementRange &statementRange,
+                               const TimeLoop *timeLoop = nullptr);
 
 /// The parts, each of which keeps its own state.
 struct Evaluator {

@@ -175,7 +175,7 @@ Block launchProduct(Session &session, const Phase &phase, const ContractionKerne
       session.launch("product", "A block for each tile of " + describe(lowering.model, phase) + '.',
                      Partials(lowering, phase, false).withScalars(kernel.body()), {kernel.blocks()},
                      {i64(ContractionKernel::threads)}, tiling.residentBlocks));
-  return {If{isLarge(lowering, phase), block, launchMap(session, phase)}};
+  return {If{isLarge(lowering, phase, phase.depth), block, launchMap(session, phase)}};
 }
 
 } // namespace parcc::lowering

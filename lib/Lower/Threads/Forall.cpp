@@ -66,6 +66,7 @@ private:
   Var chunk = makeVar("chunk", Type::I64);
   Expr chunks, mostChunks;            ///< the host knows the second
   Expr rows, columns;                 ///< of pieces, if two axes are shared
+  Expr layers = i64(1);               ///< of each of those, along a third
   std::unordered_map<Var, Var> slots; ///< a value for each chunk
   std::vector<Var> copies;
   /// For the arrays that stay as they are until the sum of their copies is seen to be finite.
@@ -168,6 +169,11 @@ private:
                       chunks, strips));
     columns = let(block, "columns",
                   select(equal(rows % chunks, i64(0)), i64(1), min(ceilDiv(enough, rows), chunks)));
+    if (phase.sharedAxes < 3)
+      return;
+    const Expr wanted = columns;
+    columns = let(block, "some_columns", min(wanted, ranges[1].count));
+    layers = let(block, "layers", ceilDiv(wanted, columns));
   }
 
   void reserveStorage() {
@@ -255,9 +261,15 @@ private:
     };
     if (!rows)
       return runPiece({{chunk, chunks}});
-    return {repeat("piece", cutAt(rows * columns, chunk, chunks),
-                   cutAt(rows * columns, chunk + i64(1), chunks), [&](const Var &piece) {
-                     return runPiece({{piece / columns, rows}, {piece % columns, columns}});
+    const Expr pieces = rows * columns * layers;
+    return {repeat("piece", cutAt(pieces, chunk, chunks), cutAt(pieces, chunk + i64(1), chunks),
+                   [&](const Var &piece) {
+                     std::vector<std::pair<Expr, Expr>> shares = {
+                         {piece / layers / columns, rows},
+                         {piece / layers % columns, columns},
+                         {piece % layers, layers}};
+                     shares.resize(phase.sharedAxes);
+                     return runPiece(shares);
                    })};
   }
 

@@ -89,7 +89,8 @@ std::optional<Block> sumInLanes(Team &team, const For &loop, const Peaks &peaks)
       spreads.push_back({each, std::nullopt, peak->second});
     else if (mode == FloatMode::Fast || !mayCancel(loop.body, each.target))
       spreads.push_back({each, std::nullopt});
-    else if (auto again = repeatInOrder({loop.counter, begin, rest, 1, loop.body}, each.target))
+    else if (auto again =
+                 repeatInOrder({loop.counter, begin, rest, 1, loop.body}, each.target, true))
       spreads.push_back({each, again});
   }
   if (spreads.empty())

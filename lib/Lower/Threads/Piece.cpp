@@ -1,5 +1,5 @@
 #include "../Work.h"
-#include "Team.h"
+#include "Packing.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace parcc::lowering {
@@ -53,6 +53,20 @@ Expr withVectorMaths(const Expr &expr) {
              : expr;
 }
 
+For withOpaqueStrides(For loop) {
+  const auto hide = [&](const Expr &part) {
+    for (const int side : {0, 1})
+      if (part.is(Op::Mul) && part.type() == Type::I64 && part[side].asInteger() > 1 &&
+          reads(part[1 - side], loop.counter))
+        return call(Type::I64, "parcc_opaque", {part[side]}) * part[1 - side];
+    return part;
+  };
+  loop.body = rewriteExprs(loop.body, [&](const Expr &expr) {
+    return expr.is(Op::Load) ? expr.with({rewrite(expr[0], hide)}) : expr;
+  });
+  return loop;
+}
+
 /// The code for one strip of each axis.
 class StripWriter {
 public:
@@ -63,11 +77,17 @@ public:
         further(further), peaks(peaks), expansion(team, phase, strips, declarations) {}
 
   Block run() {
+    if (!phase.packed.empty())
+      return writePacked();
+    if (phase.diagonals)
+      return sweepDiagonals(team, phase, strips, [&](const std::vector<Window> &part) {
+        return write(phase.body, part, true);
+      });
     if (!phase.contracted)
       return write(phase.body, strips, true);
     if (phase.contracted->violations.empty())
-      return {
-          If{isLarge(lowering, phase), writeContracted(strips), write(phase.body, strips, false)}};
+      return {If{isLarge(lowering, phase, phase.depth), writeContracted(strips),
+                 write(phase.body, strips, false)}};
     return aroundViolations();
   }
 
@@ -81,13 +101,24 @@ private:
   const Peaks &peaks;
   Expansion expansion;
 
-  Block write(const ScheduleForest &order, const std::vector<Window> &windows, bool isExpanded) {
+  Block writePacked() {
+    const Packing packing(team, phase, strips);
+    Block block = packing.sizes, packed = packing.copies;
+    append(packed, write(phase.body, strips, true, &packing));
+    append(block, packing.fits.asInteger() == 1
+                      ? packed
+                      : Block{If{packing.fits, packed, write(phase.body, strips, true)}});
+    return block;
+  }
+
+  Block write(const ScheduleForest &order, const std::vector<Window> &windows, bool isExpanded,
+              const Packing *packing = nullptr) {
     Loops loops(lowering, phase, windows, order, further);
     return loops.write(
         [&](StatementId id) {
-          const Block body = lowering.settings.floatMode == FloatMode::Fast
-                                 ? rewriteExprs(bodyOf(id), withVectorMaths)
-                                 : bodyOf(id);
+          Block body = packing ? packing->apply(id, bodyOf(id)) : bodyOf(id);
+          if (lowering.settings.floatMode == FloatMode::Fast)
+            body = rewriteExprs(body, withVectorMaths);
           return isExpanded ? expansion.apply(body) : body;
         },
         [&](const For &loop, const ScheduleTree &tree) { return refine(loop, tree); });
@@ -95,8 +126,15 @@ private:
 
   /// Carries out what the plan says of the loop. Where isl has split a loop, a part may lack what
   /// that needs, and stays plain.
-  Block refine(const For &loop, const ScheduleTree &tree) {
+  Block refine(const For &plain, const ScheduleTree &tree) {
     const std::string &name = tree.hyperplane.name;
+    if (const std::optional<Block> peeled =
+            tree.peelsBorders ? peelBorders(lowering.model, phase, tree, plain) : std::nullopt) {
+      lowering.note(applied::BorderPeeling{name});
+      lowering.hasFasterLoop = true;
+      return *peeled;
+    }
+    const For loop = tree.hidesStrides ? withOpaqueStrides(plain) : plain;
     std::optional<Block> refined = applyStrategy(loop, tree);
     if (tree.unrollAndJam && (refined = unrollAndJam(loop, tree.unrollAndJam)))
       lowering.note(applied::UnrollAndJam{name, tree.unrollAndJam});
@@ -109,6 +147,13 @@ private:
     return refined.value_or(Block{loop});
   }
 
+  void noteLaneTrips(const ScheduleTree &tree) {
+    const auto &[id, value] = *tree.hyperplane.values.begin();
+    for (const auto &[depth, loop] : llvm::enumerate(lowering.model.statements[id].loops))
+      if (poly::coefficient(value, depth) != 0)
+        lowering.laneTrips = max(lowering.laneTrips, tripsOf(lowering, loop, 0));
+  }
+
   std::optional<Block> applyStrategy(const For &loop, const ScheduleTree &tree) {
     const std::string &name = tree.hyperplane.name;
     switch (tree.strategy) {
@@ -117,6 +162,7 @@ private:
     case ScheduleTree::Strategy::VectorAccumulators:
       if (std::optional<Block> inLanes = sumInLanes(team, loop, peaks)) {
         lowering.note(applied::VectorAccumulators{name});
+        noteLaneTrips(tree);
         return inLanes;
       }
       break;
@@ -197,7 +243,7 @@ private:
       Block each{Assign{parts.back().first, byPart(whole.first, from, to)},
                  Assign{parts.back().last, byPart(from, to, end) - i64(1)}};
       append(each, when(atMost(parts.back().first, parts.back().last),
-                        {If{both(unequal(part, i64(1)), isLarge(lowering, phase)),
+                        {If{both(unequal(part, i64(1)), isLarge(lowering, phase, phase.depth)),
                             writeContracted(parts), write(phase.body, parts, false)}}));
       return each;
     }));

@@ -18,20 +18,23 @@ Block lowerPipeline(Team &team, const Phase &phase) {
   const std::vector<Range> ranges = rangesOf(lowering, phase, block);
   const Range &down = ranges[0], &across = ranges[1];
   // Tiles shrink until every thread has several.
-  const Expr height =
-      let(block, "height",
-          limited(down.count / (i64(2) * team.size), i64(1), i64(phase.axes[0].strip)));
+  const Expr share = limited(down.count / (i64(2) * team.size), i64(1), i64(phase.axes[0].strip));
+  constexpr std::int64_t lanes = 16;
+  const Expr height = let(
+      block, "height",
+      phase.diagonals ? select(less(share, i64(lanes)), share, share - share % i64(lanes)) : share);
   const Expr rowLength = rowLengthOf(lowering, phase, phase.axes[1], across.count);
   const Expr width = let(
       block, "width", limited(rowLength / (i64(4) * team.size), i64(1), i64(phase.axes[1].strip)));
-  // Every thread gets as many rows, unless they must line up with the columns along a diagonal.
+  // Every thread gets as many rows, unless they must line up with the columns or fill vectors.
+  const bool keepsHeight = phase.contracted || phase.diagonals;
   const Expr fewest = ceilDiv(down.count, height);
   const Expr rows =
       let(block, "rows",
-          phase.contracted ? fewest : min(ceilDiv(fewest, team.size) * team.size, down.count));
+          keepsHeight ? fewest : min(ceilDiv(fewest, team.size) * team.size, down.count));
   const auto startOf = [&](const Expr &row) {
     return down.first +
-           (phase.contracted ? min(row * height, down.count) : cutAt(down.count, row, rows));
+           (keepsHeight ? min(row * height, down.count) : cutAt(down.count, row, rows));
   };
   const Expr perRow = let(block, "tickets_per_row", ceilDiv(across.count, width) + i64(1));
 

@@ -49,9 +49,59 @@ std::int64_t barriersToMerge(const Lowering &lowering, const Phase &phase) {
   return foldsArray ? lowering.settings.machine.team.barriersPerFork : 0;
 }
 
+/// Whether the clock may choose between the original loop and the generated code. A sum may round
+/// differently in the original even if parcc keeps its order: the compiler may fuse its products in
+/// only one of them, and a callee may have a nest of its own.
+bool mayRunOriginal(const Lowering &lowering) {
+  const Model &model = lowering.model;
+  const auto isFloatSum = [&](const Dependence &dependence) {
+    return dependence.isCarried && dependence.fold &&
+           rounds(*dependence.fold, accessAt(model, dependence.sink).type);
+  };
+  return !model.region.isPrelude && (lowering.settings.floatMode != FloatMode::Reproducible ||
+                                     (lowering.nest.remark.regrouped.empty() &&
+                                      llvm::none_of(lowering.dependences.all, isFloatSum)));
+}
+
+/// Leaves for the original loop if the plan has several phases for the sake of small contractions.
+Block demandLargeContraction(const Lowering &lowering, const Plan &plan) {
+  const std::vector<const Phase *> phases = phasesOf(plan.steps);
+  Expr isAnyLarge;
+  for (const Phase *phase : phases)
+    if (phase->contracted)
+      isAnyLarge = either(isAnyLarge ? isAnyLarge : boolean(false), isLarge(lowering, *phase, 0));
+  if (!isAnyLarge || phases.size() == 1)
+    return {};
+  const double least = lowering.settings.machine.contraction.leastWorkInPlainLoops;
+  return lowering.demand(
+      either(either(isAnyLarge, atMost(realConstant(Type::F64, least), lowering.work)),
+             Lowering::paysFor(constant(Type::F64, 0))),
+      "too little work");
+}
+
+/// The clock may not hand a regrouped sum back to the original loop. So a sum that only threads can
+/// speed up is regrouped only where they surely gain, with copies of arrays even more so.
+Block demandGainFromRegrouping(const Lowering &lowering, const Plan &plan) {
+  if (lowering.nest.remark.regrouped.empty() || mayRunOriginal(lowering) ||
+      lowering.hasFasterLoop || isReordered(plan))
+    return {};
+  const bool copiesArrays = llvm::any_of(phasesOf(plan.steps), [&](const Phase *phase) {
+    return barriersToMerge(lowering, *phase) > 0;
+  });
+  const TeamCosts &costs = lowering.settings.machine.team;
+  const Expr isLong = atMost(constant(Type::F64, leastWork * (copiesArrays ? costs.arraySumThreshold
+                                                                           : costs.sumThreshold)),
+                             lowering.work);
+  const Expr hasLanes =
+      both(boolean(!copiesArrays), atMost(i64(2 * leastLaneTrips), lowering.laneTrips));
+  return lowering.demand(
+      either(either(isLong, hasLanes), Lowering::paysFor(constant(Type::F64, 0))),
+      "too little work");
+}
+
 /// Sets `threads`, or leaves for the original loop.
 Block chooseThreads(const Team &team, const Plan &plan) {
-  const Lowering &lowering = team.lowering;
+  Lowering &lowering = team.lowering;
   const TeamCosts &costs = lowering.settings.machine.team;
   const Expr barriers = sumOverPhases(lowering, plan.steps, [&](const Step &step) {
     const Phase &phase = step.phase.value();
@@ -65,7 +115,8 @@ Block chooseThreads(const Team &team, const Plan &plan) {
                                                                 : costs.stepsPerBarrier));
   });
   const Expr perFork = constant(Type::F64, costs.barriersPerFork);
-  Block block;
+  Block block = demandLargeContraction(lowering, plan);
+  append(block, demandGainFromRegrouping(lowering, plan));
   const Expr share =
       let(block, "share",
           barriers == constant(Type::F64, 0) ? Expr(lowering.work)
@@ -76,14 +127,21 @@ Block chooseThreads(const Team &team, const Plan &plan) {
     append(block, when(lowering.alwaysRegroups ? boolean(true) : regroups,
                        {Assign{team.threads, max(team.threads, i64(1))}}));
   }
-  Expr pays = unequal(team.threads, i64(0));
   // The same loops on one thread would only add the checks. They run only if the nest is forced,
   // which is when the runtime accepts no work at all.
   const Expr gaining = isReordered(plan) ? share / constant(Type::F64, costs.reorderingThreshold)
                                          : constant(Type::F64, 0);
   if (lowering.nest.remark.regrouped.empty() && !lowering.hasFasterLoop)
-    pays = either(less(i64(1), team.threads), Lowering::paysFor(gaining));
-  append(block, lowering.demand(pays, "too little work"));
+    append(block, when(both(equal(team.threads, i64(1)), negation(Lowering::paysFor(gaining))),
+                       {Assign{team.threads, i64(0)}}));
+  Program &program = lowering.nest.program;
+  program.tunerVariable = lowering.model.region.name + "_tuner";
+  block.push_back(Invoke{"parcc_choose",
+                         {symbol(Type::Ptr, '&' + program.nestVariable),
+                          symbol(Type::Ptr, '&' + program.tunerVariable), lowering.work,
+                          team.threads, constant(Type::I32, mayRunOriginal(lowering))},
+                         team.threads});
+  append(block, when(equal(team.threads, i64(0)), {Return{constant(Type::I32, 0)}}));
   return block;
 }
 

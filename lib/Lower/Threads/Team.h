@@ -57,6 +57,13 @@ Invoke outlineTile(Team &team, const Phase &phase, const Block &code,
 Block multiply(Team &team, const Phase &phase, const Contraction &contraction,
                const std::vector<Window> &windows, llvm::function_ref<Block(const Block &)> place);
 
+/// A tile of a phase with a `DiagonalSweep`. `writePlain` gives the code for any other part of it.
+Block sweepDiagonals(Team &team, const Phase &phase, const std::vector<Window> &tile,
+                     llvm::function_ref<Block(const std::vector<Window> &)> writePlain);
+
+/// Nothing if isl has already taken the tests out.
+std::optional<Block> peelBorders(const Model &model, const Phase &phase, const ScheduleTree &tree,
+                                 const For &loop);
 Block screenSelection(const For &loop, const GuardedBody &guarded);
 Block compactWithoutBranch(const For &loop, const Filter &filter);
 

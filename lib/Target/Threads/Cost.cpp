@@ -1,4 +1,5 @@
 #include "Cost.h"
+#include "Packing.h"
 #include "llvm/ADT/STLExtras.h"
 #include <limits>
 #include <set>
@@ -87,7 +88,7 @@ private:
   double trafficOf(const Statement &statement, llvm::ArrayRef<LoopSweep> sweeps) {
     std::vector<const Access *> streams;
     for (const Access &access : statement.accesses)
-      if (model.arrays[access.array].kind != Array::Kind::Scalar &&
+      if (model.arrays[access.array].kind != Array::Kind::Scalar && !isPacked(phase, access) &&
           llvm::none_of(streams, [&](const Access *other) {
             return other->array == access.array && other->strides == access.strides;
           }))
@@ -105,8 +106,17 @@ private:
       instances *= sweeps[loops++].trips;
     // So does a loop of the plan, if all of the phase fits.
     const double pieces = sizes.instancesOf(statement, phase.depth) / instances;
+    const auto isReused = [&](const Access *access) {
+      return access->strides[phase.depth - 1] == 0;
+    };
     const bool staysCached =
-        phase.depth > 0 && pieces * footprint(loops) <= machine.team.cores * core.cacheBytes;
+        phase.depth > 0 &&
+        llvm::any_of(streams,
+                     [&](const Access *access) {
+                       return isReused(access) &&
+                              footprintOf(*access, sweeps) > core.lineBytes * core.streams;
+                     }) &&
+        pieces * footprint(loops) <= machine.team.cores * core.cacheBytes;
     const bool sharesStrips =
         llvm::any_of(phase.axes, [](const Axis &axis) { return axis.strip > 1; });
     if (loops + (sharesStrips ? 0 : 1) >= sweeps.size())
@@ -150,6 +160,8 @@ private:
         cycles /= core.vectorGain;
       for (const Access &access : statement.accesses) {
         const std::optional<std::int64_t> stride = strideAlong(access, innermost->direction);
+        if (isPacked(phase, access))
+          continue;
         // A walk down a column needs a line, and often a page, for each element.
         cycles += !stride ? core.gatherCycles
                   : double(*stride) >= core.columnStrideBytes && innermost->trips > core.streams
@@ -236,7 +248,8 @@ double costOnThreads(const Problem &problem, const Phase &phase) {
              relaxation.kind != Relaxation::Kind::Compaction)
       cycles *= array.sizes.empty() ? machine.team.vectorCopyLoss : machine.team.matrixCopyLoss;
   }
-  const double efficiency = phase.kind == Phase::Kind::Forall ? 1 : machine.team.pipelineEfficiency;
+  const double efficiency =
+      phase.kind == Phase::Kind::Pipeline ? machine.team.pipelineEfficiency : 1;
   return (cycles / (std::min(machine.team.cores, pieces) * efficiency)) +
          machine.team.barrierCycles;
 }

@@ -1,4 +1,6 @@
 #include "Cost.h"
+#include "Diagonals.h"
+#include "Packing.h"
 #include "Products.h"
 #include "Refinement.h"
 #include "Wavefront.h"
@@ -46,19 +48,24 @@ Phase sunk(const Model &model, const Chain &chain, std::optional<std::size_t> ou
 
 std::vector<Phase> mapChain(const Model &model, const Chain &chain) {
   std::vector<Phase> phases{plainPhase(chain)};
-  for (const Hyperplane &hyperplane : llvm::ArrayRef(chain.hyperplanes).take_front(2))
+  // Two outer loops may be short, as over a batch and channels. An innermost one keeps its bounds.
+  const std::size_t collapsed = chain.hyperplanes.size() > 3 ? 3 : 2;
+  for (const Hyperplane &hyperplane : llvm::ArrayRef(chain.hyperplanes).take_front(collapsed))
     phases.front().axes.push_back({hyperplane});
   phases.front().sharedAxes = phases.front().axes.size();
   if (chain.hyperplanes.size() > 1) {
     Phase &outermost = phases.emplace_back(Phase(phases.front()));
-    outermost.axes.pop_back();
+    outermost.axes.resize(1);
     outermost.sharedAxes = 1;
   }
 
+  const auto isScalar = [&](const Relaxation &relaxation) {
+    return model.arrays[relaxation.array].kind == Array::Kind::Scalar;
+  };
   const bool mayReorder = llvm::all_of(chain.relaxations, [&](const Relaxation &relaxation) {
-    return model.arrays[relaxation.array].kind == Array::Kind::Scalar && !relaxation.keepsLast &&
-           (relaxation.kind == Relaxation::Kind::Private ||
-            relaxation.kind == Relaxation::Kind::Reduction);
+    return !relaxation.keepsLast &&
+           (relaxation.kind == Relaxation::Kind::Reduction ||
+            (relaxation.kind == Relaxation::Kind::Private && isScalar(relaxation)));
   });
   const std::size_t count = chain.hyperplanes.size();
   const bool isOneLoop = count == 1 && llvm::all_of(chain.statements, [&](StatementId id) {
@@ -76,9 +83,21 @@ std::vector<Phase> mapChain(const Model &model, const Chain &chain) {
     if (chain.keptInOrder.empty() || (keepsOrder && respects(phase.body, chain.keptInOrder)))
       phases.push_back(phase);
   };
+  const auto offerPacked = [&] {
+    for (std::size_t inner = count; inner-- > first;)
+      if (const auto packed = withPackedOperands(
+              model, chain, sunk(model, chain, std::nullopt, inner, narrowStrip)))
+        offer(*packed);
+  };
+  // A sum into an array gains nothing from strips, but the search for its element may.
+  if (!llvm::all_of(chain.relaxations, isScalar)) {
+    offerPacked();
+    return phases;
+  }
   for (const std::int64_t strip : {innermostStrip, narrowStrip, jammedRows})
     for (std::size_t inner = count; inner-- > first;)
       offer(sunk(model, chain, std::nullopt, inner, strip));
+  offerPacked();
   for (std::size_t inner = count; inner-- > first;)
     for (std::size_t outer = first; outer < count; ++outer)
       if (outer != inner)
@@ -208,6 +227,7 @@ public:
     return costOnThreads(problem, phase);
   }
   void refine(const Problem &problem, Phase &phase, const Edges &edges) const override {
+    sweepDiagonals(problem.model, phase);
     refineInnerLoops(problem, phase, edges);
   }
 };

@@ -1,6 +1,8 @@
 #include "Refinement.h"
 #include "../InnerLoops.h"
+#include "Packing.h"
 #include "parcc/Transform/Accumulators.h"
+#include "parcc/Transform/Borders.h"
 #include "parcc/Transform/GuardedLoops.h"
 #include "parcc/Transform/Stores.h"
 #include "llvm/ADT/STLExtras.h"
@@ -46,6 +48,25 @@ public:
     const double inLanes = cycles / core.vectorGain + core.laneFoldCycles / inner.trips;
     return canSumInLanes() && inLanes < waiting ? Strategy::VectorAccumulators : Strategy::Plain;
   }
+
+  /// Whether it reads fields of records, and computes enough to repay gathering them into vectors.
+  bool gathersFields() const {
+    constexpr std::int64_t leastFields = 5;
+    constexpr double cyclesPerField = 3;
+    double fields = 0;
+    for (const auto &[id, direction] : inner.directions) {
+      if (!canVectorize(model.statements[id]))
+        return false;
+      for (const Access &access : model.statements[id].accesses)
+        if (const Stride stride = strideAlong(access, direction);
+            !access.isWrite && !isPacked(phase, access))
+          fields += stride >= leastFields * sizeOf(access.type) &&
+                    double(*stride) < machine.core.columnStrideBytes;
+    }
+    return fields > 0 && cycles >= cyclesPerField * fields;
+  }
+
+  bool hasBorders() const { return findInterior(outline).has_value(); }
 
   /// What unroll-and-jam of `outer` saves in each iteration, if the dependences allow it.
   double savedByJamming(const MovingLoop &outer) const {
@@ -109,7 +130,7 @@ private:
                  llvm::function_ref<bool(const Access &, Stride, Stride)> test) const {
     for (const auto &[id, direction] : inner.directions)
       for (const Access &access : model.statements[id].accesses)
-        if (model.arrays[access.array].kind != Array::Kind::Scalar &&
+        if (model.arrays[access.array].kind != Array::Kind::Scalar && !isPacked(phase, access) &&
             test(access,
                  outer.directions.contains(id) ? strideAlong(access, outer.directions.at(id))
                                                : Stride(),
@@ -150,7 +171,7 @@ private:
       // A sum that cancels in its lanes must be taken again in order.
       return canSpread(each, mode) && !(movesStrip && expanded.contains(each.target.var())) &&
              (mode == FloatMode::Fast || !mayCancel(outline.body, each.target) ||
-              repeatInOrder(outline, each.target));
+              repeatInOrder(outline, each.target, true));
     };
     return inner.tree->mayRegroup && !isHeavy && !storesUnchecked(model, outline.body) &&
            llvm::any_of(accumulatorsOf(outline), isSpread);
@@ -168,7 +189,27 @@ void refine(const Problem &problem, const Phase &phase, ScheduleForest &forest, 
       return const_cast<ScheduleTree *>(loop.tree);
     };
     const InnerLoopPlanner planner(problem, phase, isExpanded, loops.back());
-    editable(loops.back())->strategy = planner.chooseStrategy();
+    const Strategy strategy = editable(loops.back())->strategy = planner.chooseStrategy();
+    editable(loops.back())->hidesStrides =
+        (strategy == Strategy::VectorAccumulators || !loops.back().tree->carriesValue) &&
+        planner.gathersFields();
+    // The innermost loop that is long has the borders. Shorter ones in it go through a window.
+    const auto isLong = [&](const MovingLoop &loop) {
+      return loop.trips > problem.machine.core.mostUnrolledTrips;
+    };
+    if (const auto row = llvm::find_if(llvm::reverse(loops), isLong);
+        row != loops.rend() && (row != loops.rbegin() || strategy == Strategy::Plain)) {
+      MovingLoop along = *row;
+      std::erase_if(along.directions, [&](const auto &each) {
+        return !loops.back().directions.contains(each.first);
+      });
+      if (!along.directions.empty() &&
+          InnerLoopPlanner(problem, phase, isExpanded, along).hasBorders()) {
+        editable(*row)->peelsBorders = true;
+        editable(loops.back())->strategy = Strategy::Plain;
+        return;
+      }
+    }
     if (loops.size() < 2)
       return;
     const MovingLoop &outer = loops[loops.size() - 2];

@@ -20,6 +20,24 @@ PARCC_ANYWHERE long parcc_floor_div(long dividend_, long divisor_) {
   return dividend_ / divisor_ - (dividend_ % divisor_ < 0 ? 1 : 0);
 }
 
+/* How many values in a row, from `value_` up, leave another remainder. 0 where that is not plain.
+ */
+PARCC_ANYWHERE long parcc_steps_to_remainder(long value_, long period_, long remainder_) {
+  if (value_ < 0 || remainder_ < 0 || remainder_ >= period_)
+    return 0;
+  value_ %= period_;
+  return remainder_ - value_ + (remainder_ < value_ ? period_ : 0);
+}
+
+/* How many values in a row, from `value_` up, are less than `end_`, if that is at most `most_`. */
+PARCC_ANYWHERE long parcc_steps_below(long value_, long end_, long most_) {
+  if (value_ >= end_)
+    return 0;
+  return PARCC_CAST(
+      long, parcc_min_ulong(PARCC_CAST(unsigned long, end_) - PARCC_CAST(unsigned long, value_),
+                            PARCC_CAST(unsigned long, most_)));
+}
+
 /* Modulo 2^64. */
 PARCC_ANYWHERE unsigned long parcc_power(unsigned long base_, unsigned long exponent_) {
   unsigned long result_ = 1;

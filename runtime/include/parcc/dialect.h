@@ -89,6 +89,9 @@
 #endif
 #endif
 
+/* Checks run once for a whole nest, and compile faster for size. */
+#define PARCC_COLD PARCC_NOINLINE __attribute__((__cold__))
+
 /* Whether the compiler may assume that no value is infinite or NaN. */
 #if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
 #define PARCC_FINITE_MATHS 1

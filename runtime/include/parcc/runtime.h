@@ -9,6 +9,7 @@
 #include "forall.h"
 #include "premises.h"
 #include "search.h"
+#include "tuner.h"
 #include "vector.h"
 #include "verify.h"
 
@@ -21,6 +22,12 @@ typedef struct parcc_nest {
   const char *parcc_id;
   void *parcc_state;
 } parcc_nest;
+
+/* Until the runtime has marked a nest, no call of it is timed or verified. */
+void parcc_mark(parcc_nest *);
+PARCC_INLINE int parcc_is_marked(const parcc_nest *nest_) {
+  return __builtin_expect(!!__atomic_load_n(&nest_->parcc_state, __ATOMIC_RELAXED), 0) != 0;
+}
 
 /* One thread's view of a fork. */
 typedef struct parcc_team parcc_team;
@@ -67,6 +74,10 @@ void parcc_await(parcc_team *, long, long);
 
 /* (base, low, high): whether reading any of those bytes is free of faults. */
 int parcc_is_readable(const void *, long, long);
+
+/* (row pointers, diagonals, pitch, height, width, 1, 2, 4 or 8 bytes of an element): sets each
+ * `rows[r][c]` to `diagonals[(r + c) * pitch + r]`. */
+void parcc_unskew(const void *, const void *, long, long, long, long);
 
 /* A set of byte ranges, for the rows of a table of pointers. Null is a set that fails the test. */
 void *parcc_ranges_begin(void);

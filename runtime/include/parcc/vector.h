@@ -50,6 +50,14 @@
   PARCC_C_LINKAGE float __builtin_sqrtf(float) __attribute__((__const__));
 #endif
 
+/* GCC vectorizes no loads with a constant stride such as 5 or 10, but does with an unknown one. */
+PARCC_INLINE long parcc_opaque(long value_) {
+#ifndef __clang__
+  __asm__("" : "+r"(value_));
+#endif
+  return value_;
+}
+
 /* Under --fp=fast, GCC calls the vector forms that glibc has of these. */
 /* clang-format off */
 #if defined __x86_64__ && defined __gnu_linux__ && !defined __clang__ && !defined __CUDACC__
