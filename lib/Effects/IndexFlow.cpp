@@ -21,9 +21,8 @@ SetVector<const Value *> ancestorsOf(const Value *value,
 }
 
 /// An array of the iteration's own may hold anything.
-bool mayFollowCounter(const SetVector<const Value *> &ancestors, const Iteration &iteration) {
-  return ancestors.contains(counterIn(iteration.function, iteration.body)) ||
-         any_of(ancestors, IsaPred<AllocaInst>);
+bool mayFollowCounter(const SetVector<const Value *> &ancestors, const Value *counter) {
+  return ancestors.contains(counter) || any_of(ancestors, IsaPred<AllocaInst>);
 }
 
 /// Not just as in `rows[i % 2]`.
@@ -36,7 +35,7 @@ bool movesOn(const Value *address, const Iteration &iteration) {
             : nullptr;
     return !limit || limit->getValue().uge(fewRows);
   });
-  return mayFollowCounter(ancestors, iteration);
+  return mayFollowCounter(ancestors, counterIn(iteration.function, iteration.body));
 }
 
 /// As in `out[count++]`, and not as in `rows[current][j]` or after a swap of two pointers.
@@ -63,10 +62,11 @@ bool isPacked(const Value *address, Symbolic &values) {
 bool mayBeState(const Root &root, const Iteration &iteration, Symbolic &values) {
   std::vector<const Instruction *> accesses;
   bool isFixed = true;
+  const Value *counter = counterIn(iteration.function, iteration.body);
   for (const Access &access : iteration.accesses)
     if (isThroughRoots(access, root, iteration.body)) {
       accesses.push_back(access.at);
-      isFixed &= !mayFollowCounter(ancestorsOf(access.touch.address), iteration);
+      isFixed = isFixed && !mayFollowCounter(ancestorsOf(access.touch.address), counter);
     }
   return isFixed || findStep(accesses, values);
 }

@@ -28,7 +28,8 @@ const VarDecl *incrementedBy(const Stmt *stmt) {
 
 class TestReader {
 public:
-  TestReader(const VarDecl *counter, const Usage &inLoop) : counter(counter), inLoop(inLoop) {}
+  TestReader(const TimeLoop &form, const Usage &inLoop)
+      : counter(form.counter), limit(form.limit), inLoop(inLoop) {}
   std::vector<Event> events;
 
   /// Whether the condition is false unless one of the events holds.
@@ -52,13 +53,39 @@ public:
 
 private:
   const VarDecl *counter;
+  const Expr *limit;
   const Usage &inLoop;
+
+  /// As in `t < options->steps`.
+  bool isReadByLimit(const VarDecl *pointer) const {
+    const auto isChoice = [](const Stmt *node) {
+      const auto *binary = dyn_cast<BinaryOperator>(node);
+      return isa<AbstractConditionalOperator, UnaryExprOrTypeTraitExpr>(node) ||
+             (binary && binary->isLogicalOp());
+    };
+    return limit && !anyNode(limit, isChoice) && anyNode(limit, [&](const Stmt *node) {
+             const auto *member = dyn_cast<MemberExpr>(node);
+             const auto *name =
+                 member ? dyn_cast<DeclRefExpr>(member->getBase()->IgnoreParenImpCasts()) : nullptr;
+             return name && name->getDecl() == pointer && isa<FieldDecl>(member->getMemberDecl());
+           });
+  }
 
   bool isValidPointer(const Expr *pointer, bool isGuarded) const {
     const auto *name = dyn_cast<DeclRefExpr>(pointer->IgnoreParenImpCasts());
-    const auto *var = name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+    const auto *var = name ? dyn_cast<ParmVarDecl>(name->getDecl()) : nullptr;
     return isa<CXXThisExpr>(pointer->IgnoreParenImpCasts()) ||
-           (!isGuarded && isa_and_nonnull<ParmVarDecl>(var) && inLoop.neverChanges(var));
+           (var && inLoop.neverChanges(var) && (!isGuarded || isReadByLimit(var)));
+  }
+
+  /// Behind a guard, only a small step may be taken, which no real size or count overflows in.
+  static bool isHarmless(const BinaryOperator &operation, bool isGuarded) {
+    const auto *literal = dyn_cast<IntegerLiteral>(operation.getRHS()->IgnoreParenImpCasts());
+    if (operation.getOpcode() == BO_Div)
+      return literal && literal->getValue() != 0;
+    if (isGuarded && operation.getType()->isSignedIntegerType())
+      return operation.isAdditiveOp() && literal && literal->getValue().ule(2);
+    return operation.isAdditiveOp() || operation.getOpcode() == BO_Mul;
   }
 
   /// Whether it is an integer that can be evaluated before the program would.
@@ -66,14 +93,12 @@ private:
     return expr->getType()->isIntegerType() && !anyNode(expr, [&](const Stmt *node) {
              if (const auto *member = dyn_cast<MemberExpr>(node))
                return member->isArrow() && !isValidPointer(member->getBase(), isGuarded);
-             if (const auto *binary = dyn_cast<BinaryOperator>(node)) {
-               const auto *divisor =
-                   dyn_cast<IntegerLiteral>(binary->getRHS()->IgnoreParenImpCasts());
-               return !binary->isAdditiveOp() && binary->getOpcode() != BO_Mul &&
-                      !(binary->getOpcode() == BO_Div && divisor && divisor->getValue() != 0);
-             }
-             return !isa<DeclRefExpr, IntegerLiteral, ParenExpr, CastExpr, CXXThisExpr,
-                         ConstantExpr, SubstNonTypeTemplateParmExpr>(node);
+             if (const auto *binary = dyn_cast<BinaryOperator>(node))
+               return !isHarmless(*binary, isGuarded);
+             if (const auto *conversion = dyn_cast<CastExpr>(node))
+               return isGuarded && conversion->getCastKind() == CK_FloatingToIntegral;
+             return !isa<DeclRefExpr, IntegerLiteral, ParenExpr, CXXThisExpr, ConstantExpr,
+                         SubstNonTypeTemplateParmExpr>(node);
            });
   }
 
@@ -111,17 +136,14 @@ void readTests(TimeLoop &form) {
   for (const Stmt *stmt : form.body->body()) {
     followsIncrement |= incrementedBy(stmt) == form.counter;
     const auto *branch = dyn_cast<IfStmt>(stmt);
-    if (!branch)
-      continue;
-    TestReader reader(form.counter, inLoop);
-    const bool isRare = branch->getCond() && !branch->getElse() && !branch->getInit() &&
-                        !branch->getConditionVariable() && isRepeatable(branch->getCond()) &&
-                        !anyNode(branch, llvm::IsaPred<SwitchCase>) &&
-                        reader.read(branch->getCond(), isGuarded);
-    if (isRare)
+    TestReader reader(form, inLoop);
+    if (branch && branch->getCond() && !branch->getElse() && !branch->getInit() &&
+        !branch->getConditionVariable() && isRepeatable(branch->getCond()) &&
+        !anyNode(branch, llvm::IsaPred<SwitchCase>) && reader.read(branch->getCond(), isGuarded))
       form.tests.push_back({branch, reader.events, followsIncrement});
-    isGuarded |=
-        !isRare || anyNode(branch, llvm::IsaPred<BreakStmt, ContinueStmt, ReturnStmt, GotoStmt>);
+    // Any call may end the program, or throw.
+    isGuarded |= anyNode(stmt, llvm::IsaPred<BreakStmt, ContinueStmt, ReturnStmt, GotoStmt,
+                                             CallExpr, CXXConstructExpr, CXXNewExpr, CXXThrowExpr>);
   }
 }
 
@@ -143,9 +165,9 @@ std::optional<TimeLoop> readTimeLoop(const Stmt *loop) {
     TimeLoop form{loop, body, increment, incrementedBy(step)};
     if (!form.counter)
       continue;
-    readTests(form);
     if (condition)
       readCondition(condition, form);
+    readTests(form);
     if (!form.tests.empty())
       return form;
   }

@@ -1,7 +1,7 @@
 // The operands of a strip that lie apart are copied side by side, and the strip runs in vectors.
 // RUN: %parcc %s --report=text 2>&1 | FileCheck %s --implicit-check-not='packed the'
 // RUN: %compare-with-serial %s --marks
-// RUN: %compare-with-serial %s --fp=strict -O3 -march=native
+// RUN: %compare-with-serial %s -O3 -march=native
 #include "../support/show.h"
 float points[300 * 2100], centres[9 * 2100];
 int labels[300];
@@ -19,6 +19,27 @@ void nearest(int n, int k, int d, const float *x, const float *c, int *label) {
         least = distance, best = m;
     }
     label[i] = best;
+  }
+}
+
+// The search for the centre runs in vectors, and the sums keep their order.
+float sums[9 * 2100];
+int counts[9];
+void assign(int n, int k, int d, const float *x, const float *c) {
+  // CHECK: :[[@LINE+1]]:3: note: packed the elements of x that a tile reads
+  for (int i = 0; i < n; i++) { // expect: parallel
+    float least = 1e30f;
+    int best = 0;
+    for (int m = 0; m < k; m++) {
+      float distance = 0;
+      for (int j = 0; j < d; j++)
+        distance += (x[i * d + j] - c[m * d + j]) * (x[i * d + j] - c[m * d + j]);
+      if (distance < least)
+        least = distance, best = m;
+    }
+    counts[best]++;
+    for (int j = 0; j < d; j++)
+      sums[best * d + j] += x[i * d + j];
   }
 }
 
@@ -54,6 +75,7 @@ int main(void) {
   nearest(131, 9, 2100, points, centres, labels), SHOW(labels);
   nearest(300, 0, 5, 0, 0, labels), SHOW(labels);
   nearest(300, 9, 0, 0, 0, labels), SHOW(labels);
+  assign(3000, 9, 21, points, centres), SHOW(counts), SHOW(sums);
   pull(203, bodies), pull(1, bodies), relax(150, 53, bodies, bodies + 150);
   SHOW(bodies);
 }

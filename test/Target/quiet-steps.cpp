@@ -74,6 +74,33 @@ void watches(Grid &u, Grid &next, int n, int steps) {
   }
 }
 
+struct Options {
+  int steps, period;
+};
+void configured(Grid &u, Grid &next, int n, const Options *options) {
+  // CHECK: :[[@LINE+1]]:3: note: ran together the steps
+  for (int t = 0; t < options->steps; t++) {
+    step(u, next, n);
+    std::swap(u, next);
+    if ((t + 1) % options->period == 0)
+      printf("%u\n", u[n + 1]);
+  }
+}
+
+// The period may be read only once the first test has passed, and the product may overflow.
+void guarded(Grid &u, Grid &next, int n, const Options *options, int last) {
+  for (int t = 0; t < 30; t++) {
+    step(u, next, n);
+    std::swap(u, next);
+    if (t == 0 && !options)
+      throw t;
+    if (t % options->period == 0)
+      printf("%u\n", u[n + 1]);
+    if (last < 100 && t % (last * 1000) == 0)
+      printf("%d\n", t);
+  }
+}
+
 int main() {
 #pragma parcc off
   for (const int n : {3, 4, 41}) {
@@ -89,6 +116,14 @@ int main() {
     meddles(u, next, n, 60, 5);
     drifts(u, next, n, 30, 4);
     watches(u, next, n, 30);
+    const Options options = {25, 8};
+    configured(u, next, n, &options);
+    try {
+      guarded(u, next, n, &options, 5000000);
+      guarded(u, next, n, nullptr, 1);
+    } catch (int) {
+      puts("no options");
+    }
     SHOW_VECTOR(u);
     SHOW_VECTOR(next);
   }
