@@ -214,6 +214,21 @@ bool hidesShortLoop(const Problem &problem, const Phase &phase) {
                       [&](const Axis &axis) { return axis.strip != 1 && isShort(axis); });
 }
 
+/// As the centres are in k-means, beside the search for the nearest. Its copies then cost little.
+bool isSeldomUsed(const Problem &problem, const Phase &phase, ArrayId array) {
+  constexpr double seldom = 0.01;
+  double all = 0, uses = 0;
+  for (const StatementId id : phase.statements) {
+    const Statement &statement = problem.model.statements[id];
+    const double instances = problem.sizes.instancesOf(statement, phase.depth);
+    all += instances;
+    if (llvm::any_of(statement.accesses,
+                     [&](const Access &access) { return access.array == array; }))
+      uses += instances;
+  }
+  return uses < seldom * all;
+}
+
 } // namespace
 
 double costOnThreads(const Problem &problem, const Phase &phase) {
@@ -246,7 +261,9 @@ double costOnThreads(const Problem &problem, const Phase &phase) {
     // A copy of a matrix for each worker is a last resort.
     else if (phase.kind == Phase::Kind::Forall && array.kind == Array::Kind::Memory &&
              relaxation.kind != Relaxation::Kind::Compaction)
-      cycles *= array.sizes.empty() ? machine.team.vectorCopyLoss : machine.team.matrixCopyLoss;
+      cycles *= array.sizes.empty() || isSeldomUsed(problem, phase, relaxation.array)
+                    ? machine.team.vectorCopyLoss
+                    : machine.team.matrixCopyLoss;
   }
   const double efficiency =
       phase.kind == Phase::Kind::Pipeline ? machine.team.pipelineEfficiency : 1;

@@ -19,6 +19,17 @@ std::int64_t outerTile(std::size_t loops) { return loops <= 3 ? 32 : 8; }
 
 std::int64_t innermostTile(std::size_t loops) { return loops <= 2 ? 1024 : loops == 3 ? 512 : 256; }
 
+bool sumsIntoArray(const Model &model, const Chain &chain, const ScheduleTree &tree) {
+  const auto isSum = [&](const Access &access) {
+    return model.arrays[access.array].kind != Array::Kind::Scalar &&
+           llvm::is_contained(llvm::map_range(chain.relaxations, std::mem_fn(&Relaxation::array)),
+                              access.array);
+  };
+  return llvm::any_of(statementsOf({tree}), [&](StatementId id) {
+    return llvm::any_of(model.statements[id].accesses, isSum);
+  });
+}
+
 /// Cuts one or two of the chain's loops into strips, which become the innermost loops.
 Phase sunk(const Model &model, const Chain &chain, std::optional<std::size_t> outer,
            std::size_t inner, std::int64_t innerStrip = innermostStrip) {
@@ -32,8 +43,15 @@ Phase sunk(const Model &model, const Chain &chain, std::optional<std::size_t> ou
                                       : index == outer ? outerStrip
                                                        : 1});
   phase.sharedAxes = std::min<unsigned>(phase.axes.size(), 2);
-  phase.body = sinkInto(
-      sourceForest(model, chain.statements, chain.depth + chain.hyperplanes.size()), loops);
+  // The loops of an iteration's sums into arrays, which come last as a rule, stay innermost.
+  const ScheduleForest source =
+      sourceForest(model, chain.statements, chain.depth + chain.hyperplanes.size());
+  const auto sums = llvm::find_if(
+      source, [&](const ScheduleTree &tree) { return sumsIntoArray(model, chain, tree); });
+  phase.body = sinkInto({source.begin(), sums}, loops);
+  if (sums != source.end())
+    phase.body.push_back(
+        {.hyperplane = chain.hyperplanes[inner], .children = {sums, source.end()}});
   for (std::size_t index = chain.hyperplanes.size(); index-- > 0;)
     if (index != inner && index != outer)
       phase.body = {ScheduleTree{.hyperplane = chain.hyperplanes[index], .children = phase.body}};
