@@ -66,6 +66,7 @@ extern "C" void __sanitizer_cov_trace_pc() { ++blocks; }
 long parcc_least_work = 0;
 long parcc_threads_for(double) { return std::atol(std::getenv("PARCC_NUM_THREADS")); }
 int parcc_profiling = 0;
+__thread int parcc_wide_loops = 0;
 long parcc_choose(parcc_nest *, parcc_tuner *, double, long proposed, int) { return proposed; }
 void parcc_stop_clock(parcc_tuner *) {}
 void parcc_mark(parcc_nest *) {}

@@ -15,8 +15,8 @@ from compare import CXX, HERE, print_head, print_row, run
 
 FLAGS = ["-std=c++20", "-march=native", f"-I{HERE}"]
 
-# Too small to share, or with kept bodies, whose chunks go to whichever thread is free.
-UNCOUNTED = {"tiny", "counting_sort", "monte_carlo", "sparse_sweep"}
+# Serial, or with kept bodies, whose chunks go to whichever thread is free.
+UNCOUNTED = {"tiny", "scan", "softmax", "counting_sort", "monte_carlo", "sparse_sweep"}
 
 
 def build(name: str, options: argparse.Namespace) -> Path:

@@ -45,6 +45,8 @@ public:
                     : of(value, declares ? before : before.drop_back(), true))
             .value_or(opaque(var, before));
       }
+      if (!inFunction.isAssigned(var))
+        continue;
       Usage usage;
       usage.add(before.back());
       if (usage.isAssigned(var))

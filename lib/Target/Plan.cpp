@@ -16,7 +16,7 @@ void printForest(llvm::raw_ostream &out, const ScheduleForest &forest, unsigned 
       out << " in tiles of " << tree.tile;
     out << (!tree.carriesMemory ? ", independent" : tree.mayRegroup ? ", accumulating" : "");
     static constexpr std::array strategies = {"", ", in vector accumulators", ", screened",
-                                              ", compacted without a branch"};
+                                              ", compacted without a branch", ", unrolled"};
     out << strategies.at(std::size_t(tree.strategy));
     out << (tree.peelsBorders ? ", with its borders peeled" : "")
         << (tree.hidesStrides ? ", gathering fields" : "");

@@ -21,7 +21,13 @@ struct ScheduleTree {
   bool carriesMemory = true; ///< some iteration depends on another through memory
   bool mayRegroup = false;   ///< it does so only in updates, which may take any order
   bool carriesValue = true;  ///< an iteration must wait for the result of another
-  enum class Strategy : std::uint8_t { Plain, VectorAccumulators, Screening, BranchlessCompaction };
+  enum class Strategy : std::uint8_t {
+    Plain,
+    VectorAccumulators,
+    Screening,
+    BranchlessCompaction,
+    ScalarRows
+  };
   Strategy strategy = Strategy::Plain;
   bool hidesStrides = false; ///< from a compiler that vectorizes only some constant ones
   // Of loops that hold only statements and short loops:

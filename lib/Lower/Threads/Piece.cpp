@@ -67,6 +67,18 @@ For withOpaqueStrides(For loop) {
   return loop;
 }
 
+/// A compiler unrolls these blocks of trips before it could vectorize them.
+Stmt withoutVectors(const For &loop) {
+  constexpr std::int64_t trips = 8;
+  const auto block = [&](const Var &first) -> Block {
+    return {unrolled("row", i64(trips), [&](const Var &row) {
+      const Expr counter = first + row * i64(loop.step);
+      return when(less(counter, loop.end), substitute(loop.body, {{loop.counter, counter}}));
+    })};
+  };
+  return repeat("rows", loop.begin, loop.end, block, trips * loop.step);
+}
+
 /// The code for one strip of each axis.
 class StripWriter {
 public:
@@ -166,6 +178,8 @@ private:
         return inLanes;
       }
       break;
+    case ScheduleTree::Strategy::ScalarRows:
+      return Block{withoutVectors(loop)};
     case ScheduleTree::Strategy::Screening:
       if (const std::optional<GuardedBody> guarded = matchSelection(lowering.model, loop)) {
         lowering.note(applied::Screening{name});

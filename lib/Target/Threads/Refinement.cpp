@@ -45,6 +45,8 @@ public:
           movingCycles() < machine.operations.mispredictedBranch / 2)
         return Strategy::BranchlessCompaction;
     }
+    if (scattersFewRows())
+      return Strategy::ScalarRows;
     const double inLanes = cycles / core.vectorGain + core.laneFoldCycles / inner.trips;
     return canSumInLanes() && inLanes < waiting ? Strategy::VectorAccumulators : Strategy::Plain;
   }
@@ -123,6 +125,21 @@ private:
       calls |= expr.is(Op::Call) && !isSingleInstruction(expr);
     });
     return calls;
+  }
+
+  /// Whether it advances a few rows side by side. Vectors would be taken apart for each store, and
+  /// put together again for the next step.
+  bool scattersFewRows() const {
+    constexpr std::int64_t fewRows = 8;
+    const auto isFewRows = [&](const Axis &axis) {
+      return axis.strip > 1 && axis.strip <= fewRows &&
+             axis.hyperplane.name == inner.tree->hyperplane.name;
+    };
+    const auto scatters = [&](const Access &access, Stride, Stride stride) {
+      return access.isWrite && stride && double(*stride) >= machine.core.columnStrideBytes;
+    };
+    return phase.kind == Phase::Kind::Forall && llvm::any_of(phase.axes, isFewRows) &&
+           !inner.tree->carriesValue && anyAccess(inner, scatters);
   }
 
   /// With the strides of the access along `outer` and along the inner loop.
@@ -215,7 +232,7 @@ void refine(const Problem &problem, const Phase &phase, ScheduleForest &forest, 
     const MovingLoop &outer = loops[loops.size() - 2];
     if (innermostUnder(*outer.tree) != path.back())
       return;
-    if (planner.walksDownColumns(outer))
+    if (strategy != Strategy::ScalarRows && planner.walksDownColumns(outer))
       editable(outer)->prefetchDistance = prefetchedRows;
     Edges edges = edgesAmong(all, statementsOf(path.back()->children));
     if (path.back()->carriesMemory || planner.savedByJamming(outer) == 0)
