@@ -12,6 +12,8 @@ constexpr double mostLoss = 1.0 / 32, freeLoss = 100e-6;
 /// A way is judged by calls that take this long together, or by so many.
 constexpr double stintSeconds = 200e-6;
 constexpr long longestStint = 16;
+/// Later stints may take this share of the time so far.
+constexpr double stintShare = 1.0 / 128;
 /// A shorter call is slowed by what the last way has left in the caches.
 constexpr double longCall = 1e-3;
 /// The holder's cost is a mean over about this long, which includes the time slices that it waits.
@@ -29,7 +31,8 @@ constexpr double surprise = 1.2, surpriseSeconds = 1e-3;
 
 long Contest::callsOfStint() const {
   return static_cast<long>(
-      std::clamp(stintSeconds / std::max(secondsOfCall(), 1e-9), 1.0, double(longestStint)));
+      std::clamp(std::max(stintSeconds, stintShare * spent) / std::max(secondsOfCall(), 1e-9), 1.0,
+                 double(longestStint)));
 }
 
 double Contest::guessCost(long way) const {
@@ -51,11 +54,16 @@ void Contest::startTrial(const Ways &ways) {
   const bool isDue = calls >= nextTrial;
   nextTrial = static_cast<long>(std::bit_ceil(static_cast<unsigned long>(calls + 1)));
   const bool isShort = secondsOfCall() < longCall;
+  // Short nests that pass data on do badly if only some of them have a team. They are called
+  // equally often as a rule, so all try more threads at the same time, and then all try fewer.
+  const bool wantsMore = std::countr_zero(static_cast<unsigned long>(nextTrial)) % 2 == 0;
   const std::array<long, 4> rivals = {std::min(std::max(2L * holder, 2L), ways.most), 0, 1,
                                       holder / 2L};
   for (std::size_t tries = 0; tries < rivals.size(); ++tries) {
     const long way = isDue ? rivals[(turn + tries) % rivals.size()] : costAlone > 0 ? 1 : 0;
     if (way == holder || way < ways.least || way > ways.most)
+      continue;
+    if (isDue && isShort && std::max<long>(way, holder) > 1 && (way > holder) != wantsMore)
       continue;
     // Few threads cannot gain what a fork costs.
     if (constexpr double forkSeconds = 2e-6;
