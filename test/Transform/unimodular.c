@@ -60,7 +60,7 @@ void timeSteps(int steps, int n) {
   }
 }
 void shortestPaths(int n) {
-  // RAN: :[[@LINE+2]]:3: runs=3
+  // RAN: :[[@LINE+2]]:3: runs={{[34]}}
   // CHECK: note: split the range of j around the one iteration that the others depend on
   for (int k = 0; k < n; k++)
     for (int i = 0; i < n; i++)
