@@ -113,6 +113,7 @@ private:
       mostChunks = i64(mostFixedChunks);
       chunks = limited(min(work / i64(leastWork), i64(smallChunks) + work / i64(largeChunkCycles)),
                        i64(1), mostChunks);
+      chunks = select(equal(team.lanesFrom, i64(INT64_MAX)), i64(1), chunks);
     } else {
       mostChunks = i64(isDynamic() ? 2 * sharesPerThread : 1) * team.threads;
       const Expr many = i64(2 * sharesPerThread) * team.size;

@@ -56,21 +56,29 @@ std::vector<Expr> columnsOf(const For &outer, const For &inner) {
     if (expr.is(Op::Load))
       consider(expr[0]);
   });
-  for (const Stmt &stmt : inner.body)
+  forEachStmt(inner.body, [&](const Stmt &stmt) {
     if (const auto *store = stmt.as<Store>())
       consider(store->address);
+  });
   return addresses;
+}
+
+/// The first of the rows that the loop has unrolled stands for all.
+For withFirstRow(For inner) {
+  if (const For *rows = inner.body.front().as<For>(); rows && rows->isUnrolled)
+    inner.body = substitute(rows->body, {{rows->counter, rows->begin}});
+  return inner;
 }
 
 } // namespace
 
 std::optional<For> prefetchColumns(const For &outer, const Window &strip, std::int64_t distance) {
   const For *inner = outer.body.size() == 1 ? outer.body.front().as<For>() : nullptr;
-  if (!inner || outer.step != 1 || inner->begin != Expr(strip.first))
+  if (!inner || inner->body.empty() || outer.step != 1 || inner->begin != Expr(strip.first))
     return std::nullopt;
   For fetching = outer;
   const Expr ahead = min(Expr(outer.counter) + i64(distance), outer.end - i64(1));
-  for (const Expr &address : columnsOf(outer, *inner))
+  for (const Expr &address : columnsOf(outer, withFirstRow(*inner)))
     for (const Var &column : {strip.first, strip.last})
       fetching.body.push_back(
           Invoke{"__builtin_prefetch",

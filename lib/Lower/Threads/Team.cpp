@@ -79,24 +79,21 @@ Block demandLargeContraction(const Lowering &lowering, const Plan &plan) {
       "too little work");
 }
 
-/// The clock may not hand a regrouped sum back to the original loop. So a sum that only threads can
-/// speed up is regrouped only where they surely gain, with copies of arrays even more so.
-Block demandGainFromRegrouping(const Lowering &lowering, const Plan &plan) {
+/// Whether a sum leaves the serial order. The clock may not hand it back to the original loop, so
+/// one that only threads can speed up waits until they surely gain.
+Expr regroups(const Lowering &lowering, const Plan &plan) {
+  const auto exceeds = [&](std::int64_t times) {
+    return atMost(constant(Type::F64, leastWork * times), lowering.work);
+  };
   if (lowering.nest.remark.regrouped.empty() || mayRunOriginal(lowering) ||
       lowering.hasFasterLoop || isReordered(plan))
-    return {};
-  const bool copiesArrays = llvm::any_of(phasesOf(plan.steps), [&](const Phase *phase) {
-    return barriersToMerge(lowering, *phase) > 0;
-  });
+    return exceeds(1);
   const TeamCosts &costs = lowering.settings.machine.team;
-  const Expr isLong = atMost(constant(Type::F64, leastWork * (copiesArrays ? costs.arraySumThreshold
-                                                                           : costs.sumThreshold)),
-                             lowering.work);
-  const Expr hasLanes =
-      both(boolean(!copiesArrays), atMost(i64(2 * leastLaneTrips), lowering.laneTrips));
-  return lowering.demand(
-      either(either(isLong, hasLanes), Lowering::paysFor(constant(Type::F64, 0))),
-      "too little work");
+  const auto foldsArray = [&](const Phase *phase) { return barriersToMerge(lowering, *phase) > 0; };
+  if (llvm::any_of(phasesOf(plan.steps), foldsArray))
+    return exceeds(costs.arraySumThreshold);
+  return either(exceeds(costs.sumThreshold),
+                both(exceeds(1), atMost(i64(2 * leastLaneTrips), lowering.laneTrips)));
 }
 
 /// Sets `threads`, or leaves for the original loop.
@@ -116,16 +113,17 @@ Block chooseThreads(const Team &team, const Plan &plan) {
   });
   const Expr perFork = constant(Type::F64, costs.barriersPerFork);
   Block block = demandLargeContraction(lowering, plan);
-  append(block, demandGainFromRegrouping(lowering, plan));
+
   const Expr share =
       let(block, "share",
           barriers == constant(Type::F64, 0) ? Expr(lowering.work)
                                              : lowering.work * perFork / (perFork + barriers));
   block.push_back(Invoke{"parcc_threads_for", {share}, team.threads});
   if (!lowering.nest.remark.regrouped.empty()) {
-    const Expr regroups = atMost(constant(Type::F64, leastWork), lowering.work);
-    append(block, when(lowering.alwaysRegroups ? boolean(true) : regroups,
-                       {Assign{team.threads, max(team.threads, i64(1))}}));
+    const Expr isForced = Lowering::paysFor(constant(Type::F64, 0));
+    block.push_back(Assign{
+        team.threads, select(lowering.alwaysRegroups ? boolean(true) : regroups(lowering, plan),
+                             max(team.threads, i64(1)), select(isForced, team.threads, i64(0)))});
   }
   // The same loops on one thread would only add the checks. They run only if the nest is forced,
   // which is when the runtime accepts no work at all.
@@ -194,8 +192,6 @@ Refusable<Block> runOnThreads(Lowering &lowering, const Plan &plan, const Block 
   team.prologue = {Assign{team.rank, call(Type::I64, "parcc_rank", {team.handle})},
                    Assign{team.size, call(Type::I64, "parcc_size", {team.handle})},
                    Assign{team.tickets, i64(0)}};
-  team.host = {Assign{team.lanesFrom, select(less(lowering.work, constant(Type::F64, leastWork)),
-                                             i64(INT64_MAX), i64(leastLaneTrips))}};
   Substitution sources;
   for (const Array &array : lowering.model.arrays) {
     if (array.kind == Array::Kind::Memory && array.pointer != array.source)
@@ -223,6 +219,9 @@ Refusable<Block> runOnThreads(Lowering &lowering, const Plan &plan, const Block 
                 [&](const Parameter &parameter) { return parameter.var == team.handle; });
   parameters.insert(parameters.begin(), {team.handle});
 
+  team.host.insert(team.host.begin(),
+                   Assign{team.lanesFrom,
+                          select(regroups(lowering, plan), i64(leastLaneTrips), i64(INT64_MAX))});
   Block block = chooseThreads(team, plan);
   append(block, checks);
   const Var ran = makeVar("ran", Type::I32);

@@ -36,7 +36,7 @@ struct Team {
   Var handle = makeVar("team", Type::Ptr);
   Var rank = makeVar("rank", Type::I64), size = makeVar("size", Type::I64);
   Var tickets = makeVar("tickets", Type::I64);
-  /// The fewest trips for which a loop sums in lanes.
+  /// The fewest trips for which a loop sums in lanes; `INT64_MAX` if sums keep the serial order.
   Var lanesFrom = makeVar("lanes_from", Type::I64);
 };
 

@@ -232,7 +232,7 @@ void refine(const Problem &problem, const Phase &phase, ScheduleForest &forest, 
     const MovingLoop &outer = loops[loops.size() - 2];
     if (innermostUnder(*outer.tree) != path.back())
       return;
-    if (strategy != Strategy::ScalarRows && planner.walksDownColumns(outer))
+    if (planner.walksDownColumns(outer))
       editable(outer)->prefetchDistance = prefetchedRows;
     Edges edges = edgesAmong(all, statementsOf(path.back()->children));
     if (path.back()->carriesMemory || planner.savedByJamming(outer) == 0)
