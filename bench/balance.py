@@ -16,7 +16,7 @@ from compare import CXX, HERE, print_head, print_row, run
 FLAGS = ["-std=c++20", "-march=native", f"-I{HERE}"]
 
 # Serial, or with kept bodies, whose chunks go to whichever thread is free.
-UNCOUNTED = {"tiny", "scan", "softmax", "counting_sort", "monte_carlo", "sparse_sweep"}
+UNCOUNTED = {"tiny", "scan", "softmax", "counting_sort", "monte_carlo", "sparse_sweep", "wave3d"}
 
 
 def build(name: str, options: argparse.Namespace) -> Path:
