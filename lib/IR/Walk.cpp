@@ -209,6 +209,13 @@ bool contains(const Expr &expr, const Expr &part) {
   return anyOf(expr, [&](const Expr &each) { return each == part; });
 }
 
+bool isInvariantInteger(const Expr &expr, const VarSet &changing) {
+  return !anyOf(expr, [&](const Expr &part) {
+    return part.is(Op::Load) || part.is(Op::Call) || changing.contains(part.var()) ||
+           isFloat(part.type());
+  });
+}
+
 bool hasLoop(const Block &block) {
   bool found = false;
   forEachStmt(block, [&](const Stmt &stmt) { found = found || stmt.is<For>() || stmt.is<Loop>(); });

@@ -78,16 +78,10 @@ Block hoistDivisions(const Block &body) {
   for (const Stmt &stmt : body) {
     const VarSet changing = assignedVars({stmt});
     Replacements hoisted;
-    const auto isFixed = [&](const Expr &expr) {
-      return !anyOf(expr, [&](const Expr &part) {
-        return part.is(Op::Load) || part.is(Op::Call) || changing.contains(part.var()) ||
-               isFloat(part.type());
-      });
-    };
     const std::function<void(const Expr &)> hoist = [&](const Expr &expr) {
       const bool divides = (expr.is(Op::Div) || expr.is(Op::Rem)) &&
                            anyOf(expr[1], [](const Expr &part) { return part.is(Op::Read); });
-      if (!divides || !isFixed(expr))
+      if (!divides || !isInvariantInteger(expr, changing))
         llvm::for_each(expr.operands(), hoist);
       else if (!hoisted.contains(expr))
         hoisted[expr] =

@@ -99,7 +99,8 @@ Refusable<Region> simplifyFully(Region region, Inductions &inductions, const Tra
                                          [&] { body = indexPointers(body); },
                                          [&] { body = keepIndices(body, withKeptIndex); },
                                          [&] { body = rememberBestValues(body); },
-                                         [&] { body = sinkLoads(body); }};
+                                         [&] { body = sinkLoads(body); },
+                                         [&] { body = uncoalesceLoops(body); }};
   std::size_t next = 0;
   for (unsigned rounds = 0; next < std::size(steps) && rounds < mostRounds;) {
     const std::size_t before = fingerprintOf(body);

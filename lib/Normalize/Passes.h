@@ -52,6 +52,9 @@ Block unrollShortLoops(const Region &region);
 /// Lets a loop from `i * n` to `(i + 1) * n` count from 0, which makes its bounds affine.
 Block rebaseLoops(const Block &body);
 
+/// Turns a loop that stores by `t / n` and `t % n` into a loop over each of them.
+Block uncoalesceLoops(const Block &body);
+
 /// Moves the checks and sizes that depend on data into `Region::inspection`, where that pays.
 Region addInspection(const Region &region);
 

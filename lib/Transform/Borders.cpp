@@ -106,12 +106,7 @@ private:
   std::vector<Expr> atoms; ///< of the forms that the interior relies on
   bool hasDecided = false;
 
-  bool isFixed(const Expr &expr) const {
-    return !anyOf(expr, [&](const Expr &part) {
-      return part.is(Op::Load) || part.is(Op::Call) || changing.contains(part.var()) ||
-             isFloat(part.type());
-    });
-  }
+  bool isFixed(const Expr &expr) const { return isInvariantInteger(expr, changing); }
 
   static void keepWithin(Type type, const Linear &form, Needs &own) {
     own.push_back(form.plus(-leastOf(type)));

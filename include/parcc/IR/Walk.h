@@ -64,6 +64,8 @@ bool reads(const Expr &expr, const Var &var);
 bool contains(const Expr &expr, const Expr &part);
 bool hasLoad(const Expr &expr);
 bool hasLoop(const Block &block);
+/// Whether it is integer arithmetic on constants and on variables that are not `changing`.
+bool isInvariantInteger(const Expr &expr, const VarSet &changing);
 /// Whether processors compute the library function inline, in vectors too.
 bool isSingleInstruction(const Expr &call);
 /// Whether the C library may have a form of the function for vectors.

@@ -30,7 +30,8 @@ enum class Generators : std::uint8_t { Leave, Jump };
 inline constexpr std::array normalizationSteps = {
     "simplify",           "promote-scalars",      "count-loops",      "solve-inductions",
     "unroll-short-loops", "rebase-loops",         "unroll-rotations", "index-pointers",
-    "keep-indices",       "remember-best-values", "sink-loads",       "jump-generators"};
+    "keep-indices",       "remember-best-values", "sink-loads",       "uncoalesce-loops",
+    "jump-generators"};
 
 Refusable<NormalRegion> normalize(const ir::Region &region, Generators generators,
                                   const Tracer &trace);

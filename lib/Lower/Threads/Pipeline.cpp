@@ -19,22 +19,24 @@ Block lowerPipeline(Team &team, const Phase &phase) {
   const Range &down = ranges[0], &across = ranges[1];
   // Tiles shrink until every thread has several.
   const Expr share = limited(down.count / (i64(2) * team.size), i64(1), i64(phase.axes[0].strip));
+  // The rows of a tile that is swept along its diagonals fill whole vectors.
   constexpr std::int64_t lanes = 16;
-  const Expr height = let(
-      block, "height",
-      phase.diagonals ? select(less(share, i64(lanes)), share, share - share % i64(lanes)) : share);
+  const Expr unit =
+      let(block, "unit",
+          phase.diagonals ? select(less(share, i64(lanes)), i64(1), i64(lanes)) : i64(1));
+  const Expr height = let(block, "height", phase.diagonals ? share / unit * unit : share);
   const Expr rowLength = rowLengthOf(lowering, phase, phase.axes[1], across.count);
   const Expr width = let(
       block, "width", limited(rowLength / (i64(4) * team.size), i64(1), i64(phase.axes[1].strip)));
-  // Every thread gets as many rows, unless they must line up with the columns or fill vectors.
-  const bool keepsHeight = phase.contracted || phase.diagonals;
-  const Expr fewest = ceilDiv(down.count, height);
+  // Every thread gets as many rows, unless they must line up with the columns.
+  const Expr fewest = ceilDiv(down.count, height),
+             units = let(block, "units", phase.diagonals ? ceilDiv(down.count, unit) : down.count);
   const Expr rows =
       let(block, "rows",
-          keepsHeight ? fewest : min(ceilDiv(fewest, team.size) * team.size, down.count));
+          phase.contracted ? fewest : min(ceilDiv(fewest, team.size) * team.size, units));
   const auto startOf = [&](const Expr &row) {
     return down.first +
-           (keepsHeight ? min(row * height, down.count) : cutAt(down.count, row, rows));
+           min(phase.contracted ? row * height : cutAt(units, row, rows) * unit, down.count);
   };
   const Expr perRow = let(block, "tickets_per_row", ceilDiv(across.count, width) + i64(1));
 

@@ -6,6 +6,10 @@ namespace parcc::lowering {
 namespace {
 
 constexpr std::int64_t cacheLine = 64, leastLaneTrips = 32;
+
+/// Only then does the runtime accept no work at all.
+Expr isForced() { return Lowering::paysFor(constant(Type::F64, 0)); }
+
 Block lowerSingle(Team &team, const Phase &phase) {
   const Model &model = team.lowering.model;
   const Block code =
@@ -74,8 +78,7 @@ Block demandLargeContraction(const Lowering &lowering, const Plan &plan) {
     return {};
   const double least = lowering.settings.machine.contraction.leastWorkInPlainLoops;
   return lowering.demand(
-      either(either(isAnyLarge, atMost(realConstant(Type::F64, least), lowering.work)),
-             Lowering::paysFor(constant(Type::F64, 0))),
+      either(either(isAnyLarge, atMost(realConstant(Type::F64, least), lowering.work)), isForced()),
       "too little work");
 }
 
@@ -113,20 +116,17 @@ Block chooseThreads(const Team &team, const Plan &plan) {
   });
   const Expr perFork = constant(Type::F64, costs.barriersPerFork);
   Block block = demandLargeContraction(lowering, plan);
-
   const Expr share =
       let(block, "share",
           barriers == constant(Type::F64, 0) ? Expr(lowering.work)
                                              : lowering.work * perFork / (perFork + barriers));
   block.push_back(Invoke{"parcc_threads_for", {share}, team.threads});
   if (!lowering.nest.remark.regrouped.empty()) {
-    const Expr isForced = Lowering::paysFor(constant(Type::F64, 0));
     block.push_back(Assign{
         team.threads, select(lowering.alwaysRegroups ? boolean(true) : regroups(lowering, plan),
-                             max(team.threads, i64(1)), select(isForced, team.threads, i64(0)))});
+                             max(team.threads, i64(1)), select(isForced(), team.threads, i64(0)))});
   }
-  // The same loops on one thread would only add the checks. They run only if the nest is forced,
-  // which is when the runtime accepts no work at all.
+  // The same loops on one thread would only add the checks. They run only if the nest is forced.
   const Expr gaining = isReordered(plan) ? share / constant(Type::F64, costs.reorderingThreshold)
                                          : constant(Type::F64, 0);
   if (lowering.nest.remark.regrouped.empty() && !lowering.hasFasterLoop)
@@ -151,7 +151,7 @@ Expr usefulThreads(const Team &team, const Plan &plan) {
   Expr most = i64(1);
   for (const Expr &each : team.mostUseful)
     most = max(most, each);
-  return select(Lowering::paysFor(constant(Type::F64, 0)), team.threads, min(team.threads, most));
+  return select(isForced(), team.threads, min(team.threads, most));
 }
 
 } // namespace

@@ -187,12 +187,15 @@ double cyclesOf(const Problem &problem, const Phase &phase, const Contraction &c
   double depth = 1;
   for (const unsigned loop : contraction.depth)
     depth *= sizes.tripsOf(statement.loops[loop]);
-  if (rows * columns * depth < double(costs.leastUpdates))
-    return std::numeric_limits<double>::infinity();
   const auto written =
       llvm::find_if(statement.accesses, [](const Access &access) { return access.isWrite; });
   const bool isScattered =
       std::abs(written->strides[contraction.column].value_or(INT64_MAX)) > sizeOf(written->type);
+  // Plain loops hold a few steps in registers too, without padding or gathering the targets.
+  const bool isShallow = depth < costs.tileRows && (isScattered || !phase.expanded.empty() ||
+                                                    std::min(rows, columns) < costs.tileRows);
+  if (isShallow || rows * columns * depth < double(costs.leastUpdates))
+    return std::numeric_limits<double>::infinity();
   const double padding =
       std::max(costs.tileRows / rows, 1.0) * std::max(costs.tileColumns / columns, 1.0);
   return sizes.instancesOf(statement, phase.depth) *
