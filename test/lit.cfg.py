@@ -63,7 +63,8 @@ else:
     lit_config.note("nvcc is not installed: skipping the tests that compile CUDA for a GPU")
 
 config.available_features.update(
-    tool for tool in ("ccache", "chromium", "clang-14", "dpkg-deb", "mpirun") if shutil.which(tool))
+    tool for tool in ("ccache", "chromium", "clang-14", "dpkg-deb", "libtoolize", "meson", "mpirun")
+    if shutil.which(tool))
 
 if os.uname().machine == "x86_64":
     config.available_features.add("x86-64")

@@ -9,6 +9,13 @@ set_target_properties(parcc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY
                                        INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS parcc DESTINATION bin)
 
+# parcc tells by its name which compiler it stands for.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+foreach(name parcc-cc parcc-c++)
+  file(CREATE_LINK parcc ${PROJECT_BINARY_DIR}/bin/${name} SYMBOLIC)
+  install(FILES ${PROJECT_BINARY_DIR}/bin/${name} DESTINATION bin)
+endforeach()
+
 # The plugin links nothing: the Clang that loads it has every symbol.
 add_library(parcc-plugin MODULE plugin/Plugin.cpp)
 target_include_directories(parcc-plugin SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})

@@ -224,8 +224,8 @@ private:
       return *refusal;
     if (isMeasurable(checks.areas[first]))
       std::swap(first, second);
-    const std::string name = "'" + checks.areas[first].name + "'",
-                      other = "'" + checks.areas[second].name + "'";
+    const std::string name = quotedName(checks.areas[first].name),
+                      other = quotedName(checks.areas[second].name);
     const std::string owned = "the arrays that the elements of " + name + " own or point to";
     return {Reason::Aliasing,
             identities[first].place,
@@ -237,7 +237,7 @@ private:
                 : "the loop uses " + owned +
                       ", and parcc cannot check beforehand that they are apart from " + other,
             {},
-            first != second && checks.areas[first].base ? Cause::Overlap : Cause::OwnedRows};
+            first != second && checks.areas[first].base ? Cause::Overlap : Cause::Other};
   }
 };
 

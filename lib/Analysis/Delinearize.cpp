@@ -222,7 +222,7 @@ private:
           evaluator.toAffine(split.size).ge_set(poly::constant(passing.ctx(), realisticRow)));
     if (evaluator.withinLimits(passing).is_empty())
       return false;
-    evaluator.exclude(overlapping, "the rows of '" + array.name + "' do not overlap");
+    evaluator.exclude(overlapping, "the rows of " + quotedName(array.name) + " do not overlap");
     return true;
   }
 

@@ -84,10 +84,9 @@ ReferenceFinder::ReferenceFinder(AffineEvaluator &evaluator, Model &model, Preci
   });
 }
 
-void ReferenceFinder::refuse(Reason reason, const Place &place, const std::string &message,
-                             Cause cause) {
+void ReferenceFinder::refuse(Reason reason, const Place &place, const std::string &message) {
   if (!refusal)
-    refusal = Refusal{reason, place ? place : model.region.place, message, {}, cause};
+    refusal = Refusal{reason, place ? place : model.region.place, message};
 }
 
 Block ReferenceFinder::scan(StatementId id, const Block &body, const isl::set &where,
@@ -223,7 +222,7 @@ void ReferenceFinder::allocate(const Allocate &allocation) {
   const Range bytes = evaluator.intervals().of(allocation.bytes);
   if (!bytes)
     refuse(Reason::Construct, allocation.place,
-           "the size of '" + allocation.pointer->name + "' is not known before the loop");
+           "the size of " + quotedName(allocation.pointer->name) + " is not known before the loop");
   Array array{Array::Kind::Local, allocation.pointer->name, allocation.pointer};
   array.isLiveOut = false;
   array.scope = scope;
@@ -238,8 +237,7 @@ ArrayId ReferenceFinder::arrayAt(const Var &base, const AccessRef &info) {
   if (!evaluator.intervals().isInvariant(base))
     refuse(Reason::Aliasing, info ? info->place : Place(),
            (base->name.empty() ? "an iterator or pointer" : "the pointer '" + base->name + "'") +
-               " changes inside the loop, and by no fixed step",
-           Cause::IrregularPointer);
+               " changes inside the loop, and by no fixed step");
   const auto promoted = llvm::find_if(
       model.region.promotedScalars, [&](const PromotedScalar &each) { return each.first == base; });
   model.arrays.push_back(

@@ -55,8 +55,7 @@ private:
   ir::Expr scanAtoms(const Polynomial &offset, const Position &position);
   ArrayId arrayAt(const ir::Var &base, const ir::AccessRef &info);
   ArrayId rowsOf(ArrayId table);
-  void refuse(Reason reason, const Place &place, const std::string &message,
-              Cause cause = Cause::Other);
+  void refuse(Reason reason, const Place &place, const std::string &message);
 
   AffineEvaluator &evaluator;
   Model &model;

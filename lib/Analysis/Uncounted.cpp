@@ -32,14 +32,11 @@ Refusal whyUncounted(const Loop &loop) {
 }
 
 Refusal whyUncounted(const For &loop) {
-  return {Reason::ControlFlow,
-          loop.source.place,
+  return {Reason::ControlFlow, loop.source.place,
           mayLeave(loop.body)
               ? "a jump or a second test leaves the loop early, so each iteration decides whether "
                 "the next one runs"
-              : "its bounds or its step are not simple sums of values that are known before it",
-          {},
-          mayLeave(loop.body) ? Cause::EarlyExit : Cause::Other};
+              : "its bounds or its step are not simple sums of values that are known before it"};
 }
 
 } // namespace

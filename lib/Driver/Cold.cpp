@@ -30,7 +30,24 @@ struct Finder {
   }
 };
 
+void addOthers(const std::vector<Run> &runs, const std::set<LoopId> &loops,
+               std::set<const Candidate *> &others) {
+  for (const Run &run : runs)
+    for (const Candidate &candidate : run) {
+      if (!candidate.loop || !loops.contains(*candidate.loop))
+        others.insert(&candidate);
+      addOthers(candidate.inner, loops, others);
+    }
+}
+
 } // namespace
+
+std::set<const Candidate *> findOtherCandidates(const SourceFile &file,
+                                                const std::set<LoopId> &loops) {
+  std::set<const Candidate *> others;
+  addOthers(file.runs(), loops, others);
+  return others;
+}
 
 std::set<const Candidate *> findColdCandidates(const SourceFile &file, const Workload &workload,
                                                std::vector<Note> &warnings) {

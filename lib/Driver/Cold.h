@@ -9,4 +9,8 @@ namespace parcc {
 std::set<const Candidate *> findColdCandidates(const SourceFile &file, const Workload &workload,
                                                std::vector<Note> &warnings);
 
+/// All candidates but those loops.
+std::set<const Candidate *> findOtherCandidates(const SourceFile &file,
+                                                const std::set<LoopId> &loops);
+
 } // namespace parcc

@@ -11,8 +11,6 @@ namespace {
 using llvm::StringRef;
 namespace fs = std::filesystem;
 
-constexpr const char *homeLink = "parcc.home";
-
 /// All text between quotes, in every branch of an `#if`, with whether it is known to be included.
 /// The rest may be the operand of `__has_include` or `#embed`.
 std::map<std::string, bool> quotedNames(const emit::File &file, StringRef text) {
@@ -46,9 +44,9 @@ std::string mapped(const std::string &folder, const Words &flags, const std::str
 } // namespace
 
 Copy::Copy(const emit::File &file, const std::string &text, const ScratchFolder &folder,
-           const std::string &runtimeHeaders) try
+           const std::string &runtimeHeaders, std::size_t number) try
     : home(llvm::sys::path::parent_path(file.path)), links(folder / "links"),
-      runtimeHeaders(runtimeHeaders) {
+      homeLink("parcc.home" + std::to_string(number)), runtimeHeaders(runtimeHeaders) {
   const fs::path original = fs::absolute(file.path).parent_path();
   fs::create_directory(links);
   fs::create_directory_symlink(original, fs::path(links) / homeLink);
@@ -76,7 +74,7 @@ Copy::Copy(const emit::File &file, const std::string &text, const ScratchFolder 
       continue;
     // A linked header would look for its own neighbours in the scratch folder.
     if (isIncluded)
-      writeFile(neighbour, "#include \"" + std::string(homeLink) + '/' + name + "\"\n");
+      writeFile(neighbour, "#include \"" + homeLink + '/' + name + "\"\n");
     else
       fs::create_symlink(original / name, neighbour);
   }
@@ -85,6 +83,13 @@ Copy::Copy(const emit::File &file, const std::string &text, const ScratchFolder 
 }
 
 Words Copy::withFlags(const Words &flags, StringRef compiler) const {
+  // The first search path wins, and the last map.
+  Words all = ownFlags(flags, compiler);
+  all.insert(all.begin() + 1, flags.begin(), flags.end());
+  return all;
+}
+
+Words Copy::ownFlags(const Words &flags, StringRef compiler) const {
   const std::string homePrefix = home.empty() ? "" : home + '/';
   // Clang calls a header in the working folder `./name`.
   const bool spellsDot = home.empty() && llvm::sys::path::filename(compiler).contains("clang");
@@ -92,7 +97,7 @@ Words Copy::withFlags(const Words &flags, StringRef compiler) const {
       {{llvm::sys::path::parent_path(path).str() + '/', homePrefix},
        {links + '/' + homeLink + '/', spellsDot ? "./" : homePrefix},
        {links + "/parcc/", runtimeHeaders + '/'}}};
-  Words all = Words{"-I", links} + flags;
+  Words all = {"-I" + links};
   for (const auto &[alias, real] : aliases) {
     const std::string inMacros = mapped(real, flags, "macro"),
                       inDebug = mapped(real, flags, "debug");

@@ -3,11 +3,13 @@
 #include "Failure.h"
 #include "Hosted.h"
 #include "Input.h"
+#include "Project.h"
 #include "parcc/Driver/Translate.h"
 #include "parcc/Poly/Version.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
 
 namespace parcc::driver {
 namespace {
@@ -168,9 +170,30 @@ int dispatch(const Options &options, const Toolchain &toolchain) {
     build(options, toolchain);
   else if (options.inputs.size() == 1)
     compile(options, toolchain);
+  else if (options.inputs.empty() && options.databaseFolder.empty())
+    reportOnRun(options);
   else
     survey(options, toolchain);
   return 0;
+}
+
+/// `parcc-cc` and `parcc-c++` are links to parcc, and stand for `--wrap` with a compiler.
+Options optionsOf(const Words &call) {
+  const llvm::StringRef name = llvm::sys::path::filename(call.front());
+  const Words rest(call.begin() + 1, call.end());
+  if (name != "parcc-cc" && name != "parcc-c++")
+    return parseOptions(rest, false);
+  const Words own = splitCommandLine(llvm::sys::Process::GetEnv("PARCC_FLAGS").value_or(""));
+  return parseOptions(own + Words{"--wrap"} + wrappedCompiler(name == "parcc-c++") + rest, true);
+}
+
+/// Whether parcc has called this one, as its compiler or through a script. The code is then
+/// translated already.
+bool isNested() {
+  constexpr const char *variable = "PARCC_IS_NESTED";
+  const bool isSet = std::getenv(variable);
+  setenv(variable, "1", 1);
+  return isSet;
 }
 
 } // namespace
@@ -179,7 +202,9 @@ int dispatch(const Options &options, const Toolchain &toolchain) {
 int parcc::runDriver(const std::vector<std::string> &arguments) {
   using namespace driver;
   try {
-    Options options = parseOptions(llvm::ArrayRef(arguments).drop_front());
+    Options options = optionsOf(arguments);
+    if (isNested() && !options.wrapped.empty())
+      return execute(options.wrapped);
     // A report alone gives the verdict on cold loops too.
     if (!options.profileFile.empty() &&
         !(options.output.empty() && options.wrapped.empty() && options.pluginFolder.empty()))

@@ -8,6 +8,7 @@
 #include "Prescan.h"
 #include "Process.h"
 #include "Rebuild.h"
+#include "Verdicts.h"
 #include "parcc/Driver/Translate.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -163,6 +164,14 @@ private:
     const auto hasNests = [](const Translated &each) { return !each.file.nests.empty(); };
     toolchain.link(hostCompiler(llvm::any_of(files, isCxx)), objects, leader().flags,
                    llvm::any_of(files, hasNests), folder / "program");
+    std::vector<Unit> units;
+    for (const auto &[input, translated] : llvm::zip(inputs, files))
+      units
+          .emplace_back(makeUnit(hostCompiler(input.isCxx), input.path, input.isCxx ? "c++" : "c",
+                                 compileFlags(input.flags), options))
+          .results.verdicts = encodeVerdicts(translated.remarks);
+    if (!isStripped(groupFlags(leader().flags)))
+      keepVerdicts(folder / "program", units);
     return readFile(folder / "program");
   }
 

@@ -75,6 +75,24 @@ bool canBeReadTwice(const std::string &path) {
          !path.starts_with("/dev/fd/") && !path.starts_with("/proc/");
 }
 
+void appendTrailer(const std::string &path, llvm::StringRef tag, llvm::StringRef text) {
+  std::error_code error;
+  llvm::raw_fd_ostream out(path, error, fs::OF_Append);
+  if (error || (error = writeAll(out, (text + "\n" + llvm::Twine(text.size()) + " " + tag).str())))
+    throw Failure("cannot write '" + path + "': " + error.message());
+}
+
+std::optional<std::string> findTrailer(const std::string &path, llvm::StringRef tag) {
+  const auto buffer = llvm::MemoryBuffer::getFile(path, false, false);
+  llvm::StringRef bytes = buffer ? (*buffer)->getBuffer() : "";
+  if (!bytes.consume_back(tag))
+    return std::nullopt;
+  const auto [before, digits] = bytes.rsplit('\n');
+  std::size_t size = 0;
+  return digits.rtrim().getAsInteger(10, size) ? std::nullopt
+                                               : std::optional(before.take_back(size).str());
+}
+
 ScratchFolder::ScratchFolder(const std::string &preferred) : path(preferred) {
   if (!path.empty() && !fs::create_directory(path, false, fs::owner_all))
     return;

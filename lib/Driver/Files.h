@@ -1,6 +1,7 @@
 // Reading and writing. Every function here throws `Failure` if it cannot do its job.
 #pragma once
 #include "llvm/ADT/StringRef.h"
+#include <optional>
 #include <string>
 
 namespace parcc::driver {
@@ -14,6 +15,11 @@ bool isSameFile(const std::string &first, const std::string &second);
 
 /// Whether every process that reads it gets the same bytes, unlike a pipe or `/dev/stdin`.
 bool canBeReadTwice(const std::string &path);
+
+/// Adds a text after the end of a file whose readers ignore it, as those of a program do.
+void appendTrailer(const std::string &path, llvm::StringRef tag, llvm::StringRef text);
+/// Nothing if the file does not end in one with this tag, or cannot be read.
+std::optional<std::string> findTrailer(const std::string &path, llvm::StringRef tag);
 
 /// A private folder that is removed with all that it holds.
 class ScratchFolder {

@@ -1,6 +1,8 @@
 #include "Flags.h"
 #include "Failure.h"
 #include "Files.h"
+#include "Launchers.h"
+#include "Precompiled.h"
 #include "clang/Options/Options.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Option/ArgList.h"
@@ -106,7 +108,8 @@ bool Flag::startsWith(std::initializer_list<StringRef> prefixes) const {
 bool Flag::isForLinker() const {
   return isFile() || startsWith({"-static", "-shared", "-T", "-rtlib=", "-unwindlib="}) ||
          llvm::is_contained({"-l", "-L", "-Wl,", "-Xlinker", "-fuse-ld=", "--ld-path=", "-rdynamic",
-                             "-pie", "-no-pie", "-nostartfiles", "-rpath", "-e", "-s", "-u", "-z"},
+                             "-pie", "-no-pie", "-nostartfiles", "-nostdlib", "-nodefaultlibs",
+                             "-nolibc", "-nostdlib++", "-rpath", "-e", "-s", "-u", "-z"},
                             option);
 }
 
@@ -138,7 +141,7 @@ Words frontendFlags(const Words &flags) {
                           "-fplugin", "-fdump", "-ftime", "-mtune", "--param", "-save-temps",
                           "-coverage", "--coverage", "-fcf-protection", "-mfpmath", "-fopt-info"}))
       llvm::append_range(kept, flag.words);
-  return kept;
+  return withHeadersAsText(kept);
 }
 
 bool hasFlag(const Words &flags, StringRef prefix) {
@@ -164,6 +167,8 @@ Words flagsFromDatabase(const std::string &folder, const std::string &input) {
     Words command = commandOf(entry);
     if (const auto wrap = llvm::find(command, "--wrap"); wrap != command.end())
       command.erase(command.begin(), wrap + 1);
+    if (!command.empty())
+      command.erase(command.begin(), command.begin() + countCompilerWords(command));
     for (std::string &word : command)
       if (word.starts_with('@'))
         word = '@' + absoluteIn(folderOf(entry), word.substr(1));

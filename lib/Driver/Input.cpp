@@ -1,4 +1,5 @@
 #include "Input.h"
+#include "Command.h"
 #include "Failure.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Regex.h"
@@ -21,6 +22,8 @@ Words allFlags(const std::string &input, const Options &options, const Toolchain
     defaults.emplace_back("-O3");
   if (!hasFlag(flags, "-march=") && !hasFlag(flags, "-mcpu="))
     defaults.emplace_back("-march=native");
+  if (options.outputKind == OutputKind::Executable)
+    llvm::append_range(defaults, lineTableFlags(flags));
   return defaults + flags;
 }
 
@@ -35,8 +38,7 @@ Input::Input(const std::string &path, const Options &options, const Toolchain &t
     std::erase_if(flags, [&](llvm::StringRef flag) {
       return flag.starts_with("-std=") && flag.contains("++") != isCxx;
     });
-  readingFlags =
-      frontendFlags(flags) + flagsToReadAs(hostCompiler(isCxx).back(), isCxx ? "c++" : "c");
+  readingFlags = frontendFlags(flags) + flagsToReadAs(hostCompiler(isCxx), isCxx ? "c++" : "c");
 }
 
 Translated Input::translateOrKeep(const Options &options, Watchdog &watchdog,
@@ -47,7 +49,7 @@ Translated Input::translateOrKeep(const Options &options, Watchdog &watchdog,
     const std::string cause = firstErrorIn(failure.what());
     if (whole || cause.empty() || !llvm::sys::fs::is_regular_file(path) ||
         llvm::Regex("parcc[ \t]+require").match(readFile(path)) ||
-        !accepts(hostCompiler(isCxx), frontendFlags(flags), path))
+        !accepts(hostCompiler(isCxx), compileFlags(flags), path))
       throw;
     llvm::errs() << asWrittenWarning(path, cause);
     return {{.path = path,

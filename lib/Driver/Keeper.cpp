@@ -115,8 +115,10 @@ Refusable<KeptNest> Keeper::judge(const Candidate &loop) {
   Refusable<ir::KeptBody> kept = verdict ? file.keep(loop, *verdict) : verdict.refusal();
   if (const auto standing = kept ? effects::standingOf(verdict) : effects::Standing::Serial;
       standing != effects::Standing::Parallel)
-    doubts[key] = {standing, std::uint64_t(file.constantSpanOf(loop).value_or(0))};
+    doubts[key] = {standing, std::uint64_t(file.constantSpanOf(loop).value_or(0)),
+                   loop.loop.value()};
   ir::KeptBody body = PARCC_TRY(std::move(kept));
+  body.id = settings.mapped(body.id);
   // The linker joins the lambdas of inline functions by name, so other code needs another.
   body.name = uniqueName(body.name, origin + effects::digest({{{key, body.forall}}}));
   return describe(std::move(body), loop.loop.value(), targetOf(settings.target));
@@ -132,8 +134,10 @@ bool explainsBetter(const Refusal &kept, const Refusal &rewritten) {
   // A call, as such, is no obstacle to a kept body.
   return kept.reason == Reason::InternalError ||
          (rewritten.reason == Reason::Call && kept.reason != Reason::Unprofitable) ||
-         (isOfEffects(kept.reason) &&
-          llvm::is_contained({Reason::SideEffect, Reason::Construct}, rewritten.reason));
+         (isOfEffects(kept.reason) && rewritten.cause != Cause::Overlap &&
+          llvm::is_contained(
+              {Reason::SideEffect, Reason::Construct, Reason::Aliasing, Reason::Uncheckable},
+              rewritten.reason));
 }
 
 } // namespace parcc

@@ -7,6 +7,8 @@
 #include "LinkLine.h"
 #include "Process.h"
 #include "Rebuild.h"
+#include "Steps.h"
+#include "Verdicts.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/FileSystem.h"
@@ -87,13 +89,37 @@ public:
       if (bitcodes[index].empty()) {
         addSymbols(outside, objectsOf(origins[index]).front());
         bitcodes.erase(bitcodes.begin() + index);
+        foreignUnits.push_back(std::move(units[index]));
         units.erase(units.begin() + index);
         origins.erase(origins.begin() + index);
       }
     if (!mayGain())
       return;
-    if (const auto objects = rebuild(units, bitcodes, outside, options); !objects.empty())
+    std::vector<Unit> judged = units;
+    if (const auto objects = rebuild(judged, bitcodes, outside, options); !objects.empty())
       relink(objects);
+    units = std::move(judged);
+  }
+
+  /// All that the linker took and that have records, with the verdicts that hold for its output.
+  std::vector<Unit> allUnits() const {
+    std::vector<Unit> all = units;
+    llvm::append_range(all, foreignUnits);
+    return all;
+  }
+
+  /// For a link without the C library: the call with a plain object for each that has nests.
+  Words withoutNests() {
+    std::map<std::size_t, std::string> objects;
+    for (const std::string &path : findInputs(flags).paths)
+      for (const llvm::MemoryBufferRef member : open(path).members())
+        if (const auto unit = readRecord(member); unit && !unit->results.generatedHash.empty()) {
+          objects[origins.size()] = rebuildAsWritten(*unit);
+          origins.push_back(
+              {path, open(path).isArchive() ? member.getBufferIdentifier().str() : ""});
+          llvm::errs() << asWrittenWarning(unit->path, "the runtime needs the C library");
+        }
+    return wordsWith(writeReplacements(objects));
   }
 
 private:
@@ -102,13 +128,14 @@ private:
   const Options &options;
   const ScratchFolder folder;
   std::map<std::string, Binary> binaries;
-  std::vector<Unit> units;
+  std::vector<Unit> units, foreignUnits;
   std::vector<Taken> origins; ///< of the units
   effects::Outside outside;
 
   bool mayGain() const {
-    return llvm::any_of(units,
-                        [](const Unit &unit) { return unit.mayHaveLoops && unit.doubts != ""; });
+    return llvm::any_of(units, [](const Unit &unit) {
+      return unit.mayHaveLoops && (!unit.results.doubts || !unit.results.doubts->empty());
+    });
   }
 
   const Binary &open(const std::string &path) {
@@ -143,12 +170,14 @@ private:
     outside.seesAll |= objects.empty();
     std::optional<Unit> unit = objects.size() == 1 ? readRecord(objects.front()) : std::nullopt;
     // Only an input that the command names can be replaced.
-    if (unit &&
+    if (unit && !unit->textHash.empty() &&
         llvm::any_of(flags, [&](const Flag &flag) { return namesInput(flag, input.path); })) {
       units.push_back(std::move(*unit));
       origins.push_back(input);
       return;
     }
+    if (unit)
+      foreignUnits.push_back(std::move(*unit));
     for (const llvm::MemoryBufferRef object : objects)
       addSymbols(outside, object);
   }
@@ -227,6 +256,8 @@ bool linksLoops(llvm::ArrayRef<Flag> flags) try {
 int linkWholeProgram(const Words &words, const Options &options) {
   const Command command(words);
   const std::string output = command.programPath();
+  if (command.lacksLibC() && linksLoops(command.arguments))
+    return execute(Relinker(command, options).withoutNests());
   if (linkageOf(command.arguments) == Linkage::Opaque ||
       (fs::exists(output) && !fs::is_regular_file(output)) || !linksLoops(command.arguments))
     return execute(words);
@@ -251,6 +282,8 @@ int linkWholeProgram(const Words &words, const Options &options) {
     if (relinker.hasRelinked && !outputOf(words))
       return execute(words);
   }
+  if (!isStripped(command.arguments))
+    keepVerdicts(output, relinker.allUnits());
   return 0;
 }
 

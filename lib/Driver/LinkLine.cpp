@@ -61,7 +61,7 @@ Linkage linkageOfOption(StringRef word) {
                                           "warn-common",
                                           "whole-archive"};
   return llvm::is_contained(harmless, name) || startsWithAny(word, {"-O", "-L", "-l", "-z"}) ||
-                 word == "--export-dynamic-symbol=parcc_*"
+                 word == "--export-dynamic-symbol=parcc_*" || word.starts_with("--undefined=parcc_")
              ? Linkage::Closed
              : Linkage::Open;
 }
@@ -75,7 +75,8 @@ Linkage linkageOf(const Flag &flag) {
       return Linkage::Opaque;
     return flag.value.starts_with('-') ? linkageOfOption(flag.value) : Linkage::Closed;
   }
-  return llvm::is_contained({"-shared", "-rdynamic", "-e", "-u", "-nostartfiles"}, flag.option) ||
+  return llvm::is_contained({"-shared", "-rdynamic", "-e", "-u", "-nostartfiles", "-nostdlib"},
+                            flag.option) ||
                  flag.startsWith({"-specs", "--specs"})
              ? Linkage::Open
              : Linkage::Closed;
@@ -118,6 +119,14 @@ Linkage linkageOf(llvm::ArrayRef<Flag> flags) {
   for (const Flag &flag : splitLinkerFlags(flags))
     worst = std::max(worst, linkageOf(flag));
   return worst;
+}
+
+bool isStripped(llvm::ArrayRef<Flag> flags) {
+  return llvm::any_of(splitLinkerFlags(flags), [](const Flag &flag) {
+    return flag.option == "-s" ||
+           (flag.option == "-Xlinker" &&
+            llvm::is_contained({"-s", "-S", "--strip-all", "--strip-debug"}, flag.value));
+  });
 }
 
 bool namesInput(const Flag &flag, const std::string &path) {

@@ -13,6 +13,9 @@ enum class Linkage : std::uint8_t {
 
 Linkage linkageOf(llvm::ArrayRef<Flag> flags);
 
+/// Whether the output is to have no debug information.
+bool isStripped(llvm::ArrayRef<Flag> flags);
+
 /// The same call, with each word for the linker in an `-Xlinker` flag of its own.
 std::vector<Flag> splitLinkerFlags(llvm::ArrayRef<Flag> flags);
 

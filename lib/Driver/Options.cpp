@@ -49,7 +49,7 @@ class Parser {
 public:
   explicit Parser(llvm::ArrayRef<std::string> arguments) : rest(arguments) {}
 
-  Options run() {
+  Options run(bool isCompiler) {
     while (!rest.empty())
       parse(take());
     settleTarget();
@@ -57,8 +57,8 @@ public:
     checkInputs();
     const bool hasOtherProduct = !options.output.empty() || !options.dumps.empty() ||
                                  !options.wrapped.empty() || !options.pluginFolder.empty();
-    if (options.report == ReportFormat::None &&
-        (!hasOtherProduct || !options.reportFile.empty() || !options.profileFile.empty()))
+    if (options.report == ReportFormat::None && (!hasOtherProduct || !options.reportFile.empty() ||
+                                                 (!options.profileFile.empty() && !isCompiler)))
       options.report = formatOfReport(options.reportFile);
     options.settings.wantsSketches = options.report == ReportFormat::Html;
     options.settings.wantsVerdicts =
@@ -123,7 +123,8 @@ private:
       throw UsageError("source or an object takes one input, not '" + options.inputs[0] +
                        "' and '" + options.inputs[1] + "'");
     } else if (options.inputs.empty() && options.queries.empty() &&
-               (options.databaseFolder.empty() || !options.output.empty())) {
+               ((options.databaseFolder.empty() && options.profileFile.empty()) ||
+                !options.output.empty())) {
       throw UsageError("no input file");
     }
   }
@@ -156,6 +157,8 @@ private:
       options.queries.push_back(Query::PluginPath);
     else if (argument == "--brief")
       options.isBrief = true;
+    else if (argument == "--dependences")
+      options.listsDependences = true;
     else if (argument == "--only-rewrite")
       options.settings.keepsBodies = false;
     else if (option == "--target")
@@ -241,11 +244,13 @@ private:
 
 } // namespace
 
-Options parseOptions(llvm::ArrayRef<std::string> arguments) { return Parser(arguments).run(); }
+Options parseOptions(llvm::ArrayRef<std::string> arguments, bool isCompiler) {
+  return Parser(arguments).run(isCompiler);
+}
 
 std::string_view helpText() {
   return R"(usage: parcc [options] INPUT... [-o OUTPUT] [-- compiler flags]
-       parcc [options] --wrap COMPILER ARGS...
+       make CC=parcc-cc CXX=parcc-c++    or: parcc [options] --wrap COMPILER ARGS...
 
 Finds the loops of a C or C++ file that can run in parallel, and rewrites them.
 OUTPUT is source for threads (*.c, *.cpp, -), CUDA source (*.cu), an object file
@@ -256,8 +261,8 @@ OUTPUT is source for threads (*.c, *.cpp, -), CUDA source (*.cu), an object file
   --fp=strict|reproducible|fast    how far floating point may be regrouped
   --report=text|json|sarif|html    the verdict on every loop
   --report-file=FILE               write the report there
-  --brief                          quote no source lines in the text report
-  --profile=FILE                   report what PARCC_PROFILE measured; build what is hot
+  --brief, --dependences           quote no source lines; list all dependences
+  --profile=FILE                   rank the loops of that run; build what is hot
   -I -D -U -std= -O -march= -l -L  as a compiler reads them; others go after --
   -p DIR                           take the flags from DIR/compile_commands.json
   --cflags, --libs                 print the flags that build and link the output
@@ -266,8 +271,8 @@ OUTPUT is source for threads (*.c, *.cpp, -), CUDA source (*.cu), an object file
   --isl-budget=N                   the isl operations for each step on a nest
   --dump=STAGE,...                 region normalized model dependences plan program
 
-CC, CXX and CUDACXX choose the compilers. Programs read PARCC_NUM_THREADS,
-PARCC_PIN, PARCC_FORCE, PARCC_PROFILE and PARCC_VERIFY. See also: man parcc.
+parcc-cc reads PARCC_CC and PARCC_FLAGS; parcc reads CC, CXX and CUDACXX. Programs
+read PARCC_NUM_THREADS, _PIN, _FORCE, _PROFILE and _VERIFY. See also: man parcc.
 )";
 }
 

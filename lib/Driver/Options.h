@@ -24,6 +24,7 @@ struct Options {
   ReportFormat report = ReportFormat::None;
   std::string reportFile;
   bool isBrief = false; ///< the text report quotes no lines
+  bool listsDependences = false;
   std::string profileFile;
   std::set<std::string> dumps;
   Words wrapped;            ///< the command after `--wrap`
@@ -31,8 +32,8 @@ struct Options {
   double timeLimit = 300;   ///< seconds for a file in another compiler's run; a tenth for a nest
 };
 
-/// Throws `UsageError`.
-Options parseOptions(llvm::ArrayRef<std::string> arguments);
+/// If it `isCompiler`, as `parcc-cc` is, a profile asks for no report. Throws `UsageError`.
+Options parseOptions(llvm::ArrayRef<std::string> arguments, bool isCompiler);
 std::string_view helpText();
 
 } // namespace parcc::driver

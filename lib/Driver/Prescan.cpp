@@ -1,4 +1,5 @@
 #include "Prescan.h"
+#include "Precompiled.h"
 #include "parcc/Frontend/Algorithms.h"
 #include "clang/Lex/Lexer.h"
 #include "llvm/ADT/StringExtras.h"
@@ -33,6 +34,8 @@ public:
     for (const Flag &flag : groupFlags(flags))
       if (flag.option == "-I" || flag.option == "-iquote")
         folders.push_back(flag.value);
+    for (const std::string &header : forcedHeadersOf(flags))
+      scanIncluded('"' + header + '"', "");
   }
 
   void scan(const std::string &path) {

@@ -4,6 +4,7 @@
 #include "Hosted.h"
 #include "Process.h"
 #include "Steps.h"
+#include "Verdicts.h"
 #include "parcc/Driver/Translate.h"
 #include "llvm/Support/FileSystem.h"
 #include <filesystem>
@@ -27,7 +28,24 @@ effects::Program linkProgram(llvm::ArrayRef<std::string> bitcodes, const effects
   return *program;
 }
 
-/// Runs in a process of its own, and leaves each new object in the folder, named by its index.
+struct Product {
+  std::string object; ///< empty if the unit's own is as good
+  std::string verdicts;
+};
+void fields(Codec &codec, Product &product) { codec(product.object, product.verdicts); }
+
+/// A file's own compile may have blamed what it could not see of the others.
+void updateVerdict(Remarks &remarks, LoopId id, const Refusal &whole) {
+  const auto isOfOthers = [](const Refusal &each) {
+    return each.cause == Cause::UnseenCallee || each.cause == Cause::Overlap;
+  };
+  for (LoopRemark &loop : remarks.loops)
+    if (loop.judged.loop == id && !loop.nest && loop.judged.obstacle &&
+        llvm::any_of(loop.judged.obstacle->all(), isOfOthers))
+      loop.judged.obstacle = whole;
+}
+
+/// Runs in a process of its own, and leaves each product in the folder, named by its index.
 class Rebuilder {
 public:
   Rebuilder(llvm::ArrayRef<Unit> units, llvm::ArrayRef<std::string> bitcodes,
@@ -38,9 +56,10 @@ public:
     const std::vector<std::size_t> wanted = analyse(outside);
     std::vector<std::size_t> missing;
     for (const std::size_t index : wanted) {
-      const std::optional<std::string> object = cache.find(keyOf(index));
-      if (object && (object->empty() || options.report == ReportFormat::None))
-        deliver(index, *object);
+      const std::optional<std::string> cached = cache.find(keyOf(index));
+      if (const auto product = Codec::decode<Product>(cached.value_or(""));
+          cached && (product.object.empty() || options.report == ReportFormat::None))
+        deliver(index, product);
       else
         missing.push_back(index);
     }
@@ -87,26 +106,33 @@ private:
   /// Whether a loop stands better than the file's own compile could show.
   bool gainsFromOthers(const effects::Program &program, std::size_t index) const {
     const Unit &unit = units[index];
-    if (!unit.doubts)
+    if (!unit.results.doubts)
       return unit.mayHaveLoops;
-    return llvm::any_of(parseDoubts(*unit.doubts), [&](const auto &entry) {
-      const auto &[loop, doubt] = entry;
+    if (unit.results.doubts->empty())
+      return false;
+    Remarks remarks = decodeVerdicts(unit.results.verdicts);
+    for (const auto &[loop, doubt] : *unit.results.doubts) {
       const Refusable<effects::Forall> verdict = program.judge(index, loop);
       // A short loop, as one that clears some timers, is not worth a second compile.
-      return effects::standingOf(verdict) > doubt.standing &&
-             (doubt.span == 0 || verdict->isGuess ||
-              verdict->cycles * double(doubt.span) >= leastRebuiltCycles);
-    });
+      if (effects::standingOf(verdict) > doubt.standing &&
+          (doubt.span == 0 || verdict->isGuess ||
+           verdict->cycles * double(doubt.span) >= leastRebuiltCycles))
+        return true;
+      updateVerdict(
+          remarks, doubt.loop,
+          verdict ? Refusal{Reason::Unprofitable, {}, "the loop does too little work to share"}
+                  : verdict.refusal());
+    }
+    deliver(index, {"", encodeVerdicts(remarks)});
+    return false;
   }
 
   std::string keyOf(std::size_t index) const {
     return "object " + units[index].objectHash + digest(findings[index]);
   }
 
-  /// No bytes mean that the unit's own object is as good.
-  void deliver(std::size_t index, const std::string &object) const {
-    if (!object.empty())
-      writeFile(folder / std::to_string(index), object);
+  void deliver(std::size_t index, const Product &product) const {
+    writeFile(folder / std::to_string(index), Codec::encode(product));
   }
 
   Options optionsOf(const Unit &unit) const {
@@ -122,7 +148,7 @@ private:
 
   Translated translate(std::size_t index, Watchdog &watchdog) const {
     const Unit &unit = units[index];
-    enterFolder(unit.folder);
+    unit.enter();
     checkSources(unit);
     const Words flags = unit.readingFlags();
     const Deadline deadline(options.timeLimit);
@@ -136,18 +162,19 @@ private:
       throw Failure(translated.remarks.errors.front().message);
     emit::File &file = translated.file;
     file.isTransient = true;
-    enterFolder(unit.folder);
+    unit.enter();
     std::string object;
-    if (file.isChanged() && hashOf({emit::asOneFile(file)}) != unit.generatedHash) {
+    if (file.isChanged() && hashOf({emit::asOneFile(file)}) != unit.results.generatedHash) {
       const Options own = optionsOf(unit);
       const ScratchFolder copies, products;
-      Toolchain("", own).compile(file, {unit.compiler}, unit.flags + Words{"-w"}, copies,
+      Toolchain("", own).compile(file, unit.compiler, unit.flags + Words{"-w"}, copies,
                                  products / "object.o");
       object = readFile(products / "object.o");
     }
     checkSources(unit);
-    cache.store(keyOf(index), object);
-    deliver(index, object);
+    const Product product{object, encodeVerdicts(translated.remarks)};
+    cache.store(keyOf(index), Codec::encode(product));
+    deliver(index, product);
     return !object.empty();
   }
 
@@ -195,7 +222,7 @@ std::vector<std::string> bitcodesOf(llvm::ArrayRef<Unit> units, const Options &o
   const std::vector<bool> hasEnded = runApart(missing.size(), [&](std::size_t job) {
     const Unit &unit = units[missing[job]];
     const Deadline deadline(options.timeLimit);
-    enterFolder(unit.folder);
+    unit.enter();
     const std::string bitcode =
         llvm::expectedToOptional(bitcodeOf(unit.path, readFile(unit.path), unit.readingFlags()))
             .value_or("");
@@ -210,7 +237,7 @@ std::vector<std::string> bitcodesOf(llvm::ArrayRef<Unit> units, const Options &o
   return bitcodes;
 }
 
-std::map<std::size_t, std::string> rebuild(llvm::ArrayRef<Unit> units,
+std::map<std::size_t, std::string> rebuild(std::vector<Unit> &units,
                                            llvm::ArrayRef<std::string> bitcodes,
                                            const effects::Outside &outside,
                                            const Options &options) {
@@ -223,9 +250,25 @@ std::map<std::size_t, std::string> rebuild(llvm::ArrayRef<Unit> units,
     llvm::errs() << readFile(folder / "report");
   std::map<std::size_t, std::string> objects;
   for (std::size_t index = 0; index < units.size(); ++index)
-    if (const std::string path = folder / std::to_string(index); llvm::sys::fs::exists(path))
-      objects[index] = readFile(path);
+    if (const std::string path = folder / std::to_string(index); llvm::sys::fs::exists(path)) {
+      auto [object, verdicts] = Codec::decode<Product>(readFile(path));
+      units[index].results.verdicts = std::move(verdicts);
+      if (!object.empty())
+        objects[index] = std::move(object);
+    }
   return objects;
+}
+
+std::string rebuildAsWritten(const Unit &unit) {
+  const ScratchFolder folder;
+  const auto compile = [&](std::size_t) {
+    unit.enter();
+    if (!unit.textHash.empty() && unit.hashText() == unit.textHash)
+      outputOf(unit.compiler + unit.flags + Words{"-c", unit.path, "-o", folder / "object.o"});
+  };
+  if (!runApart(1, compile).front() || !llvm::sys::fs::exists(folder / "object.o"))
+    throw Failure("'" + unit.path + "' cannot be compiled again");
+  return readFile(folder / "object.o");
 }
 
 } // namespace parcc::driver

@@ -14,10 +14,14 @@ std::vector<effects::Findings> judgeProgram(llvm::ArrayRef<std::string> bitcodes
 /// read them, or they are no longer those of the object.
 std::vector<std::string> bitcodesOf(llvm::ArrayRef<Unit> units, const Options &options);
 
-/// A new object for each unit that gains, by the unit's index. They hold only together. Throws
-/// `Failure` if any step fails, crashes or runs out of time.
-std::map<std::size_t, std::string> rebuild(llvm::ArrayRef<Unit> units,
+/// A new object for each unit that gains, by the unit's index. They hold only together. The units
+/// get the verdicts that go with them. Throws `Failure` if any step fails, crashes or runs out of
+/// time.
+std::map<std::size_t, std::string> rebuild(std::vector<Unit> &units,
                                            llvm::ArrayRef<std::string> bitcodes,
                                            const effects::Outside &outside, const Options &options);
+
+/// The unit's object without nests. Throws `Failure`.
+std::string rebuildAsWritten(const Unit &unit);
 
 } // namespace parcc::driver

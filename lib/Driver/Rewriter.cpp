@@ -45,10 +45,10 @@ std::vector<LoopVerdict> worstOfEach(const std::vector<LoopVerdict> &verdicts) {
   return worst;
 }
 
-std::string nameOf(const ir::Region &region, std::string origin) {
+std::string nameOf(const ir::Region &region, std::string origin, const Settings &settings) {
   llvm::raw_string_ostream out(origin);
   ir::print(out, region);
-  return uniqueName(region.name, origin);
+  return uniqueName(region.name, withMappedPaths(origin, settings));
 }
 
 } // namespace
@@ -76,7 +76,8 @@ Rewriting Rewriter::attempt(llvm::function_ref<Refusable<Extraction>()> extract,
     Refusable<Extraction> extraction = extract();
     if (!extraction)
       return {{}, extraction.refusal()};
-    extraction->region.name = nameOf(extraction->region, origin);
+    extraction->region.name = nameOf(extraction->region, origin, settings);
+    extraction->region.id = settings.mapped(extraction->region.id);
     const bool isRequired = llvm::any_of(loopsIn(extraction->region),
                                          [&](LoopId loop) { return file.loops()[loop].required; });
     Outcome outcome = parallelize(extraction->region, settings, trace, isRequired);

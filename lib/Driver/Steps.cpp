@@ -1,27 +1,15 @@
 #include "Steps.h"
+#include "Advice.h"
 #include "Failure.h"
 #include "Files.h"
 #include "parcc/Driver/Translate.h"
+#include "parcc/Report/Ranking.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include <filesystem>
 
 namespace parcc::driver {
 namespace {
-
-report::Profile readProfile(const std::string &path) {
-  llvm::Expected<report::Profile> profile = report::parseProfile(readFile(path));
-  if (!profile)
-    throw Failure("'" + path + "' is not a profile: " + llvm::toString(profile.takeError()));
-  return std::move(*profile);
-}
-
-void addSources(report::Report &report, const Translated &translated) {
-  report.sources[translated.file.path] = translated.file.text;
-  for (const LoopRemark &loop : translated.remarks.loops)
-    if (!report.sources.contains(loop.place.file) && llvm::sys::fs::exists(loop.place.file))
-      report.sources[loop.place.file] = readFile(loop.place.file);
-}
 
 void print(llvm::raw_ostream &out, const report::Report &report, ReportFormat format) {
   if (format == ReportFormat::Text)
@@ -56,6 +44,13 @@ void findBroken(const emit::File &file, llvm::ArrayRef<std::string> ids, const W
 
 } // namespace
 
+report::Profile readProfile(const std::string &path) {
+  llvm::Expected<report::Profile> profile = report::parseProfile(readFile(path));
+  if (!profile)
+    throw Failure("'" + path + "' is not a profile: " + llvm::toString(profile.takeError()));
+  return std::move(*profile);
+}
+
 std::shared_ptr<const Workload> readWorkload(const std::string &path) {
   return std::make_shared<Workload>(std::filesystem::absolute(path), readProfile(path).uses());
 }
@@ -83,10 +78,14 @@ Translated translateFile(const std::string &input, const Words &flags, const Opt
   Translation translation = translate(*parsed, file.path, flags, options.settings,
                                       Tracer(options.dumps, console(options)), watchdog, whole);
   llvm::outs().flush();
+  if (options.report != ReportFormat::None)
+    addAdvice(translation.remarks,
+              {*parsed, file.path, file.text, flags, options.settings, watchdog});
 
   if (!translation.isCxx)
     file.language = asksForC89(flags) ? emit::Language::C89 : emit::Language::C;
   file.target = options.settings.target;
+  file.isModuleUnit = translation.isModuleUnit;
   file.predefinedMacros = std::move(translation.predefinedMacros);
   file.headers = std::move(translation.headers);
   file.keptNests = std::move(translation.keptNests);
@@ -143,8 +142,7 @@ Remarks writeReport(llvm::ArrayRef<Translated> files, const Options &options,
   report::Report report;
   for (const Translated &translated : files) {
     report.add(translated.remarks);
-    if (options.report != ReportFormat::Text || !options.isBrief)
-      addSources(report, translated);
+    report.sources[translated.file.path] = translated.file.text;
     if (options.report != ReportFormat::Html)
       continue;
     for (const emit::Nest &nest : translated.file.nests)
@@ -152,9 +150,22 @@ Remarks writeReport(llvm::ArrayRef<Translated> files, const Options &options,
     for (const ir::KeptBody &kept : translated.file.keptNests)
       report.generated.emplace(kept.id, emit::asExcerpt(translated.file, kept));
   }
-  if (!options.profileFile.empty())
+  if (!options.profileFile.empty() && options.report != ReportFormat::None) {
     report.profile = readProfile(options.profileFile);
+    if (options.wrapped.empty())
+      report::locateSamples(report);
+  }
+  printReport(report, options, console);
+  return report.remarks;
+}
 
+void printReport(report::Report &report, const Options &options, llvm::raw_ostream &console) {
+  report.listsDependences = options.listsDependences;
+  for (const LoopRemark &loop : report.remarks.loops)
+    if (!report.sources.contains(loop.place.file) && llvm::sys::fs::exists(loop.place.file))
+      report.sources[loop.place.file] = readFile(loop.place.file);
+  if (options.report == ReportFormat::Text && options.isBrief)
+    report.sources.clear();
   if (options.reportFile.empty()) {
     console.enable_colors(console.has_colors() && !std::getenv("NO_COLOR"));
     print(console, report, options.report);
@@ -165,7 +176,6 @@ Remarks writeReport(llvm::ArrayRef<Translated> files, const Options &options,
     print(out, report, options.report);
     writeFile(options.reportFile, text);
   }
-  return report.remarks;
 }
 
 std::string warningsOf(const Remarks &remarks) {

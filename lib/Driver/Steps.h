@@ -14,6 +14,8 @@ struct Translated {
   effects::Doubts doubts = {};
 };
 
+/// Throws `Failure`.
+report::Profile readProfile(const std::string &path);
 /// From a profile. Throws `Failure`.
 std::shared_ptr<const Workload> readWorkload(const std::string &path);
 
@@ -36,6 +38,8 @@ void dropBrokenNests(Translated &translated, const Words &flags);
 /// Writes the report that the options ask for, if any, and returns the remarks of all files.
 Remarks writeReport(llvm::ArrayRef<Translated> files, const Options &options,
                     llvm::raw_ostream &console);
+/// To the file that the options name, or else to the console.
+void printReport(report::Report &report, const Options &options, llvm::raw_ostream &console);
 /// A line for each.
 std::string warningsOf(const Remarks &remarks);
 /// Prints the warnings and errors, and returns whether there is an error.

@@ -1,6 +1,8 @@
 #include "Toolchain.h"
 #include "Copy.h"
 #include "Failure.h"
+#include "Launchers.h"
+#include "Precompiled.h"
 #include "parcc/Frontend/Frontend.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -12,6 +14,8 @@ namespace parcc::driver {
 namespace {
 
 namespace path = llvm::sys::path;
+
+const Words withProfiler = {"-Xlinker", "--undefined=parcc_profiling"};
 
 /// The words of a variable such as `CC="ccache gcc"`.
 Words commandFrom(const char *variable, const std::string &otherwise) {
@@ -80,12 +84,14 @@ std::string withIncludes(const std::string &folder, const std::string &name,
 
 } // namespace
 
-Words flagsToReadAs(const std::string &compiler, const std::string &language) {
+Words flagsToReadAs(const Words &compiler, const std::string &language) {
   Words flags;
   std::string builtIn;
   std::map<llvm::StringRef, std::string> macros;
   const std::string text =
-      diagnosticsOf({compiler, "-E", "-v", "-dM", "-x", language, "-"}).value_or("");
+      diagnosticsOf(withoutCaches(compiler) +
+                    Words{"-E", "-v", "-dM", "-x", language == "c" ? "c" : "c++", "-"})
+          .value_or("");
   for (llvm::StringRef line : llvm::split(text, '\n')) {
     if (line.consume_front("#define "))
       macros.insert(line.split(' '));
@@ -104,6 +110,10 @@ Words flagsToReadAs(const std::string &compiler, const std::string &language) {
   return flags;
 }
 
+Words wrappedCompiler(bool isCxx) {
+  return isCxx ? commandFrom("PARCC_CXX", "c++") : commandFrom("PARCC_CC", "cc");
+}
+
 Words hostCompiler(bool isCxx) {
   return isCxx ? commandFrom("CXX", "c++") : commandFrom("CC", "cc");
 }
@@ -115,8 +125,24 @@ bool accepts(const Words &compiler, const Words &flags, const std::string &path)
 int execute(const Words &command, const std::string &output) {
   const auto program = llvm::sys::findProgramByName(command.front());
   if (!program)
-    throw Failure("cannot find '" + command.front() + "'; CC, CXX and CUDACXX name the compilers");
-  const std::vector<llvm::StringRef> arguments(command.begin(), command.end());
+    throw Failure("cannot find '" + command.front() + "'");
+  std::vector<llvm::StringRef> arguments(command.begin(), command.end());
+  // The user's call may have been short only by its response files.
+  std::optional<ScratchFolder> folder;
+  std::string response;
+  if (!llvm::sys::commandLineFitsWithinSystemLimits(*program, arguments)) {
+    const std::size_t kept = countCompilerWords(command);
+    std::string text;
+    llvm::raw_string_ostream out(text);
+    for (const llvm::StringRef word : llvm::drop_begin(arguments, kept)) {
+      llvm::sys::printArg(out, word, true);
+      out << '\n';
+    }
+    response = '@' + (folder.emplace() / "arguments");
+    writeFile(response.substr(1), text);
+    arguments.resize(kept);
+    arguments.emplace_back(response);
+  }
   std::string error;
   std::array<std::optional<llvm::StringRef>, 3> redirects;
   if (!output.empty())
@@ -170,7 +196,7 @@ Words Toolchain::libs() const {
 }
 
 Words Toolchain::hostLibs() const {
-  return options.target == Target::Cuda ? libs() + cudaLibraries() : libs();
+  return withProfiler + libs() + (options.target == Target::Cuda ? cudaLibraries() : Words());
 }
 
 std::string Toolchain::runtimeHeader(bool isOrdered) const {
@@ -190,12 +216,17 @@ Words Toolchain::deviceCompiler() const {
 void Toolchain::compile(const emit::File &file, const Words &compiler, const Words &flags,
                         const ScratchFolder &folder, const std::string &object) const {
   const auto compileHost = [&](const std::string &text, const Words &output) {
-    const Copy copy(file, text, folder, prefix + "/include/parcc");
+    const Copy copy(file, text, folder, runtimeHeaders());
     // The copy has its own way to the runtime's headers, which hides none of the system's.
     Words all = compileFlags(flags) + hostFlags();
     std::erase(all, includeFlag());
-    run(compiler + copy.withFlags(all, compiler.back()) +
-        Words{"-x", file.language == emit::Language::Cxx ? "c++" : "c", "-c", copy.path} + output);
+    if (emit::holdsForcedHeaders(file))
+      all = withoutForcedHeaders(all);
+    const char *language = llvm::is_contained(flags, "c++-module") ? "c++-module"
+                           : file.language == emit::Language::Cxx  ? "c++"
+                                                                   : "c";
+    run(compiler + copy.withFlags(all, compiler.back()) + Words{"-x", language, "-c", copy.path} +
+        output);
   };
   if (options.target == Target::Threads || file.nests.empty()) {
     emit::File plain = file;
@@ -221,8 +252,8 @@ std::string Toolchain::buildObject(const emit::File &file, const Words &flags) c
 
 void Toolchain::link(const Words &compiler, const Words &objects, const Words &flags, bool hasNests,
                      const std::string &program) const {
-  run(compiler + objects + linkFlags(flags) + hostFlags() + (hasNests ? hostLibs() : libs()) +
-      Words{"-o", program});
+  run(compiler + objects + linkFlags(flags) + hostFlags() +
+      (hasNests ? hostLibs() : withProfiler + libs()) + Words{"-o", program});
 }
 
 } // namespace parcc::driver

@@ -14,11 +14,14 @@ public:
   /// What `--cflags` and `--libs` print.
   Words cflags() const;
   Words libs() const;
-  /// For a link by the host's compiler, which unlike nvcc does not add CUDA's own.
+  /// For a link by the host's compiler, which unlike nvcc does not add CUDA's own. The program can
+  /// then write a profile even if it has no nest.
   Words hostLibs() const;
   std::string pluginPath() const { return prefix + "/lib/parcc/parcc.so"; }
   /// The text of <parcc/runtime.h>, with what it includes; and if asked, of <parcc/ordered.h>.
   std::string runtimeHeader(bool isOrdered) const;
+  std::string runtimeLibrary() const { return prefix + "/lib/libparcc.a"; }
+  std::string runtimeHeaders() const { return prefix + "/include/parcc"; }
   std::string includeFlag() const { return "-I" + prefix + "/include"; }
 
   /// Writes `object`, by way of files in `folder`. Throws `Failure`.
@@ -41,8 +44,10 @@ private:
 
 /// What lets the frontend read a file as this compiler would: the headers that one such as `mpicc`
 /// finds unasked, and the version of GCC.
-Words flagsToReadAs(const std::string &compiler, const std::string &language);
+Words flagsToReadAs(const Words &compiler, const std::string &language);
 
+/// The command that `parcc-cc` or `parcc-c++` stands for.
+Words wrappedCompiler(bool isCxx);
 /// The command that `CC` or `CXX` names.
 Words hostCompiler(bool isCxx);
 /// Whether it finds no error in the file. Prints nothing.

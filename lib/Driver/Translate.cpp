@@ -3,6 +3,7 @@
 #include "BodyChoice.h"
 #include "Cold.h"
 #include "Flags.h"
+#include "UniqueName.h"
 #include "Versions.h"
 #include "parcc/Frontend/Frontend.h"
 #include "llvm/ADT/STLExtras.h"
@@ -16,12 +17,23 @@ namespace {
 constexpr std::size_t mostMergedLoops = 6;
 
 /// What tells apart two compilations whose nests are the same: the file, and the macros.
-std::string originOf(const std::string &path, const std::vector<std::string> &flags) {
-  std::string origin = path;
+std::string originOf(const std::string &path, const std::vector<std::string> &flags,
+                     const Settings &settings) {
+  std::string origin = settings.mapped(path);
   for (const driver::Flag &flag : driver::groupFlags(flags))
     if (flag.option == "-D" || flag.option == "-U")
       origin += flag.name();
-  return origin;
+  return withMappedPaths(origin, settings);
+}
+
+/// A dependence need not keep a loop out of a nest, as a time loop's does not. What has is first.
+void putFirst(Refusal ofNest, std::optional<Refusal> &obstacle) {
+  if (!obstacle || !llvm::is_contained({Reason::Site, Reason::Limit, Reason::Unprofitable,
+                                        Reason::Target, Reason::Uncheckable, Reason::ControlFlow},
+                                       ofNest.reason))
+    return;
+  ofNest.add(*obstacle);
+  obstacle = ofNest;
 }
 
 /// A nest that runs a loop of another function.
@@ -41,18 +53,23 @@ public:
         choice(file, settings, watchdog, keeper), isJudged(file.loops().size()) {
     for (const auto &[id, loop] : llvm::enumerate(file.loops()))
       result.remarks.loops.push_back(
-          {loop.place, loop.function, {.loop = static_cast<LoopId>(id)}, {}, {}});
+          {loop.place, loop.function, {.loop = static_cast<LoopId>(id)}, {}, {}, loop.lastLine});
   }
 
   Translation run() {
-    if (settings.workload)
+    if (settings.chosenLoops)
+      cold = findOtherCandidates(file, *settings.chosenLoops);
+    else if (settings.workload)
       cold = findColdCandidates(file, *settings.workload, result.remarks.warnings);
-    for (const Run &run : file.runs())
+    for (const Run &run : file.runs()) {
       search(run);
+      noteFewTrips(run);
+    }
     for (ir::KeptBody &kept : result.keptNests)
       hideNestsFrom(kept);
     result.doubts = keeper.doubts;
     result.isCxx = file.isCxx();
+    result.isModuleUnit = file.isModuleUnit();
     result.predefinedMacros = file.predefinedMacros();
     result.headers = file.headers();
     result.remarks.errors = file.pragmaErrors();
@@ -81,6 +98,16 @@ private:
   std::vector<bool> isJudged;
   /// For each loop, the largest nest that inlines it: that one runs in place of the others.
   std::map<LoopId, Caller> callers;
+
+  void noteFewTrips(const Run &run) {
+    for (const Candidate &candidate : run) {
+      if (candidate.loop)
+        result.remarks.loops[*candidate.loop].hasFewTrips =
+            file.constantSpanOf(candidate).value_or(fewTrips) < fewTrips;
+      for (const Run &inner : candidate.inner)
+        noteFewTrips(inner);
+    }
+  }
 
   /// The loop's own text runs the other steps, with the nests in it.
   void acceptQuietSteps(const Candidate &candidate, Rewriting &steps, const Rewriting &whole,
@@ -166,6 +193,8 @@ private:
       remark.judged = {.loop = *candidate.loop, .obstacle = attempt.replacement.refusal()};
     else if (remark.judged.verdict == Verdict::Parallel && !remark.nest)
       remark.leftSerial = attempt.replacement.refusal();
+    else if (remark.judged.verdict == Verdict::Carried)
+      putFirst(attempt.replacement.refusal(), remark.judged.obstacle);
     isJudged[*candidate.loop] = true;
   }
 
@@ -343,7 +372,8 @@ private:
         remark.judged = *caller.verdict;
     }
     LoopVerdict &judged = remark.judged;
-    if (judged.verdict == Verdict::Unsupported && !judged.obstacle)
+    if (judged.verdict == Verdict::Unsupported && !judged.obstacle &&
+        (settings.wantsVerdicts || !remark.nest))
       judged.obstacle = Refusal{Reason::ControlFlow, loop.place,
                                 "it is not a counted loop of the nest that runs it"};
     const std::optional<Refusal> &why = judged.obstacle ? judged.obstacle : remark.leftSerial;
@@ -367,7 +397,11 @@ private:
 Translation translate(const SourceFile &file, const std::string &path,
                       const std::vector<std::string> &flags, const Settings &settings,
                       const Tracer &trace, Watchdog &watchdog, const effects::Findings *whole) {
-  return Search(file, originOf(path, flags), settings, trace, watchdog, whole).run();
+  Settings own = settings;
+  for (const driver::Flag &flag : driver::groupFlags(flags))
+    if (flag.option == "-ffile-prefix-map=" || flag.option == "-fmacro-prefix-map=")
+      own.prefixMaps.emplace_back(llvm::StringRef(flag.value).split('='));
+  return Search(file, originOf(path, flags, own), own, trace, watchdog, whole).run();
 }
 
 llvm::Expected<std::string> bitcodeOf(const std::string &path, const std::string &text,

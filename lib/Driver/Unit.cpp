@@ -1,77 +1,29 @@
-// A record is a heading, the hash of the object, and a counted list of words that end in a zero
-// byte. The hash is taken with its own place blank.
+// A record is a heading, the hash of the object, and the encoded unit. The hash is taken with its
+// own place blank.
 #include "Unit.h"
 #include "Cache.h"
+#include "Command.h"
 #include "Failure.h"
+#include "Launchers.h"
 #include "Process.h"
 #include "Toolchain.h"
+#include "parcc/Frontend/Frontend.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Bitstream/BitstreamWriter.h"
 #include "llvm/ObjCopy/ConfigManager.h"
 #include "llvm/ObjCopy/ObjCopy.h"
 #include "llvm/Object/ObjectFile.h"
 #include "llvm/Support/FileSystem.h"
-#include <sstream>
 
 namespace parcc::driver {
 namespace {
 
 using llvm::StringRef;
 
-constexpr llvm::StringLiteral sectionName = ".parcc.unit", heading = "parcc unit 1\n";
+constexpr llvm::StringLiteral sectionName = ".parcc.unit", heading = "parcc unit 2\n";
+/// After the hash, in the place of a `+` and the unit.
+constexpr llvm::StringLiteral hiddenMark = "-";
 constexpr std::size_t hashDigits = 32;
-
-template <class T> std::string spell(T number) {
-  return std::to_string(static_cast<unsigned long>(number));
-}
-
-std::string encode(const Unit &unit) {
-  const Words words = Words{unit.folder,
-                            unit.compiler,
-                            unit.path,
-                            unit.language,
-                            unit.textHash,
-                            unit.generatedHash,
-                            spell(unit.mayHaveLoops),
-                            spell(unit.target),
-                            spell(unit.settings.target),
-                            spell(unit.settings.floatMode),
-                            spell(unit.settings.islBudget),
-                            spell(unit.settings.cudaArch),
-                            spell(unit.flags.size())} +
-                      unit.flags +
-                      Words{unit.settings.workload ? unit.settings.workload->path : "",
-                            spell(unit.doubts.has_value()), unit.doubts.value_or("")};
-  std::string record = heading.str() + std::string(hashDigits, ' ');
-  for (const std::string &word : words)
-    record += word + '\0';
-  return record;
-}
-
-Unit decode(StringRef text) {
-  const auto word = [&] {
-    const auto [first, rest] = text.split('\0');
-    text = rest;
-    return first.str();
-  };
-  const auto number = [&] { return std::strtoul(word().c_str(), nullptr, 10); };
-  Unit unit;
-  for (std::string *field : {&unit.folder, &unit.compiler, &unit.path, &unit.language,
-                             &unit.textHash, &unit.generatedHash})
-    *field = word();
-  unit.mayHaveLoops = number() != 0;
-  unit.target = static_cast<Target>(number());
-  unit.settings.target = static_cast<TargetKind>(number());
-  unit.settings.floatMode = static_cast<FloatMode>(number());
-  unit.settings.islBudget = number();
-  unit.settings.cudaArch = number();
-  for (std::size_t count = number(); count > 0 && !text.empty(); --count)
-    unit.flags.push_back(word());
-  unit.profile = word();
-  if (number() != 0)
-    unit.doubts = word();
-  return unit;
-}
 
 /// Empty on failure.
 std::string withSection(StringRef object, StringRef record) {
@@ -131,10 +83,49 @@ std::string hashAround(StringRef object, std::size_t place) {
 
 } // namespace
 
+// Found by argument-dependent lookup.
+static void fields(Codec &codec, effects::LoopKey &key) { codec(key.function, key.ordinal); }
+static void fields(Codec &codec, effects::Doubt &doubt) {
+  codec(doubt.standing, doubt.span, doubt.loop);
+}
+
+void fields(Codec &codec, Unit::Results &results) {
+  codec(results.generatedHash, results.doubts, results.verdicts, results.whyAsWritten);
+}
+
+void fields(Codec &codec, Unit &unit) {
+  Settings &settings = unit.settings;
+  codec(unit.folder, unit.compiler, unit.path, unit.language, unit.flags, unit.target,
+        settings.target, settings.floatMode, settings.islBudget, settings.cudaArch,
+        unit.mayHaveLoops, unit.sourceHash, unit.textHash, unit.profile, unit.results);
+}
+
+Unit makeUnit(const Words &compiler, const std::string &path, const std::string &language,
+              const Words &flags, const Options &options) {
+  // This way honours `PWD`, as compilers do.
+  llvm::SmallString<128> folder;
+  const bool hasFolder = !llvm::sys::fs::current_path(folder);
+  return {.folder = folder.str().str(),
+          .compiler = withoutCaches(compiler),
+          .path = path,
+          .language = language,
+          .flags = flags,
+          .target = options.target,
+          .settings = options.settings,
+          .mayHaveLoops = true,
+          .sourceHash = hasFolder && canBeReadTwice(path) ? hashOf({readFile(path)}) : "",
+          .profile = options.settings.workload ? options.settings.workload->path : ""};
+}
+
+void Unit::enter() const {
+  enterFolder(folder);
+  adoptVariables(compiler);
+}
+
 std::string Unit::hashText() const {
   if (!canBeReadTwice(path))
     return "";
-  Words command = {compiler};
+  Words command = compiler;
   for (const Flag &flag : groupFlags(flags))
     if (flag.startsWith({"-Wp,"}) || !flag.startsWith({"-W", "-w", "-pedantic"}))
       llvm::append_range(command, flag.words);
@@ -151,26 +142,8 @@ std::string Unit::hashText() const {
 }
 
 Words Unit::readingFlags() const {
-  return frontendFlags(flags) + flagsToReadAs(compiler, language);
-}
-
-std::string spellDoubts(const effects::Doubts &doubts) {
-  std::string text;
-  for (const auto &[loop, doubt] : doubts)
-    text += llvm::join_items(' ', spell(doubt.standing), spell(doubt.span), spell(loop.ordinal),
-                             loop.function) +
-            '\n';
-  return text;
-}
-
-effects::Doubts parseDoubts(StringRef text) {
-  effects::Doubts doubts;
-  std::istringstream in(text.str());
-  effects::LoopKey loop;
-  for (std::uint64_t standing = 0, span = 0;
-       in >> standing >> span >> loop.ordinal && std::getline(in >> std::ws, loop.function);)
-    doubts[loop] = {static_cast<effects::Standing>(standing), span};
-  return doubts;
+  return frontendFlags(flags) + flagsToReadAs(compiler, language) +
+         Words{std::string(ownBuildFlag)};
 }
 
 void addRecord(const std::string &object, const Unit &unit) try {
@@ -178,11 +151,19 @@ void addRecord(const std::string &object, const Unit &unit) try {
     return;
   const std::string plain = readFile(object);
   const llvm::file_magic magic = llvm::identify_magic(plain);
-  std::string marked = magic == llvm::file_magic::elf_relocatable ? withSection(plain, encode(unit))
-                       : plain.starts_with("BC")                  ? withBlock(plain, encode(unit))
+  const bool isHidden = hidesPaths(unit.flags);
+  const std::string record = heading.str() + std::string(hashDigits, ' ') +
+                             (isHidden ? hiddenMark.str() : '+' + Codec::encode(unit));
+  std::string marked = magic == llvm::file_magic::elf_relocatable ? withSection(plain, record)
+                       : plain.starts_with("BC")                  ? withBlock(plain, record)
                                                                   : "";
-  if (const std::optional<std::size_t> place = findHash(marked))
-    writeFile(object, marked.replace(*place, hashDigits, hashAround(marked, *place)));
+  const std::optional<std::size_t> place = findHash(marked);
+  if (!place)
+    return;
+  const std::string hash = hashAround(marked, *place);
+  if (isHidden)
+    Cache().store("unit " + hash, Codec::encode(unit));
+  writeFile(object, marked.replace(*place, hashDigits, hash));
 } catch (const Failure &) {
   return; // The object is right without a record.
 }
@@ -192,8 +173,14 @@ std::optional<Unit> readRecord(llvm::MemoryBufferRef object) {
   const std::optional<std::size_t> place = findHash(bytes);
   if (!place || bytes.substr(*place, hashDigits) != hashAround(bytes, *place))
     return std::nullopt;
-  Unit unit = decode(bytes.substr(*place + hashDigits));
-  unit.objectHash = bytes.substr(*place, hashDigits);
+  const std::string hash = bytes.substr(*place, hashDigits).str();
+  const StringRef rest = bytes.substr(*place + hashDigits);
+  const std::optional<std::string> hidden =
+      rest.starts_with(hiddenMark) ? Cache().find("unit " + hash) : std::nullopt;
+  if (rest.starts_with(hiddenMark) && !hidden)
+    return std::nullopt;
+  Unit unit = Codec::decode<Unit>(hidden ? *hidden : rest.drop_front());
+  unit.objectHash = hash;
   return unit;
 }
 

@@ -1,254 +1,163 @@
-#include "Cache.h"
-#include "Command.h"
+// Builds each source with loops apart, and then runs what remains of the user's call.
 #include "Failure.h"
 #include "Hosted.h"
+#include "Launchers.h"
 #include "Link.h"
+#include "Precompiled.h"
 #include "Prescan.h"
-#include "Process.h"
+#include "SourceBuild.h"
 #include "Steps.h"
-#include "Unit.h"
-#include "llvm/Support/FileSystem.h"
-#include <filesystem>
-#include <sys/wait.h>
-#include <unistd.h>
+#include <list>
 
 namespace parcc::driver {
 namespace {
 
-/// The status of the process that works on one file.
-enum class Outcome : std::uint8_t {
-  Built,
-  Failed,    ///< parcc did, and the log says why
-  Unchanged, ///< there is no nest
-  Rejected,  ///< a pragma cannot be honoured, which has been said
-};
+using Outcome = SourceBuild::Outcome;
+
+/// By these variables GCC appends dependencies to a file, also in parcc's own calls of it. Returns
+/// the launcher that sets them again.
+Words takeDependencyVariables() {
+  Words assignments;
+  for (const char *variable : {"DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES"})
+    if (const char *value = std::getenv(variable)) {
+      assignments.push_back(variable + ('=' + std::string(value)));
+      unsetenv(variable);
+    }
+  return assignments.empty() ? assignments : Words{"env"} + assignments;
+}
 
 class Wrapper {
 public:
   Wrapper(const Options &options, const Toolchain &toolchain)
-      : options(options), toolchain(toolchain), command(options.wrapped) {}
+      : options(options), toolchain(toolchain), command(options.wrapped) {
+    adoptVariables(command.compiler);
+    variables = takeDependencyVariables();
+  }
 
   int run() {
-    std::vector<Prescan> scans;
-    for (const Command::Source &source : command.sources)
-      scans.push_back(prescan(source.path, command.flagsOf(source)));
+    scanSources();
     // Objects that live for one link need records only if that link has loops.
-    const bool wantsRecords =
-        !command.sources.empty() && command.isRepeatable() &&
-        (!command.links || llvm::any_of(scans, std::mem_fn(&Prescan::mayHaveLoops)) ||
-         linksLoops(command.arguments));
-
-    std::vector<Flag> remaining = command.arguments;
-    std::map<std::string, Unit> records; // by object
-    bool isChanged = false;
-    for (const auto &[source, scan] : llvm::zip(command.sources, scans)) {
-      const std::string object = command.links ? scratch() / (std::to_string(source.index) + ".o")
-                                               : command.objectOf(source);
-      if (scan.mayHavePragmas)
-        extraFlags = {"-Wno-unknown-pragmas"};
-      std::optional<Unit> unit = wantsRecords ? describe(source, scan) : std::nullopt;
-      Outcome outcome = buildApart(source, scan, object);
-      if (outcome == Outcome::Rejected)
-        return 1;
-      records.erase(object); // of an earlier source with the same name
-      if (const std::string path = unit ? scratch() / "doubts" : ""; llvm::sys::fs::exists(path)) {
-        unit->doubts = readFile(path);
-        std::filesystem::remove(path);
-      }
-      if (unit && outcome == Outcome::Built)
-        unit->generatedHash = readFile(scratch() / "generated");
-      else if (unit && outcome == Outcome::Unchanged && command.links)
-        outcome = compileAsWritten(source, object);
-      if (unit && outcome != Outcome::Failed)
-        records.emplace(object, std::move(*unit));
-      if (outcome != Outcome::Built)
-        continue;
-      isChanged = true;
-      remaining[source.index].words = command.links ? Words{"-Xlinker", object} : Words();
+    wantsRecords =
+        !command.sources.empty() && (!command.links || hasLoops || linksLoops(command.arguments));
+    if ((command.needsOwnRun() || !variables.empty()) &&
+        (hasLoops || (command.links && wantsRecords))) {
+      if (const int status =
+              execute(std::exchange(variables, {}) + withRuntime(command) + pragmaFlags))
+        return status;
+      command = command.quietened();
     }
-
-    const auto addRecords = [&] {
-      for (const auto &[object, unit] : records)
-        addRecord(object, unit);
-    };
+    remaining = command;
+    for (const auto &[source, scan] : llvm::zip(command.sources, scans))
+      if (!build(source, scan))
+        return 1;
     if (command.links)
       addRecords();
-    const int status = isChanged ? runRemaining(remaining) : runWithExtras(options.wrapped);
-    if (status == 0 && !command.links)
+    if (const int status = runRemaining())
+      return status;
+    if (!command.links)
       addRecords();
-    if (status == 0)
-      llvm::errs() << warnings;
-    return status;
+    for (const Command::Header &header : command.headers)
+      noteSources(header.output, header.path, command.words());
+    llvm::errs() << warnings;
+    return 0;
   }
 
 private:
   const Options &options;
   const Toolchain &toolchain;
-  const Command command;
-  std::optional<ScratchFolder> folder;
-  Words extraFlags;
+  Command command;
+  Words variables;
+  std::vector<Prescan> scans;
+  bool hasLoops = false, wantsRecords = false, isChanged = false;
+  Words pragmaFlags, extraFlags;
+  std::optional<Command> remaining;
+  std::list<SourceBuild> builds;       ///< they hold the files that the remaining call takes
+  std::map<std::string, Unit> records; ///< by object
   std::string warnings;
 
-  const ScratchFolder &scratch() { return folder ? *folder : folder.emplace(); }
-
-  Words addedFlags() const {
-    const bool isStrict =
-        options.settings.floatMode == FloatMode::Strict && !command.sources.empty();
-    return extraFlags + (isStrict ? Words{"-ffp-contract=off"} : Words());
+  std::string obstacleOf(const Command::Source &source) const {
+    return command.findObstacle(source, options.target != Target::Threads);
   }
 
-  int runWithExtras(const Words &words) const {
-    return command.links ? linkWholeProgram(words + addedFlags() + toolchain.hostLibs(), options)
-                         : execute(words + addedFlags());
+  void scanSources() {
+    for (const Command::Source &source : command.sources) {
+      const Prescan &scan = scans.emplace_back(prescan(source.path, command.flagsOf(source)));
+      hasLoops |= scan.mayHaveLoops && obstacleOf(source).empty();
+      if (scan.mayHavePragmas)
+        pragmaFlags = {"-Wno-unknown-pragmas"};
+    }
+    extraFlags = pragmaFlags;
+    if (hasLoops || !command.headers.empty())
+      llvm::append_range(extraFlags, lineTableFlags(command.words()));
+    if (options.settings.floatMode == FloatMode::Strict && !command.sources.empty())
+      extraFlags.emplace_back("-ffp-contract=off");
   }
 
-  /// Comes before the compile, so that an edit during it makes the record void.
-  std::optional<Unit> describe(const Command::Source &source, const Prescan &scan) const {
-    llvm::SmallString<128> folder;
-    if (llvm::sys::fs::current_path(folder))
-      return std::nullopt;
-    Unit unit{.folder = folder.str().str(),
-              .compiler = command.compiler.back(),
-              .path = source.path,
-              .language = source.language,
-              .flags = command.flagsOf(source) + extraFlags,
-              .target = options.target,
-              .settings = options.settings,
-              .mayHaveLoops = scan.mayHaveLoops};
-    unit.textHash = unit.hashText();
-    return unit.textHash.empty() ? std::nullopt : std::optional(unit);
+  Words withRuntime(const Command &call) const {
+    return call.links ? call.withLibraries(toolchain.hostLibs()) : call.words();
   }
 
-  /// For a call that links, whose own objects could get no record. If this fails, the call will
-  /// give the errors.
-  Outcome compileAsWritten(const Command::Source &source, const std::string &object) {
-    const std::string logPath = scratch() / "log";
-    const Words flags = colorFlags() + addedFlags();
-    std::optional<Log> log(logPath);
-    // The file of dependencies takes its name from the program, so a pass of its own writes it.
-    const bool checksFirst = command.asksForDependencies();
-    if ((checksFirst && !check(source, flags)) ||
-        execute(command.compiler + command.flagsOf(source) + flags +
-                (checksFirst ? Words{"-w"} : Words()) + Words{"-c", source.path, "-o", object}) !=
-            0)
-      return Outcome::Failed;
-    log.reset();
-    llvm::errs() << readFile(logPath);
-    return Outcome::Built;
+  /// Returns whether the build may go on.
+  bool build(const Command::Source &source, const Prescan &scan) {
+    const bool wantsTranslation = scan.mayHaveLoops || !options.reportFile.empty();
+    if (const std::string obstacle = obstacleOf(source); !obstacle.empty()) {
+      warnings += wantsTranslation ? asWrittenWarning(source.path, obstacle) : "";
+      return true;
+    }
+    if (!wantsTranslation && !wantsRecords)
+      return true;
+    SourceBuild &build = builds.emplace_back(options, toolchain, command, source, extraFlags);
+
+    Unit unit = makeUnit(command.compiler, source.path, source.language,
+                         command.flagsOf(source) + extraFlags, options);
+    unit.mayHaveLoops = scan.mayHaveLoops;
+    // It comes before the compile, so that an edit during that makes the record void.
+    unit.textHash = command.isRepeatable(source) && !unit.sourceHash.empty() ? unit.hashText() : "";
+
+    Outcome outcome = wantsTranslation ? build.run() : Outcome::Unchanged;
+    if (outcome == Outcome::Rejected)
+      return false;
+    unit.results = build.results;
+    if (outcome == Outcome::Failed) {
+      warnings += asWrittenWarning(source.path, unit.results.whyAsWritten);
+      unit.textHash.clear();
+    }
+    if (outcome != Outcome::Built && command.links && !command.namesFilesAfterSources() &&
+        !source.isPreprocessed && canBeReadTwice(source.path))
+      outcome = build.compileAsWritten();
+    records.insert_or_assign(build.object, std::move(unit));
+    if (outcome == Outcome::Built)
+      replace(source, build);
+    return true;
   }
 
-  static Words colorFlags() {
-    return llvm::errs().has_colors() ? Words{"-fdiagnostics-color=always"} : Words();
+  void replace(const Command::Source &source, const SourceBuild &build) {
+    isChanged = true;
+    Flag &flag = remaining->arguments[source.index];
+    flag.words = !build.copyPath.empty() ? Words{build.copyPath}
+                 : command.links         ? Words{"-Xlinker", build.object}
+                                         : Words();
+    // The copy's maps of paths must come after the user's.
+    if (!build.copyPath.empty())
+      remaining->arguments.push_back({build.copyFlags, Flag::Kind::Option, "", ""});
+    else
+      flag.kind = Flag::Kind::Option;
   }
 
-  /// Gives the source's diagnostics and its file of dependencies.
-  bool check(const Command::Source &source, const Words &moreFlags) const {
-    return execute(Words{command.compiler.back()} + moreFlags + command.checkFlagsOf(source) +
-                   extraFlags + Words{source.path}) == 0;
+  void addRecords() const {
+    for (const auto &[object, unit] : records)
+      addRecord(object, unit);
   }
 
-  int runRemaining(const std::vector<Flag> &remaining) const {
-    const bool hasFiles = llvm::any_of(
-        remaining, [](const Flag &flag) { return !flag.words.empty() && flag.isFile(); });
-    if (!hasFiles && !command.links)
+  int runRemaining() const {
+    const bool hasFiles = llvm::any_of(remaining->arguments, std::mem_fn(&Flag::isFile));
+    if (isChanged && !hasFiles && !command.links)
       return 0;
-    Words words = command.compiler;
-    for (const Flag &flag : remaining)
-      llvm::append_range(words, flag.words);
     // The compiler may find the flags of a source that has become an object unused.
-    return runWithExtras(hasFiles ? words : words + Words{"-w"});
-  }
-
-  /// In a process of its own, which may crash or run out of time.
-  Outcome buildApart(const Command::Source &source, const Prescan &scan,
-                     const std::string &object) {
-    if (!scan.mayHaveLoops && options.reportFile.empty())
-      return Outcome::Unchanged;
-
-    if (const std::string obstacle = command.findObstacle(options.target != Target::Threads);
-        !obstacle.empty()) {
-      warnAsWritten(source, obstacle);
-      return Outcome::Unchanged;
-    }
-
-    const std::string log = scratch() / "log";
-    writeFile(log, "");
-    const pid_t child = fork();
-    if (child == 0)
-      _exit(static_cast<int>(buildOrLog(source, object, log)));
-    int status = 0;
-    const bool hasEnded = child > 0 && waitpid(child, &status, 0) == child && WIFEXITED(status);
-    const auto outcome = hasEnded ? static_cast<Outcome>(WEXITSTATUS(status)) : Outcome::Failed;
-    if (outcome == Outcome::Failed)
-      warnAsWritten(source, firstErrorIn(readFile(log)));
-    return outcome;
-  }
-
-  void warnAsWritten(const Command::Source &source, const std::string &cause) {
-    warnings += asWrittenWarning(
-        source.path, cause.empty() ? "parcc crashed; please report it with this file" : cause);
-  }
-
-  Outcome buildOrLog(const Command::Source &source, const std::string &object,
-                     const std::string &log) const {
-    try {
-      return build(source, object, log);
-    } catch (const Unreadable &error) {
-      writeFile(log, readFile(log) + error.what());
-    } catch (const std::exception &error) {
-      writeFile(log, readFile(log) + "parcc: error: " + error.what() + '\n');
-    }
-    return Outcome::Failed;
-  }
-
-  Outcome build(const Command::Source &source, const std::string &object,
-                const std::string &logPath) const {
-    const Words flags = command.flagsOf(source) + extraFlags;
-    const Words forClang =
-        frontendFlags(flags) + flagsToReadAs(command.compiler.back(), source.language);
-    Watchdog watchdog = startWatchdog(options);
-    std::optional<Log> log(logPath);
-    std::optional<Deadline> deadline(options.timeLimit);
-    Translated translated = translateFile(source.path, forClang, options, watchdog);
-    deadline.reset();
-    log.reset();
-    writeReport(translated, options, llvm::errs());
-    if (printDiagnostics(translated.remarks))
-      return Outcome::Rejected;
-    writeFile(*folder / "doubts", spellDoubts(translated.doubts));
-    if (!translated.file.isChanged())
-      return Outcome::Unchanged;
-
-    translated.file.isTransient = true;
-    // A path that is the same in every build lets ccache find its earlier result.
-    // An option such as -ffile-prefix-map cannot name one that holds a `=`.
-    const bool liesBeside = object != "/dev/null" && object.find('=') == std::string::npos;
-    const ScratchFolder copies(liesBeside ? object + ".parcc" : "");
-    const auto compile = [&](const Words &more) {
-      toolchain.compile(translated.file, command.compiler, flags + more, copies, object);
-    };
-    const Words colors = colorFlags();
-    log.emplace(logPath);
-    std::string diagnostics;
-    // Diagnostics and dependencies come from the original, so they name only the user's files. If
-    // it has errors, the compile as written will give them. The copy holds all of its text, so if
-    // that draws none of the default warnings, neither does the original.
-    const bool wantsPass = command.asksForDependencies() || command.choosesWarnings();
-    if (!wantsPass)
-      compile({});
-    if (wantsPass || !readFile(logPath).empty()) {
-      log.reset();
-      log.emplace(logPath);
-      if (!check(source, colors))
-        return Outcome::Failed;
-      diagnostics = readFile(logPath);
-    }
-    if (wantsPass)
-      compile({"-w"});
-    writeFile(*folder / "generated", hashOf({emit::asOneFile(translated.file)}));
-    log.reset();
-    llvm::errs() << diagnostics;
-    return Outcome::Built;
+    const Words more = extraFlags + (isChanged && !hasFiles ? Words{"-w"} : Words());
+    if (command.links)
+      return linkWholeProgram(variables + withRuntime(*remaining) + more, options);
+    return execute(variables + remaining->words() + more);
   }
 };
 

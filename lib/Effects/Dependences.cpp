@@ -107,13 +107,14 @@ bool Dependences::separate(std::optional<std::int64_t> step, bool maySlice, Fora
       forall.checks = checks;
       return true;
     }
-    const Refusal cause = explain(*conflict);
-    firstCause = firstCause.value_or(cause);
+    culprit = conflict;
+    if (const Refusal cause = explain(*conflict); !firstCause)
+      firstCause = cause;
     const std::size_t before = roots.size();
     if (const Value *address = conflict->write->touch.address)
       for (const Root &root : rootsOf(address, body))
         if (canRedirect(root) && !is_contained(roots, root)) {
-          causes.emplace(root, cause);
+          causes.emplace(root, *conflict);
           roots.push_back(root);
         }
     if (roots.size() != before)
@@ -138,30 +139,54 @@ bool Dependences::demote(const Root &root) {
 std::optional<Refusal> Dependences::resolve(const Roles &roles, bool maySlice, Forall &forall) {
   firstCause = roles.dependence;
   for (const Forall start = forall;; forall = start) {
+    // An earlier conflict may have been in a work array, which is no obstacle.
     if (!separate(roles.step, maySlice, forall))
-      return firstCause;
+      return explain(culprit.value());
     const RootUses uses = findUses(roots, iteration);
     copy_if(uses.escapes, std::back_inserter(callsInTheWay), IsaPred<CallBase>);
     if (!uses.escapes.empty()) {
       if (!maySlice || !callsInTheWay.empty())
-        return noted(firstCause.value(), "this uses its address",
+        return noted(explain(culprit.value()), "this uses its address",
                      refuse(Reason::Dependence, *uses.escapes.front(), "").place);
       append_range(barredRoots, roots);
       continue;
     }
     // There are too many tasks for each to have a copy of some sums.
-    const Allowed allowed{context.floatMode, inspectedNodes.empty() && roles.partlyCarried.empty(),
+    const Allowed allowed{context.floatMode,
+                          !maySlice || (inspectedNodes.empty() && roles.partlyCarried.empty()),
                           stateRoots};
     const auto shared =
         roots.empty() ? std::nullopt : privatize(roots, uses, iteration, values(), allowed, forall);
     if (!shared)
       break;
-    if (!maySlice || !demote(shared->root))
-      return noted(causes.at(shared->root), shared->why, causes.at(shared->root).place);
+    if (!maySlice || !demote(shared->root)) {
+      const Refusal cause = explain(culprit.emplace(causes.at(shared->root)));
+      return noted(cause, shared->why, cause.place);
+    }
   }
   const bool needsSlice = roles.dependence || !inspectedNodes.empty() ||
                           any_of(forall.workArrays, std::mem_fn(&WorkArray::isState));
-  return needsSlice ? addSlice(roles, forall) : std::nullopt;
+  return maySlice && needsSlice ? addSlice(roles, forall) : std::nullopt;
+}
+
+std::vector<Refusal> Dependences::listConflicts(Roles roles) {
+  constexpr std::size_t mostConflicts = 5;
+  roles.dependence.reset();
+  std::vector<Refusal> found;
+  while (found.size() < mostConflicts) {
+    Forall forall{.roles = roles.ofVariables};
+    causes.clear();
+    const std::optional<Refusal> refusal = resolve(roles, false, forall);
+    if (!refusal)
+      return found;
+    found.push_back(*refusal);
+    // The range test passes over what is inspected.
+    if (!inspectedNodes.insert(culprit.value().write->node) &&
+        !inspectedNodes.insert(culprit.value().other->node))
+      break;
+  }
+  found.push_back({Reason::Limit, {}, "there may be more obstacles"});
+  return found;
 }
 
 std::optional<Refusal> Dependences::addSlice(const Roles &roles, Forall &forall) {

@@ -18,6 +18,8 @@ public:
 
   /// Adds the checks, the work arrays, and if that is allowed and needed, a slice. Only once.
   std::optional<Refusal> resolve(const Roles &roles, bool maySlice, Forall &forall);
+  /// In place of `resolve`: a refusal for each array that cannot be a work array.
+  std::vector<Refusal> listConflicts(Roles roles);
   Refusal explain(const Conflict &conflict);
   /// Whether the runtime sees to it that the access does no harm in an iteration after a stop.
   bool isKnownInBounds(const Access &access, const Forall &forall) const;
@@ -36,7 +38,8 @@ private:
   llvm::SmallPtrSet<const llvm::Value *, 2> carried;
   std::vector<Root> stateRoots, barredRoots;
   llvm::SetVector<NodeId> inspectedNodes;
-  std::map<Root, Refusal> causes;
+  std::map<Root, Conflict> causes;
+  std::optional<Conflict> culprit; ///< of the last refusal
   std::optional<Refusal> firstCause;
 
   void evaluate();

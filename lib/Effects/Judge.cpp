@@ -5,6 +5,7 @@
 #include "Hoisting.h"
 #include "RangeTest.h"
 #include "Stops.h"
+#include "Unknowns.h"
 #include "Words.h"
 
 using namespace llvm;
@@ -12,7 +13,8 @@ using namespace llvm;
 namespace parcc::effects {
 namespace {
 
-constexpr unsigned mostRounds = 24, mostInstructions = 40'000, mostSlicedInstructions = 6000;
+constexpr unsigned mostRounds = 24, mostInstructions = 40'000, mostSlicedInstructions = 6000,
+                   mostSurveyedInstructions = 4000;
 
 ScratchFunction copyOf(Function &function) {
   ValueToValueMapTy copies;
@@ -25,45 +27,19 @@ Refusal pastLimit() {
   return {Reason::Limit, {}, "following the program's pointers takes more than its limit of steps"};
 }
 
-std::string describeUnknown(const Instruction &origin) {
-  const auto *call = dyn_cast<CallBase>(&origin);
-  if (!call)
-    return origin.isVolatile() ? "it uses a volatile object" : "it has an effect that is not known";
-  if (call->isInlineAsm())
-    return "it has inline assembly";
-  if (call->getIntrinsicID() == Intrinsic::threadlocal_address)
-    return "it uses " + quoted(sourceName(*cast<GlobalValue>(call->getArgOperand(0)))) +
-           ", of which each thread has its own";
-  const auto *callee = dyn_cast<Function>(call->getCalledOperand());
-  if (!callee)
-    return "it calls through a pointer that may lead to a function that parcc cannot see";
-  if (callee->getName() == "__cxa_throw" || callee->getName() == terminateMarker)
-    return "it may end the program by way of 'std::terminate'";
-  if (callee->getName() == opaqueMarker)
-    return "it calls code under OpenMP, or under a pragma, attribute or flag that is not known";
-  if (callee->getName() == "__errno_location")
-    return "it uses 'errno'";
-  if (callee->getName().starts_with("__cxa_guard"))
-    return "it may initialize a static variable";
-  return "it calls " + quoted(sourceName(*callee)) +
-         (callee->hasFnAttribute(usersAttribute) ? ", whose body parcc cannot see"
-                                                 : ", whose effects must keep their order");
-}
-
-Cause causeOf(const Instruction &origin) {
-  const auto *call = dyn_cast<CallBase>(&origin);
-  const Function *callee = call ? call->getCalledFunction() : nullptr;
-  return call && (callee ? callee->hasFnAttribute(usersAttribute) : !call->isInlineAsm())
-             ? Cause::UnseenCallee
-             : Cause::Other;
-}
-
 class Judge {
 public:
   Judge(const Body &body, const Context &context, Callers callers)
       : body(body), context(context), callers(callers), function(copyOf(*body.function)) {}
 
   bool leansOnOutside = false; ///< a refusal came from what unseen callers may pass
+
+  /// After `run` has given this refusal.
+  Refusable<Forall> sliceOrExplain(const Refusal &refusal) {
+    if (std::optional<Forall> sliced = runWithSlice())
+      return std::move(*sliced);
+    return withOthers(refusal);
+  }
 
   /// After a refusal for a dependence, tries again with a slice that runs ahead of the loop.
   std::optional<Forall> runWithSlice() {
@@ -77,6 +53,31 @@ public:
       result = run();
     }
     return result ? std::optional(*result) : std::nullopt;
+  }
+
+  /// Adds to the refusal, which `run` gave, all else that is in the way.
+  Refusal withOthers(Refusal first) {
+    if (body.mark.isVouchedFor || !iteration)
+      return first;
+    carrying = Carrying::Refused;
+    if (iteration->summary->has(Effect::Unknown)) {
+      obstacles = &first;
+      const Refusable<Forall> rest = run();
+      if (rest || runWithSlice())
+        return first;
+      first.add(rest.refusal());
+      if (!iteration)
+        return first;
+    }
+    const Refusable<Roles> roles = findRoles(*function, body, context.floatMode, Carrying::Listed);
+    std::vector<Refusal> found = roles ? roles->listed : std::vector{roles.refusal()};
+    if (roles && !body.mark.isSearch && !iteration->findOpenCall()) {
+      dependences.emplace(*iteration, context).setCarried(roles->carried);
+      append_range(found, dependences->listConflicts(*roles));
+    }
+    for (const Refusal &each : found)
+      first.add(each);
+    return first;
   }
 
   bool seesOutside() const {
@@ -120,6 +121,7 @@ private:
   bool stopsInTheWay = false; ///< the refusal is for the sake of an exit, a throw or a search
   bool isDependent = false, mayBePartlyCarried = false;
   Carrying carrying = Carrying::Refused; ///< any other allows a slice
+  Refusal *obstacles = nullptr; ///< if set, unknown effects are added to it and passed over
 
   Symbolic &values() { return dependences->values(); }
 
@@ -187,18 +189,38 @@ private:
         calls.push_back(at);
       }
     // One that is in the body's own code by now will stay.
+    const auto stays = [&](const Instruction *at) {
+      return none_of(summary.sites, [&](const CallSite &site) { return site.call == at; }) ||
+             context.calls.targetsOf(*cast<CallBase>(at)).isOpen;
+    };
+    const auto explain = [&](const Instruction *at) {
+      const Instruction *origin = stays(at) ? at : nullptr;
+      for (const CallSite &site : summary.sites)
+        if (site.call == at && !origin)
+          origin = context.facts->summaries().at(site.callee)->has(Effect::Unknown);
+      return refuseUnknown(*iteration, *at, origin ? *origin : *at);
+    };
+    std::vector<const Instruction *> deeper;
     for (const Instruction *at : calls)
-      if (none_of(summary.sites, [&](const CallSite &site) { return site.call == at; }) ||
-          context.calls.targetsOf(*cast<CallBase>(at)).isOpen)
-        return iteration
-            ->refuse(isa<CallBase>(at) ? Reason::Call : Reason::SideEffect, *at, at,
-                     describeUnknown(*at))
-            .because(causeOf(*at));
-    if (calls.empty() || inlineAll(calls))
-      return !calls.empty();
-    const Instruction *origin = summary.has(Effect::Unknown);
-    return iteration->refuse(Reason::Call, *calls.front(), origin, describeUnknown(*origin))
-        .because(causeOf(*origin));
+      if (!stays(at))
+        deeper.push_back(at);
+      else if (!obstacles)
+        return explain(at);
+    if (inlineAll(deeper))
+      return true;
+    for (const Instruction *at : calls) {
+      if (!obstacles)
+        return explain(at);
+      // A function that is called in many places is one obstacle.
+      const Refusal next = explain(at);
+      const auto headOf = [](const Refusal &each) {
+        return StringRef(each.message).split(", in ").first;
+      };
+      if (none_of(obstacles->all(),
+                  [&](const Refusal &known) { return headOf(known) == headOf(next); }))
+        obstacles->add(next);
+    }
+    return false;
   }
 
   /// Takes out a stop whose test is the same in all iterations, or else inlines the callees that
@@ -231,7 +253,7 @@ private:
           !context.facts->summaries().at(callee)->isRecursive && chosen.insert(call))
         size += callee->getInstructionCount();
     }
-    return mayChange && size <= mostInstructions &&
+    return mayChange && size <= (obstacles ? mostSurveyedInstructions : mostInstructions) &&
            count_if(chosen, [](CallBase *call) { return inlineCall(*call); }) != 0;
   }
 
@@ -321,8 +343,7 @@ private:
     }
     if (summary.has(Effect::Allocates) && context.replacesAllocator)
       return refuse(Effect::Allocates, Reason::SideEffect,
-                    "it allocates, and the program has an allocator of its own")
-          .because(Cause::Allocation);
+                    "it allocates, and the program has an allocator of its own");
     // The chunk that leaves the loop would leak it.
     if (body.mark.isSearch && summary.has(Effect::Allocates))
       return refuse(Effect::Allocates, Reason::ControlFlow, "it may end early, and allocates");
@@ -366,14 +387,12 @@ private:
     const std::vector<const Instruction *> found = context.overruns.findIn(*iteration, values());
     if (found.empty())
       return std::nullopt;
-    return iteration
-        ->refuse(
-            body.mark.isSearch ? Reason::ControlFlow : Reason::SideEffect, *found.front(), nullptr,
-            std::string("later iterations may overrun a buffer of their own, when an iteration ") +
-                (body.mark.isSearch            ? "leaves the loop"
-                 : summary.has(Effect::Throws) ? "throws"
-                                               : "ends the program"))
-        .because(body.mark.isSearch ? Cause::EarlyExit : Cause::Other);
+    return iteration->refuse(
+        body.mark.isSearch ? Reason::ControlFlow : Reason::SideEffect, *found.front(), nullptr,
+        std::string("later iterations may overrun a buffer of their own, when an iteration ") +
+            (body.mark.isSearch            ? "leaves the loop"
+             : summary.has(Effect::Throws) ? "throws"
+                                           : "ends the program"));
   }
 
   Refusable<Forall> finish() {
@@ -462,13 +481,11 @@ Refusable<Forall> judge(const Body &body, const Context &context) {
   if (judgement || !context.facts)
     return judgement;
   if (!context.facts->canAssumeMain() || !(first.leansOnOutside || first.seesOutside())) {
-    const std::optional<Forall> sliced = first.runWithSlice();
-    return sliced ? *sliced : judgement;
+    return first.sliceOrExplain(judgement.refusal());
   }
   Judge second(body, context, Callers::FromMain);
   judgement = second.run();
-  const std::optional<Forall> sliced = judgement ? std::nullopt : second.runWithSlice();
-  return sliced ? *sliced : judgement;
+  return judgement ? judgement : second.sliceOrExplain(judgement.refusal());
 }
 
 } // namespace parcc::effects

@@ -154,10 +154,12 @@ private:
     const std::optional<Hull> first = hullOf(writes, values), second = hullOf(others, values);
     if (!first || !second)
       return false;
+    const std::string name = iteration.describe(*overlap.write),
+                      otherName = iteration.describe(*overlap.other);
     Check check{"parcc_are_apart(" + first->low.text + ", " + first->high.text + ", " +
                     second->low.text + ", " + second->high.text + ')',
-                iteration.describe(*overlap.write) + " does not overlap " +
-                    iteration.describe(*overlap.other)};
+                name == otherName ? "the parts of " + name + " do not overlap"
+                                  : name + " does not overlap " + otherName};
     std::vector<Spelling> uses = {first->low, first->high, second->low, second->high};
     if (const std::optional<Spelling> inPlace = whenInPlace(written, other)) {
       check.condition += " || (" + inPlace->text + ')';

@@ -268,7 +268,7 @@ private:
       }
     }
     result.carried.insert(scalar.before);
-    if (carrying == Carrying::Refused && isWhole && addGenerator(variable, scalar))
+    if (carrying <= Carrying::Listed && isWhole && addGenerator(variable, scalar))
       return Role::Generator;
     const std::optional<Role> role =
         isWhole ? Reduction(scalar, variable.isSigned).recognize() : std::nullopt;
@@ -277,18 +277,26 @@ private:
           refuse(Reason::Dependence, *use,
                  quoted(variable.name) + " is read after an earlier iteration has written it");
       result.dependence = result.dependence.value_or(dependence);
-      if (carrying == Carrying::Refused)
-        return dependence;
+      if (carrying <= Carrying::Listed)
+        return refuseOrList(dependence);
       const bool isPartly = isWhole && all_of(scalar.before->uses(), isChoiceOf);
       result.mayBePartlyCarried |= isPartly;
       return isPartly && carrying == Carrying::Inspected ? Role::PartlyCarried : Role::Recurrent;
     }
     if (input.type->isFloatingPointTy() && floatMode != FloatMode::Fast &&
         (*role == Role::Product || (*role == Role::Sum && floatMode == FloatMode::Strict)))
-      return refuse(Reason::Target, *use,
-                    "sharing it would regroup the floating-point arithmetic on " +
-                        quoted(variable.name) + ", which this --fp keeps in order");
+      return refuseOrList(refuse(Reason::Target, *use,
+                                 "sharing it would regroup the floating-point arithmetic on " +
+                                     quoted(variable.name) + ", which this --fp keeps in order")
+                              .because(Cause::FloatOrder));
     return *role;
+  }
+
+  Refusable<Role> refuseOrList(const Refusal &refusal) {
+    if (carrying != Carrying::Listed)
+      return refusal;
+    result.listed.push_back(refusal);
+    return Role::Recurrent;
   }
 
   bool addGenerator(const VariableMark &state, const Scalar &scalar) {

@@ -18,6 +18,7 @@ const llvm::Value *counterIn(const llvm::Function &function, const Body &body);
 /// What may become of a variable that an iteration reads after an earlier one has written it.
 enum class Carrying : std::uint8_t {
   Refused, ///< unless it is a generator or a reduction
+  Listed,  ///< the same, but the search goes on
   Precomputed,
   Inspected, ///< if only some iterations read it so; else precomputed
 };
@@ -30,6 +31,7 @@ struct Roles {
   std::vector<Recurrence> recurrences, partlyCarried;
   bool mayBePartlyCarried = false;   ///< one of the recurrences
   std::optional<Refusal> dependence; ///< through the first of those
+  std::vector<Refusal> listed;
   std::vector<Check> checks;
   std::optional<std::int64_t> step; ///< of the counter, if constant; in bytes for a pointer
 };

@@ -17,6 +17,19 @@ Place placeOf(const DILocation &location) {
   return {location.getFilename().str(), location.getLine(), location.getColumn()};
 }
 
+/// What a function of the C++ library does to the object that it is called for.
+Cause causeIn(const DILocation &location) {
+  const StringRef file = location.getFilename(),
+                  function = location.getScope()->getSubprogram()->getName();
+  if (file.contains("atomic"))
+    return Cause::Atomic;
+  if (file.ends_with("map") || file.ends_with("map.h") || file.ends_with("set") ||
+      file.ends_with("set.h"))
+    return Cause::AssociativeContainer;
+  return function == "push_back" || function.starts_with("emplace_back") ? Cause::GrowingContainer
+                                                                         : Cause::Other;
+}
+
 } // namespace
 
 std::string sourceName(const GlobalValue &global) {
@@ -54,14 +67,19 @@ Refusal refuse(Reason reason, const Instruction &call, ArrayRef<const Instructio
     for (const DILocation *at = each->getDebugLoc(); at; at = at->getInlinedAt())
       frames.insert(frames.begin() + std::ptrdiff_t(outermost), at);
   }
-  while (frames.size() > 1 && (isInLibrary(*frames.back()) || frames.back()->getLine() == 0))
+  Cause cause = Cause::Other;
+  while (frames.size() > 1 && (isInLibrary(*frames.back()) || frames.back()->getLine() == 0)) {
+    cause = isInLibrary(*frames.back()) ? causeIn(*frames.back()) : Cause::Other;
     frames.pop_back();
-  Refusal refusal{reason, frames.empty() ? Place() : placeOf(*frames.back()), std::move(message)};
+  }
+  Refusal refusal{
+      reason, frames.empty() ? Place() : placeOf(*frames.back()), std::move(message), {}, cause};
   std::vector<std::string> chain;
   for (std::size_t index = 1; index < frames.size(); ++index) {
     if (isInLibrary(*frames[index]))
       continue;
-    chain.push_back(quoted(frames[index]->getScope()->getSubprogram()->getName()));
+    const StringRef name = frames[index]->getScope()->getSubprogram()->getName();
+    chain.push_back(quoted(name.starts_with("operator") ? name : name.split('<').first));
     if (!isInLibrary(*frames[index - 1]))
       refusal.notes.push_back({placeOf(*frames[index - 1]), chain.back() + " is called here"});
   }

@@ -1,1 +1,1 @@
-parcc_add_library(Emit USES parccIR)
+parcc_add_library(Emit USES parccIR PRECOMPILE <parcc/Emit/Emit.h> <llvm/ADT/StringExtras.h>)

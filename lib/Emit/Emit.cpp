@@ -4,6 +4,7 @@
 #include "Splice.h"
 #include "parcc/IR/Walk.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Support/xxhash.h"
 
 namespace parcc::emit {
@@ -86,13 +87,23 @@ std::string trailer(const File &file) {
     add(entryName(nest.program), nest.site.premises);
   for (const ir::KeptBody &kept : file.keptNests)
     add(kept.name, kept.site.premises);
+  text += "PARCC_END_PREMISES\n";
+  // They were declared in the global fragment.
+  if (file.isModuleUnit)
+    text = "extern \"C++\" {\n" + text + "}\n";
   // The last line may lack its end, or end in a backslash.
   return withLineEndsOf(file.text, "\n\n" + lineDirective({"<parcc>", 1}) + '\n' +
-                                       withoutMacros(keywords, text + "PARCC_END_PREMISES\n"));
+                                       withoutMacros(keywords, text));
 }
 
 /// The user's code after `preamble`, which none of the user's macros can reach.
-std::string afterPreamble(const File &file, const std::string &preamble, std::string text) {
+std::string afterPreamble(const File &file, std::string preamble, std::string text) {
+  // A module unit may include headers only in its global fragment, which then begins earlier.
+  if (file.isModuleUnit) {
+    static const llvm::Regex fragment("^[ \t]*module[ \t]*;", llvm::Regex::Newline);
+    text = fragment.sub("", text);
+    preamble.insert(0, "module;\n");
+  }
   text += trailer(file);
   return text.insert(text.starts_with(byteOrderMark) ? byteOrderMark.size() : 0,
                      withLineEndsOf(file.text, preamble + lineDirective({file.path, 1}) + '\n'));

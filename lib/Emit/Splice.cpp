@@ -243,12 +243,31 @@ public:
   std::string flatten(const std::string &path) const {
     Edits edits = guardSites(file, path, false, nullptr);
     for (const ir::Inclusion &inclusion : file.headers.inclusions)
-      if (inclusion.includer == path)
+      if (inclusion.includer == path && inclusion.forcedName.empty())
         if (const std::optional<std::string> text = replacementOf(inclusion)) {
           edits[inclusion.begin].replacement = withLineEndsOf(textOf(file, path), *text);
           edits[inclusion.begin].replacedBytes = inclusion.end - inclusion.begin;
         }
     return applyEdits(edits, textOf(file, path));
+  }
+
+  /// What stands for all `-include` flags, if one of their headers moves.
+  std::string forcedHeaders() const {
+    std::string text;
+    bool isAnyMoving = false;
+    for (const ir::Inclusion &inclusion : file.headers.inclusions) {
+      if (inclusion.forcedName.empty())
+        continue;
+      isAnyMoving |= moving.contains(inclusion.included);
+      // The flag looks in the working folder, and then along the search path.
+      const std::string name = std::filesystem::exists(inclusion.forcedName)
+                                   ? std::filesystem::absolute(inclusion.forcedName).string()
+                                   : inclusion.forcedName;
+      text += moving.contains(inclusion.included) ? replacementOf(inclusion).value()
+                                                  : "#include <" + name + ">\n";
+    }
+    return isAnyMoving ? withLineEndsOf(file.text, text + lineDirective({file.path, 1}) + '\n')
+                       : "";
   }
 
 private:
@@ -327,7 +346,14 @@ private:
 
 } // namespace
 
-std::string spliceCalls(const File &file) { return Flattener(file).flatten(file.path); }
+std::string spliceCalls(const File &file) {
+  const Flattener flattener(file);
+  std::string text = flattener.flatten(file.path);
+  return text.insert(text.starts_with(byteOrderMark) ? byteOrderMark.size() : 0,
+                     flattener.forcedHeaders());
+}
+
+bool holdsForcedHeaders(const File &file) { return !Flattener(file).forcedHeaders().empty(); }
 
 std::string spliceCallsQuietly(const File &file, const std::string &path) {
   static const llvm::Regex lineMarker("^[ \t]*#[ \t]*(line|[0-9])", llvm::Regex::Newline);

@@ -43,6 +43,7 @@ Refusable<Extraction> conclude(frontend::Unit &unit, const StatementRange &whole
 } // namespace
 
 bool SourceFile::isCxx() const { return unit->context.getLangOpts().CPlusPlus; }
+bool SourceFile::isModuleUnit() const { return unit->context.getCurrentNamedModule(); }
 const std::vector<SourceLoop> &SourceFile::loops() const { return unit->loops; }
 const ir::Headers &SourceFile::headers() const { return unit->headers; }
 const std::vector<Run> &SourceFile::runs() const { return unit->runs; }
@@ -105,6 +106,17 @@ Place SourceFile::placeOf(const Candidate &candidate) const {
   return candidate.loop
              ? unit->loops[*candidate.loop].place
              : unit->placeOf(unit->positions[candidate.statement].statement->getBeginLoc());
+}
+
+std::vector<Note> SourceFile::plainPointersOf(const Candidate &loop) const {
+  const Position &start = unit->positions[loop.statement];
+  std::vector<Note> pointers;
+  for (const ParmVarDecl *parameter : start.function->parameters())
+    if (const QualType type = parameter->getOriginalType();
+        type->isObjectPointerType() && !type.isRestrictQualified() &&
+        parameter->getLocation().isFileID() && frontend::mentions(start.statement, parameter))
+      pointers.push_back({unit->placeOf(parameter->getLocation()), parameter->getNameAsString()});
+  return pointers;
 }
 
 std::optional<Refusal> SourceFile::findObstacleToKeeping(const Candidate &loop) const {

@@ -20,9 +20,10 @@ public:
     headers.mainFile = nameOf(sources.getMainFileID());
   }
 
-  void InclusionDirective(SourceLocation hash, const Token &, StringRef name, bool isAngled,
-                          CharSourceRange nameRange, OptionalFileEntryRef file, StringRef,
-                          StringRef, const Module *, bool, SrcMgr::CharacteristicKind) override {
+  void InclusionDirective(SourceLocation hash, const Token &directive, StringRef name,
+                          bool isAngled, CharSourceRange nameRange, OptionalFileEntryRef file,
+                          StringRef, StringRef, const Module *, bool,
+                          SrcMgr::CharacteristicKind) override {
     isPending = file.has_value();
     if (!file)
       return;
@@ -42,6 +43,12 @@ public:
          .place = {presumed.getFilename(), presumed.getLine()},
          .isBesideIncluder =
              !isAngled && preprocessor.getFileManager().getOptionalFileRef(beside) == file});
+    if (headers.mayMoveForced && sources.getFileID(hash) == preprocessor.getPredefinesFileID() &&
+        directive.getIdentifierInfo()->getPPKeywordID() == tok::pp_include)
+      headers.inclusions.back() = {.includer = headers.mainFile,
+                                   .included = headers.inclusions.back().included,
+                                   .place = {headers.mainFile, 1},
+                                   .forcedName = name.str()};
   }
 
   void LexedFileChanged(FileID file, LexedFileChangeReason reason, SrcMgr::CharacteristicKind kind,

@@ -359,7 +359,7 @@ ir::Expr Inputs::table(const std::string &name, const std::string &argument, std
 }
 
 ir::Expr Inputs::stringLiteral(const StringLiteral *literal) {
-  return table("text", quote(literal->getBytes()), literal->getByteLength() + 1);
+  return table("#text", quote(literal->getBytes()), literal->getByteLength() + 1);
 }
 
 Location Inputs::result(QualType type) {

@@ -48,7 +48,7 @@ std::shared_ptr<CompilerInvocation> fromDriverFlags(const std::string &path,
   for (const std::string &flag : flags)
     if (flag == "-fopenmp" || flag.starts_with("-fopenmp="))
       arguments.insert(arguments.end(), {"-D", openMpMacro});
-    else if (flag != "-fopenmp-simd" && !flag.starts_with(gccFlag) &&
+    else if (flag != "-fopenmp-simd" && flag != ownBuildFlag && !flag.starts_with(gccFlag) &&
              (StringRef(arguments.back()).starts_with("-X") || !isOnlyForGcc(flag)))
       arguments.push_back(flag.c_str());
   // Some of Clang's warnings are errors by default, on code that GCC accepts.

@@ -94,6 +94,7 @@ Parsed runParser(const std::string &path, const std::string &text,
     invocation->getPreprocessorOpts().addRemappedFile(
         path, llvm::MemoryBuffer::getMemBufferCopy(gcc.empty() ? text : mended, path).release());
     const auto parser = std::make_shared<Parser>(std::move(invocation));
+    parser->headers.mayMoveForced = llvm::is_contained(flags, ownBuildFlag);
     if (parser->run(gcc))
       return parser;
     if (!gcc.empty() && parser->compiler.hasASTContext())

@@ -166,6 +166,8 @@ private:
     function->getNameForDiagnostic(name, unit.context.getPrintingPolicy(), true);
     loop.required = unit.pragmas.before(stmt->getBeginLoc(), PragmaKind::Require);
     loop.vouchedFor = unit.pragmas.before(stmt->getBeginLoc(), PragmaKind::Independent);
+    const Place end = unit.placeOf(unit.sources().getExpansionRange(stmt->getEndLoc()).getEnd());
+    loop.lastLine = end.file == loop.place.file ? end.line : loop.place.line;
     unit.loopIds[stmt] = unit.loops.size();
     unit.loops.push_back(std::move(loop));
     return unit.loops.size() - 1;

@@ -24,6 +24,7 @@ public:
              lowering.model.assumptions, lowering.dependences.assumptions))
       check(assumption.holds, assumption.what);
     append(block, measure(lowering));
+    std::set<std::pair<std::string, std::string>> named;
     for (const auto &[first, second] : checks.pairs) {
       const Piece a = pieceOf(first), b = pieceOf(second);
       const Expr areApart =
@@ -31,10 +32,14 @@ public:
                 constant(Type::I32, 0));
       const Expr areOne = either(worksInPlace(first, second), worksInPlace(second, first));
       // A container and its elements have one name.
-      const std::string &name = checks.areas[first].name, &other = checks.areas[second].name;
+      std::string name = quotedName(checks.areas[first].name),
+                  other = quotedName(checks.areas[second].name);
+      if (named.contains({other, name}))
+        std::swap(name, other);
+      named.emplace(name, other);
       check(either(areOne, areApart),
-            (name == other ? "the parts of '" + name + "' do not overlap"
-                           : "'" + name + "' does not overlap '" + other + "'") +
+            (name == other ? "the parts of " + name + " do not overlap"
+                           : name + " does not overlap " + other) +
                 (areOne.asInteger() == 0 ? "" : ", or is the same array"));
     }
     for (const Plan &plan : plans)

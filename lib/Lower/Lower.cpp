@@ -178,9 +178,10 @@ Block noteTrips(const Lowering &lowering) {
     if (loop.source.place && !loop.statements.empty() &&
         places.insert(loop.source.place.str()).second)
       if (const Expr trips = tripsOf(lowering, index, 0); !trips.asInteger())
-        block.push_back(Invoke{"parcc_note_trips",
-                               {symbol(Type::Ptr, '&' + lowering.nest.program.nestVariable),
-                                lowering.work, stringLiteral(loop.source.place.str()), trips}});
+        block.push_back(
+            Invoke{"parcc_note_trips",
+                   {symbol(Type::Ptr, '&' + lowering.nest.program.nestVariable), lowering.work,
+                    stringLiteral(lowering.settings.mapped(loop.source.place.str())), trips}});
   return block.empty() ? block : when(symbol(Type::Bool, "parcc_profiling"), block);
 }
 

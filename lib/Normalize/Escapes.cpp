@@ -42,8 +42,7 @@ std::optional<Refusal> findEscape(const Region &region) {
   const auto escapesTo = [&](const AccessRef &access) {
     refusal = Refusal{Reason::SideEffect, access ? access->place : region.place,
                       "memory that the loop allocates for itself is handed to '" +
-                          (access ? access->spelling : "the program") + "'"}
-                  .because(Cause::Allocation);
+                          (access ? access->spelling : "the program") + "'"};
   };
   for (const PromotedScalar &promoted : region.promotedScalars)
     if (local.contains(promoted.var))

@@ -252,7 +252,7 @@ Region addExtents(Region region) {
     const Expr address = splitAddress(offset(promoted.address, i64(field.distance), 1)).canonical();
     if (!cellAt(region, address))
       region.promotedScalars.push_back(
-          {makeVar(promoted.var->name + (field.elementBytes ? "_size" : "_end"), typeOf(field)),
+          {makeVar(promoted.var->name + (field.elementBytes ? "#size" : "#end"), typeOf(field)),
            address, promoted.guard,
            std::make_shared<const AccessInfo>(
                AccessInfo{promoted.access->place, promoted.access->spelling})});

@@ -1,4 +1,4 @@
-parcc_add_library(Report USES parccSupport)
+parcc_add_library(Report USES parccSupport PRECOMPILE Wording.h)
 
 # Puts the page together, and makes a string literal of it.
 file(GLOB parts page/*)

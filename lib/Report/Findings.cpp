@@ -15,9 +15,9 @@ std::string headline(const LoopRemark &loop) {
   if (loop.nest && loop.judged.verdict == Verdict::Parallel)
     text = "parallelized in nest " + *loop.nest + needsOf(loop.judged);
   else if (loop.nest)
-    text = "part of nest " + *loop.nest + ", but not parallel as written";
-  if (const Refusal *obstacle = obstacleOf(loop))
-    text += ": " + obstacle->message + " [" + std::string(codeOf(obstacle->reason)) + ']';
+    text = "part of nest " + *loop.nest + (loop.obstacle() ? ", but not parallel as written" : "");
+  if (const Refusal *obstacle = loop.obstacle())
+    text += ": " + describe(*obstacle);
   return text;
 }
 
@@ -27,6 +27,9 @@ void addObstacle(Finding &finding, const Refusal &obstacle) {
     finding.notes.push_back({obstacle.place, "the cause is here"});
   for (const Note &note : obstacle.notes)
     finding.notes.push_back({note.place ? note.place : finding.place, note.message});
+  for (const Refusal &other : obstacle.others)
+    finding.notes.push_back(
+        {other.place ? other.place : finding.place, "also: " + describe(other)});
 }
 
 void addDependence(Finding &finding, const DependenceRemark &dependence) {
@@ -83,36 +86,37 @@ void addNest(Finding &finding, const NestRemark &nest) {
     addKernel(finding, nest.place, kernel);
 }
 
-Finding findingOf(const LoopRemark &loop) {
-  Finding finding{loop.place, headline(loop), parallelizedCode, loop.nest, {}};
+Finding findingOf(const LoopRemark &loop, bool isWithinNest, bool listsDependences) {
+  Finding finding{loop.place, headline(loop), parallelizedCode, loop.nest, {}, loop.advice};
   if (llvm::StringRef(loop.function).contains('<'))
     finding.notes.push_back({loop.place, "in '" + loop.function + "'"});
-  const Refusal *obstacle = obstacleOf(loop);
-  if (obstacle)
+  const Refusal *obstacle = loop.obstacle();
+  if (obstacle && (!isWithinNest || listsDependences))
     addObstacle(finding, *obstacle);
   if (!loop.nest)
     finding.code = codeOf(obstacle ? obstacle->reason : Reason::Unprofitable);
   if (!loop.nest && loop.judged.verdict == Verdict::Parallel)
     finding.notes.push_back(
         {loop.place, "its iterations could run in parallel" + needsOf(loop.judged)});
-  for (const DependenceRemark &dependence : loop.judged.dependences)
-    addDependence(finding, dependence);
-  if (const char *advice = obstacle && !loop.nest ? adviceOn(*obstacle) : nullptr)
-    finding.notes.push_back({loop.place, std::string("what would help: ") + advice});
+  if (listsDependences)
+    for (const DependenceRemark &dependence : loop.judged.dependences)
+      addDependence(finding, dependence);
+  for (const Advice &advice : loop.advice)
+    finding.notes.push_back({loop.place, "what would help: " + advice.message});
   return finding;
 }
 
 } // namespace
 
-std::vector<Finding> explain(const Remarks &remarks) {
+std::vector<Finding> explain(const Remarks &remarks, bool listsDependences) {
   // A nest is described under its first loop. The instantiations of a template share that place.
   std::multimap<std::pair<Place, std::string>, const NestRemark *> undescribed;
   for (const NestRemark &nest : remarks.nests)
     undescribed.emplace(std::pair(nest.place, nest.id), &nest);
   std::vector<Finding> findings;
   for (const LoopRemark &loop : remarks.loops) {
-    findings.push_back(findingOf(loop));
     const auto [nest, end] = undescribed.equal_range({loop.place, loop.nest.value_or("")});
+    findings.push_back(findingOf(loop, loop.nest && nest == end, listsDependences));
     if (nest != end) {
       addNest(findings.back(), *nest->second);
       undescribed.erase(nest);

@@ -1,5 +1,6 @@
 // The page holds the report as JSON, which the scripts in page/ draw.
 #include "Wording.h"
+#include "parcc/Report/Ranking.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace parcc::report {
@@ -50,12 +51,28 @@ Object describeSketch(const Sketch &sketch) {
                 {"arrows", arrayOf(sketch.arrows, describeArrow)}};
 }
 
-Object describeProfile(const Profile &profile) {
+Object describeProfile(const Report &report, const Profile &profile) {
   const auto describeNest = [&](const NestProfile &nest) {
     return Object{{"id", text(nest.id)}, {"text", text(describe(nest, profile))}};
   };
-  return Object{{"sentences", arrayOf(describe(profile), text)},
-                {"nests", arrayOf(profile.nests, describeNest)}};
+  const auto describeHotLoop = [&](const HotLoop &hot) {
+    return Object{{"finding", hot.loop},
+                  {"function", text(report.remarks.loops[hot.loop].function)},
+                  {"share", percent(hot.share)},
+                  {"isShared", hot.isShared},
+                  {"status", hot.status},
+                  {"gains", Array(hot.gains)},
+                  {"details", arrayOf(hot.details, describeNote)}};
+  };
+  const Ranking ranking = rank(report);
+  return Object{{"nests", arrayOf(profile.nests, describeNest)},
+                {"shares", Array(ranking.shares)},
+                {"loops", arrayOf(ranking.loops, describeHotLoop)},
+                {"cores", Array(ranking.cores)},
+                {"gainsAsBuilt", Array(ranking.gainsAsBuilt)},
+                {"gainsOfAll", Array(ranking.gainsOfAll)},
+                {"opening", arrayOf(ranking.opening, text)},
+                {"closing", arrayOf(ranking.closing, text)}};
 }
 
 Object describeAll(const Report &report) {
@@ -69,12 +86,13 @@ Object describeAll(const Report &report) {
                   {"sketches", arrayOf(nest.sketches, describeSketch)},
                   {"code", text(llvm::join(instances, "\n"))}};
   };
-  Object all{{"summary", summarize(report.remarks)},
-             {"files", arrayOf(report.sources, describeFile)},
-             {"findings", arrayOf(explain(report.remarks), describeFinding)},
-             {"nests", arrayOf(report.remarks.nests, describeNest)}};
+  Object all{
+      {"summary", summarize(report.remarks)},
+      {"files", arrayOf(report.sources, describeFile)},
+      {"findings", arrayOf(explain(report.remarks, report.listsDependences), describeFinding)},
+      {"nests", arrayOf(report.remarks.nests, describeNest)}};
   if (report.profile)
-    all["profile"] = describeProfile(*report.profile);
+    all["profile"] = describeProfile(report, *report.profile);
   return all;
 }
 

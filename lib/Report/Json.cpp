@@ -1,4 +1,6 @@
 #include "Wording.h"
+#include "parcc/Report/Ranking.h"
+#include "llvm/Support/FormatVariadic.h"
 #include <set>
 
 namespace parcc::report {
@@ -46,14 +48,36 @@ void writeDependence(OStream &json, const DependenceRemark &dependence) {
   json.attributeObject("sink", [&] { writeNote(json, dependence.sink); });
 }
 
+void writeObstacle(OStream &json, const LoopRemark &loop, const Refusal &obstacle) {
+  writePlace(json, obstacle.place ? obstacle.place : loop.place);
+  json.attribute("code", text(codeOf(obstacle.reason)));
+  json.attribute("reason", text(obstacle.message));
+}
+
+void writeAdvice(OStream &json, const Advice &advice) {
+  json.attribute("text", text(advice.message));
+  json.attributeArray("insertions", [&] {
+    for (const FixIt &fixIt : advice.fixIts)
+      json.object([&] { writeNote(json, {fixIt.place, fixIt.text}); });
+  });
+}
+
 void writeLoop(OStream &json, const LoopRemark &loop) {
-  const Refusal *obstacle = obstacleOf(loop);
+  const Refusal *obstacle = loop.obstacle();
   writePlace(json, loop.place);
   json.attribute("function", text(loop.function));
   json.attribute("verdict", text(nameOf(loop.judged.verdict)));
   json.attribute("nest", loop.nest ? text(*loop.nest) : nullptr);
   json.attribute("reason", obstacle ? text(obstacle->message) : nullptr);
   json.attribute("code", obstacle ? text(codeOf(obstacle->reason)) : nullptr);
+  json.attributeArray("obstacles", [&] {
+    for (const Refusal &each : obstacle ? obstacle->all() : std::vector<Refusal>())
+      json.object([&] { writeObstacle(json, loop, each); });
+  });
+  json.attributeArray("advice", [&] {
+    for (const Advice &advice : loop.advice)
+      json.object([&] { writeAdvice(json, advice); });
+  });
   writeTexts(json, "needs", loop.judged.needs);
 
   std::set<DistanceVector> vectors;
@@ -109,12 +133,20 @@ void writeNest(OStream &json, const NestRemark &nest) {
 
 void printJson(llvm::raw_ostream &out, const Report &report) {
   const Remarks &remarks = report.remarks;
+  const std::vector<double> shares = report.profile ? rank(report).shares : std::vector<double>();
   OStream json(out, 2);
   json.object([&] {
     json.attribute("version", 1);
     json.attributeArray("loops", [&] {
-      for (const LoopRemark &loop : remarks.loops)
-        json.object([&] { writeLoop(json, loop); });
+      for (std::size_t index = 0; index < remarks.loops.size(); ++index)
+        json.object([&] {
+          writeLoop(json, remarks.loops[index]);
+          if (report.profile) {
+            json.attributeBegin("share");
+            json.rawValue(llvm::formatv("{0:F4}", shares[index]).str());
+            json.attributeEnd();
+          }
+        });
     });
     json.attributeArray("nests", [&] {
       for (const NestRemark &nest : remarks.nests)

@@ -1,5 +1,6 @@
 #include "Wording.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace parcc::report {
@@ -7,40 +8,44 @@ namespace parcc::report {
 // Found by argument-dependent lookup.
 static bool fromJSON(const llvm::json::Value &value, NestProfile &nest, llvm::json::Path path) {
   llvm::json::ObjectMapper map(value, path);
-  return map && map.map("id", nest.id) && map.map("runs", nest.runs) &&
-         map.map("parallel_runs", nest.parallelRuns) && map.map("fallbacks", nest.fallbacks) &&
-         map.map("seconds", nest.seconds) && map.mapOptional("busy_seconds", nest.busySeconds) &&
-         map.mapOptional("imbalance", nest.imbalance) &&
-         map.mapOptional("bytes_copied", nest.bytesCopied) &&
-         map.mapOptional("fallback_reasons", nest.fallbackReasons) &&
-         map.mapOptional("trips", nest.trips);
+  nest.parallelSeconds = -1;
+  const bool isRead =
+      map && map.map("id", nest.id) && map.map("runs", nest.runs) &&
+      map.map("parallel_runs", nest.parallelRuns) && map.map("fallbacks", nest.fallbacks) &&
+      map.map("seconds", nest.seconds) && map.mapOptional("busy_seconds", nest.busySeconds) &&
+      map.mapOptional("imbalance", nest.imbalance) &&
+      map.mapOptional("bytes_copied", nest.bytesCopied) &&
+      map.mapOptional("fallback_reasons", nest.fallbackReasons) &&
+      map.mapOptional("trips", nest.trips) && map.mapOptional("unshared", nest.unshared) &&
+      map.mapOptional("parallel_seconds", nest.parallelSeconds);
+  if (nest.parallelSeconds < 0)
+    nest.parallelSeconds = nest.parallelRuns > 0 ? nest.seconds : 0;
+  return isRead;
+}
+
+static bool fromJSON(const llvm::json::Value &value, Module &module, llvm::json::Path path) {
+  llvm::json::ObjectMapper map(value, path);
+  return map && map.map("path", module.path) && map.map("modified", module.modified);
+}
+
+static bool fromJSON(const llvm::json::Value &value, Sample &sample, llvm::json::Path path) {
+  llvm::json::ObjectMapper map(value, path);
+  return map && map.map("seconds", sample.seconds) && map.map("stack", sample.stack);
 }
 
 static bool fromJSON(const llvm::json::Value &value, Profile &profile, llvm::json::Path path) {
   llvm::json::ObjectMapper map(value, path);
-  return map && map.map("nests", profile.nests) && map.mapOptional("seconds", profile.seconds);
+  return map && map.map("nests", profile.nests) && map.mapOptional("seconds", profile.seconds) &&
+         map.mapOptional("queued_seconds", profile.queuedSeconds) &&
+         map.mapOptional("threads", profile.threads) &&
+         map.mapOptional("modules", profile.modules) && map.mapOptional("samples", profile.samples);
 }
 
-namespace {
-
-struct Split {
-  double serial, divisible; ///< in seconds of one core
-};
-
-Split split(const Profile &profile) {
-  Split result{profile.seconds, 0};
-  for (const NestProfile &nest : profile.nests)
-    if (nest.busySeconds > 0) {
-      result.serial -= nest.seconds;
-      result.divisible += nest.busySeconds;
-    }
-  result.serial = std::max(result.serial, 0.0);
-  return result;
+bool Module::isAsRun() const {
+  llvm::sys::fs::file_status status;
+  return !llvm::sys::fs::status(path, status) &&
+         status.getLastModificationTime().time_since_epoch().count() == modified;
 }
-
-std::string percent(double share) { return llvm::formatv("{0:P0}", share); }
-
-} // namespace
 
 llvm::Expected<Profile> parseProfile(llvm::StringRef json) {
   auto profile = llvm::json::parse<Profile>(json, "profile");
@@ -50,8 +55,6 @@ llvm::Expected<Profile> parseProfile(llvm::StringRef json) {
     });
   return profile;
 }
-
-double Profile::serialShare() const { return seconds > 0 ? split(*this).serial / seconds : 0; }
 
 std::map<std::string, NestUse> Profile::uses() const {
   constexpr double coldShare = 0.01;
@@ -67,9 +70,13 @@ std::map<std::string, NestUse> Profile::uses() const {
   return found;
 }
 
-double Profile::speedUpOn(unsigned cores) const {
-  const auto [serial, divisible] = split(*this);
-  return divisible > 0 ? (serial + divisible) / (serial + divisible / cores) : 1;
+std::string whyUnshared(const NestProfile &nest) {
+  std::vector<std::pair<std::string, std::int64_t>> counts(nest.unshared.begin(),
+                                                           nest.unshared.end());
+  std::ranges::sort(counts, {},
+                    [](const auto &each) { return std::pair(-each.second, each.first); });
+  return counts.empty() ? llvm::join(nest.fallbackReasons, "; ")
+                        : llvm::join(llvm::make_first_range(counts), "; ");
 }
 
 std::string describe(const NestProfile &nest, const Profile &whole) {
@@ -83,20 +90,10 @@ std::string describe(const NestProfile &nest, const Profile &whole) {
   if (nest.bytesCopied > 0)
     text += "; " + counted(nest.bytesCopied, "byte") + " copied";
   if (nest.fallbacks > 0)
-    text += "; " + counted(nest.fallbacks, "fallback") + " (" +
-            llvm::join(nest.fallbackReasons, "; ") + ')';
+    text += "; " + counted(nest.fallbacks, "fallback");
+  if (const std::string why = whyUnshared(nest); !why.empty())
+    text += " (" + why + ')';
   return text;
-}
-
-std::vector<std::string> describe(const Profile &profile) {
-  if (profile.seconds <= 0)
-    return {};
-  std::vector<std::string> bounds;
-  for (unsigned cores = 2; cores <= 256; cores *= 2)
-    bounds.push_back(llvm::formatv("{0:F1}x on {1}", profile.speedUpOn(cores), cores));
-  return {llvm::formatv("the run took {0:F3} s, of which {1} was serial", profile.seconds,
-                        percent(profile.serialShare())),
-          "Amdahl's law allows " + llvm::join(bounds, ", ") + " cores"};
 }
 
 } // namespace parcc::report

@@ -18,21 +18,42 @@ std::string uriOf(const std::string &path) {
   return uri;
 }
 
-/// Square brackets would begin a link.
+/// Square brackets would begin a link, and braces a placeholder.
 Object messageOf(const std::string &plain) {
   std::string escaped;
-  for (const char letter : plain)
-    escaped += letter == '[' || letter == ']' ? std::string{'\\', letter} : std::string{letter};
+  for (const char letter : plain) {
+    if (llvm::StringRef("[]{}").contains(letter))
+      escaped += letter == '[' || letter == ']' ? '\\' : letter;
+    escaped += letter;
+  }
   return Object{{"text", text(escaped)}};
 }
 
-Object locationOf(const Place &place, const Quoter &quoter) {
+std::int64_t columnOf(const Place &place, const Quoter &quoter) {
   const llvm::StringRef before = quoter.lineAt(place).value_or("").take_front(place.column - 1);
-  const auto laterBytes = llvm::count_if(before, [](char byte) { return (byte & 0xc0) == 0x80; });
+  return place.column - llvm::count_if(before, [](char byte) { return (byte & 0xc0) == 0x80; });
+}
+
+Object locationOf(const Place &place, const Quoter &quoter) {
   return Object{
       {"physicalLocation", Object{{"artifactLocation", Object{{"uri", uriOf(place.file)}}},
                                   {"region", Object{{"startLine", place.line},
-                                                    {"startColumn", place.column - laterBytes}}}}}};
+                                                    {"startColumn", columnOf(place, quoter)}}}}}};
+}
+
+/// All of its insertions are in one file.
+Object fixOf(const Advice &advice, const Quoter &quoter) {
+  Array replacements;
+  for (const auto &[place, inserted] : advice.fixIts)
+    replacements.push_back(Object{{"deletedRegion", Object{{"startLine", place.line},
+                                                           {"startColumn", columnOf(place, quoter)},
+                                                           {"endColumn", columnOf(place, quoter)}}},
+                                  {"insertedContent", Object{{"text", text(inserted)}}}});
+  return Object{
+      {"description", messageOf(advice.message)},
+      {"artifactChanges",
+       Array{Object{{"artifactLocation", Object{{"uri", uriOf(advice.fixIts.front().place.file)}}},
+                    {"replacements", std::move(replacements)}}}}};
 }
 
 Object resultOf(const Finding &finding, const char *level, const Quoter &quoter) {
@@ -43,11 +64,18 @@ Object resultOf(const Finding &finding, const char *level, const Quoter &quoter)
     location["message"] = messageOf(note.message);
     related.push_back(std::move(location));
   }
-  return Object{{"ruleId", finding.code},
+  Object result{{"ruleId", finding.code},
                 {"level", level},
                 {"message", messageOf(finding.message)},
                 {"locations", Array{locationOf(finding.place, quoter)}},
                 {"relatedLocations", std::move(related)}};
+  Array fixes;
+  for (const Advice &advice : finding.advice)
+    if (!advice.fixIts.empty())
+      fixes.push_back(fixOf(advice, quoter));
+  if (!fixes.empty())
+    result["fixes"] = std::move(fixes);
+  return result;
 }
 
 } // namespace
@@ -61,7 +89,7 @@ void printSarif(llvm::raw_ostream &out, const Report &report) {
     if (codes.insert(finding.code).second)
       rules.push_back(Object{{"id", finding.code}});
   };
-  for (const Finding &finding : explain(report.remarks))
+  for (const Finding &finding : explain(report.remarks, report.listsDependences))
     add(finding, "note");
   for (const Note &error : report.remarks.errors)
     add({error.place, error.message, "pragma", {}, {}}, "error");

@@ -1,5 +1,7 @@
 #include "Wording.h"
+#include "parcc/Report/Ranking.h"
 #include "llvm/Support/Format.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Unicode.h"
 
 namespace parcc::report {
@@ -16,6 +18,13 @@ std::string printable(llvm::StringRef bytes) {
   return line;
 }
 
+std::string lineOf(const Place &place) { return place.file + ':' + std::to_string(place.line); }
+
+std::string titleOf(const HotLoop &hot, const LoopRemark &loop) {
+  return llvm::formatv("{0,5}  {1} in {2}", percent(hot.share), lineOf(loop.place),
+                       llvm::StringRef(loop.function).split('<').first);
+}
+
 class Printer {
 public:
   Printer(llvm::raw_ostream &out, const Report &report) : out(out), quoter(report) {}
@@ -25,11 +34,36 @@ public:
     print(finding.place, "remark", finding.nest ? Colors::GREEN : Colors::MAGENTA, finding.message);
     for (const Note &note : finding.notes)
       print(note.place, "note", Colors::CYAN, note.message);
+    for (const Advice &advice : finding.advice)
+      for (const auto &[place, inserted] : advice.fixIts)
+        print(place, "fix-it", Colors::GREEN, "insert \"" + inserted + '"');
+  }
+
+  void print(const Ranking &ranking, const Remarks &remarks) {
+    for (const HotLoop &hot : ranking.loops)
+      titleWidth = std::max(titleWidth, titleOf(hot, remarks.loops[hot.loop]).size() + 2);
+    for (const std::string &sentence : ranking.opening)
+      out << sentence << '\n';
+    out << '\n'
+        << llvm::right_justify("the run's gain if it were parallel, by cores",
+                               titleWidth + statusWidth + gainWidth * ranking.cores.size())
+        << '\n';
+    out << llvm::left_justify("share  loop", titleWidth + statusWidth);
+    for (const std::int64_t cores : ranking.cores)
+      out << llvm::format_decimal(cores, gainWidth);
+    out << '\n';
+    for (const HotLoop &hot : ranking.loops)
+      print(hot, remarks.loops[hot.loop]);
+    printRow("       the program as it is", "", Colors::SAVEDCOLOR, ranking.gainsAsBuilt);
+    if (!ranking.gainsOfAll.empty())
+      printRow("       with all of these parallel", "", Colors::SAVEDCOLOR, ranking.gainsOfAll);
+    out << (ranking.closing.empty() ? "" : "\n");
+    for (const std::string &sentence : ranking.closing)
+      out << printable(sentence) << '\n';
   }
 
   void print(const Profile &profile) {
-    for (const std::string &sentence : describe(profile))
-      printLine("parcc", "profile", Colors::BLUE, sentence);
+    out << '\n';
     for (const NestProfile &nest : profile.nests)
       printLine(nest.id, "profile", Colors::BLUE, describe(nest, profile));
   }
@@ -38,6 +72,32 @@ private:
   llvm::raw_ostream &out;
   Quoter quoter;
   Place quoted;
+  static constexpr unsigned statusWidth = 11, gainWidth = 7;
+  std::size_t titleWidth = 36;
+
+  void printRow(const std::string &title, const std::string &status, Colors color,
+                llvm::ArrayRef<double> gains) {
+    out << llvm::left_justify(printable(title), titleWidth);
+    out.changeColor(color, true) << llvm::left_justify(status, gains.empty() ? 0 : statusWidth);
+    out.resetColor();
+    for (const double gain : gains)
+      out << llvm::right_justify(llvm::formatv("{0:F1}x", gain).str(), gainWidth);
+    out << '\n';
+  }
+
+  void print(const HotLoop &hot, const LoopRemark &loop) {
+    printRow(titleOf(hot, loop), hot.status, hot.isShared ? Colors::GREEN : Colors::MAGENTA,
+             hot.gains);
+    for (const auto &[place, message] : hot.details) {
+      const std::string where =
+          !place || place == loop.place ||
+                  (place.file == loop.place.file && message.find(" at line ") != std::string::npos)
+              ? ""
+          : place.file == loop.place.file ? "line " + std::to_string(place.line) + ": "
+                                          : lineOf(place) + ": ";
+      out.indent(9) << printable(where + message) << '\n';
+    }
+  }
 
   void printLine(const std::string &where, const char *kind, Colors color,
                  const std::string &what) {
@@ -64,8 +124,12 @@ private:
 void printText(llvm::raw_ostream &out, const Report &report) {
   Printer printer(out, report);
   if (report.profile)
+    printer.print(rank(report), report.remarks);
+  if (report.isOnlyRanking)
+    return;
+  if (report.profile)
     printer.print(*report.profile);
-  for (const Finding &finding : explain(report.remarks))
+  for (const Finding &finding : explain(report.remarks, report.listsDependences))
     printer.print(finding);
 }
 

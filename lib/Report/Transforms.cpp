@@ -145,6 +145,7 @@ std::string wordsFor(const Inspection &done) {
   return "inspects where the iterations touch " + llvm::join(done.arrays, " and ") +
          ", and keeps the order of those that meet";
 }
+std::string wordsFor(const Described &done) { return done.words; }
 std::string wordsFor(const OrderedOutput &) { return "its output comes in the serial order"; }
 std::string wordsFor(const OrderedStops &) {
   return "the first iteration to end the program, or to throw, wins";

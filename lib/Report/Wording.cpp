@@ -1,4 +1,5 @@
 #include "Wording.h"
+#include "llvm/Support/FormatVariadic.h"
 #include <algorithm>
 
 namespace parcc::report {
@@ -35,10 +36,10 @@ std::string_view nameOf(DependenceKind kind) {
   return kind == DependenceKind::Anti ? "anti" : "output";
 }
 
-const Refusal *obstacleOf(const LoopRemark &loop) {
-  if (loop.judged.obstacle)
-    return &*loop.judged.obstacle;
-  return loop.leftSerial && !loop.nest ? &*loop.leftSerial : nullptr;
+std::string percent(double share) { return llvm::formatv("{0:P0}", share); }
+
+std::string describe(const Refusal &obstacle) {
+  return obstacle.message + " [" + std::string(codeOf(obstacle.reason)) + ']';
 }
 
 std::string summarize(const Remarks &remarks) {

@@ -1,4 +1,5 @@
 #include "parcc/Support/Refusal.h"
+#include <algorithm>
 
 namespace parcc {
 
@@ -32,6 +33,23 @@ std::string_view codeOf(Reason reason) {
     break;
   }
   return "internal-error";
+}
+
+std::string quotedName(std::string_view name) {
+  name = name.substr(0, name.find('#'));
+  return name.empty() ? "a temporary" : '\'' + std::string(name) + '\'';
+}
+
+std::vector<Refusal> Refusal::all() const {
+  std::vector<Refusal> list = {{reason, place, message, notes, cause}};
+  list.insert(list.end(), others.begin(), others.end());
+  return list;
+}
+
+void Refusal::add(const Refusal &more) {
+  for (const Refusal &each : more.all())
+    if (each.message != message && std::ranges::count(others, each.message, &Refusal::message) == 0)
+      others.push_back(each);
 }
 
 } // namespace parcc

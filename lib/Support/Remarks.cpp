@@ -27,4 +27,10 @@ std::string toString(const DistanceVector &distances) {
   return '[' + text + ']';
 }
 
+const Refusal *LoopRemark::obstacle() const {
+  if (judged.obstacle)
+    return &*judged.obstacle;
+  return leftSerial && !nest ? &*leftSerial : nullptr;
+}
+
 } // namespace parcc

@@ -425,8 +425,19 @@ private:
             applied::Distribution{model.loops[part.loop].name});
       consider(distributed);
     }
-    if (!chain || !chain->relaxations.empty() || sizes.tripsOf(part.loop) < 16)
-      consider(stepThrough(part));
+    const bool hasFewTrips = sizes.tripsOf(part.loop) < 16;
+    if (!chain || !chain->relaxations.empty() || hasFewTrips) {
+      // Real grids are far narrower than they are guessed to be. A barrier for each of their rows
+      // would keep the nest off threads, which a private copy does not.
+      const PricedSteps stepped = stepThrough(part);
+      const bool stepsThroughRows =
+          llvm::any_of(stepped.steps.front().steps, [](const Step &step) { return !step.phase; });
+      const bool onlyCopies = chain && llvm::all_of(chain->relaxations, [](const Relaxation &each) {
+                                return each.kind == Relaxation::Kind::Private;
+                              });
+      if (hasFewTrips || !onlyCopies || !stepsThroughRows || !target.runsOnHost())
+        consider(stepped);
+    }
     // A band would take the reuse of a work array for a dependence, and skew the loops around it.
     const bool hasWorkArray =
         chain && llvm::any_of(chain->relaxations, [&](const Relaxation &each) {

@@ -15,9 +15,7 @@ Refusal unknownElement(const Model &model, const Dependence &dependence, const s
                   "parcc cannot tell which element '" + vague.where.message +
                       "' is, so two iterations of " + loop + " may use the same element of '" +
                       array.name + "'"};
-  const bool lacksSize = vague.update && !array.span && !array.rows;
-  refusal.cause = lacksSize ? Cause::UnknownSize : Cause::UnknownSubscript;
-  if (lacksSize)
+  if (vague.update && !array.span && !array.rows)
     refusal.notes.push_back({vague.where.place, "each thread could update a copy of '" +
                                                     array.name + "', if its size were known"});
   return refusal;

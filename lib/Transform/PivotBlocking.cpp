@@ -79,7 +79,7 @@ public:
   Block block(const For &rows) const {
     const auto wide = [](const Expr &value) { return cast(Type::I64, value); };
     const Expr length = max(wide(nest.columns.end) - wide(nest.columns.begin), i64(0));
-    const Var copies = makeVar("pivot_rows", Type::Ptr);
+    const Var copies = makeVar("#pivot_rows", Type::Ptr);
     const Var first = makeVar(nest.steps.counter->name + "_block", Type::I64);
     const Expr end = min(wide(nest.steps.end), first + i64(stepsOfBlock));
     const auto within = [&](For each, const Expr &begin, const Expr &bound, Block body) {
@@ -130,7 +130,7 @@ private:
   Expr pivot;
   std::vector<AccessRef> ofPivot;
   AccessRef copyInfo =
-      std::make_shared<const AccessInfo>(AccessInfo{nest.steps.source.place, "pivot_rows"});
+      std::make_shared<const AccessInfo>(AccessInfo{nest.steps.source.place, "#pivot_rows"});
 
   /// Fails if the model cannot tell the pivot's loads from others.
   bool sortLoads() {

@@ -33,10 +33,13 @@ Refusal keptInOrder(const Note &update, const Relaxation &relaxation, FloatMode 
             update.place,
             name + "accumulated in floating point, whose order --fp=strict keeps",
             {},
-            Cause::StrictFloats};
-  return {Reason::Dependence, update.place,
+            Cause::FloatOrder};
+  return {Reason::Dependence,
+          update.place,
           name + (relaxation.fold == Fold::Sum ? "a running sum" : "a product") +
-              " in floating point, which only --fp=fast regroups"};
+              " in floating point, which only --fp=fast regroups",
+          {},
+          Cause::FloatOrder};
 }
 
 std::optional<Relaxation> findVouched(const Model &model, const LoopPart &part, ArrayId array,
@@ -175,7 +178,10 @@ Refusable<Relaxations> relax(const Dependences &dependences, const LoopPart &par
                            access.where.message + "'"};
 
   Relaxations found;
-  std::optional<Refusal> disallowed;
+  std::optional<Refusal> obstacle, disallowed;
+  const auto note = [](std::optional<Refusal> &first, const Refusal &next) {
+    first ? first->add(next) : void(first = next);
+  };
   for (const auto &[array, own] : carried)
     llvm::append_range(found, findSelection(model, part, array));
   for (const auto &[array, own] : carried) {
@@ -184,14 +190,18 @@ Refusable<Relaxations> relax(const Dependences &dependences, const LoopPart &par
       continue;
     const std::optional<Relaxation> relaxation = relaxOne(model, part, array, own, found, mode);
     if (!relaxation)
-      return obstacleAmong(model, loop, own, explains);
-    if (!isAllowed(model, *relaxation, mode) && !disallowed)
-      disallowed = keptInOrder(accessAt(model, own.front()->sink).where, *relaxation, mode);
+      note(obstacle, obstacleAmong(model, loop, own, explains));
     // Under the pragma, a load that cannot move is the reason that no mode would remove.
-    if (disallowed && !loop.source.vouchedFor)
-      return *disallowed;
-    found.push_back(*relaxation);
+    else if (!isAllowed(model, *relaxation, mode))
+      note(loop.source.vouchedFor ? disallowed : obstacle,
+           keptInOrder(accessAt(model, own.front()->sink).where, *relaxation, mode));
+    if (obstacle && !explains)
+      break;
+    if (relaxation)
+      found.push_back(*relaxation);
   }
+  if (obstacle)
+    return *obstacle;
   std::ranges::sort(found, {}, &Relaxation::array);
   found = PARCC_TRY(withSafeSpeculation(model, part, found));
   if (std::optional<Refusal> refusal = findMovedLoad(model, part, found))
@@ -258,6 +268,24 @@ std::string describe(const Model &model, const Relaxation &relaxation) {
   return "the pragma's word for " + name;
 }
 
+/// A callee's variable may have no name, or that of one of the caller's.
+static std::vector<std::string> needsOf(const Model &model, const Relaxations &relaxations) {
+  std::vector<std::string> needs;
+  for (const Relaxation &relaxation : relaxations) {
+    const std::string &name = model.arrays[relaxation.array].name;
+    const bool isOutranked =
+        relaxation.kind == Relaxation::Kind::Private &&
+        llvm::any_of(relaxations, [&](const Relaxation &other) {
+          return other.kind != relaxation.kind && model.arrays[other.array].name == name;
+        });
+    if (const std::string need = describe(model, relaxation);
+        !name.empty() && !llvm::is_contained(name, '#') && !isOutranked &&
+        !llvm::is_contained(needs, need))
+      needs.push_back(need);
+  }
+  return needs;
+}
+
 std::vector<LoopVerdict> judgeLoops(const Dependences &dependences, FloatMode mode) {
   const Model &model = dependences.model;
   std::vector<LoopVerdict> verdicts;
@@ -269,8 +297,7 @@ std::vector<LoopVerdict> judgeLoops(const Dependences &dependences, FloatMode mo
         *loop.source.id, Verdict::Parallel, {}, dependencesIn(dependences, loop, knownDistances)};
     if (const Refusable<Relaxations> relaxations =
             relax(dependences, {static_cast<LoopIndex>(index), loop.statements}, mode, true)) {
-      for (const Relaxation &relaxation : *relaxations)
-        verdict.needs.push_back(describe(model, relaxation));
+      verdict.needs = needsOf(model, *relaxations);
     } else {
       verdict.obstacle = relaxations.refusal();
       verdict.verdict =

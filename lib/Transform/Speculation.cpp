@@ -134,13 +134,10 @@ private:
 
   Refusal refusalFor(const Expr &risk, const Array &carried) const {
     const AccessRef &access = risk.access();
-    return {Reason::Dependence,
-            access ? access->place : model.loops[part.loop].source.place,
+    return {Reason::Dependence, access ? access->place : model.loops[part.loop].source.place,
             "the value of '" + carried.name + "' from earlier iterations decides whether " +
                 (access ? "'" + access->spelling + "' is read" : "a division is made") +
-                ", which might fault in other iterations",
-            {},
-            Cause::GuardedRead};
+                ", which might fault in other iterations"};
   }
 };
 

@@ -109,6 +109,27 @@ std::string spellElement(const Model &model, const Access &access, const Numbers
   return element;
 }
 
+/// The instances in which no subscript is negative, or past the end of a vector of known size.
+isl::set instancesInBounds(const Model &model, const Statement &statement) {
+  isl::set instances = statement.domain;
+  for (const Access &access : statement.accesses) {
+    if (!access.isAffine || !access.isCertain)
+      continue;
+    const isl::space space = access.elements.range().space();
+    const unsigned dimensions = access.elements.range_tuple_dim();
+    const ir::Expr &extent = model.arrays[access.array].extent;
+    isl::set inside = isl::set::universe(space);
+    for (unsigned index = 0; index < dimensions; ++index)
+      inside = isl::manage(isl_set_lower_bound_si(inside.release(), isl_dim_set, index, 0));
+    if (const auto bytes = extent && dimensions == 1 ? extent.asInteger() : std::nullopt;
+        bytes && model.arrays[access.array].pointer->pointee)
+      inside = inside.upper_bound(
+          isl::multi_val::zero(space).add(long(*bytes / sizeOf(access.type) - 1)));
+    instances = instances.intersect(access.elements.intersect_range(inside).domain());
+  }
+  return instances;
+}
+
 } // namespace
 
 std::optional<Note> witnessOf(const Model &model, const Dependence &dependence, bool isOfBits) {
@@ -116,9 +137,11 @@ std::optional<Note> witnessOf(const Model &model, const Dependence &dependence, 
                &sink = accessAt(model, dependence.sink);
   const Statement &first = model.statements[dependence.source.statement],
                   &second = model.statements[dependence.sink.statement];
+  const isl::map pairs = dependence.pairs.intersect_domain(instancesInBounds(model, first))
+                             .intersect_range(instancesInBounds(model, second));
   // { [[first -> second] -> element] }
   const isl::map shared =
-      isl::manage(isl_map_domain_map(dependence.pairs.copy())).apply_range(source.elements);
+      isl::manage(isl_map_domain_map(pairs.copy())).apply_range(source.elements);
   const std::optional<poly::Sample> sample = poly::smallPointOf(shared.wrap());
   if (!sample)
     return std::nullopt;

@@ -168,7 +168,7 @@ private:
   Launches launches{driver};
   const char *error = nullptr;
   bool isQuiet = false; ///< the failure is no fault of the GPU
-  double start = startRun();
+  RunStart start = startRun(nest);
   long bytesCopied = 0;
 
   void copy(decltype(driver.copy_in_) call, void *to, const void *from, std::size_t bytes) {

@@ -60,7 +60,7 @@ Decision decide(const Body &body, parcc_pace &pace, long trips) {
   const bool mustRun = sumsFloats || limits.force;
   if (!mustRun && limits.threads == 1) {
     skipAlways(pace, LONG_MAX);
-    return original();
+    return original("the run has one thread");
   }
   // Other threads would not see the stand-ins of a loop around this one.
   const bool isBusy = GuardedThread::own() || !isPoolFree() || parcc_has_work_arrays();
@@ -173,7 +173,8 @@ long parcc_forall_hooked(const Body &body, parcc_pace &pace, long trips, void *&
   const bool takesStreams = body.cxx && body.has(PARCC_USES_STREAMS) && !GuardedThread::own();
   if (takesStreams && !body.cxx->takeStreams())
     return parcc_decline(nest, "a standard stream is not in its usual state");
-  const double start = startRun();
+  explainIfAlone(cyclesOf(body.loop, pace) * double(trips), decision.threads);
+  const RunStart start = startRun(*nest);
   const Swept swept = run(body, pace, trips, decision);
   if (takesStreams)
     body.cxx->returnStreams();

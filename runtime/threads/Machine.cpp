@@ -21,7 +21,9 @@ int sharedDepth(hwloc_obj_t a, hwloc_obj_t b) {
 
 /// Loaded by name, so that programs neither link hwloc nor need it.
 void askHwloc(const cpu_set_t &allowed, List<Processor> &processors) {
-  void *library = dlopen("libhwloc.so.15", RTLD_LAZY | RTLD_LOCAL);
+  // A static link warns of the very name `dlopen`.
+  const auto load = reinterpret_cast<decltype(&dlopen)>(dlsym(RTLD_DEFAULT, "dlopen"));
+  void *library = load ? load("libhwloc.so.15", RTLD_LAZY | RTLD_LOCAL) : nullptr;
   if (!library)
     return;
 #define PARCC_HWLOC(name) reinterpret_cast<decltype(&hwloc_##name)>(dlsym(library, "hwloc_" #name))

@@ -1,5 +1,5 @@
 #include "Pace.h"
-#include "Environment.h"
+#include "Profile.h"
 #include <algorithm>
 #include <climits>
 
@@ -15,10 +15,10 @@ constexpr double cyclesBetweenDeclines = 4000, callsBetweenDeclines = 32;
 constexpr double shortLoop = 20000;
 constexpr double leastCycles = 1e-15;
 
-/// A profile must see every call, so then it is `takeSkip` that counts them down.
+/// While a profile sees every call, it is `takeSkip` that counts them down.
 void skip(parcc_pace &pace, double calls, long trips) {
   pace.parcc_skips = static_cast<long>(calls);
-  pace.parcc_most_trips = environment().profilePath ? 0 : trips;
+  pace.parcc_most_trips = countsAllCalls() ? 0 : trips;
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "Pool.h"
 #include "Callers.h"
+#include "Profile.h"
 #include "Stack.h"
 #include "Team.h"
 #include <algorithm>
@@ -86,7 +87,7 @@ Effort takePart(const Job &job, long rank, long size) {
                   .scratch = job.scratch,
                   .meeting = size > 1 ? &pool.meeting : nullptr,
                   .maySpin = hasCoreEach(size),
-                  .isTimed = environment().profilePath != nullptr};
+                  .isTimed = job.isTimed};
   const double start = team.isTimed ? secondsNow() : 0;
   job.worker(&team, job.argument);
   const double seconds = team.isTimed ? secondsNow() - start - team.secondsWaited : 0;
@@ -275,7 +276,8 @@ Effort runFromThisThread(const Job &job, long threads) {
 
 } // namespace
 
-Effort forkAndJoin(const Job &job, long threads) {
+Effort forkAndJoin(Job job, long threads) {
+  job.isTimed = isRunTimed();
   if (threads > 1 && ((omp_in_parallel && omp_in_parallel()) || !enlistCaller()))
     threads = 1;
   if (hasRoomyStack())

@@ -1,21 +1,37 @@
 #include "Profile.h"
 #include "CriticalSection.h"
+#include "Crowding.h"
 #include "Environment.h"
+#include "Json.h"
+#include "Sampler.h"
 #include <algorithm>
 #include <atomic>
 #include <cfenv>
-#include <cmath>
+
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <pthread.h>
+#include <sys/stat.h>
+#include <utility>
+
+/// Of all copies of the runtime in a process, the dynamic linker lets one answer to this name.
+extern "C" __attribute__((weak)) void parcc_begin_profile();
 
 namespace parcc::runtime {
 namespace {
 
+constexpr long mostCountedFallbacks = 10'000;
+/// A nest with more runs than this, of fewer seconds each, has one in so many of them timed.
+constexpr long frequentRuns = 1000, runsPerTimedRun = 17;
+constexpr double shortRunSeconds = 20e-6;
+constexpr const char *littleWork = "too little work";
+
 struct Reason {
   char *text;
   Reason *next;
+  long calls;
+  bool isOfFallback;
 };
 
 /// Of a loop, over the calls of its nest. Each call counts as much as its work.
@@ -32,27 +48,34 @@ struct Record {
   Record *next;
   long runs, parallelRuns, gpuRuns, fallbacks;
   long bytesCopied;
-  double seconds;
+  double seconds, parallelSeconds;
   double busySeconds;                 ///< of all threads together
   double evenSeconds, longestSeconds; ///< of the average thread of each run, and of the busiest
   Reason *reasons;
   Trips *trips;
+  long starts;
+
+  bool isFrequent() const {
+    return runs > frequentRuns && seconds < shortRunSeconds * double(runs);
+  }
 };
 
 struct Profile {
   pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-  pthread_once_t once = PTHREAD_ONCE_INIT;
   Record *records = nullptr;
   char *path = nullptr;
-  double start = 0;             ///< of the program
+  double start = 0; ///< of the program
+  timespec startDate = {};
   bool belongsToParent = false; ///< after `fork`
+  std::atomic<long> fallbacks = 0;
 };
 constinit Profile profile;
 
-__attribute__((constructor(101))) void noteStart() {
-  profile.start = secondsNow();
-  parcc_profiling = secure_getenv("PARCC_PROFILE") ? 1 : 0;
-}
+struct Call {
+  const char *whyAlone = littleWork;
+  bool isTimed = false;
+};
+thread_local constinit Call call;
 
 /// Finds the text in a sorted list, or inserts it. Null if memory is short.
 template <class Node> Node *findOrAdd(Node **link, const char *text) {
@@ -69,22 +92,12 @@ template <class Node> Node *findOrAdd(Node **link, const char *text) {
   return *link = node;
 }
 
-/// The program may change its folder before it ends.
-void beginProfile() {
-  const char *path = environment().profilePath;
-  char *folder = path[0] == '/' ? nullptr : realpath(".", nullptr);
-  if (asprintf(&profile.path, "%s%s%s", folder ? folder : "", folder ? "/" : "", path) < 0)
-    profile.path = nullptr;
-  std::free(folder);
-  pthread_atfork(nullptr, nullptr, [] { profile.belongsToParent = true; });
-}
-
 template <class Change> void update(parcc_nest &nest, Change change) {
   if (!environment().profilePath || profile.belongsToParent)
     return;
   const ErrnoKeeper keeper;
   const CriticalSection critical;
-  pthread_once(&profile.once, beginProfile);
+  parcc_begin_profile();
   pthread_mutex_lock(&profile.mutex);
   const std::atomic_ref state(nest.parcc_state);
   if (void *known = state; !known || known == &nest)
@@ -95,23 +108,51 @@ template <class Change> void update(parcc_nest &nest, Change change) {
   pthread_mutex_unlock(&profile.mutex);
 }
 
-void writeString(std::FILE *file, const char *text) {
-  std::fputc('"', file);
-  for (; *text != '\0'; ++text)
-    if (*text == '"' || *text == '\\')
-      std::fprintf(file, "\\%c", *text);
-    else if (static_cast<unsigned char>(*text) < ' ')
-      std::fprintf(file, "\\u%04x", *text);
-    else
-      std::fputc(*text, file);
-  std::fputc('"', file);
+void addReason(Record &record, const char *text, long calls, bool isOfFallback) {
+  if (Reason *reason = findOrAdd(&record.reasons, text)) {
+    reason->calls += calls;
+    reason->isOfFallback |= isOfFallback;
+  }
 }
 
-/// `%f` would follow the program's locale.
-void writeReal(std::FILE *file, const char *key, double value) {
-  constexpr long unit = 1'000'000'000;
-  const auto units = static_cast<long>(std::max(value, 0.0) * unit);
-  std::fprintf(file, ", \"%s\": %ld.%09ld", key, units / unit, units % unit);
+/// Null until the nest has been counted once.
+Record *recordOf(parcc_nest &nest) {
+  void *state = std::atomic_ref(nest.parcc_state).load();
+  return state == &nest ? nullptr : static_cast<Record *>(state);
+}
+
+/// Without a lock, which would cost as much as a short call. A count that threads lose is harmless.
+long countCall(long &counter) {
+  const std::atomic_ref shared(counter);
+  const long count = shared.load(std::memory_order_relaxed) + 1;
+  shared.store(count, std::memory_order_relaxed);
+  return count;
+}
+
+/// How long the main thread was ready to run, but had no core.
+double secondsInQueue() {
+  long nanoseconds = 0;
+  if (std::FILE *file = std::fopen("/proc/self/schedstat", "re")) {
+    nanoseconds = std::fscanf(file, "%*s %ld", &nanoseconds) == 1 ? nanoseconds : 0;
+    std::fclose(file);
+  }
+  return double(nanoseconds) * 1e-9;
+}
+
+void writeReasons(std::FILE *file, const Record &record) {
+  std::fputs(", \"fallback_reasons\": [", file);
+  const char *comma = "";
+  for (const Reason *reason = record.reasons; reason; reason = reason->next)
+    if (reason->isOfFallback) {
+      std::fputs(std::exchange(comma, ", "), file);
+      writeString(file, reason->text);
+    }
+  std::fputs("], \"unshared\": {", file);
+  for (const Reason *reason = record.reasons; reason; reason = reason->next) {
+    writeString(file, reason->text);
+    std::fprintf(file, ": %ld%s", reason->calls, reason->next ? ", " : "");
+  }
+  std::fputc('}', file);
 }
 
 void writeRecord(std::FILE *file, const Record &record) {
@@ -123,16 +164,15 @@ void writeRecord(std::FILE *file, const Record &record) {
   writeReal(file, "busy_seconds", record.busySeconds);
   writeReal(file, "imbalance",
             record.evenSeconds > 0 ? record.longestSeconds / record.evenSeconds - 1 : 0);
-  std::fprintf(file, ", \"gpu_runs\": %ld, \"bytes_copied\": %ld, \"fallback_reasons\": [",
-               record.gpuRuns, record.bytesCopied);
-  for (const Reason *reason = record.reasons; reason; reason = reason->next) {
-    writeString(file, reason->text);
-    std::fputs(reason->next ? ", " : "", file);
-  }
-  std::fputs("], \"trips\": {", file);
+  std::fprintf(file, ", \"gpu_runs\": %ld, \"bytes_copied\": %ld", record.gpuRuns,
+               record.bytesCopied);
+  writeReasons(file, record);
+  writeReal(file, "parallel_seconds", record.parallelSeconds);
+  std::fputs(", \"trips\": {", file);
   for (const Trips *trips = record.trips; trips; trips = trips->next) {
     writeString(file, trips->text);
-    std::fprintf(file, ": %ld%s", std::lround(trips->sum / trips->weight), trips->next ? ", " : "");
+    std::fprintf(file, ": %ld%s", static_cast<long>((2 * trips->sum / trips->weight + 1) / 2),
+                 trips->next ? ", " : "");
   }
   std::fputs(record.next ? "}},\n" : "}}\n", file);
 }
@@ -143,60 +183,155 @@ bool writeRecords(const char *path) {
     return false;
   std::fputs("{\"version\": 1", file);
   writeReal(file, "seconds", secondsNow() - profile.start);
-  std::fputs(", \"nests\": [\n", file);
+  writeReal(file, "queued_seconds", secondsInQueue());
+  std::fprintf(file, ", \"threads\": %ld, \"counts_all_calls\": %s, \"nests\": [\n",
+               std::min(environment().threads, environment().cores),
+               profile.fallbacks < mostCountedFallbacks ? "true" : "false");
   for (const Record *record = profile.records; record; record = record->next)
     writeRecord(file, *record);
-  std::fputs("]}\n", file);
+  std::fputc(']', file);
+  writeSamples(file);
+  std::fputs("}\n", file);
   return std::fclose(file) == 0;
+}
+
+/// A copy of the runtime that saw no nest must not overwrite what another has written.
+bool mayWrite(const char *path) {
+  struct stat status = {};
+  return profile.records || stat(path, &status) != 0 ||
+         std::pair(status.st_mtim.tv_sec, status.st_mtim.tv_nsec) <=
+             std::pair(profile.startDate.tv_sec, profile.startDate.tv_nsec);
+}
+
+__attribute__((constructor(101))) void noteStart() {
+  profile.start = secondsNow();
+  if (const char *path = secure_getenv("PARCC_PROFILE"); path && *path != '\0')
+    parcc_begin_profile();
 }
 
 /// Runs after `atexit` handlers and static destructors, which may have nests of their own.
 __attribute__((destructor(101))) void writeProfile() {
-  if (profile.belongsToParent)
+  if (profile.belongsToParent || !profile.path)
     return;
+  stopSampling();
   std::fenv_t modes;
   std::feholdexcept(&modes); // the program may have asked for traps
   pthread_mutex_lock(&profile.mutex);
-  if (profile.path && !writeRecords(profile.path))
+  if (mayWrite(profile.path) && !writeRecords(profile.path))
     std::fprintf(stderr, "parcc: cannot write the profile '%s': %s\n", profile.path,
                  std::strerror(errno));
   pthread_mutex_unlock(&profile.mutex);
   std::fesetenv(&modes);
 }
 
+/// The program may change its folder before it ends.
+void beginProfile() {
+  const ErrnoKeeper keeper;
+  const char *path = secure_getenv("PARCC_PROFILE");
+  path = path ? path : environment().profilePath;
+  char *folder = path[0] == '/' ? nullptr : realpath(".", nullptr);
+  if (asprintf(&profile.path, "%s%s%s", folder ? folder : "", folder ? "/" : "", path) < 0)
+    profile.path = nullptr;
+  std::free(folder);
+  profile.start = profile.start > 0 ? profile.start : secondsNow();
+  clock_gettime(CLOCK_REALTIME, &profile.startDate);
+  pthread_atfork(nullptr, nullptr, [] { profile.belongsToParent = true; });
+  parcc_profiling = 1;
+  startSampling();
+}
+
 } // namespace
 
-double startRun() { return environment().profilePath ? secondsNow() : 0; }
+bool countsAllCalls() {
+  return environment().profilePath &&
+         profile.fallbacks.load(std::memory_order_relaxed) < mostCountedFallbacks;
+}
 
-void recordRun(parcc_nest &nest, double start, const Effort &effort) {
+RunStart startRun(parcc_nest &nest) {
+  if (!environment().profilePath)
+    return {};
+  Record *record = recordOf(nest);
+  const long weight = !record || !record->isFrequent()                   ? 1
+                      : countCall(record->starts) % runsPerTimedRun == 0 ? runsPerTimedRun
+                                                                         : 0;
+  call.isTimed = weight > 0;
+  return {call.isTimed ? secondsNow() : 0, weight};
+}
+
+bool isRunTimed() { return environment().profilePath && call.isTimed; }
+
+const char *explainIfAlone(double work, long proposed) {
+  constexpr double workForTwo = 20000, workForMany = 1e6;
+  if (!environment().profilePath)
+    return littleWork;
+  return call.whyAlone = proposed > 1                     ? "threads were tried, and were slower"
+                         : work < workForTwo              ? littleWork
+                         : environment().threads == 1     ? "the run has one thread"
+                         : !isPoolFree()                  ? "the threads are busy"
+                         : crowding.isCrowded(secondsNow) ? "other programs have the cores"
+                         : work < workForMany             ? littleWork
+                                                          : "its threads would meet too often";
+}
+
+void recordRun(parcc_nest &nest, RunStart start, const Effort &effort) {
+  if (!environment().profilePath)
+    return;
+  if (Record *record = recordOf(nest); record && start.weight == 0) {
+    countCall(record->runs);
+    if (effort.threads > 1)
+      countCall(record->parallelRuns);
+    return;
+  }
+  const auto weight = static_cast<double>(start.weight);
+  const double seconds = weight * (secondsNow() - start.time);
   update(nest, [&](Record &record) {
-    ++record.runs;
-    record.parallelRuns += effort.threads > 1 ? 1 : 0;
-    record.seconds += secondsNow() - start;
-    record.busySeconds += effort.seconds;
-    record.evenSeconds += effort.seconds / static_cast<double>(effort.threads);
-    record.longestSeconds += effort.secondsOfBusiest;
+    countCall(record.runs);
+    if (effort.threads > 1) {
+      countCall(record.parallelRuns);
+      record.parallelSeconds += seconds;
+    } else {
+      addReason(record, call.whyAlone, start.weight, false);
+    }
+    record.seconds += seconds;
+    record.busySeconds += weight * effort.seconds;
+    record.evenSeconds += weight * effort.seconds / static_cast<double>(effort.threads);
+    record.longestSeconds += weight * effort.secondsOfBusiest;
   });
 }
 
-void recordDeviceRun(parcc_nest &nest, double start, long bytesCopied) {
+void recordDeviceRun(parcc_nest &nest, RunStart start, long bytesCopied) {
   update(nest, [&](Record &record) {
-    ++record.runs;
-    ++record.parallelRuns;
+    const double seconds =
+        start.weight > 0 ? double(start.weight) * (secondsNow() - start.time) : 0;
+    countCall(record.runs);
+    countCall(record.parallelRuns);
     ++record.gpuRuns;
-    record.seconds += secondsNow() - start;
+    record.seconds += seconds;
+    record.parallelSeconds += seconds;
     record.bytesCopied += bytesCopied;
   });
 }
 
 void recordReason(parcc_nest &nest, const char *reason) {
-  update(nest, [&](Record &record) { findOrAdd(&record.reasons, reason); });
+  update(nest, [&](Record &record) { addReason(record, reason, 1, true); });
 }
 
 void recordFallback(parcc_nest &nest, const char *reason) {
-  update(nest, [&](Record &record) { ++record.fallbacks; });
-  if (reason)
-    recordReason(nest, reason);
+  if (!environment().profilePath)
+    return;
+  if (countsAllCalls())
+    ++profile.fallbacks;
+  Record *known = recordOf(nest);
+  const long count = known ? countCall(known->fallbacks) : 1;
+  const long weight = count <= frequentRuns          ? 1
+                      : count % runsPerTimedRun == 0 ? runsPerTimedRun
+                                                     : 0;
+  if (weight > 0)
+    update(nest, [&](Record &record) {
+      if (!known)
+        countCall(record.fallbacks);
+      addReason(record, reason ? reason : littleWork, weight, reason != nullptr);
+    });
 }
 
 } // namespace parcc::runtime
@@ -204,6 +339,11 @@ void recordFallback(parcc_nest &nest, const char *reason) {
 using namespace parcc::runtime;
 
 int parcc_profiling = 0;
+
+void parcc_begin_profile() {
+  static constinit pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, beginProfile);
+}
 
 // A nest points to its record, or to itself if it is marked and has none.
 void parcc_mark(parcc_nest *nest) {
@@ -213,7 +353,12 @@ void parcc_mark(parcc_nest *nest) {
 }
 
 void parcc_note_trips(parcc_nest *nest, double work, const char *place, long count) {
-  const double weight = std::clamp(work, 1.0, 1e18);
+  // The runs that are timed stand for the others here too.
+  const Record *known = recordOf(*nest);
+  const bool isFrequent = known && known->isFrequent();
+  if (isFrequent && (known->starts + 1) % runsPerTimedRun != 0)
+    return;
+  const double weight = std::clamp(work, 1.0, 1e18) * (isFrequent ? runsPerTimedRun : 1);
   update(*nest, [&](Record &record) {
     if (Trips *trips = findOrAdd(&record.trips, place)) {
       trips->sum += weight * static_cast<double>(count);

@@ -33,7 +33,7 @@ long parcc_threads_for(double work) {
     return 0;
   if (limits.force)
     return limits.threads;
-  if (!limits.profilePath && __atomic_load_n(&parcc_least_work, __ATOMIC_RELAXED) == 0)
+  if (__atomic_load_n(&parcc_least_work, __ATOMIC_RELAXED) == 0 && !countsAllCalls())
     __atomic_store_n(&parcc_least_work, parcc::leastWork, __ATOMIC_RELAXED);
   if (!(work >= parcc::leastWork) || (work < leastWorkOnNewStack && !hasRoomyStack()))
     return 0;
@@ -71,7 +71,7 @@ int parcc_run(parcc_nest *nest, void (*worker)(parcc_team *, void *), void *argu
   if (trapsFloatExceptions())
     return parcc_decline(nest, "the caller traps floating-point exceptions");
   const ErrnoKeeper keeper;
-  const double start = startRun();
+  const RunStart start = startRun(*nest);
   const Scratch scratch(scratchBytes);
   if (scratchBytes != 0 && !scratch.data())
     return parcc_decline(nest, "no memory for the scratch");

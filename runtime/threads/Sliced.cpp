@@ -28,7 +28,8 @@ constexpr double warmUpSeconds = 8e-3;
 /// The share of a thread's time that may go on inspections that only later calls can repay.
 constexpr double mostStake = 0.03;
 
-constexpr const char *sliceRuns = "its slice runs to its end, and with exact products";
+constexpr const char *sliceRuns =
+    "cannot confirm that its slice runs to its end, and with exact products";
 
 /// What this thread's tries have gained, less what they have cost.
 thread_local constinit double balance = 0;
@@ -72,7 +73,7 @@ public:
         skipUntilNextProbe(body.loop, pace, trips);
       return swept;
     }
-    reason = "its slice has not paid";
+    reason = "finding the order of its iterations costs more than threads gain";
     const bool isDue = secondsInOrder() >= leastSeconds && call >= record.parcc_next_try;
     if (threads > 1 && (isForced || isDue))
       if (const Swept swept = tryThreads(); swept.effort.threads != 0)
@@ -202,7 +203,8 @@ private:
       schedule.share = schedule.tasks.seconds / secondsInOrder();
     } else {
       schedule.tasks = {};
-      reason = "it leaves its index arrays alone, and no iteration stops it";
+      reason =
+          "cannot confirm that it leaves its index arrays alone, and that no iteration stops it";
     }
     return isDone;
   }

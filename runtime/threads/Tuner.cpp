@@ -8,7 +8,7 @@
 #include "parcc/runtime.h"
 #include <algorithm>
 #include <array>
-#include <cmath>
+#include <bit>
 #include <cstdint>
 #include <memory>
 #include <utility>
@@ -31,7 +31,9 @@ constexpr unsigned tableBits = 13, mostProbes = 16;
 constinit std::array<Slot, 1 << tableBits> table = {};
 
 /// Sizes are of one class if their work has the same power of two.
-int classOf(double work) { return std::ilogb(std::clamp(work, 1.0, 0x1p62)); }
+int classOf(double work) {
+  return std::bit_width(static_cast<std::uint64_t>(work >= 1 ? std::min(work, 0x1p62) : 1)) - 1;
+}
 
 Slot *findSlot(const void *address, double work, bool hasPool) {
   constexpr std::uintptr_t goldenRatio = 0x9E3779B97F4A7C15;
@@ -78,6 +80,7 @@ using namespace parcc::runtime;
 long parcc_choose(parcc_nest *nest, parcc_tuner *tuner, double work, long proposed,
                   int mayRunOriginal) {
   tuner->parcc_timed = nullptr;
+  const char *whyAlone = explainIfAlone(work, proposed);
   Ways ways = {};
   // Without threads, code that the estimate turns down has nothing to gain.
   Slot *slot = proposed == 0 && (!isPoolFree() || environment().threads == 1)
@@ -85,20 +88,20 @@ long parcc_choose(parcc_nest *nest, parcc_tuner *tuner, double work, long propos
                    : enter(tuner, work, proposed, mayRunOriginal != 0, ways);
   if (!slot) {
     if (proposed == 0)
-      recordFallback(*nest, "too little work");
+      recordFallback(*nest, whyAlone);
     return proposed;
   }
   Contest &contest = slot->contest();
   const long way = contest.choose(ways, work);
   if (way == 0)
-    recordFallback(*nest, proposed == 0 ? "too little work" : "the original loop was timed");
+    recordFallback(*nest, proposed == 0 ? whyAlone : "the original loop was faster");
   if (contest.isTimed()) {
     parcc_mark(nest);
     tuner->parcc_timed = slot;
     slot->start = secondsNow();
-  } else if (way == 0 && !environment().profilePath) {
+  } else if (way == 0 && !countsAllCalls()) {
     tuner->parcc_skips = contest.takeUntimedCalls();
-    tuner->parcc_most_work = std::ldexp(2.0, classOf(work));
+    tuner->parcc_most_work = static_cast<double>(std::uint64_t{2} << classOf(work));
   }
   return way;
 }

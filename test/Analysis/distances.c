@@ -1,5 +1,5 @@
 // Distance vectors, the level that carries each, and the FORALL test.
-// RUN: %parcc %s --report=text 2>&1 | FileCheck %s
+// RUN: %parcc %s --report=text --dependences 2>&1 | FileCheck %s
 // RUN: %compare-with-serial %s --marks
 // RUN: %compare-with-serial %s --marks --target=cuda-emu
 #include "../support/show.h"

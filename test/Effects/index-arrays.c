@@ -66,7 +66,7 @@ static double assemble(void) {
 
 // The loop changes its own indices, which no inspection can foresee.
 static void relink(int *next, unsigned char *bytes) {
-  // CHECK: index-arrays.c:[[@LINE+1]]:3: {{.*}}fallbacks=1 (it leaves its index arrays alone
+  // CHECK: index-arrays.c:[[@LINE+1]]:3: {{.*}}fallbacks=1 (cannot confirm that it leaves its index arrays alone
   for (int i = 0; i < N - 1; i++) // expect: nest
     bytes[sizeof *next * (next[i] + 1)] = fold(i, 2) > 1e9 ? 0 : i * 7 % 100;
 }

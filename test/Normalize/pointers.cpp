@@ -53,7 +53,7 @@ unsigned *rotate(unsigned *a, unsigned *b, unsigned *c, int n, int steps) {
 }
 
 void swapOnData(unsigned *a, unsigned *b, int n, int steps) {
-  // CHECK: :[[@LINE+1]]:3: remark: left serial: the pointer '{{.*}}' changes inside the loop
+  // CHECK: :[[@LINE+1]]:3: remark: left serial: 'b' is read after an earlier iteration has written it
   for (int t = 0; t < steps; ++t) {
     for (int i = 0; i < n; ++i) // expect: parallel
       b[i] += a[i] + 1;

@@ -5,8 +5,8 @@
 #include <vector>
 
 // CHECK-LABEL: region parcc_clip_
-// CHECK:       extent [[V:v[.0-9]*]]: distance(v_end, [[V]]) bytes
-// CHECK-NEXT:  for index: i64 from 0 below floordiv(distance(v_end, [[V]]), 4)
+// CHECK:       extent [[V:v[.0-9]*]]: distance(v#end, [[V]]) bytes
+// CHECK-NEXT:  for index: i64 from 0 below floordiv(distance(v#end, [[V]]), 4)
 // CHECK-NEXT:    i32{{\[}}[[V]] + 4*index] = min(max(i32{{\[}}[[V]] + 4*index], 0), 9)
 void clip(std::vector<int> &v) {
   for (int &x : v)

@@ -1,92 +1,132 @@
-// RUN: %parcc --only-rewrite --fp=strict %s | FileCheck %s --implicit-check-not="would help"
+// Each piece of advice that asks for a rewrite is given, and with -DTAKEN it is taken. The loop is
+// then parallel, and the program prints what it did before.
+// RUN: %parcc %s | FileCheck %s --implicit-check-not="would help"
+// RUN: %cxx -DOTHER_FILE -c %s -o %t.other.o && %cxx %s %t.other.o -o %t.before
+// RUN: %t.before > %t.expected
+// RUN: %parcc --wrap %cxx -DOTHER_FILE -c %s -o %t.other.o
+// RUN: %parcc --wrap %cxx -DTAKEN -c %s -o %t.o && %parcc --wrap %cxx %t.o %t.other.o -o %t.after
+// RUN: env PARCC_FORCE=1 PARCC_NUM_THREADS=3 PARCC_PROFILE=%t.json %t.after | diff %t.expected -
+// RUN: %python %S/../support/shared_lines.py %t.json %s
+#ifdef OTHER_FILE
+double elsewhere(double x) { return x * x + 1; }
+#else
 #include <atomic>
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
-#include <iostream>
-#include <list>
 #include <map>
 #include <vector>
 
 double elsewhere(double);
+constexpr int n = 3000;
+static double a[n], drawn[n];
 
-int obstacles(int n, double *a, const int *__restrict places, std::vector<double> &v,
-              std::atomic<int> &hits, double **blocks) {
+static void show() {
+  for (int i = 0; i < n; i += 211)
+    std::printf("%.9g\n", a[i]);
+}
+
+#ifndef TAKEN
+void grow(std::vector<double> &v) {
   // CHECK: :[[@LINE+1]]:3: note: what would help: give the container its size
   for (int i = 0; i < n; ++i)
-    v.push_back(i);
-  // CHECK: :[[@LINE+1]]:3: note: what would help: allocate before the loop
+    v.push_back(std::sqrt(i));
+}
+void keyed() {
+  std::map<int, double> map;
+  // CHECK: :[[@LINE+1]]:3: note: what would help: if the keys are small numbers
   for (int i = 0; i < n; ++i)
-    blocks[i] = new double[n];
-  // CHECK: :[[@LINE+1]]:3: note: what would help: use a plain variable
+    map[i] = std::cos(i);
+  a[0] = map[77];
+}
+long count() {
+  static std::atomic<long> hits;
+  // CHECK: :[[@LINE+1]]:3: note: what would help: if no other thread uses it
   for (int i = 0; i < n; ++i)
-    ++hits;
-  // CHECK: :[[@LINE+1]]:3: note: what would help: store the results
-  for (int i = 0; i < n; ++i)
-    std::printf("%g", a[i]);
-  // CHECK: :[[@LINE+1]]:3: note: what would help: store the results
-  for (int i = 0; i < n; ++i)
-    std::cout << a[i];
-  // CHECK: :[[@LINE+1]]:3: note: what would help: read the input
-  for (int i = 0; i < n; ++i)
-    std::cin >> a[i];
+    if (std::sin(i) > 0)
+      ++hits;
+  return hits;
+}
+void both(std::FILE *file) {
+  // CHECK: :[[@LINE+2]]:3: note: what would help: read the input
   // CHECK: :[[@LINE+1]]:3: note: what would help: draw the numbers
-  for (int i = 0; i < n; ++i)
-    a[i] = std::rand();
-  // CHECK: :[[@LINE+1]]:3: note: what would help: if the function is yours
-  for (int i = 0; i < n; ++i)
-    a[i] = elsewhere(a[i]);
-  // CHECK: :[[@LINE+1]]:3: note: what would help: if no two iterations do
-  for (int i = 0; i < n; ++i)
-    a[places[i]] = a[places[i]] * a[places[i]];
-  // CHECK: :[[@LINE+1]]:3: note: what would help: if finishing the loop
-  for (int i = 0; i < n; ++i)
-    if ((a[i] *= 2) < 0)
-      return i;
-  double sum = 0;
-  // CHECK: :[[@LINE+1]]:3: note: what would help: --fp=reproducible
-  for (int i = 0; i < n; ++i)
-    sum += a[i];
-  // Nothing helps a true recurrence.
-  for (int i = 1; i < n; ++i)
-    a[i] = a[i - 1] * a[i - 1];
-  return sum;
+  for (int i = 0; i < n; ++i) {
+    const int letter = std::fgetc(file);
+    a[i] = std::sin(letter + std::rand());
+  }
 }
-
-int draw() {
-  static int state = 1;
-  return state = state * 5 % 7;
-}
-
-void containers(int n, int *a, long *__restrict bins, std::vector<bool> &flags,
-                std::map<int, int> &map, std::list<int> &list) {
-  // CHECK: :[[@LINE+2]]:3: remark: left serial: all iterations share 'state', a static variable that only 'draw' can reach
-  // CHECK: :[[@LINE+1]]:3: note: what would help: pass the value as an argument
-  for (int i = 0; i < n; ++i)
-    a[i] = draw();
-  // CHECK: :[[@LINE+3]]:3: remark: left serial: 'flags[i]' at line {{.*}} sets a bit, and so rewrites a whole word
-  // CHECK: the word that holds 'flags[i]'
+bool flag(std::vector<bool> &flags) {
   // CHECK: :[[@LINE+1]]:3: note: what would help: give each flag a byte
   for (int i = 0; i < n; ++i)
     flags[i] = a[i] > 0;
-  // CHECK: :[[@LINE+1]]:3: note: what would help: make it a std::vector
-  for (int i = 0; i < n; ++i)
-    bins[a[a[i]]] += 1;
-  // CHECK: :[[@LINE+1]]:3: note: what would help: if the keys are small numbers
-  for (int i = 0; i < n; ++i)
-    map[i] = i;
-  // CHECK: :[[@LINE+1]]:3: note: what would help: copy the elements
-  for (auto &entry : map)
-    entry.second = 0;
-  // CHECK: :[[@LINE+1]]:3: note: what would help: keep the elements in one array
-  for (int &element : list)
-    element = 0;
-  // CHECK: :[[@LINE+2]]:3: remark: left serial: a jump or a second test leaves the loop early
-  // CHECK: :[[@LINE+1]]:3: note: what would help: if finishing the loop
-  for (int i = 0; i < n; ++i)
-    if ((a[i] *= 2) < 0)
-      break;
-  // CHECK: :[[@LINE+1]]:3: remark: left serial: {{.*}} the values of 'n' in its test
-  while (n > 1)
-    n = n % 2 ? 3 * n + 1 : n / 2;
-  *a = n;
+  return flags[5];
 }
+using Flags = std::vector<bool>;
+#else
+void grow(std::vector<double> &v) {
+  v.resize(n);
+  for (int i = 0; i < n; ++i) // shared
+    v[i] = std::sqrt(i);
+}
+void keyed() {
+  std::vector<double> map(n);
+  for (int i = 0; i < n; ++i) // shared
+    map[i] = std::cos(i);
+  a[0] = map[77];
+}
+long count() {
+  static long hits;
+  for (int i = 0; i < n; ++i) // shared
+    if (std::sin(i) > 0)
+      ++hits;
+  return hits;
+}
+void both(std::FILE *file) {
+  static int letters[n];
+  for (int i = 0; i < n; ++i)
+    letters[i] = std::fgetc(file);
+  for (int i = 0; i < n; ++i)
+    drawn[i] = letters[i] + std::rand();
+  for (int i = 0; i < n; ++i) // shared
+    a[i] = std::sin(drawn[i]);
+}
+bool flag(std::vector<char> &flags) {
+  for (int i = 0; i < n; ++i) // shared
+    flags[i] = a[i] > 0;
+  return flags[5];
+}
+using Flags = std::vector<char>;
+#endif
+
+void call() {
+  // CHECK: :[[@LINE+1]]:3: note: what would help: if the function is yours
+  for (int i = 0; i < n; ++i) // shared
+    a[i] = elsewhere(a[i]);
+}
+
+// Removing the call would not help: the recurrence stays.
+void hopeless() {
+  for (int i = 1; i < n; ++i)
+    a[i] = std::sin(a[i - 1]) + std::rand() % 2;
+}
+
+// No promise is asked for where iterations may really meet.
+void scatter(double *bins, const int *places) {
+  for (int i = 0; i < n; ++i)
+    bins[places[i]] = bins[places[i]] * bins[places[i]];
+}
+
+int main() {
+  std::vector<double> v;
+  grow(v);
+  keyed();
+  std::printf("%g %g %ld\n", v[1234], a[0], count());
+  both(std::fopen(__FILE__, "r"));
+  show();
+  Flags flags(n);
+  std::printf("%d\n", flag(flags));
+  call();
+  hopeless();
+  show();
+}
+#endif

@@ -137,7 +137,8 @@ def instrument(text: bytes, source: Source, loops: set[Loop], witnesses: list[Wi
 
 def main(parcc: str, clang: str, path: Path, arguments: list[str]) -> None:
     standard = "-std=gnu11" if path.suffix == ".c" else "-std=c++20"
-    report = subprocess.run([parcc, "--brief", standard, path], check=True, capture_output=True)
+    report = subprocess.run([parcc, "--brief", "--dependences", standard, path], check=True,
+                            capture_output=True)
     source = Source(path)
     loops, witnesses = read_report(report.stdout.decode(errors="replace"), source)
     if not witnesses:

@@ -104,8 +104,9 @@ class Plugin : public PluginASTAction {
     return true;
   }
 
-  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler,
-                                                 StringRef path) override {
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef) override {
+    // For preprocessed input, Clang passes the name of the source that it was made from.
+    const StringRef path = compiler.getFrontendOpts().Inputs.front().getFile();
     if (const std::string cause = suits(compiler, path) ? rewrite(compiler, path) : "";
         !cause.empty())
       return std::make_unique<Apology>(cause);
@@ -117,7 +118,7 @@ class Plugin : public PluginASTAction {
     const FrontendOptions &frontend = compiler.getFrontendOpts();
     const InputKind kind = frontend.Inputs.front().getKind();
     return (kind.getLanguage() == Language::C || kind.getLanguage() == Language::CXX) &&
-           !kind.isPreprocessed() && !kind.isHeader() && llvm::sys::fs::is_regular_file(path) &&
+           !kind.isHeader() && llvm::sys::fs::is_regular_file(path) &&
            !compiler.getLangOpts().Freestanding && compiler.getTarget().getLongWidth() == 64 &&
            llvm::is_contained({frontend::EmitObj, frontend::EmitAssembly, frontend::EmitBC,
                                frontend::EmitLLVM, frontend::ParseSyntaxOnly},
@@ -126,6 +127,9 @@ class Plugin : public PluginASTAction {
 
   /// Returns why it failed, if it did.
   std::string rewrite(CompilerInstance &compiler, StringRef path) const {
+    if (compiler.getFrontendOpts().Inputs.front().isPreprocessed() &&
+        StringRef('\n' + contentOf(path)).contains("\n#define "))
+      return "it is preprocessed, but still defines macros";
     SmallString<128> folder;
     if (const std::error_code error = llvm::sys::fs::createUniqueDirectory("parcc", folder))
       return "cannot create a temporary folder: " + error.message();
@@ -160,7 +164,11 @@ class Plugin : public PluginASTAction {
     std::vector<std::string> words = {program, "--for-plugin=" + folder};
     llvm::append_range(words, options);
     words.insert(words.end(), {path.str(), "--"});
-    llvm::append_range(words, compiler.getInvocation().getCC1CommandLine());
+    // Generated code uses macros, which Clang does not expand in preprocessed input.
+    for (const std::string &flag : compiler.getInvocation().getCC1CommandLine())
+      words.push_back(flag == "cpp-output" || flag == "c-cpp-output" ? "c"
+                      : flag == "c++-cpp-output"                     ? "c++"
+                                                                     : flag);
     const std::string log = folder + "/log";
     const std::array<std::optional<StringRef>, 3> streams = {"", log, log};
     return llvm::sys::ExecuteAndWait(program, std::vector<StringRef>(words.begin(), words.end()),
@@ -182,9 +190,11 @@ class Plugin : public PluginASTAction {
             *file, llvm::MemoryBuffer::getMemBufferCopy(contentOf(textAt(entry, "replacement")),
                                                         file->getName()));
     // The main file has its offsets already, for its old size.
-    if (!files.empty())
-      sources.setMainFileID(sources.createFileID(
-          *sources.getFileEntryRefForID(sources.getMainFileID()), {}, SrcMgr::C_User));
+    if (files.empty())
+      return;
+    sources.setMainFileID(sources.createFileID(
+        *sources.getFileEntryRefForID(sources.getMainFileID()), {}, SrcMgr::C_User));
+    compiler.getPreprocessor().SetEnableMacroExpansion();
   }
 };
 

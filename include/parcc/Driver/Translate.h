@@ -17,7 +17,7 @@ struct Replacement {
 };
 
 struct Translation {
-  bool isCxx = false;
+  bool isCxx = false, isModuleUnit = false;
   /// Macros that are defined before the file's first line, and so could capture generated names.
   std::set<std::string> predefinedMacros;
   ir::Headers headers;

@@ -125,6 +125,7 @@ Standing standingOf(const Refusable<Forall> &verdict);
 struct Doubt {
   Standing standing;
   std::uint64_t span; ///< of its counter; 0 if that is not constant
+  unsigned loop;      ///< its id in the remarks
 };
 using Doubts = std::map<LoopKey, Doubt>;
 

@@ -32,12 +32,16 @@ struct File {
   std::vector<ir::KeptBody> keptNests = {};
   /// Its output and its ways of ending the program pass through the runtime, which orders them.
   bool isOrdered = false;
+  bool isModuleUnit = false;
 
   bool isChanged() const { return !nests.empty() || !keptNests.empty() || isOrdered; }
 };
 
 /// In the file's own language for threads. For CUDA it is C++, in which a C file keeps C linkage.
 std::string asOneFile(const File &file);
+
+/// Whether the output holds the headers that `-include` names, and is compiled without those flags.
+bool holdsForcedHeaders(const File &file);
 
 struct HostAndDevice {
   std::string host;   ///< the user's code and that for threads, in the user's language

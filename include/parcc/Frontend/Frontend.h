@@ -16,6 +16,7 @@ struct SourceLoop {
   std::string function;
   bool required = false;   ///< `#pragma parcc require`
   bool vouchedFor = false; ///< `#pragma parcc independent`
+  unsigned lastLine = 0;
 };
 
 struct Candidate;
@@ -44,6 +45,9 @@ struct Extraction {
 /// version, whose own headers lie in the folder, is to build the file. The file is then read as GCC
 /// would read it, where that works.
 inline constexpr std::string_view gccFlag = "--gcc=";
+/// Among them too: parcc itself calls the compiler, and may put the text of a header in the place
+/// of its `-include` flag.
+inline constexpr std::string_view ownBuildFlag = "--own-build";
 
 namespace frontend {
 struct Unit;
@@ -60,6 +64,7 @@ public:
                        const std::vector<std::string> &flags);
 
   bool isCxx() const;
+  bool isModuleUnit() const;
   std::set<std::string> predefinedMacros() const;
   const ir::Headers &headers() const;
   /// Indexed by `LoopId`.
@@ -75,6 +80,8 @@ public:
   /// from the present one until the next in which it may hold. Nothing if it has no such test.
   std::optional<Extraction> extractQuietSteps(const Candidate &loop) const;
   Place placeOf(const Candidate &candidate) const;
+  /// The name and the place of each parameter that the loop uses, and that could be `__restrict`.
+  std::vector<Note> plainPointersOf(const Candidate &loop) const;
 
   /// Why the loop's body cannot be kept, whatever it does. This needs no bitcode.
   std::optional<Refusal> findObstacleToKeeping(const Candidate &loop) const;

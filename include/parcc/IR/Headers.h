@@ -15,6 +15,8 @@ struct Inclusion {
   Place place;                    ///< of its end, as `__FILE__` and `__LINE__` give it
   bool wasEntered = false;        ///< as opposed to skipped, because of a guard
   bool isBesideIncluder = false;  ///< found relative to the includer, not by a search path
+  /// For `-include`, which counts as a directive before the main file's text: its operand.
+  std::string forcedName = {};
 };
 
 struct Header {
@@ -27,6 +29,8 @@ struct Headers {
   /// Those whose text may stand in for their `#include`: the user's own, and read just once.
   std::map<std::string, Header> movable;
   std::vector<Inclusion> inclusions;
+  /// Whether the compiler can be called without its `-include` flags, so that their headers move.
+  bool mayMoveForced = false;
 
   /// The headers that must be written into the main file for `header` to be: itself, those on the
   /// way to it, and those that would bring in a second copy. Nothing if one is not movable.

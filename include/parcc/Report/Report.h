@@ -13,6 +13,8 @@ struct Report {
   std::map<std::string, std::string> sources = {};        ///< by path
   std::multimap<std::string, std::string> generated = {}; ///< by the id of the nest
   std::optional<Profile> profile = {};
+  bool isOnlyRanking = false; ///< as text, it has just the loops that hold the time
+  bool listsDependences = false;
 
   /// Leaves out the loops of a header that an earlier file has reported in the same way.
   void add(const Remarks &more);
@@ -25,9 +27,12 @@ struct Finding {
   std::string code; ///< of the reason, or `parallelized`
   std::optional<std::string> nest;
   std::vector<Note> notes;
+  std::vector<Advice> advice = {};
 };
-/// One for each loop, and for each nest that stands for no loop of the user's.
-std::vector<Finding> explain(const Remarks &remarks);
+/// One for each loop, in their order, and then for each nest that stands for no loop of the user's.
+std::vector<Finding> explain(const Remarks &remarks, bool listsDependences = false);
+/// A sentence for each, without repeats.
+std::vector<std::string> describe(const Transforms &transforms);
 
 /// In the form of Clang's diagnostics, in colour if `out` has it enabled. Lines are quoted from the
 /// sources that the report holds.

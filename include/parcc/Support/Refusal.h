@@ -28,29 +28,22 @@ enum class Reason : std::uint8_t {
 };
 std::string_view codeOf(Reason reason);
 
-/// What the user's code does, where that tells which change would help.
+/// What the user's code does, where that tells which change might help.
 enum class Cause : std::uint8_t {
   Other,
   GrowingContainer,
   AssociativeContainer,
-  StaticVariable, ///< of a callee
-  Allocation,
   Atomic,
-  Output,
   Input,
   RandomState,
   UnseenCallee,
-  LinkedNodes,
-  IrregularPointer,
   SharedWord, ///< bits of one word are set by different iterations
-  UnknownSize,
-  OwnedRows,
-  UnknownSubscript,
   Overlap,
-  EarlyExit,
-  GuardedRead,
-  StrictFloats,
+  FloatOrder,
 };
+
+/// In quotes. What parcc adds to a name follows a `#`, as in `v#end`, and is left out.
+std::string quotedName(std::string_view name);
 
 struct Note {
   Place place;
@@ -64,6 +57,13 @@ struct Refusal {
   std::string message;
   std::vector<Note> notes = {};
   Cause cause = Cause::Other;
+  /// What else is in the way. If there is a cause, the list is complete.
+  std::vector<Refusal> others = {};
+
+  /// This one and the others, each alone.
+  std::vector<Refusal> all() const;
+  /// Adds `more` and its others, without repeats.
+  void add(const Refusal &more);
 
   Refusal because(Cause known) && {
     cause = known;

@@ -81,12 +81,30 @@ struct NestRemark {
   bool isKept = false; ///< its body is the user's own text, and not printed from the IR
 };
 
+/// Text to insert at a place.
+struct FixIt {
+  Place place;
+  std::string text;
+};
+
+/// A change after which the loop is parallel.
+struct Advice {
+  std::string message;
+  std::vector<FixIt> fixIts = {};
+};
+
 struct LoopRemark {
   Place place;
   std::string function; ///< with its template arguments
   LoopVerdict judged;
   std::optional<std::string> nest;   ///< the id of the nest that runs it
   std::optional<Refusal> leftSerial; ///< why no nest does, although the loop is `Parallel`
+  unsigned lastLine = 0;
+  bool hasFewTrips = false; ///< as its constant bounds show
+  std::vector<Advice> advice = {};
+
+  /// Why it is not parallel or, if it is, why no nest runs it. Null if nothing is in its way.
+  const Refusal *obstacle() const;
 };
 
 struct Remarks {

@@ -2,7 +2,10 @@
 #include "parcc/Support/Machine.h"
 #include <map>
 #include <memory>
+#include <optional>
+#include <set>
 #include <string>
+#include <vector>
 
 namespace parcc {
 
@@ -40,6 +43,13 @@ struct Settings {
   Machine machine = typicalMachine;
   /// If set, only the nests that are hot in it are translated.
   std::shared_ptr<const Workload> workload = {};
+  /// If set, only the loops with these ids are.
+  std::optional<std::set<unsigned>> chosenLoops = {};
+  /// As `-ffile-prefix-map` gives them: what a path starts with, and what takes its place.
+  std::vector<std::pair<std::string, std::string>> prefixMaps = {};
+
+  /// As the built program may show it.
+  std::string mapped(const std::string &path) const;
 };
 
 } // namespace parcc

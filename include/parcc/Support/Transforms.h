@@ -150,6 +150,11 @@ struct OrderedOutput {};
 struct OrderedStops {};
 struct SerialTakeover {};
 
+/// Any of them, as a program's stored verdicts have it.
+struct Described {
+  std::string words;
+};
+
 } // namespace applied
 
 using Transform = std::variant<
@@ -163,7 +168,7 @@ using Transform = std::variant<
     applied::Screening, applied::BranchlessCompaction, applied::WarpPerIteration,
     applied::ThreadPerResult, applied::Staging, applied::SharedBins, applied::HostFallback,
     applied::KeptBody, applied::NotRewritten, applied::RecurrenceAhead, applied::Inspection,
-    applied::OrderedOutput, applied::OrderedStops, applied::SerialTakeover>;
+    applied::OrderedOutput, applied::OrderedStops, applied::SerialTakeover, applied::Described>;
 using Transforms = std::vector<Transform>;
 
 } // namespace parcc

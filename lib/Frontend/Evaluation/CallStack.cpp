@@ -22,19 +22,6 @@ std::string describe(const Stmt *stmt) {
   return std::string("this construct (") + stmt->getStmtClassName() + ")";
 }
 
-std::optional<Cause> causeInContainer(const FunctionDecl *function) {
-  const auto *method = dyn_cast<CXXMethodDecl>(function);
-  if (!method || !isStandard(method))
-    return std::nullopt;
-  if (llvm::is_contained({"push_back", "emplace_back", "append"}, identifierOf(method)) ||
-      method->getOverloadedOperator() == OO_PlusEqual)
-    return Cause::GrowingContainer;
-  if (llvm::is_contained({"map", "unordered_map", "set", "unordered_set"},
-                         identifierOf(method->getParent())))
-    return Cause::AssociativeContainer;
-  return std::nullopt;
-}
-
 } // namespace
 
 Refusal CallStack::refusalAt(Reason reason, const Stmt *at, const std::string &message) const {
@@ -48,20 +35,15 @@ Refusal CallStack::refusalAt(Reason reason, const Stmt *at, const std::string &m
   return refusal;
 }
 
-void CallStack::refuse(Reason reason, const Stmt *at, const std::string &message,
-                       Cause cause) const {
-  // What a standard container does inside says less than which one it is.
-  for (const Frame &callee : llvm::drop_begin(frames))
-    if (reason == Reason::SideEffect && callee.call && unit.isUsers(callee.call->getExprLoc()))
-      cause = causeInContainer(callee.function).value_or(cause);
-  throw Refused{refusalAt(reason, at, message).because(cause)};
+void CallStack::refuse(Reason reason, const Stmt *at, const std::string &message) const {
+  throw Refused{refusalAt(reason, at, message)};
 }
 
 void CallStack::unsupported(const Stmt *at) const {
   if (isa<CXXNewExpr, CXXDeleteExpr>(at))
-    refuse(Reason::SideEffect, at, "it allocates or frees memory", Cause::Allocation);
+    refuse(Reason::SideEffect, at, "it allocates or frees memory");
   if (isa<AtomicExpr>(at))
-    refuse(Reason::SideEffect, at, "it uses an atomic operation", Cause::Atomic);
+    refuse(Reason::SideEffect, at, "it uses an atomic operation");
   refuse(Reason::Construct, at, describe(at) + " is not supported");
 }
 
@@ -75,7 +57,7 @@ Place CallStack::placeOf(const Stmt *stmt) const {
 
 ir::Type CallStack::typeOf(QualType type) const {
   if (type->isAtomicType())
-    refuse(Reason::SideEffect, nullptr, "it uses an atomic operation", Cause::Atomic);
+    refuse(Reason::SideEffect, nullptr, "it uses an atomic operation");
   const std::optional<ir::Type> scalar = unit.scalarTypeOf(type);
   if (!scalar)
     refuse(Reason::Construct, nullptr, "the type '" + type.getAsString() + "' is not supported");

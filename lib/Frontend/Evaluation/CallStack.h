@@ -35,8 +35,7 @@ public:
       : frames{Frame{range.start.function}}, current(range.statements.front()), unit(unit) {}
 
   Refusal refusalAt(Reason reason, const clang::Stmt *at, const std::string &message) const;
-  [[noreturn]] void refuse(Reason reason, const clang::Stmt *at, const std::string &message,
-                           Cause cause = Cause::Other) const;
+  [[noreturn]] void refuse(Reason reason, const clang::Stmt *at, const std::string &message) const;
   [[noreturn]] void unsupported(const clang::Stmt *at) const;
   /// Whether the user wrote this, and not a library or the compiler, as for a default `operator=`.
   bool isWritten(clang::SourceLocation location) const;

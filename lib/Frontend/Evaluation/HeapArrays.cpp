@@ -123,7 +123,7 @@ HeapArrays::allocateArray(StringRef name, QualType element, const ir::Expr &coun
   const ir::Var data = ir::makeVar(name.str(), ir::Type::Ptr);
   const ir::Expr length = emitter.snapshot(ir::cast(ir::Type::I64, count));
   emit(ir::Require{ir::atMost(ir::i64(0), length), placeOf(nullptr),
-                   "the size of '" + data->name + "' is valid"});
+                   "the size of " + quotedName(data->name) + " is valid"});
   emit(ir::Allocate{data, length * memory.sizeOf(element), placeOf(nullptr)});
   if (fill)
     flow.repeat(length, [&](const ir::Expr &index) {
@@ -298,7 +298,7 @@ bool HeapArrays::constructWorkVector(const Location &vector, const CXXConstructE
     inliner.inlineCall(definition, made, slot.address,
                        inliner.evaluateArguments(definition, defaults));
   };
-  const ir::Expr data = allocateArray(vector.access.name.empty() ? "elements" : vector.access.name,
+  const ir::Expr data = allocateArray(vector.access.name.empty() ? "#elements" : vector.access.name,
                                       element, count, fill);
   dataOfVectors.insert(data.var());
   for (const std::int64_t index : {0, 1, 2})

@@ -52,23 +52,23 @@ std::string quoted(const FunctionDecl *function) {
 }
 
 /// What is wrong with a function that has no body.
-std::pair<const char *, Cause> describeOpaque(const Unit &unit, const FunctionDecl *function) {
+const char *describeOpaque(const Unit &unit, const FunctionDecl *function) {
   if (unit.isUsers(function->getLocation()))
-    return {", whose effects are unknown", Cause::UnseenCallee};
+    return ", whose effects are unknown";
   const std::string name = function->getQualifiedNameAsString();
   const auto holds = [&](StringRef part) { return StringRef(name).contains(part); };
   const auto isAmong = [&](std::initializer_list<StringRef> parts) {
     return llvm::any_of(parts, holds);
   };
   if (isAmong({"ostream", "putc", "puts", "fwrite"}) || name == "printf" || name == "fprintf")
-    return {", whose output must keep its order", Cause::Output};
+    return ", whose output must keep its order";
   if (isAmong({"istream", "getc", "fgets", "fread"}) || name == "scanf" || name == "fscanf")
-    return {", which reads its input in order", Cause::Input};
+    return ", which reads its input in order";
   if (name == "rand" || name == "random" || holds("rand48"))
-    return {", whose every result depends on the call before", Cause::RandomState};
+    return ", whose every result depends on the call before";
   if (isAmong({"_Rb_tree_", "_List_node_base"}))
-    return {", which follows the links of a map, a set or a list", Cause::LinkedNodes};
-  return {", whose effects are unknown", Cause::UnseenCallee};
+    return ", which follows the links of a map, a set or a list";
+  return ", whose effects are unknown";
 }
 
 } // namespace
@@ -76,15 +76,14 @@ std::pair<const char *, Cause> describeOpaque(const Unit &unit, const FunctionDe
 const FunctionDecl *Inliner::definitionOf(const FunctionDecl *callee, const Expr *site) {
   const StringRef name = identifierOf(callee);
   if (isAllocator(callee) || name.starts_with("__builtin_operator_"))
-    refuse(Reason::SideEffect, site, "it allocates or frees memory", Cause::Allocation);
+    refuse(Reason::SideEffect, site, "it allocates or frees memory");
   if (name == "__errno_location")
     refuse(Reason::SideEffect, site, "it uses errno");
   if (name.starts_with("__sync_") || name.starts_with("__atomic_"))
-    refuse(Reason::SideEffect, site, "it uses an atomic operation", Cause::Atomic);
+    refuse(Reason::SideEffect, site, "it uses an atomic operation");
   const FunctionDecl *definition = nullptr;
   if (!callee->getBody(definition) || definition->isWeak()) {
-    const auto [words, cause] = describeOpaque(unit, callee);
-    refuse(Reason::Call, site, "it calls " + quoted(callee) + words, cause);
+    refuse(Reason::Call, site, "it calls " + quoted(callee) + describeOpaque(unit, callee));
   }
   const LangOptions &language = unit.context.getLangOpts();
   if ((language.SemanticInterposition || language.HalfNoSemanticInterposition) &&

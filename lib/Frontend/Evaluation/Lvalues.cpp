@@ -143,7 +143,7 @@ Location Lvalues::locateUnspelled(const Expr *expr) {
                      type);
   }
   if (stack.frames.size() == 1 && isPlainFunctionName(expr))
-    return memory.at(inputs.table("name", "__func__", unit.bytesOf(type)), type);
+    return memory.at(inputs.table("#name", "__func__", unit.bytesOf(type)), type);
   if (const auto *text = dyn_cast<StringLiteral>(expr); text && text->getCharByteWidth() == 1)
     return memory.at(inputs.stringLiteral(text), type);
   if (const auto *list = dyn_cast<InitListExpr>(expr); list && list->getNumInits() == 1)
@@ -341,8 +341,7 @@ Location Lvalues::locateOuter(const ValueDecl *decl, const Expr *at) {
   }
   const bool isShared = var && var->isStaticLocal() && !constant;
   if (!constant || type->isReferenceType() || unit.bytesOf(type) > mostTableBytes)
-    refuse(isShared ? Reason::SideEffect : Reason::Site, at, whyOutOfReach(decl),
-           isShared ? Cause::StaticVariable : Cause::Other);
+    refuse(isShared ? Reason::SideEffect : Reason::Site, at, whyOutOfReach(decl));
   // A small constant that the site cannot name is built again.
   if (!tables.contains(constant)) {
     // That happens before the loop, where the variables and captures of this call do not exist yet.

@@ -25,7 +25,7 @@ void describeContainerField(const Unit &unit, const FieldDecl *field, ir::Access
     const std::optional<ir::SizeField> size = sizeFieldOf(unit, data);
     if (!size)
       continue;
-    access.name += field->getType()->isPointerType() ? "_end" : "_size";
+    access.name += field->getType()->isPointerType() ? "#end" : "#size";
     if (size->elementBytes == 0 && field->getFieldIndex() == data->getFieldIndex() + 1)
       access.isEndPointer = true;
   }
@@ -317,7 +317,7 @@ ir::Expr Memory::asOffsetFromData(const Location &field, const ir::Expr &end) {
   data.access.isEndPointer = false;
   data.access.recordBytes = 0;
   data.access.sizeField = ir::SizeField{distance, 0};
-  data.access.name = StringRef(field.access.name).rsplit("_end").first.str();
+  data.access.name = StringRef(field.access.name).rsplit("#end").first.str();
   const QualType element = field.type->getPointeeType();
   const ir::Expr begin = read(data);
   return advance(begin, heap.countBetween(begin, end, element), element);

@@ -25,9 +25,8 @@ protected:
   explicit Part(Evaluator &whole);
 
   Frame &frame() const { return stack.frames.back(); }
-  [[noreturn]] void refuse(Reason reason, const clang::Stmt *at, const std::string &message,
-                           Cause cause = Cause::Other) const {
-    stack.refuse(reason, at, message, cause);
+  [[noreturn]] void refuse(Reason reason, const clang::Stmt *at, const std::string &message) const {
+    stack.refuse(reason, at, message);
   }
   [[noreturn]] void unsupported(const clang::Stmt *at) const { stack.unsupported(at); }
   Place placeOf(const clang::Stmt *stmt) const { return stack.placeOf(stmt); }

@@ -159,8 +159,7 @@ void Statements::statement(const Stmt *stmt) {
 
 void Statements::jump(const JumpTarget &target, const Stmt *stmt, const char *keyword) {
   if (!target.label)
-    refuse(Reason::ControlFlow, stmt, std::string("a '") + keyword + "' leaves the loop",
-           Cause::EarlyExit);
+    refuse(Reason::ControlFlow, stmt, std::string("a '") + keyword + "' leaves the loop");
   flow.destroyDownTo(target.liveObjects);
   emit(ir::Exit{target.label});
 }

@@ -51,9 +51,9 @@ std::optional<Refusal> AliasSpeculation::findObstacle(const Plan &plan, const Al
   const auto [read, written] = checks.watched.front();
   return Refusal{Reason::Aliasing,
                  plan.model.region.place,
-                 "which elements of '" + checks.areas[read].name +
-                     "' the loop touches is not known before it runs, so they may overlap '" +
-                     checks.areas[written].name + "'",
+                 "which elements of " + quotedName(checks.areas[read].name) +
+                     " the loop touches is not known before it runs, so they may overlap " +
+                     quotedName(checks.areas[written].name),
                  {},
                  Cause::Overlap};
 }
@@ -79,8 +79,11 @@ AliasSpeculation::AliasSpeculation(Team &team, const AliasChecks &checks)
                cast(Type::U64, high) - cast(Type::U64, low) + constant(Type::U64, widest - 1),
                constant(Type::U64, 0));
     watched.push_back({array, first, let(team.host, area.name + "_bytes", bytes)});
-    team.lowering.nest.remark.checks.push_back("no read of '" + checks.areas[read].name +
-                                               "' falls within '" + area.name + "'");
+    const std::string words = "no read of " + quotedName(checks.areas[read].name) +
+                              " falls within " + quotedName(area.name);
+    if (std::vector<std::string> &said = team.lowering.nest.remark.checks;
+        !llvm::is_contained(said, words))
+      said.push_back(words);
   }
 }
 

@@ -67,36 +67,58 @@ function describeNest(id) {
   return [
     ...(measured ? [element("p", {}, `Measured: ${measured.text}`)] : []),
     ...nest.sketches.flatMap(describeSketch),
-    element("h2", {}, "Generated code"),
-    element("pre", {}, nest.code),
+    ...(nest.code ? [element("h2", {}, "Generated code"), element("pre", {}, nest.code)] : []),
   ];
 }
 
 function choose(index) {
   const finding = report.findings[index];
   if (!finding) return;
+  const isNewFile = chosen < 0 || finding.file !== shownPath;
   chosen = index;
   showFile(finding.file);
   for (const row of byId("source").children) row.className = "line";
   for (const note of finding.notes)
     if (note.file === finding.file && !isSameLine(note, finding)) rowOf(note.line)?.classList.add("cited");
   rowOf(finding.line)?.classList.add("chosen");
-  rowOf(finding.line)?.scrollIntoView({ block: "nearest" });
+  rowOf(finding.line)?.scrollIntoView({ block: isNewFile ? "center" : "nearest" });
+  for (const row of byId("profile").querySelectorAll("tr")) row.classList.toggle("chosen", row.dataset.finding === `${index}`);
+  const share = report.profile?.shares[index];
   const here = report.findings.filter((other) => isSameLine(other, finding));
   byId("details").replaceChildren(
     element("h2", {}, `${finding.file}, line ${finding.line}`),
+    share ? element("p", {}, `${(100 * share).toFixed(1)}% of the run, with all that it holds and calls`) : "",
     ...here.flatMap(describeFinding),
     ...describeNest(finding.nest));
   history.replaceState(null, "", `#${index}`);
 }
 
-function showProfile({ sentences, nests }) {
-  const open = (id) => () => choose(report.findings.findIndex((finding) => finding.nest === id));
+function showProfile({ opening, closing, cores, loops, gainsAsBuilt, gainsOfAll }) {
+  const cell = (className, ...children) => element("td", { className }, ...children);
+  const gainCells = (gains) => cores.map((_, index) => cell("figure", gains[index] ? `${gains[index].toFixed(1)}×` : ""));
+  const rowOfLoop = (loop) => {
+    const { file, line } = report.findings[loop.finding];
+    const link = element("button", { className: "link", onclick: () => choose(loop.finding) }, `${file}:${line}`);
+    const row = element("tr", {}, cell("figure", loop.share),
+      cell("", link, ` in ${loop.function}`,
+        ...loop.details.map(({ message }) => element("div", { className: "caption" }, message))),
+      cell(loop.isShared ? "parallel status" : "serial status", loop.status), ...gainCells(loop.gains));
+    row.dataset.finding = loop.finding;
+    return row;
+  };
+  const rowOfTotal = (title, gains) => element("tr", {}, cell(""), cell("", title), cell(""), ...gainCells(gains));
   byId("profile").append(
-    element("h2", {}, "Profile, hottest first"),
-    element("ul", {}, ...sentences.map((sentence) => element("li", {}, sentence))),
-    element("ol", {}, ...nests.map(({ id, text }) =>
-      element("li", {}, element("button", { className: "link", onclick: open(id) }, id), `: ${text}`))));
+    element("h2", {}, "Where the time goes"),
+    element("p", {}, opening.join(" ")),
+    element("table", {},
+      element("tr", {}, element("th", { colSpan: 3 }),
+        element("th", { colSpan: cores.length, className: "figure" }, "gain, by cores")),
+      element("tr", {}, ...["share", "loop", ""].map((title) => element("th", {}, title)),
+        ...cores.map((count) => element("th", { className: "figure" }, count))),
+      ...loops.map(rowOfLoop),
+      rowOfTotal("the program as it is", gainsAsBuilt),
+      gainsOfAll.length ? rowOfTotal("with all of these parallel", gainsOfAll) : ""),
+    element("p", { className: "caption" }, closing.join(" ")));
 }
 
 function switchTheme() {
@@ -119,4 +141,4 @@ document.onkeydown = (event) => {
 if (report.profile) showProfile(report.profile);
 showFile(report.files[0]?.path);
 choose(location.hash ? Number(location.hash.slice(1))
-  : Math.max(0, report.findings.findIndex((finding) => finding.nest)));
+  : report.profile?.loops[0]?.finding ?? Math.max(0, report.findings.findIndex((finding) => finding.nest)));
