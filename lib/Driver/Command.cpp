@@ -211,7 +211,8 @@ bool Command::needsOwnRun() const {
   const bool mayShareOutput = links ? sources.size() > 1 && asksForDependencies()
                                     : llvm::count_if(arguments, std::mem_fn(&Flag::isFile)) > 1 &&
                                           (last("-o") || last("-MF"));
-  return mayShareOutput || namesFilesAfterSources() || llvm::any_of(arguments, isUnusual);
+  return mayShareOutput || std::ranges::count(sources, "c++-module", &Source::language) > 0 ||
+         namesFilesAfterSources() || llvm::any_of(arguments, isUnusual);
 }
 
 Command Command::quietened() const {
@@ -329,7 +330,7 @@ Words lineTableFlags(const Words &flags) {
   // GCC turns down a precompiled header that has no debug information, and Clang's assembler warns
   // of the line tables in a saved file.
   return hasFlag(flags, "-g") || hasFlag(flags, "-save-temps") || hidesPaths(flags) ||
-                 forcesForeignHeader(flags)
+                 ForcedHeaders(flags).hasForeign
              ? Words()
              : Words{"-g1"};
 }

@@ -78,7 +78,10 @@ bool canBeReadTwice(const std::string &path) {
 void appendTrailer(const std::string &path, llvm::StringRef tag, llvm::StringRef text) {
   std::error_code error;
   llvm::raw_fd_ostream out(path, error, fs::OF_Append);
-  if (error || (error = writeAll(out, (text + "\n" + llvm::Twine(text.size()) + " " + tag).str())))
+  std::string trailer = (text + "\n" + llvm::Twine(text.size()) + " " + tag).str();
+  // Clang reads its files in words of four bytes.
+  trailer.insert(0, -trailer.size() % 4, '\0');
+  if (error || (error = writeAll(out, trailer)))
     throw Failure("cannot write '" + path + "': " + error.message());
 }
 

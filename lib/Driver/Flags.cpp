@@ -141,7 +141,7 @@ Words frontendFlags(const Words &flags) {
                           "-fplugin", "-fdump", "-ftime", "-mtune", "--param", "-save-temps",
                           "-coverage", "--coverage", "-fcf-protection", "-mfpmath", "-fopt-info"}))
       llvm::append_range(kept, flag.words);
-  return withHeadersAsText(kept);
+  return ForcedHeaders(kept).readingFlags;
 }
 
 bool hasFlag(const Words &flags, StringRef prefix) {

@@ -1,9 +1,7 @@
 #include "Precompiled.h"
 #include "Codec.h"
 #include "Files.h"
-#include "clang/Basic/FileManager.h"
-#include "clang/Serialization/ASTReader.h"
-#include "clang/Serialization/PCHContainerOperations.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include <filesystem>
@@ -14,7 +12,8 @@ namespace {
 using llvm::StringRef;
 namespace fs = std::filesystem;
 
-constexpr llvm::StringLiteral sourceTag = "parcc precompiled source\n";
+constexpr llvm::StringLiteral gccMagic = "gpch", clangMagic = "CPCH",
+                              sourceTag = "parcc precompiled source\n";
 
 struct Forced {
   std::string name;
@@ -40,22 +39,30 @@ std::vector<Forced> takeForced(Words &words) {
   return forced;
 }
 
-bool isOfGcc(const std::string &path) {
-  const auto start = llvm::MemoryBuffer::getFileSlice(path, 4, 0);
-  return start && (*start)->getBuffer() == "gpch";
+bool startsWith(const std::string &path, StringRef magic) {
+  const auto start = llvm::MemoryBuffer::getFileSlice(path, magic.size(), 0);
+  return start && (*start)->getBuffer() == magic;
 }
 
-/// Empty if they are not known.
-Words sourcesOf(const std::string &precompiled) {
-  if (precompiled.empty() || isOfGcc(precompiled))
-    return Codec::decode<Words>(findTrailer(precompiled, sourceTag).value_or(""));
-  clang::FileManager files({});
-  clang::DiagnosticOptions options;
-  clang::DiagnosticsEngine quiet(clang::DiagnosticIDs::create(), options,
-                                 new clang::IgnoringDiagConsumer);
-  const std::string source = clang::ASTReader::getOriginalSourceFile(
-      precompiled, files, clang::RawPCHContainerReader(), quiet);
-  return source.empty() ? Words() : Words{source};
+struct Recipe {
+  Words sources, macros;
+};
+void fields(Codec &codec, Recipe &recipe) { codec(recipe.sources, recipe.macros); }
+
+Words macrosOf(const Words &flags) {
+  Words macros;
+  for (const Flag &flag : groupFlags(flags))
+    if (flag.option == "-D" || flag.option == "-U")
+      macros.push_back(flag.name());
+  return macros;
+}
+
+bool isCurrent(const Recipe &recipe, const std::string &precompiled, const Words &flags) {
+  return !recipe.sources.empty() && recipe.macros == macrosOf(flags) &&
+         llvm::none_of(recipe.sources, [&](const std::string &source) {
+           return fs::exists(source) &&
+                  fs::last_write_time(source) > fs::last_write_time(precompiled);
+         });
 }
 
 /// The file that a compiler takes for `-include name` before the header itself, or nothing.
@@ -98,51 +105,43 @@ Words headersListedIn(const std::string &path) {
 } // namespace
 
 void noteSources(const std::string &precompiled, const std::string &source, const Words &flags) {
-  if (!isOfGcc(precompiled))
+  if (!startsWith(precompiled, gccMagic) && !startsWith(precompiled, clangMagic))
     return;
-  Words sources = forcedHeadersOf(flags) + Words{source};
-  for (std::string &each : sources)
+  Recipe recipe{ForcedHeaders(flags).headers + Words{source}, macrosOf(flags)};
+  for (std::string &each : recipe.sources)
     if (fs::exists(each))
       each = fs::absolute(each).lexically_normal();
-  appendTrailer(precompiled, sourceTag, Codec::encode(sources));
+  appendTrailer(precompiled, sourceTag, Codec::encode(recipe));
 }
 
-bool forcesForeignHeader(const Words &flags) {
-  Words rest = flags;
-  return llvm::any_of(takeForced(rest), [&](const Forced &forced) {
-    const std::string precompiled = findPrecompiled(forced.name, rest);
-    return isOfGcc(precompiled) && sourcesOf(precompiled).empty();
-  });
-}
-
-Words forcedHeadersOf(const Words &flags) {
-  Words rest = flags, headers;
-  for (const auto &[name, isPrecompiled] : takeForced(rest)) {
-    const Words sources = sourcesOf(isPrecompiled ? name : findPrecompiled(name, rest));
-    // A header that is there is what its precompiled form stands for.
-    const bool isKnown =
-        !sources.empty() && (isPrecompiled || !fs::exists(name) || fs::is_empty(name));
-    for (const std::string &source : isKnown ? sources : Words{name})
-      for (const std::string &header : headersListedIn(source))
-        if (llvm::none_of(headers,
-                          [&](const std::string &each) { return isSameFile(each, header); }))
-          headers.push_back(header);
+ForcedHeaders::ForcedHeaders(const Words &flags) : otherFlags(flags) {
+  Words precompiledHeaders;
+  bool needsClangsOwn = false;
+  for (const auto &[name, isPrecompiled] : takeForced(otherFlags)) {
+    const std::string precompiled = isPrecompiled ? name : findPrecompiled(name, otherFlags);
+    const auto recipe = Codec::decode<Recipe>(findTrailer(precompiled, sourceTag).value_or(""));
+    const bool isExact = isCurrent(recipe, precompiled, flags);
+    if (!precompiled.empty() && !isExact) {
+      equalText = false;
+      hasForeign |= recipe.sources.empty();
+      needsClangsOwn |= isPrecompiled || startsWith(precompiled, clangMagic);
+    }
+    const bool hasSources = isExact || (!recipe.sources.empty() && !fs::exists(name));
+    // CMake forces a header in both forms.
+    for (const std::string &header : hasSources ? recipe.sources : headersListedIn(name))
+      if (llvm::none_of(precompiledHeaders, [&](auto &each) { return isSameFile(each, header); }))
+        headers.push_back(header);
+    if (hasSources)
+      llvm::append_range(precompiledHeaders, recipe.sources);
   }
-  return headers;
-}
-
-Words withHeadersAsText(const Words &flags) {
-  Words words = withoutForcedHeaders(flags);
+  equalText &= llvm::none_of(groupFlags(otherFlags), [](const Flag &flag) {
+    return (flag.option == "-Wp," || flag.option == "-Xpreprocessor") &&
+           StringRef(flag.value).contains("-include");
+  });
   // Clang's driver would look for a precompiled form of a plain `-include`.
-  for (const std::string &header : forcedHeadersOf(flags))
-    words = words + Words{"-Xclang", "-include", "-Xclang", header};
-  return words;
-}
-
-Words withoutForcedHeaders(const Words &flags) {
-  Words rest = flags;
-  takeForced(rest);
-  return rest;
+  for (const std::string &header : headers)
+    readingFlags = readingFlags + Words{"-Xpreprocessor", "-include", "-Xpreprocessor", header};
+  readingFlags = needsClangsOwn ? flags : readingFlags + otherFlags;
 }
 
 } // namespace parcc::driver

@@ -1,22 +1,23 @@
-// parcc cannot read another compiler's precompiled header, and reads its source instead.
+// parcc cannot read another compiler's precompiled header, and reads its sources instead.
 #pragma once
 #include "Flags.h"
 
 namespace parcc::driver {
 
-/// Notes what it was made of at the end of a header that GCC has precompiled with these flags.
+/// Notes what it was made of at the end of a header that has been precompiled with these flags.
 void noteSources(const std::string &precompiled, const std::string &source, const Words &flags);
 
-/// Those that the flags force, with its sources in the place of a precompiled one.
-Words forcedHeadersOf(const Words &flags);
+/// What `-include` and `-include-pch` bring in before a file's own text.
+struct ForcedHeaders {
+  explicit ForcedHeaders(const Words &flags);
 
-/// Whether a flag forces a header that GCC has precompiled, but not under parcc.
-bool forcesForeignHeader(const Words &flags);
-
-/// The flags with which Clang reads each forced header as text.
-Words withHeadersAsText(const Words &flags);
-
-/// Without all that force a header.
-Words withoutForcedHeaders(const Words &flags);
+  Words headers; ///< with its sources in the place of a precompiled one
+  /// The flags with which Clang reads them, and all the others.
+  Words readingFlags;
+  Words otherFlags;
+  /// Whether their text surely means to the compiler what the flags do.
+  bool equalText = true;
+  bool hasForeign = false; ///< one was precompiled, but not under parcc
+};
 
 } // namespace parcc::driver

@@ -34,7 +34,7 @@ public:
     for (const Flag &flag : groupFlags(flags))
       if (flag.option == "-I" || flag.option == "-iquote")
         folders.push_back(flag.value);
-    for (const std::string &header : forcedHeadersOf(flags))
+    for (const std::string &header : ForcedHeaders(flags).headers)
       scanIncluded('"' + header + '"', "");
   }
 

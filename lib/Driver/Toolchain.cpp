@@ -221,10 +221,14 @@ void Toolchain::compile(const emit::File &file, const Words &compiler, const Wor
     Words all = compileFlags(flags) + hostFlags();
     std::erase(all, includeFlag());
     if (emit::holdsForcedHeaders(file))
-      all = withoutForcedHeaders(all);
-    const char *language = llvm::is_contained(flags, "c++-module") ? "c++-module"
-                           : file.language == emit::Language::Cxx  ? "c++"
-                                                                   : "c";
+      all = ForcedHeaders(all).otherFlags;
+    // Importers read the interface that the original has given.
+    const bool isInterface = llvm::is_contained(flags, "c++-module");
+    if (isInterface)
+      all.push_back("-fmodule-output=" + folder / "unused.pcm");
+    const char *language = isInterface                            ? "c++-module"
+                           : file.language == emit::Language::Cxx ? "c++"
+                                                                  : "c";
     run(compiler + copy.withFlags(all, compiler.back()) + Words{"-x", language, "-c", copy.path} +
         output);
   };

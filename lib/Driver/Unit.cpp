@@ -5,6 +5,7 @@
 #include "Command.h"
 #include "Failure.h"
 #include "Launchers.h"
+#include "Precompiled.h"
 #include "Process.h"
 #include "Toolchain.h"
 #include "parcc/Frontend/Frontend.h"
@@ -143,7 +144,7 @@ std::string Unit::hashText() const {
 
 Words Unit::readingFlags() const {
   return frontendFlags(flags) + flagsToReadAs(compiler, language) +
-         Words{std::string(ownBuildFlag)};
+         (ForcedHeaders(flags).equalText ? Words{std::string(ownBuildFlag)} : Words());
 }
 
 void addRecord(const std::string &object, const Unit &unit) try {

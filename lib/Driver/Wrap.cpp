@@ -39,8 +39,8 @@ public:
     // Objects that live for one link need records only if that link has loops.
     wantsRecords =
         !command.sources.empty() && (!command.links || hasLoops || linksLoops(command.arguments));
-    if ((command.needsOwnRun() || !variables.empty()) &&
-        (hasLoops || (command.links && wantsRecords))) {
+    if (needsOwnRun() && (hasLoops || (command.links && wantsRecords &&
+                                       obstacleOf(command.sources.front()).empty()))) {
       if (const int status =
               execute(std::exchange(variables, {}) + withRuntime(command) + pragmaFlags))
         return status;
@@ -75,8 +75,15 @@ private:
   std::map<std::string, Unit> records; ///< by object
   std::string warnings;
 
+  bool needsOwnRun() const { return command.needsOwnRun() || !variables.empty(); }
+
   std::string obstacleOf(const Command::Source &source) const {
-    return command.findObstacle(source, options.target != Target::Threads);
+    const bool readsPipe = llvm::any_of(command.arguments, [](const Flag &flag) {
+      return flag.isFile() && !canBeReadTwice(flag.value);
+    });
+    return readsPipe && needsOwnRun()
+               ? "the call must run twice, and reads a pipe"
+               : command.findObstacle(source, options.target != Target::Threads);
   }
 
   void scanSources() {

@@ -259,12 +259,8 @@ public:
       if (inclusion.forcedName.empty())
         continue;
       isAnyMoving |= moving.contains(inclusion.included);
-      // The flag looks in the working folder, and then along the search path.
-      const std::string name = std::filesystem::exists(inclusion.forcedName)
-                                   ? std::filesystem::absolute(inclusion.forcedName).string()
-                                   : inclusion.forcedName;
       text += moving.contains(inclusion.included) ? replacementOf(inclusion).value()
-                                                  : "#include <" + name + ">\n";
+                                                  : "#include <" + inclusion.forcedName + ">\n";
     }
     return isAnyMoving ? withLineEndsOf(file.text, text + lineDirective({file.path, 1}) + '\n')
                        : "";

@@ -23,7 +23,7 @@ public:
   void InclusionDirective(SourceLocation hash, const Token &directive, StringRef name,
                           bool isAngled, CharSourceRange nameRange, OptionalFileEntryRef file,
                           StringRef, StringRef, const Module *, bool,
-                          SrcMgr::CharacteristicKind) override {
+                          SrcMgr::CharacteristicKind kind) override {
     isPending = file.has_value();
     if (!file)
       return;
@@ -48,7 +48,8 @@ public:
       headers.inclusions.back() = {.includer = headers.mainFile,
                                    .included = headers.inclusions.back().included,
                                    .place = {headers.mainFile, 1},
-                                   .forcedName = name.str()};
+                                   .forcedName = name.str(),
+                                   .isOfSystem = SrcMgr::isSystem(kind)};
   }
 
   void LexedFileChanged(FileID file, LexedFileChangeReason reason, SrcMgr::CharacteristicKind kind,

@@ -1,4 +1,5 @@
 #include "parcc/IR/Headers.h"
+#include <algorithm>
 
 namespace parcc::ir {
 
@@ -16,6 +17,14 @@ std::optional<std::set<std::string>> Headers::movingWith(const std::string &head
     for (const Inclusion &inclusion : inclusions)
       if (inclusion.included == next && (inclusion.wasEntered || found->second.hasPragmaOnce))
         pending.push_back(inclusion.includer);
+    // Forced headers keep their order and their names only if they move together.
+    const auto forces = [&](const Inclusion &each) {
+      return !each.forcedName.empty() && each.included == next;
+    };
+    if (std::ranges::any_of(inclusions, forces))
+      for (const Inclusion &inclusion : inclusions)
+        if (!inclusion.forcedName.empty() && !inclusion.isOfSystem)
+          pending.push_back(inclusion.included);
   }
   return moving;
 }

@@ -4,10 +4,12 @@
 #include "Sampler.h"
 #include "Json.h"
 #include <array>
+#include <bit>
 #include <climits>
 #include <csignal>
 #include <cstdint>
 #include <cstdlib>
+#include <cstring>
 #include <ctime>
 #include <execinfo.h>
 #include <link.h>
@@ -19,6 +21,10 @@
 #include <unistd.h>
 #include <utility>
 
+/// Of the C++ library, if the program has that.
+extern "C" __attribute__((weak)) void *
+__cxa_get_globals(); // NOLINT(bugprone-reserved-identifier, readability-identifier-naming)
+
 namespace parcc::runtime {
 namespace {
 
@@ -27,6 +33,8 @@ constexpr int reservedSignal = 32;
 constexpr long periodNanoseconds = 4'000'000;
 /// The handler's own frame, and the one that it returns through.
 constexpr int ownFrames = 2;
+/// The handler has a stack of its own, as that of a coroutine may be tiny.
+constexpr std::size_t stackBytes = 1 << 18, unwinderBytes = 1 << 15;
 constexpr int mostFrames = 64, mostStacks = 1 << 15, mostProbes = 32, mostModules = 256;
 
 struct Stack {
@@ -42,6 +50,7 @@ struct Table {
   std::array<int, mostStacks> byHash; ///< indices of stacks; the first stack is for those left out
   int count;
   std::array<Stack, mostStacks> stacks;
+  std::array<char, stackBytes> handlerStack;
 
   Stack &find(const Stack &seen) {
     std::uintptr_t hash = 0;
@@ -70,12 +79,40 @@ void exchangeAction(int signal, const KernelAction *next, KernelAction *last) {
   syscall(SYS_rt_sigaction, signal, next, last, sizeof(KernelAction::mask));
 }
 
+/// As the Itanium C++ ABI lays it out.
+struct Exceptions {
+  void *caught;
+  unsigned uncaught;
+};
+
 struct Sampler {
   Table *table = nullptr;
   int timer = -1;
   KernelAction previous = {};
+  bool canUnwind = false;
+  const Exceptions *exceptions = nullptr; ///< of the thread
+  std::uintptr_t unwinderBegin = 0, unwinderEnd = 0;
 };
 constinit Sampler sampler;
+
+std::uintptr_t addressIn(const ucontext_t &context) {
+#if defined __x86_64__
+  return context.uc_mcontext.gregs[REG_RIP];
+#elif defined __aarch64__
+  return context.uc_mcontext.pc;
+#else
+  return 0;
+#endif
+}
+
+/// A thread that is being unwound has a frame that is half overwritten, and may hold the unwinder's
+/// lock. The program may also have given signals a small stack.
+bool mayUnwind(const ucontext_t &context) {
+  const std::uintptr_t address = addressIn(context);
+  return sampler.canUnwind && context.uc_stack.ss_size >= unwinderBytes &&
+         (sampler.exceptions ? sampler.exceptions->uncaught == 0
+                             : address < sampler.unwinderBegin || address >= sampler.unwinderEnd);
+}
 
 void takeSample(int signal, siginfo_t *info, void *context) {
   if (info->si_code != SI_TIMER) {
@@ -83,11 +120,13 @@ void takeSample(int signal, siginfo_t *info, void *context) {
       sampler.previous.handler(signal, info, context);
     return;
   }
-  std::array<void *, ownFrames + mostFrames> frames;
-  Stack seen{.periods = 0,
-             .depth = std::max(backtrace(frames.data(), frames.size()) - ownFrames, 0),
-             .frames = {}};
+  const auto &interrupted = *static_cast<const ucontext_t *>(context);
+  std::array<void *, ownFrames + mostFrames> frames = {};
+  Stack seen = {};
+  seen.depth = mayUnwind(interrupted) ? backtrace(frames.data(), frames.size()) - ownFrames : 0;
+  seen.depth = std::max(seen.depth, 1);
   std::copy_n(frames.begin() + ownFrames, seen.depth, seen.frames.begin());
+  seen.frames[0] = std::bit_cast<void *>(addressIn(interrupted));
   // The timer names its table, as a library may have a copy of the runtime to itself.
   static_cast<Table *>(info->si_value.sival_ptr)->find(seen).periods += 1 + info->si_overrun;
 }
@@ -96,7 +135,7 @@ void installHandler() {
   // Only the C library knows how a handler returns, and tells the kernel for any ordinary signal.
   KernelAction action = {}, lent = {};
   struct sigaction ordinary = {};
-  ordinary.sa_flags = SA_SIGINFO | SA_RESTART;
+  ordinary.sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK;
   exchangeAction(SIGURG, nullptr, &lent);
   sigaction(SIGURG, &ordinary, nullptr);
   exchangeAction(SIGURG, &lent, &action);
@@ -135,6 +174,19 @@ struct Modules {
   }
 };
 
+void prepareUnwinding() {
+  // The first call loads the unwinder, which a handler must not do. In a static program it locks.
+  void *frame = nullptr;
+  sampler.canUnwind = getauxval(AT_BASE) != 0 && backtrace(&frame, 1) != 0;
+  if (__cxa_get_globals)
+    sampler.exceptions = static_cast<const Exceptions *>(__cxa_get_globals());
+  static constinit Modules modules;
+  modules.list();
+  for (const Modules::Module &module : std::span(modules.all.data(), modules.count))
+    if (std::strstr(module.path, "/libgcc_s."))
+      sampler.unwinderBegin = module.bias, sampler.unwinderEnd = module.end;
+}
+
 void writeStack(std::FILE *file, const Stack &stack, Modules &modules) {
   std::fputs("  {\"stack\": [", file);
   const char *comma = "";
@@ -169,14 +221,16 @@ void writeModule(std::FILE *file, const char *name) {
 } // namespace
 
 void startSampling() {
-  // The first call loads the unwinder, which a handler must not do.
-  if (void *frame = nullptr; getauxval(AT_BASE) == 0 || backtrace(&frame, 1) == 0)
-    return;
   void *memory = mmap(nullptr, sizeof(Table), PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (memory == MAP_FAILED)
     return;
   sampler.table = static_cast<Table *>(memory);
+  prepareUnwinding();
+  if (stack_t stack = {}; sigaltstack(nullptr, &stack) == 0 && stack.ss_flags & SS_DISABLE) {
+    stack = {.ss_sp = sampler.table->handlerStack.data(), .ss_flags = 0, .ss_size = stackBytes};
+    sigaltstack(&stack, nullptr);
+  }
   sigevent event = {};
   event.sigev_value.sival_ptr = memory;
   event.sigev_signo = reservedSignal;

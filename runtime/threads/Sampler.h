@@ -4,7 +4,7 @@
 
 namespace parcc::runtime {
 
-/// For the calling thread. Does nothing in a static program, where unwinding takes a lock.
+/// For the calling thread. Where unwinding is not safe, a sample has only its innermost frame.
 void startSampling();
 void stopSampling();
 /// The keys `modules` and `samples` of a profile, each after a comma.

@@ -17,6 +17,7 @@ struct Inclusion {
   bool isBesideIncluder = false;  ///< found relative to the includer, not by a search path
   /// For `-include`, which counts as a directive before the main file's text: its operand.
   std::string forcedName = {};
+  bool isOfSystem = false; ///< known only for a forced one
 };
 
 struct Header {
