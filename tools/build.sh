@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
-# Builds parcc into build/, after installing what that needs.
+# usage: build.sh [PRESET]
+# Builds parcc, by default into build/, after installing what that needs.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 tools/packages.sh build
-cmake --preset default --log-level=WARNING
-cmake --build --preset default --parallel "$(nproc)"
+cmake --preset "${1-default}" --log-level=WARNING
+cmake --build --preset "${1-default}" --parallel "$(nproc)"

@@ -1,19 +1,19 @@
 #!/usr/bin/env bash
-# Builds parcc, parallelizes an example, and shows its speed-up.
+# Builds only what the example needs, parallelizes it, and shows its speed-up.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-tools/build.sh
+tools/build.sh quick
 
 show() {
   echo "\$ $*" >&2
   "$@"
 }
 
-mkdir -p build/examples
-example=build/examples/diffusion
+mkdir -p build-quick/examples
+example=build-quick/examples/diffusion
 show c++ -O3 -march=native examples/diffusion.cpp -o "$example-serial"
-show build/bin/parcc examples/diffusion.cpp -o "$example"
+show build-quick/bin/parcc examples/diffusion.cpp -o "$example"
 read -r serial_result serial_seconds < <(show "$example-serial")
 read -r parcc_result parcc_seconds < <(show "$example")
 

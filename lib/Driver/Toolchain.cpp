@@ -15,8 +15,6 @@ namespace {
 
 namespace path = llvm::sys::path;
 
-const Words withProfiler = {"-Xlinker", "--undefined=parcc_profiling"};
-
 /// The words of a variable such as `CC="ccache gcc"`.
 Words commandFrom(const char *variable, const std::string &otherwise) {
   const std::string value = llvm::sys::Process::GetEnv(variable).value_or("");
@@ -110,6 +108,8 @@ Words flagsToReadAs(const Words &compiler, const std::string &language) {
   return flags;
 }
 
+Words profilerFlags() { return {"-Xlinker", "--undefined=parcc_profiling"}; }
+
 Words wrappedCompiler(bool isCxx) {
   return isCxx ? commandFrom("PARCC_CXX", "c++") : commandFrom("PARCC_CC", "cc");
 }
@@ -196,7 +196,7 @@ Words Toolchain::libs() const {
 }
 
 Words Toolchain::hostLibs() const {
-  return withProfiler + libs() + (options.target == Target::Cuda ? cudaLibraries() : Words());
+  return options.target == Target::Cuda ? libs() + cudaLibraries() : libs();
 }
 
 std::string Toolchain::runtimeHeader(bool isOrdered) const {
@@ -256,8 +256,8 @@ std::string Toolchain::buildObject(const emit::File &file, const Words &flags) c
 
 void Toolchain::link(const Words &compiler, const Words &objects, const Words &flags, bool hasNests,
                      const std::string &program) const {
-  run(compiler + objects + linkFlags(flags) + hostFlags() +
-      (hasNests ? hostLibs() : withProfiler + libs()) + Words{"-o", program});
+  run(compiler + objects + linkFlags(flags) + hostFlags() + profilerFlags() +
+      (hasNests ? hostLibs() : libs()) + Words{"-o", program});
 }
 
 } // namespace parcc::driver

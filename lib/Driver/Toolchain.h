@@ -14,8 +14,7 @@ public:
   /// What `--cflags` and `--libs` print.
   Words cflags() const;
   Words libs() const;
-  /// For a link by the host's compiler, which unlike nvcc does not add CUDA's own. The program can
-  /// then write a profile even if it has no nest.
+  /// For a link by the host's compiler, which unlike nvcc does not add CUDA's own.
   Words hostLibs() const;
   std::string pluginPath() const { return prefix + "/lib/parcc/parcc.so"; }
   /// The text of <parcc/runtime.h>, with what it includes; and if asked, of <parcc/ordered.h>.
@@ -45,6 +44,9 @@ private:
 /// What lets the frontend read a file as this compiler would: the headers that one such as `mpicc`
 /// finds unasked, and the version of GCC.
 Words flagsToReadAs(const Words &compiler, const std::string &language);
+
+/// With these, a program can write a profile even if it has no nest.
+Words profilerFlags();
 
 /// The command that `parcc-cc` or `parcc-c++` stands for.
 Words wrappedCompiler(bool isCxx);

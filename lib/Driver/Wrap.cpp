@@ -37,10 +37,12 @@ public:
   int run() {
     scanSources();
     // Objects that live for one link need records only if that link has loops.
-    wantsRecords =
-        !command.sources.empty() && (!command.links || hasLoops || linksLoops(command.arguments));
-    if (needsOwnRun() && (hasLoops || (command.links && wantsRecords &&
-                                       obstacleOf(command.sources.front()).empty()))) {
+    wantsRecords = !command.links || hasLoops || linksLoops(command.arguments);
+    const bool buildsApart =
+        hasLoops ||
+        (command.links && wantsRecords &&
+         llvm::any_of(command.sources, [&](auto &source) { return obstacleOf(source).empty(); }));
+    if (buildsApart && needsOwnRun()) {
       if (const int status =
               execute(std::exchange(variables, {}) + withRuntime(command) + pragmaFlags))
         return status;
@@ -101,11 +103,14 @@ private:
   }
 
   Words withRuntime(const Command &call) const {
-    return call.links ? call.withLibraries(toolchain.hostLibs()) : call.words();
+    if (!call.links)
+      return call.words();
+    return call.withLibraries((wantsRecords ? profilerFlags() : Words()) + toolchain.hostLibs());
   }
 
   /// Returns whether the build may go on.
   bool build(const Command::Source &source, const Prescan &scan) {
+    records.erase(command.objectOf(source)); // of an earlier source with the same name
     const bool wantsTranslation = scan.mayHaveLoops || !options.reportFile.empty();
     if (const std::string obstacle = obstacleOf(source); !obstacle.empty()) {
       warnings += wantsTranslation ? asWrittenWarning(source.path, obstacle) : "";
@@ -114,7 +119,6 @@ private:
     if (!wantsTranslation && !wantsRecords)
       return true;
     SourceBuild &build = builds.emplace_back(options, toolchain, command, source, extraFlags);
-
     Unit unit = makeUnit(command.compiler, source.path, source.language,
                          command.flagsOf(source) + extraFlags, options);
     unit.mayHaveLoops = scan.mayHaveLoops;
@@ -132,7 +136,7 @@ private:
     if (outcome != Outcome::Built && command.links && !command.namesFilesAfterSources() &&
         !source.isPreprocessed && canBeReadTwice(source.path))
       outcome = build.compileAsWritten();
-    records.insert_or_assign(build.object, std::move(unit));
+    records.emplace(build.object, std::move(unit));
     if (outcome == Outcome::Built)
       replace(source, build);
     return true;

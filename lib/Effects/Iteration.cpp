@@ -173,7 +173,7 @@ std::string Iteration::describe(const Access &access) const {
     if (input.variable && input.variable->name.empty())
       return "the range";
     if (!input.variable)
-      return parameter.getType()->isPointerTy() ? "a member, or a captured variable," : "memory";
+      return parameter.getType()->isPointerTy() ? "a member or a captured variable" : "memory";
     isIndirect |= !base && cell.node != access.node;
     return (isIndirect ? "memory behind " : "") + quoted(input.variable->name);
   }

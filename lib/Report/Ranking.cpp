@@ -266,7 +266,7 @@ private:
     if (const auto [inner, within] = hottestFirst(innerFunctions[index]).front();
         loops[inner].function != loops[index].function && within > seconds / 2)
       hot.details.push_back(
-          {loops[inner].place, percent(within / seconds) + " of it is in this loop of '" +
+          {loops[inner].place, percent(within / seconds) + " of it is in a loop of '" +
                                    llvm::StringRef(loops[inner].function).split('<').first.str() +
                                    '\''});
     if (!isShort(index))

@@ -269,8 +269,9 @@ const char *explainIfAlone(double work, long proposed) {
                          : environment().threads == 1     ? "the run has one thread"
                          : !isPoolFree()                  ? "the threads are busy"
                          : crowding.isCrowded(secondsNow) ? "other programs have the cores"
-                         : work < workForMany             ? littleWork
-                                                          : "its threads would meet too often";
+                         : work < workForMany
+                             ? littleWork
+                             : "threads would not repay their barriers or their checks";
 }
 
 void recordRun(parcc_nest &nest, RunStart start, const Effort &effort) {

@@ -2,28 +2,22 @@
 // therefore neither handle, block nor wait for it, and keeps all of its own signals and timers. The
 // timer runs on the thread's CPU time, so it never ends a sleep.
 #include "Sampler.h"
+#include "Backtrace.h"
+#include "Environment.h"
 #include "Json.h"
 #include <array>
-#include <bit>
 #include <climits>
 #include <csignal>
 #include <cstdint>
 #include <cstdlib>
-#include <cstring>
 #include <ctime>
-#include <execinfo.h>
 #include <link.h>
 #include <span>
-#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 #include <utility>
-
-/// Of the C++ library, if the program has that.
-extern "C" __attribute__((weak)) void *
-__cxa_get_globals(); // NOLINT(bugprone-reserved-identifier, readability-identifier-naming)
 
 namespace parcc::runtime {
 namespace {
@@ -31,10 +25,8 @@ namespace {
 constexpr int reservedSignal = 32;
 /// The kernel looks at CPU timers only on its ticks, which are this far apart as a rule.
 constexpr long periodNanoseconds = 4'000'000;
-/// The handler's own frame, and the one that it returns through.
-constexpr int ownFrames = 2;
 /// The handler has a stack of its own, as that of a coroutine may be tiny.
-constexpr std::size_t stackBytes = 1 << 18, unwinderBytes = 1 << 15;
+constexpr std::size_t stackBytes = 1 << 18;
 constexpr int mostFrames = 64, mostStacks = 1 << 15, mostProbes = 32, mostModules = 256;
 
 struct Stack {
@@ -67,52 +59,12 @@ struct Table {
   }
 };
 
-/// As the kernel takes it. `sigaction` refuses the reserved signal.
-struct KernelAction {
-  void (*handler)(int, siginfo_t *, void *);
-  unsigned long flags;
-  void (*restorer)();
-  std::uint64_t mask;
-};
-
-void exchangeAction(int signal, const KernelAction *next, KernelAction *last) {
-  syscall(SYS_rt_sigaction, signal, next, last, sizeof(KernelAction::mask));
-}
-
-/// As the Itanium C++ ABI lays it out.
-struct Exceptions {
-  void *caught;
-  unsigned uncaught;
-};
-
 struct Sampler {
   Table *table = nullptr;
   int timer = -1;
   KernelAction previous = {};
-  bool canUnwind = false;
-  const Exceptions *exceptions = nullptr; ///< of the thread
-  std::uintptr_t unwinderBegin = 0, unwinderEnd = 0;
 };
 constinit Sampler sampler;
-
-std::uintptr_t addressIn(const ucontext_t &context) {
-#if defined __x86_64__
-  return context.uc_mcontext.gregs[REG_RIP];
-#elif defined __aarch64__
-  return context.uc_mcontext.pc;
-#else
-  return 0;
-#endif
-}
-
-/// A thread that is being unwound has a frame that is half overwritten, and may hold the unwinder's
-/// lock. The program may also have given signals a small stack.
-bool mayUnwind(const ucontext_t &context) {
-  const std::uintptr_t address = addressIn(context);
-  return sampler.canUnwind && context.uc_stack.ss_size >= unwinderBytes &&
-         (sampler.exceptions ? sampler.exceptions->uncaught == 0
-                             : address < sampler.unwinderBegin || address >= sampler.unwinderEnd);
-}
 
 void takeSample(int signal, siginfo_t *info, void *context) {
   if (info->si_code != SI_TIMER) {
@@ -120,13 +72,9 @@ void takeSample(int signal, siginfo_t *info, void *context) {
       sampler.previous.handler(signal, info, context);
     return;
   }
-  const auto &interrupted = *static_cast<const ucontext_t *>(context);
-  std::array<void *, ownFrames + mostFrames> frames = {};
+  const ErrnoKeeper keeper;
   Stack seen = {};
-  seen.depth = mayUnwind(interrupted) ? backtrace(frames.data(), frames.size()) - ownFrames : 0;
-  seen.depth = std::max(seen.depth, 1);
-  std::copy_n(frames.begin() + ownFrames, seen.depth, seen.frames.begin());
-  seen.frames[0] = std::bit_cast<void *>(addressIn(interrupted));
+  seen.depth = takeBacktrace(*static_cast<const ucontext_t *>(context), seen.frames);
   // The timer names its table, as a library may have a copy of the runtime to itself.
   static_cast<Table *>(info->si_value.sival_ptr)->find(seen).periods += 1 + info->si_overrun;
 }
@@ -141,6 +89,7 @@ void installHandler() {
   exchangeAction(SIGURG, &lent, &action);
   action.handler = takeSample;
   action.mask = UINT64_MAX;
+  prepareBacktraces(action);
   exchangeAction(reservedSignal, &action, &sampler.previous);
 }
 
@@ -173,19 +122,6 @@ struct Modules {
     return nullptr;
   }
 };
-
-void prepareUnwinding() {
-  // The first call loads the unwinder, which a handler must not do. In a static program it locks.
-  void *frame = nullptr;
-  sampler.canUnwind = getauxval(AT_BASE) != 0 && backtrace(&frame, 1) != 0;
-  if (__cxa_get_globals)
-    sampler.exceptions = static_cast<const Exceptions *>(__cxa_get_globals());
-  static constinit Modules modules;
-  modules.list();
-  for (const Modules::Module &module : std::span(modules.all.data(), modules.count))
-    if (std::strstr(module.path, "/libgcc_s."))
-      sampler.unwinderBegin = module.bias, sampler.unwinderEnd = module.end;
-}
 
 void writeStack(std::FILE *file, const Stack &stack, Modules &modules) {
   std::fputs("  {\"stack\": [", file);
@@ -226,7 +162,7 @@ void startSampling() {
   if (memory == MAP_FAILED)
     return;
   sampler.table = static_cast<Table *>(memory);
-  prepareUnwinding();
+
   if (stack_t stack = {}; sigaltstack(nullptr, &stack) == 0 && stack.ss_flags & SS_DISABLE) {
     stack = {.ss_sp = sampler.table->handlerStack.data(), .ss_flags = 0, .ss_size = stackBytes};
     sigaltstack(&stack, nullptr);

@@ -1,4 +1,5 @@
-// A sample may come while an exception is on its way, or on the tiny stack of a coroutine.
+// A sample may come while an exception is on its way, on the tiny stack of a coroutine, or where the
+// unwinding tables are wrong.
 // RUN: %parcc %s -o %t && env PARCC_PROFILE=%t.json %t | FileCheck %s
 // CHECK: 200000 caught, 600000 destroyed, coroutine done
 #include <cstdio>
@@ -21,7 +22,23 @@ static void churn() {
     state = state * 3 + i;
 }
 
+#ifdef __x86_64__
+extern "C" void misleading(long trips);
+asm(R"(.text
+misleading:
+  .cfi_startproc
+  mov $8, %eax
+  .cfi_def_cfa %rax, 8
+1:dec %rdi
+  jnz 1b
+  ret
+  .cfi_endproc)");
+#endif
+
 int main() {
+#ifdef __x86_64__
+  misleading(300000000);
+#endif
   int caught = 0;
   for (int i = 0; i < 200000; ++i)
     try {

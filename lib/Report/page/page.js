@@ -101,7 +101,8 @@ function showProfile({ opening, closing, cores, loops, gainsAsBuilt, gainsOfAll 
     const link = element("button", { className: "link", onclick: () => choose(loop.finding) }, `${file}:${line}`);
     const row = element("tr", {}, cell("figure", loop.share),
       cell("", link, ` in ${loop.function}`,
-        ...loop.details.map(({ message }) => element("div", { className: "caption" }, message))),
+        ...loop.details.map((note) => element("div", { className: "caption" }, note.message, " ",
+          note.line ? element("button", { className: "link", onclick: () => goTo(note) }, `${note.file}:${note.line}`) : ""))),
       cell(loop.isShared ? "parallel status" : "serial status", loop.status), ...gainCells(loop.gains));
     row.dataset.finding = loop.finding;
     return row;
