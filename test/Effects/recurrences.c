@@ -112,7 +112,7 @@ int main(int argc, char **argv) {
 
   // A fused product would make the map go another way.
   double chaos = 0.3;
-  // CHECK: recurrences.c:[[@LINE+1]]:3: runs=0 parallel_runs=0 fallbacks=1 (its slice runs to its end, and with exact products)
+  // CHECK: recurrences.c:[[@LINE+1]]:3: runs=0 parallel_runs=0 fallbacks=1 (cannot confirm that its slice runs to its end, and with exact products)
   for (int i = 0; i < N; i++) {
     out[i] = work(chaos);
     chaos = 1 - 1.9 * chaos * chaos;

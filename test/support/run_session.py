@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 
-def shape_of(line):
+def shape_of(line: str) -> str:
     return re.sub(r"(?<![:\d])\d+(\.\d+)?|\s", "", line)
 
 
