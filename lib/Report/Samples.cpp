@@ -8,8 +8,6 @@
 namespace parcc::report {
 namespace {
 
-using llvm::StringRef;
-
 /// Without parameters and template arguments.
 std::string shortName(const std::string &whole) {
   return whole.substr(0, whole.find_first_of("(<.@", 1));

@@ -5,6 +5,7 @@
 #include "Json.h"
 #include "Sampler.h"
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cfenv>
 
@@ -131,12 +132,13 @@ long countCall(long &counter) {
 
 /// How long the main thread was ready to run, but had no core.
 double secondsInQueue() {
-  long nanoseconds = 0;
+  std::array<char, 32> nanoseconds = {};
   if (std::FILE *file = std::fopen("/proc/self/schedstat", "re")) {
-    nanoseconds = std::fscanf(file, "%*s %ld", &nanoseconds) == 1 ? nanoseconds : 0;
+    if (std::fscanf(file, "%*s %31s", nanoseconds.data()) != 1)
+      nanoseconds = {};
     std::fclose(file);
   }
-  return double(nanoseconds) * 1e-9;
+  return double(std::strtol(nanoseconds.data(), nullptr, 10)) * 1e-9;
 }
 
 void writeReasons(std::FILE *file, const Record &record) {

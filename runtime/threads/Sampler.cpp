@@ -6,6 +6,7 @@
 #include "Environment.h"
 #include "Json.h"
 #include <array>
+#include <bit>
 #include <climits>
 #include <csignal>
 #include <cstdint>
@@ -187,7 +188,7 @@ void stopSampling() {
   KernelAction current = {}, next = sampler.previous;
   exchangeAction(reservedSignal, nullptr, &current);
   if (!(next.flags & SA_SIGINFO))
-    next.handler = reinterpret_cast<decltype(next.handler)>(reinterpret_cast<void *>(SIG_IGN));
+    next.handler = std::bit_cast<decltype(next.handler)>(SIG_IGN);
   if (current.handler == takeSample)
     exchangeAction(reservedSignal, &next, nullptr);
 }
