@@ -78,9 +78,7 @@ bool canBeReadTwice(const std::string &path) {
 void appendTrailer(const std::string &path, llvm::StringRef tag, llvm::StringRef text) {
   std::error_code error;
   llvm::raw_fd_ostream out(path, error, fs::OF_Append);
-  std::string trailer = (text + "\n" + llvm::Twine(text.size()) + " " + tag).str();
-  // Clang reads its files in words of four bytes.
-  trailer.insert(0, -trailer.size() % 4, '\0');
+  const std::string trailer = (text + "\n" + llvm::Twine(text.size()) + " " + tag).str();
   if (error || (error = writeAll(out, trailer)))
     throw Failure("cannot write '" + path + "': " + error.message());
 }

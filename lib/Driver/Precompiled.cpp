@@ -1,4 +1,5 @@
 #include "Precompiled.h"
+#include "Cache.h"
 #include "Codec.h"
 #include "Files.h"
 
@@ -57,6 +58,19 @@ Words macrosOf(const Words &flags) {
   return macros;
 }
 
+/// GCC ignores what follows its file. Clang would read on, so the cache has the recipes of its
+/// files.
+std::string keyOf(const std::string &precompiled) {
+  return "recipe " + hashOf({readFile(precompiled)});
+}
+
+Recipe recipeOf(const std::string &precompiled) {
+  const std::optional<std::string> text = startsWith(precompiled, clangMagic)
+                                              ? Cache().find(keyOf(precompiled))
+                                              : findTrailer(precompiled, sourceTag);
+  return Codec::decode<Recipe>(text.value_or(""));
+}
+
 bool isCurrent(const Recipe &recipe, const std::string &precompiled, const Words &flags) {
   return !recipe.sources.empty() && recipe.macros == macrosOf(flags) &&
          llvm::none_of(recipe.sources, [&](const std::string &source) {
@@ -111,7 +125,10 @@ void noteSources(const std::string &precompiled, const std::string &source, cons
   for (std::string &each : recipe.sources)
     if (fs::exists(each))
       each = fs::absolute(each).lexically_normal();
-  appendTrailer(precompiled, sourceTag, Codec::encode(recipe));
+  if (startsWith(precompiled, clangMagic))
+    Cache().store(keyOf(precompiled), Codec::encode(recipe));
+  else
+    appendTrailer(precompiled, sourceTag, Codec::encode(recipe));
 }
 
 ForcedHeaders::ForcedHeaders(const Words &flags) : otherFlags(flags) {
@@ -119,7 +136,7 @@ ForcedHeaders::ForcedHeaders(const Words &flags) : otherFlags(flags) {
   bool needsClangsOwn = false;
   for (const auto &[name, isPrecompiled] : takeForced(otherFlags)) {
     const std::string precompiled = isPrecompiled ? name : findPrecompiled(name, otherFlags);
-    const auto recipe = Codec::decode<Recipe>(findTrailer(precompiled, sourceTag).value_or(""));
+    const Recipe recipe = recipeOf(precompiled);
     const bool isExact = isCurrent(recipe, precompiled, flags);
     if (!precompiled.empty() && !isExact) {
       equalText = false;

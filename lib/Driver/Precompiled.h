@@ -4,7 +4,7 @@
 
 namespace parcc::driver {
 
-/// Notes what it was made of at the end of a header that has been precompiled with these flags.
+/// Notes what a header was made of, after it has been precompiled with these flags.
 void noteSources(const std::string &precompiled, const std::string &source, const Words &flags);
 
 /// What `-include` and `-include-pch` bring in before a file's own text.

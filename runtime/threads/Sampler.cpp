@@ -188,7 +188,7 @@ void stopSampling() {
   KernelAction current = {}, next = sampler.previous;
   exchangeAction(reservedSignal, nullptr, &current);
   if (!(next.flags & SA_SIGINFO))
-    next.handler = std::bit_cast<decltype(next.handler)>(SIG_IGN);
+    next.handler = std::bit_cast<decltype(next.handler)>(reinterpret_cast<std::uintptr_t>(SIG_IGN));
   if (current.handler == takeSample)
     exchangeAction(reservedSignal, &next, nullptr);
 }
