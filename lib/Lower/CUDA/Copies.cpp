@@ -1,5 +1,5 @@
+#include "Copies.h"
 #include "../Checks.h"
-#include "Session.h"
 #include "parcc/Transform/Stores.h"
 #include "llvm/ADT/STLExtras.h"
 

@@ -1,5 +1,4 @@
 #include "Session.h"
-#include "../Work.h"
 #include "Promises.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -38,26 +37,6 @@ struct Launcher {
     return block ? *block : launchMap(session, phase);
   }
 };
-
-/// The threads' copies start from the whole of a local array, of which the loops may set only a
-/// part.
-Block clearClonedLocals(Session &session) {
-  constexpr std::int64_t threads = 256;
-  Block launches;
-  for (const ArrayId id : session.cloned) {
-    const Array &array = session.lowering.model.arrays[id];
-    if (array.kind != Array::Kind::Local)
-      continue;
-    const Expr bytes = let(launches, array.name + "_bytes", array.span.value().high);
-    Block body;
-    const Expr byte = let(body, "byte", builtIn("blockIdx") * i64(threads) + builtIn("threadIdx"));
-    append(body,
-           when(less(byte, bytes), {Store{offset(array.pointer, byte, 1), constant(Type::U8, 0)}}));
-    launches.push_back(session.launch("zero", "Clears " + array.name + '.', body,
-                                      {ceilDiv(bytes, i64(threads))}, {i64(threads)}));
-  }
-  return launches;
-}
 
 } // namespace
 
@@ -99,45 +78,28 @@ Stmt Session::launch(const std::string &role, const std::string &comment, const 
   return launch;
 }
 
-Refusable<Block> runOnGpu(Lowering &lowering, const Plan &plan, const Block &checks) {
-  Session session(lowering);
-  const auto launchIfAny = [&](const Step &step) {
-    return when(hasInstances(lowering, *step.phase),
-                std::visit(Launcher{session, *step.phase}, step.phase->kernel.value()));
-  };
-  const auto readFlag = [&](const Var &value, ArrayId flag) -> Block {
-    return {Invoke{"parcc_cuda_test", {session.handle, session.deviceCopyOf(flag)}, value}};
-  };
-  const Block launches =
-      markSteps(session, lowerSteps(lowering, plan.steps, launchIfAny, readFlag));
+Block launchPhase(Session &session, const Phase &phase) {
+  return std::visit(Launcher{session, phase}, phase.kernel.value());
+}
 
-  const Var nest = makeVar("nest", Type::Ptr), ran = makeVar("ran", Type::I32);
-  Block body{Invoke{"parcc_cuda_begin", {nest}, session.handle},
-             If{equal(session.handle, constant(Type::Ptr, 0)), {Return{constant(Type::I32, 0)}}}};
-  if (lowering.settings.floatMode == FloatMode::Strict)
-    body.insert(body.begin(),
-                If{equal(call(Type::I32, "parcc_keeps_subnormals", {}), constant(Type::I32, 0)),
-                   {Return{constant(Type::I32, 0)}}});
-  append(body, mapArrays(session, lowering.dependences));
-  append(body, session.host);
-  append(body, clearClonedLocals(session));
-  append(body, launches);
-  append(body, {Invoke{"parcc_cuda_end", {session.handle}, ran}, Return{ran}});
-  Invoke run = lowering.outline(
-      FunctionKind::Launcher, "on_gpu",
-      "Returns 0, having changed nothing, if the GPU cannot run the nest.", body,
-      {{nest, symbol(Type::Ptr, "(char *)&" + lowering.nest.program.nestVariable)}});
-  run.result = makeVar("ran_on_gpu", Type::I32);
-
-  const Expr count =
-      sumOverPhases(lowering, plan.steps, [](const Step &) { return constant(Type::F64, 1); });
-  const Expr pays =
-      call(Type::I32, "parcc_gpu_pays", {lowering.work, bytesCopied(lowering.model), count});
-  const Expr zero = constant(Type::I32, 0);
-  Block block = checks;
-  append(block,
-         when(unequal(pays, zero), {run, If{unequal(run.result, zero), {Return{run.result}}}}));
-  return block;
+/// The threads' copies start from the whole of a local array, of which the loops may set only a
+/// part.
+Block clearClonedLocals(Session &session) {
+  constexpr std::int64_t threads = 256;
+  Block launches;
+  for (const ArrayId id : session.cloned) {
+    const Array &array = session.lowering.model.arrays[id];
+    if (array.kind != Array::Kind::Local)
+      continue;
+    const Expr bytes = let(launches, array.name + "_bytes", array.span.value().high);
+    Block body;
+    const Expr byte = let(body, "byte", builtIn("blockIdx") * i64(threads) + builtIn("threadIdx"));
+    append(body,
+           when(less(byte, bytes), {Store{offset(array.pointer, byte, 1), constant(Type::U8, 0)}}));
+    launches.push_back(session.launch("zero", "Clears " + array.name + '.', body,
+                                      {ceilDiv(bytes, i64(threads))}, {i64(threads)}));
+  }
+  return launches;
 }
 
 } // namespace parcc::lowering

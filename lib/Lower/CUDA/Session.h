@@ -32,10 +32,16 @@ struct Session {
   std::set<ArrayId> cloned;
 };
 
-/// Gives each array a pointer into the device's memory, and says what to copy each way.
-Block mapArrays(Session &session, const Dependences &dependences);
-/// Roughly how many bytes that copies, as an `F64`.
-Expr bytesCopied(const Model &model);
+/// The launches of one run of the phase, by its kind of kernel.
+Block launchPhase(Session &session, const Phase &phase);
+Block clearClonedLocals(Session &session);
+
+/// How one run of a phase uses the device, as `F64`s of the nest's inputs alone.
+struct Parallelism {
+  Expr launches;
+  Expr threads; ///< that have work at one time, however many the device can hold
+};
+Parallelism parallelismOf(const Lowering &lowering, const Phase &phase);
 
 /// Marks the steps of the loops whose launches repeat, for the runtime to make graphs of.
 Block markSteps(Session &session, const Block &launches);

@@ -20,6 +20,7 @@ private:
 
 #ifdef __CUDACC__
 #include "device.h"
+#include "driver.h"
 #else
 #include "emulator.h"
 #endif

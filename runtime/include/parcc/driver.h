@@ -1,0 +1,103 @@
+// Part of <parcc/cuda.h>: the calls of CUDA on the host.
+#ifndef PARCC_DRIVER_H
+#define PARCC_DRIVER_H
+
+// A C file keeps C linkage, and so its `main` does too.
+#ifdef __NVCC__
+#pragma nv_diag_suppress 2949
+#endif
+
+// Also clears the error, which the user's own CUDA code would otherwise find.
+PARCC_INLINE const char *parcc_error_of(cudaError_t status_) {
+  if (status_ == cudaSuccess)
+    return nullptr;
+  cudaGetLastError();
+  return cudaGetErrorString(status_);
+}
+
+// All files of a program share one pool for each GPU. It keeps up to a quarter of the memory
+// between nests. Null where the driver has no pools.
+inline cudaMemPool_t parcc_pool() {
+  static cudaMemPool_t pools_[64];
+  int device_ = 0;
+  if (parcc_error_of(cudaGetDevice(&device_)) || device_ >= 64)
+    return nullptr;
+  cudaMemPool_t known_ = __atomic_load_n(&pools_[device_], __ATOMIC_ACQUIRE), pool_ = nullptr;
+  if (known_)
+    return known_;
+  cudaMemPoolProps properties_ = {};
+  properties_.allocType = cudaMemAllocationTypePinned;
+  properties_.location.type = cudaMemLocationTypeDevice;
+  properties_.location.id = device_;
+  size_t free_ = 0, total_ = 0;
+  if (parcc_error_of(cudaMemGetInfo(&free_, &total_)) ||
+      parcc_error_of(cudaMemPoolCreate(&pool_, &properties_)))
+    return nullptr;
+  unsigned long long kept_ = total_ / 4;
+  parcc_error_of(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &kept_));
+  if (__atomic_compare_exchange_n(&pools_[device_], &known_, pool_, false, __ATOMIC_ACQ_REL,
+                                  __ATOMIC_ACQUIRE))
+    return pool_;
+  cudaMemPoolDestroy(pool_);
+  return known_;
+}
+
+PARCC_INLINE const char *parcc_end_graph(void **result_) {
+  cudaGraph_t graph_ = nullptr;
+  if (const char *error_ = parcc_error_of(cudaStreamEndCapture(cudaStreamPerThread, &graph_)))
+    return error_;
+  cudaGraphExec_t ready_ = nullptr;
+  const char *error_ = parcc_error_of(cudaGraphInstantiateWithFlags(&ready_, graph_, 0));
+  cudaGraphDestroy(graph_);
+  *result_ = error_ ? nullptr : ready_;
+  return error_;
+}
+
+// Each thread of the host has a stream of its own.
+PARCC_INLINE const parcc_cuda_driver *parcc_driver() {
+  static const parcc_cuda_driver driver_ = {
+      [] { return parcc_error_of(cudaFree(nullptr)); },
+      [](void **result_, unsigned long skipped_, unsigned long bytes_) {
+        const cudaMemPool_t pool_ = parcc_pool();
+        return parcc_error_of(
+            pool_ ? cudaMallocFromPoolAsync(result_, skipped_ + bytes_, pool_, cudaStreamPerThread)
+                  : cudaMalloc(result_, skipped_ + bytes_));
+      },
+      [](void *memory_) {
+        return parcc_error_of(parcc_pool() ? cudaFreeAsync(memory_, cudaStreamPerThread)
+                                           : cudaFree(memory_));
+      },
+      [](void *to_, const void *from_, unsigned long bytes_) {
+        return parcc_error_of(
+            cudaMemcpyAsync(to_, from_, bytes_, cudaMemcpyHostToDevice, cudaStreamPerThread));
+      },
+      [](void *to_, const void *from_, unsigned long bytes_) {
+        return parcc_error_of(
+            cudaMemcpyAsync(to_, from_, bytes_, cudaMemcpyDeviceToHost, cudaStreamPerThread));
+      },
+      [] { return parcc_error_of(cudaStreamSynchronize(cudaStreamPerThread)); },
+      [] {
+        return parcc_error_of(
+            cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeThreadLocal));
+      },
+      parcc_end_graph,
+      [](void *graph_) {
+        return parcc_error_of(
+            cudaGraphLaunch(static_cast<cudaGraphExec_t>(graph_), cudaStreamPerThread));
+      },
+      [](void *graph_) {
+        return parcc_error_of(cudaGraphExecDestroy(static_cast<cudaGraphExec_t>(graph_)));
+      }};
+  return &driver_;
+}
+
+template <class... Parameters_>
+static const char *parcc_start_kernel(void (*kernel_)(Parameters_...), parcc_shape grid_,
+                                      parcc_shape block_, Parameters_... arguments_) {
+  void *addresses_[] = {&arguments_..., nullptr};
+  return parcc_error_of(cudaLaunchKernel(kernel_, dim3(grid_.x_, grid_.y_, grid_.z_),
+                                         dim3(block_.x_, block_.y_, block_.z_), addresses_, 0,
+                                         cudaStreamPerThread));
+}
+
+#endif
