@@ -71,6 +71,9 @@ struct Region {
   std::optional<EarlyExit> earlyExit = {};
   /// It runs some iterations of a loop ahead of the loop's own text, which it does not replace.
   bool isPrelude = false;
+  /// The inputs that come straight from the allocator, each with a further input for its size.
+  /// Unlike the `extents`, they need not be readable: the allocation may have failed or ended.
+  std::vector<Extent> allocations = {};
 };
 
 } // namespace parcc::ir
