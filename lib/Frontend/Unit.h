@@ -62,6 +62,7 @@ struct Unit {
   /// Runs Clang's code generator, and gives null if that fails.
   std::function<std::shared_ptr<Bitcode>()> generate = {};
   std::optional<std::shared_ptr<Bitcode>> generated = {};
+  std::vector<Unit *> linked = {}; ///< the other files whose functions it may inline
 
   const clang::SourceManager &sources() const { return context.getSourceManager(); }
   const Usage &usageIn(const clang::FunctionDecl *function);

@@ -63,6 +63,9 @@ public:
   static bool compiles(const std::string &path, const std::string &text,
                        const std::vector<std::string> &flags);
 
+  /// Lets regions inline the functions of another file of the program, which must outlive them.
+  void linkWith(const SourceFile &other);
+
   bool isCxx() const;
   bool isModuleUnit() const;
   std::set<std::string> predefinedMacros() const;
