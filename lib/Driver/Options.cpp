@@ -1,5 +1,6 @@
 #include "Options.h"
 #include "Failure.h"
+#include "Toolchain.h"
 #include "parcc/Normalize/Normalize.h"
 #include "parcc/Target/Occupancy.h"
 #include "llvm/ADT/StringExtras.h"
@@ -207,15 +208,18 @@ private:
     }
   }
 
+  /// Source may be meant for another machine's nvcc, so every known architecture is accepted too.
   void setCudaArch(StringRef value) {
-    std::vector<std::string> names;
+    const auto nameOf = [](unsigned arch) { return "sm_" + std::to_string(arch); };
+    std::set<unsigned> accepted = nvccArchitectures();
     for (const Multiprocessor &each : knownMultiprocessors())
-      if (names.emplace_back("sm_" + std::to_string(each.arch)) == value) {
-        options.settings.cudaArch = each.arch;
-        return;
-      }
-    throw UsageError("--cuda-arch takes one of " + llvm::join(names, ", ") + "; not '" +
-                     value.str() + "'");
+      accepted.insert(each.arch);
+    const auto found = std::ranges::find(accepted, value, nameOf);
+    if (found == accepted.end())
+      throw UsageError("--cuda-arch takes one of " +
+                       llvm::join(llvm::map_range(accepted, nameOf), ", ") + "; not '" +
+                       value.str() + "'");
+    options.settings.cudaArch = *found;
   }
 
   void setBudget(StringRef value) {

@@ -3,7 +3,9 @@
 #include "Failure.h"
 #include "Launchers.h"
 #include "Precompiled.h"
+#include "Process.h"
 #include "parcc/Frontend/Frontend.h"
+#include "parcc/Target/Occupancy.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -51,6 +53,26 @@ Words cudaLibraries() {
     if (line.consume_front("#$ LIBRARIES="))
       llvm::append_range(words, splitCommandLine(line));
   return words + Words{"-lcudart_static", "-lstdc++", "-lrt"};
+}
+
+/// If the user names no GPU, the code is built for the one that it was sized for. The driver can
+/// compile its PTX for any newer one, and a second PTX for the older ones that parcc knows.
+Words architectureFlags(unsigned named) {
+  if (named != 0)
+    return {"-arch=sm_" + std::to_string(named)};
+  const auto generate = [](const std::string &kind, unsigned arch) {
+    const std::string number = std::to_string(arch);
+    return "-gencode=arch=compute_" + number + ",code=" + kind + '_' + number;
+  };
+  const unsigned sized = multiprocessorOf(named).arch;
+  const std::set<unsigned> installed = nvccArchitectures();
+  if (!installed.empty() && !installed.contains(sized))
+    return {};
+  Words flags = {generate("sm", sized), generate("compute", sized)};
+  if (const auto oldest = installed.lower_bound(knownMultiprocessors().front().arch);
+      oldest != installed.end() && *oldest < sized)
+    flags.push_back(generate("compute", *oldest));
+  return flags;
 }
 
 void run(const Words &command) {
@@ -106,6 +128,15 @@ Words flagsToReadAs(const Words &compiler, const std::string &language) {
                     '.' + macros["__GNUC_PATCHLEVEL__"] + '.' + macros["__GXX_ABI_VERSION"] + ',' +
                     builtIn);
   return flags;
+}
+
+std::set<unsigned> nvccArchitectures() {
+  std::set<unsigned> found;
+  for (const std::string list = outputOf(nvcc() + Words{"--list-gpu-code"}).value_or("");
+       llvm::StringRef name : llvm::split(list, '\n'))
+    if (unsigned arch = 0; name.consume_front("sm_") && !name.getAsInteger(10, arch))
+      found.insert(arch);
+  return found;
 }
 
 Words profilerFlags() { return {"-Xlinker", "--undefined=parcc_profiling"}; }
@@ -174,9 +205,7 @@ Words Toolchain::cflags() const {
     Words flags = {includeFlag()};
     if (options.settings.floatMode == FloatMode::Strict)
       flags = flags + Words{"--fmad=false", "-Xcompiler=-ffp-contract=off"};
-    if (options.settings.cudaArch != 0)
-      flags.push_back("-arch=sm_" + std::to_string(options.settings.cudaArch));
-    return flags;
+    return flags + architectureFlags(options.settings.cudaArch);
   }
   case Target::CudaEmulator:
     break;

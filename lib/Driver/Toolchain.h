@@ -45,6 +45,9 @@ private:
 /// finds unasked, and the version of GCC.
 Words flagsToReadAs(const Words &compiler, const std::string &language);
 
+/// What the installed nvcc can build for, as 80 for sm_80. Empty if there is none.
+std::set<unsigned> nvccArchitectures();
+
 /// With these, a program can write a profile even if it has no nest.
 Words profilerFlags();
 

@@ -13,7 +13,7 @@ struct Multiprocessor {
   std::int64_t threads, blocks, sharedBytes;
 };
 std::span<const Multiprocessor> knownMultiprocessors();
-/// Of a known architecture; for any other number, such as 0, that of sm_80.
+/// Of the newest known architecture that is no newer than this, or else the oldest. 0 means sm_80.
 const Multiprocessor &multiprocessorOf(unsigned arch);
 
 /// What one block takes.

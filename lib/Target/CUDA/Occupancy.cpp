@@ -6,21 +6,26 @@ namespace parcc {
 namespace {
 
 constexpr std::int64_t kibibyte = 1024;
+constexpr unsigned usualArch = 80;
 /// Each quarter of a multiprocessor holds whole warps, which get registers in lots.
 constexpr std::int64_t quarters = 4, registersPerQuarter = 16 * kibibyte, registerLot = 256;
 /// What one block may declare.
 constexpr std::int64_t mostSharedBytes = 48 * kibibyte;
 
-constexpr std::array<Multiprocessor, 9> multiprocessors = {{
+constexpr std::array<Multiprocessor, 13> multiprocessors = {{
     {70, 2048, 32, 96 * kibibyte},
     {75, 1024, 16, 64 * kibibyte},
     {80, 2048, 32, 164 * kibibyte},
     {86, 1536, 16, 100 * kibibyte},
     {87, 1536, 16, 164 * kibibyte},
+    {88, 1536, 16, 100 * kibibyte},
     {89, 1536, 24, 100 * kibibyte},
     {90, 2048, 32, 228 * kibibyte},
     {100, 2048, 32, 228 * kibibyte},
+    {103, 2048, 32, 228 * kibibyte},
+    {110, 1536, 24, 228 * kibibyte},
     {120, 1536, 24, 100 * kibibyte},
+    {121, 1536, 24, 100 * kibibyte},
 }};
 
 std::int64_t roundUp(std::int64_t value, std::int64_t lot) { return (value + lot - 1) / lot * lot; }
@@ -38,8 +43,9 @@ std::int64_t reservedBytes(const Multiprocessor &multiprocessor) {
 std::span<const Multiprocessor> knownMultiprocessors() { return multiprocessors; }
 
 const Multiprocessor &multiprocessorOf(unsigned arch) {
-  const auto *found = std::ranges::find(multiprocessors, arch, &Multiprocessor::arch);
-  return found == multiprocessors.end() ? multiprocessorOf(80) : *found;
+  const auto *newer =
+      std::ranges::upper_bound(multiprocessors, arch ? arch : usualArch, {}, &Multiprocessor::arch);
+  return newer == multiprocessors.begin() ? *newer : *std::prev(newer);
 }
 
 Occupancy occupancyOf(const Multiprocessor &multiprocessor, const Resources &block) {
