@@ -6,6 +6,7 @@
 #include "parcc/Normalize/Normalize.h"
 #include "parcc/Target/InPlace.h"
 #include "parcc/Target/Sketch.h"
+#include "parcc/Transform/Extents.h"
 #include "parcc/Transform/Measurement.h"
 #include "parcc/Transform/Rewrites.h"
 #include "llvm/ADT/STLExtras.h"
@@ -44,6 +45,19 @@ const Target &hostOf(const Target &target) {
   while (last->fallback())
     last = last->fallback();
   return *last;
+}
+
+std::ptrdiff_t countLoops(const std::vector<Node> &nodes) {
+  return llvm::count_if(nodes, [](Node node) { return node.isLoop; });
+}
+
+/// A time loop may write the indices that its inner loops only read.
+bool mayMeasureEachStep(const Model &model, const std::vector<LoopVerdict> &verdicts) {
+  if (model.loops.empty() || countLoops(model.loops.front().children) < 2)
+    return false;
+  const auto outer = std::ranges::find(verdicts, model.loops.front().source.id, &LoopVerdict::loop);
+  return outer != verdicts.end() && outer->verdict != Verdict::Parallel &&
+         !unboundedArraysOf(model).empty();
 }
 
 PlanShape shapeOf(const Analysis &analysis, const Plan &plan) {
@@ -85,7 +99,7 @@ public:
     const Target &wanted = targetOf(settings.target), &host = hostOf(wanted);
     std::optional<Refusal> obstacle = wanted.findObstacle(model, settings.floatMode);
     // Of several loops, some may suit the target on their own.
-    if (obstacle && llvm::count_if(model.top, [](Node node) { return node.isLoop; }) > 1)
+    if (obstacle && (countLoops(model.top) > 1 || mayMeasureEachStep(model, verdicts)))
       return *obstacle;
     Refusable<Plan> best = planBestOrApart(analysis, obstacle ? host : wanted, verdicts);
     std::optional<Plan> isolated = best ? std::nullopt : planAroundRecurrences(analysis, host);
@@ -118,6 +132,16 @@ private:
   std::list<Analysis> analyses;
   std::optional<Analysis> apart; ///< no rewritten region inherits its assumption
 
+  /// Threads need no extents, so the model gets none unless they let the target run it.
+  void boundForCopies(Model &model, const Target &target) const {
+    const std::vector<Array> arrays = model.arrays;
+    const std::vector<Assumption> magnitudes = model.magnitudes, assumptions = model.assumptions;
+    findExtents(model);
+    if (target.findObstacle(model, settings.floatMode))
+      std::tie(model.arrays, model.magnitudes, model.assumptions, model.measurement) =
+          std::tie(arrays, magnitudes, assumptions, std::nullopt);
+  }
+
   /// A rewritten region inherits the assumptions under which it was rewritten.
   Refusable<const Analysis *> analyse(const Rewritten &input, const Analysis *origin) {
     Model &model = models.emplace_back(trace(
@@ -127,6 +151,8 @@ private:
       llvm::append_range(model.assumptions, origin->dependences.model.assumptions);
       llvm::append_range(model.assumptions, origin->dependences.assumptions);
     }
+    if (const Target &target = targetOf(settings.target); !target.runsOnHost())
+      PARCC_WITHIN_BUDGET((boundForCopies(model, target), true));
     const Dependences dependences =
         trace("dependences", PARCC_WITHIN_BUDGET(computeDependences(model)));
     PARCC_WITHIN_BUDGET((measureScatters(model, settings.floatMode), true));
@@ -209,7 +235,7 @@ private:
               .value_or(std::nullopt);
       const Refusable<const Analysis *> other =
           variant ? analyse(*variant, analysis) : Refusable<const Analysis *>(nullptr);
-      if (!other || !*other)
+      if (!other || !*other || target.findObstacle((*other)->dependences.model, settings.floatMode))
         continue;
       // On threads, fusion takes no risk, and its gain may be small beside the nest's other loops.
       const bool fuses = target.runsOnHost() &&

@@ -45,6 +45,24 @@ std::vector<LoopVerdict> worstOfEach(const std::vector<LoopVerdict> &verdicts) {
   return worst;
 }
 
+/// Spares the site the sizes of allocations that no generated code reads, or all if there is none.
+void dropAllocations(Extraction &extraction, ir::Function *entry = nullptr) {
+  const ir::VarSet used = entry ? ir::readVars(entry->body) : ir::VarSet();
+  std::vector<ir::Input> &inputs = extraction.region.inputs;
+  std::erase_if(extraction.region.allocations, [&](const ir::Extent &allocation) {
+    if (used.contains(allocation.bytes.var()))
+      return false;
+    const auto index =
+        std::ranges::find(inputs, allocation.bytes.var(), &ir::Input::var) - inputs.begin();
+    inputs.erase(inputs.begin() + index);
+    if (extraction.site)
+      extraction.site->arguments.erase(extraction.site->arguments.begin() + index);
+    if (entry)
+      entry->parameters.erase(entry->parameters.begin() + index);
+    return true;
+  });
+}
+
 std::string nameOf(const ir::Region &region, std::string origin, const Settings &settings) {
   llvm::raw_string_ostream out(origin);
   ir::print(out, region);
@@ -76,6 +94,8 @@ Rewriting Rewriter::attempt(llvm::function_ref<Refusable<Extraction>()> extract,
     Refusable<Extraction> extraction = extract();
     if (!extraction)
       return {{}, extraction.refusal()};
+    if (targetOf(settings.target).runsOnHost())
+      dropAllocations(*extraction);
     extraction->region.name = nameOf(extraction->region, origin, settings);
     extraction->region.id = settings.mapped(extraction->region.id);
     const bool isRequired = llvm::any_of(loopsIn(extraction->region),
@@ -86,6 +106,7 @@ Rewriting Rewriter::attempt(llvm::function_ref<Refusable<Extraction>()> extract,
       return {std::move(outcome.verdicts), outcome.nest.refusal()};
     if (!extraction->site)
       return {std::move(outcome.verdicts), extraction->site.refusal()};
+    dropAllocations(*extraction, &outcome.nest->program.functions.back());
     std::set<LoopId> unknownLoops;
     collectUnknownLoops(extraction->region.body, outcome.verdicts, unknownLoops);
     return {std::move(outcome.verdicts),

@@ -1,4 +1,5 @@
 #include "Inputs.h"
+#include "Allocations.h"
 #include "Effects.h"
 #include "Instantiations.h"
 #include "Origins.h"
@@ -220,7 +221,10 @@ ir::Expr Inputs::passValue(const VarDecl *var, ir::Type type) {
              !isScalarInEveryInstance(var->getType()->getPointeeType())) {
     spelling = asPointer(spelling); // another instantiation may point to something volatile
   }
-  return pass(input, spelling);
+  const ir::Expr value = pass(input, spelling);
+  if (type == ir::Type::Ptr && value.var() == input.var)
+    passed.back().allocatedBytes = allocatedBytesOf(var, unit, statementRange);
+  return value;
 }
 
 ir::Expr Inputs::passAddress(const ValueDecl *decl, ir::Provenance provenance, bool dead) {
@@ -436,6 +440,13 @@ void Inputs::finish(ir::Block body, Evaluation &evaluation) {
     region.inputs.push_back(entry.input);
     evaluation.arguments.push_back(entry.argument);
   }
+  for (const Passed &entry : passed)
+    if (entry.allocatedBytes) {
+      const ir::Var bytes = ir::makeVar(entry.input.var->name + "#allocated", ir::Type::I64);
+      region.inputs.push_back({bytes});
+      evaluation.arguments.push_back(*entry.allocatedBytes);
+      region.allocations.push_back({entry.input.var, bytes});
+    }
   region.extents = extentsIn(region.body);
   evaluation.layoutConditions = layoutConditions;
 }

@@ -64,6 +64,7 @@ private:
     bool isExtent = false;
     bool holdsArray = false;
     bool isWhole = false; ///< it is no part of a larger object
+    std::optional<std::string> allocatedBytes = {};
   };
   /// A scalar that the region assigns and nothing reads afterwards.
   struct Scratch {

@@ -8,21 +8,6 @@ namespace {
 /// Statements of the loop's own block, up to some point before it.
 using Statements = llvm::ArrayRef<const Stmt *>;
 
-const VarDecl *variableIn(const Expr *expr) {
-  const auto *name = dyn_cast<DeclRefExpr>(expr->IgnoreParenCasts());
-  return name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
-}
-
-/// The value that the statement plainly gives to the variable, or null.
-const Expr *valueGivenBy(const Stmt *stmt, const VarDecl *var) {
-  if (const auto *declaration = dyn_cast<DeclStmt>(stmt))
-    return llvm::is_contained(declaration->decls(), var) ? var->getInit() : nullptr;
-  const auto *binary = dyn_cast<BinaryOperator>(stmt);
-  return binary && binary->getOpcode() == BO_Assign && variableIn(binary->getLHS()) == var
-             ? binary->getRHS()
-             : nullptr;
-}
-
 /// What the variable holds after the statements.
 ir::Origin opaque(const VarDecl *var, Statements before) {
   return {std::to_string(var->getCanonicalDecl()->getID()) + '.' + std::to_string(before.size())};
@@ -123,6 +108,20 @@ std::vector<const Stmt *> statementsBefore(const StatementRange &statementRange)
 }
 
 } // namespace
+
+const VarDecl *variableIn(const Expr *expr) {
+  const auto *name = dyn_cast<DeclRefExpr>(expr->IgnoreParenCasts());
+  return name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+}
+
+const Expr *valueGivenBy(const Stmt *stmt, const VarDecl *var) {
+  if (const auto *declaration = dyn_cast<DeclStmt>(stmt))
+    return llvm::is_contained(declaration->decls(), var) ? var->getInit() : nullptr;
+  const auto *binary = dyn_cast<BinaryOperator>(stmt);
+  return binary && binary->getOpcode() == BO_Assign && variableIn(binary->getLHS()) == var
+             ? binary->getRHS()
+             : nullptr;
+}
 
 ir::Origin originOf(const VarDecl *var, const StatementRange &statementRange,
                     const Usage &inFunction) {

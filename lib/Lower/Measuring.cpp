@@ -4,6 +4,24 @@
 #include "llvm/ADT/Sequence.h"
 
 namespace parcc::lowering {
+namespace {
+
+/// The pass only widens ranges, so a loop whose iterations are all alike needs only its first.
+Block withoutRepetitions(const Block &pass, const VarSet &extremes) {
+  return rewriteStmts(pass, [&](const Stmt &stmt) -> Block {
+    const auto *loop = stmt.as<For>();
+    if (!loop || loop->step < 0)
+      return {stmt};
+    const VarSet assigned = assignedVars({stmt});
+    const bool varies = llvm::any_of(flowOf(loop->body).exposed, [&](const Var &var) {
+      return assigned.contains(var) && !extremes.contains(var);
+    });
+    return varies ? Block{stmt}
+                  : when(less(cast(loop->end.type(), loop->begin), loop->end), loop->body);
+  });
+}
+
+} // namespace
 
 Block measure(Lowering &lowering) {
   const Model &model = lowering.model;
@@ -14,8 +32,9 @@ Block measure(Lowering &lowering) {
   const std::vector<StatementId> all(ids.begin(), ids.end());
   const Phase serial{Phase::Kind::Single, 0, all, sourceForest(model, all, 0)};
   Block body = measurement.start;
-  append(body,
-         Loops(lowering, serial, {}).write([&](StatementId id) { return measurement.bodies[id]; }));
+  const Block pass =
+      Loops(lowering, serial, {}).write([&](StatementId id) { return measurement.bodies[id]; });
+  append(body, withoutRepetitions(pass, assignedVars(measurement.start)));
   append(body, measurement.conclusion);
 
   // A function of its own leaves the caller's variables as they are.

@@ -2,6 +2,7 @@
 #include "parcc/Analysis/Aliasing.h"
 #include "parcc/IR/Saturating.h"
 #include "parcc/Transform/Relaxation.h"
+#include "parcc/Transform/Stores.h"
 #include "llvm/ADT/STLExtras.h"
 #include <cmath>
 #include <set>
@@ -10,8 +11,9 @@ namespace parcc {
 using namespace ir;
 namespace {
 
-/// The pass runs on one thread, so the nest must be this many times its work.
-constexpr double leastRatio = 4;
+/// The pass runs on one thread, so the nest must be this many times its work. A device has no other
+/// way to run the nest, and its arrays would have to come back if threads did.
+constexpr double leastRatioOnHost = 4, leastRatioOnDevice = 1.5;
 constexpr double typicalTrips = 8;
 
 /// Roughly in cycles, without its operands.
@@ -63,12 +65,40 @@ Position positionOf(const Expr &index, std::int64_t factor, std::int64_t shift) 
 
 bool isLazy(const Expr &expr) { return expr.is(Op::Select) || expr.is(Op::And) || expr.is(Op::Or); }
 
+/// A device fuses operations and computes functions in its own way.
+bool roundsAnything(const Block &slice) {
+  bool rounds = false;
+  forEachExpr(slice, [&](const Expr &expr) {
+    rounds |= isFloat(expr.type()) &&
+              llvm::is_contained({Op::Add, Op::Sub, Op::Mul, Op::Div, Op::Call}, expr.op());
+  });
+  return rounds;
+}
+
+/// The values of the outermost loop for which the statement runs.
+isl::set roundsOf(const Statement &statement) {
+  return isl::manage(isl_set_reset_tuple_id(
+      isl_set_project_out(statement.domain.copy(), isl_dim_set, 1, statement.loops.size() - 1)));
+}
+
+Assumption doNotOverlap(const Array &first, const Array &second) {
+  const Span &a = first.span.value(), &b = second.span.value();
+  return {equal(call(Type::I32, "parcc_overlap",
+                     {first.source, a.low, a.high, second.source, b.low, b.high}),
+                constant(Type::I32, 0)),
+          quotedName(first.name) + " does not overlap " + quotedName(second.name)};
+}
+
 class Measurer {
 public:
-  Measurer(const Model &model, const std::vector<ArrayId> &arrays) : model(model) {
+  Measurer(const Model &model, const std::vector<ArrayId> &arrays, bool isForDevice)
+      : model(model), isForDevice(isForDevice) {
     for (const ArrayId array : arrays)
       uses[array];
   }
+
+  /// What must be checked before the pass.
+  std::vector<Assumption> assumptions;
 
   std::optional<Measurement> run() {
     for (const Statement &statement : model.statements)
@@ -95,7 +125,13 @@ public:
       own += workOf(body) * std::pow(typicalTrips, statement.loops.size());
       whole += workOf(statement.body) * std::pow(typicalTrips, statement.loops.size());
     }
-    if (own * leastRatio > whole || !seesFinalValues(slice) || mayBeMisled(slice))
+    if (own * (isForDevice ? leastRatioOnDevice : leastRatioOnHost) > whole ||
+        (isForDevice && roundsAnything(slice)) || !seesFinalValues() ||
+        (model.region.earlyExit && !firstRoundSuffices(slice)))
+      return std::nullopt;
+    if (isForDevice && mayBeMisled(slice))
+      assumeApart(slice);
+    if (mayBeMisled(slice))
       return std::nullopt;
     for (const auto &[array, own] : uses)
       conclude(model.arrays[array].span.value(), own);
@@ -116,7 +152,9 @@ private:
   using Keys = std::vector<std::size_t>; ///< indices of extremes
 
   const Model &model;
+  bool isForDevice;
   Measurement result;
+  std::set<ArrayId> apart; ///< from all that the nest writes, by the `assumptions`
   std::vector<Extremes> extremes;
   std::map<ArrayId, std::vector<Use>> uses;
 
@@ -212,46 +250,119 @@ private:
     return noted;
   }
 
-  /// Whether it loads only from arrays of the program that the nest does not write.
-  bool seesFinalValues(const Block &slice) const {
+  /// Whether it loads only elements of the program's arrays that the nest does not write.
+  bool seesFinalValues() const {
     bool sees = true;
-    forEachExpr(slice, [&](const Expr &expr) {
-      if (!expr.is(Op::Load))
-        return;
-      const std::optional<ArrayId> root = arrayOf(model, rootOf(expr));
-      const auto isWrittenRow = [&](const Array &array) { return array.rows && array.isWritten; };
-      sees = sees && root && model.arrays[*root].kind == Array::Kind::Memory &&
-             !model.arrays[*root].isWritten &&
-             (arrayOf(model, expr[0]) || llvm::none_of(model.arrays, isWrittenRow));
-    });
+    for (const auto &[statement, body] : llvm::zip(model.statements, result.bodies))
+      forEachExpr(body, [&](const Expr &expr) {
+        if (!expr.is(Op::Load))
+          return;
+        const std::optional<ArrayId> root = arrayOf(model, rootOf(expr));
+        const auto isWrittenRow = [&](const Array &array) { return array.rows && array.isWritten; };
+        sees = sees && root && model.arrays[*root].kind == Array::Kind::Memory &&
+               (!model.arrays[*root].isWritten || (isForDevice && missesStores(statement, expr))) &&
+               (arrayOf(model, expr[0]) || llvm::none_of(model.arrays, isWrittenRow));
+      });
     return sees;
   }
 
-  bool mayBeOverwritten(Type type, const AccessRef &info) const {
+  /// As the load of one field does, if the nest stores only to others.
+  bool missesStores(const Statement &statement, const Expr &load) const {
+    const std::vector<const Access *> reads = accessesOf(statement, load);
+    return !reads.empty() && llvm::all_of(reads, [&](const Access *read) {
+      return llvm::none_of(accessesOf(model, read->array), [&](const Access *other) {
+        return other->isWrite && !other->elements.range().is_disjoint(read->elements.range());
+      });
+    });
+  }
+
+  /// Arrays whose spans need no pass can be checked for overlap before it.
+  void assumeApart(const Block &slice) {
+    const auto isKnown = [&](ArrayId id) {
+      return model.arrays[id].kind == Array::Kind::Memory && model.arrays[id].span &&
+             !uses.contains(id);
+    };
+    forEachExpr(slice, [&](const Expr &expr) {
+      const std::optional<ArrayId> id = expr.is(Op::Load) ? arrayOf(model, expr[0]) : std::nullopt;
+      if (!id || apart.contains(*id) || mayBeAssignedScalar(expr.type(), expr.access()))
+        return;
+      std::vector<Assumption> checks;
+      for (const auto &[other, written] : llvm::enumerate(model.arrays)) {
+        if (other == id || !written.isWritten || !firstUseOf(model, other))
+          continue;
+        if (!isKnown(*id) || !isKnown(other))
+          return;
+        checks.push_back(doNotOverlap(model.arrays[*id], written));
+      }
+      llvm::append_range(assumptions, checks);
+      apart.insert(*id);
+    });
+  }
+
+  /// The pass cannot know where a solver ends. So it must be alike in all rounds, and load only
+  /// what the first round does before any exit.
+  bool firstRoundSuffices(const Block &slice) const {
+    const auto exit = llvm::find_if(model.statements, std::mem_fn(&Statement::mayExitEarly));
+    if (exit == model.statements.end() || exit->loops.empty())
+      return false;
+    const AffineLoop &solver = model.loops[exit->loops.front()];
+    const VarSet changing = assignedVars(slice), extremes = assignedVars(result.start);
+    if (readVars(slice).contains(solver.dimension) ||
+        llvm::any_of(solver.exposed, [&](const Var &var) {
+          return changing.contains(var) && !extremes.contains(var);
+        }))
+      return false;
+    return llvm::all_of(llvm::enumerate(model.statements, result.bodies), [&](const auto &each) {
+      const auto &[id, statement, body] = each;
+      bool mayFault = false;
+      forEachExpr(body, [&](const Expr &expr) {
+        mayFault |= llvm::is_contained({Op::Load, Op::Div, Op::Rem}, expr.op());
+      });
+      if (mayFault && &statement >= &*exit)
+        return false;
+      if (body.empty() || !llvm::is_contained(solver.statements, id))
+        return true;
+      const isl::set rounds = roundsOf(*exit);
+      const isl::set always = isl::manage(
+          isl_set_reset_tuple_id(isl_set_project_out(statement.domain.copy(), isl_dim_set, 0, 1)));
+      return isl::manage(isl_set_reset_tuple_id(statement.domain.copy()))
+          .is_equal(isl::manage(isl_set_flat_product(rounds.copy(), always.copy())));
+    });
+  }
+
+  bool mayAlias(Type loaded, const AccessRef &info, Type stored, bool storesAnyType) const {
     const auto kindOf = [](Type each) {
       return isInteger(each) ? integerType(sizeOf(each), true) : each;
     };
     const auto isAny = [&](Type each, bool anyType) {
       return !model.region.strictAliasing || anyType || kindOf(each) == Type::I8;
     };
-    const auto overwrites = [&](Type stored, bool anyType) {
-      return isAny(type, info && info->anyType) || isAny(stored, anyType) ||
-             kindOf(stored) == kindOf(type);
-    };
+    return isAny(loaded, info && info->anyType) || isAny(stored, storesAnyType) ||
+           kindOf(stored) == kindOf(loaded);
+  }
+
+  bool mayBeAssignedScalar(Type type, const AccessRef &info) const {
     const VarSet assigned = assignedVars(model.region.body);
-    return llvm::any_of(model.region.promotedScalars,
-                        [&](const PromotedScalar &promoted) {
-                          return assigned.contains(promoted.var) && !isUnaliased(promoted) &&
-                                 overwrites(promoted.var->type,
-                                            promoted.access && promoted.access->anyType);
-                        }) ||
+    return llvm::any_of(model.region.promotedScalars, [&](const PromotedScalar &promoted) {
+      return assigned.contains(promoted.var) && !isUnaliased(promoted) &&
+             mayAlias(type, info, promoted.var->type, promoted.access && promoted.access->anyType);
+    });
+  }
+
+  bool mayBeOverwritten(Type type, const AccessRef &info) const {
+    return mayBeAssignedScalar(type, info) ||
            llvm::any_of(model.statements, [&](const Statement &statement) {
              return llvm::any_of(statement.accesses, [&](const Access &access) {
                const Array::Kind kind = model.arrays[access.array].kind;
                return access.isWrite && kind != Array::Kind::Scalar && kind != Array::Kind::Local &&
-                      overwrites(access.type, access.anyType);
+                      mayAlias(type, info, access.type, access.anyType);
              });
            });
+  }
+
+  bool mayBeOverwritten(const Expr &load) const {
+    const std::optional<ArrayId> array = arrayOf(model, load[0]);
+    return !(array && apart.contains(*array)) && mayBeOverwritten(load.type(), load.access());
   }
 
   bool isUnaliased(const PromotedScalar &promoted) const {
@@ -274,8 +385,7 @@ private:
         stale.insert(array.pointer);
     const auto isStale = [&](const Expr &expr) {
       return anyOf(expr, [&](const Expr &part) {
-        return stale.contains(part.var()) ||
-               (part.is(Op::Load) && mayBeOverwritten(part.type(), part.access()));
+        return stale.contains(part.var()) || (part.is(Op::Load) && mayBeOverwritten(part));
       });
     };
     // The model's own loops are no part of the slice, and neither are the tests around them.
@@ -327,7 +437,32 @@ private:
   }
 };
 
+/// Its ends are the variables that the pass sets.
+Span measuredSpanOf(const Array &array) {
+  return {makeVar(array.name + "_least", Type::I64), makeVar(array.name + "_most", Type::I64),
+          boolean(false), false, true};
+}
+
+void measureOrForget(Model &model, const std::vector<ArrayId> &arrays, bool isForDevice) {
+  if (arrays.empty())
+    return;
+  Measurer measurer(model, arrays, isForDevice);
+  if (model.region.inspection.empty())
+    model.measurement = measurer.run();
+  if (model.measurement)
+    llvm::append_range(model.assumptions, measurer.assumptions);
+  else
+    for (const ArrayId id : arrays)
+      model.arrays[id].span.reset();
+}
+
 } // namespace
+
+void measureForDevice(Model &model, const std::vector<ArrayId> &arrays) {
+  for (const ArrayId id : arrays)
+    model.arrays[id].span = measuredSpanOf(model.arrays[id]);
+  measureOrForget(model, arrays, true);
+}
 
 void measureScatters(Model &model, FloatMode mode) {
   std::vector<ArrayId> measured;
@@ -335,8 +470,7 @@ void measureScatters(Model &model, FloatMode mode) {
     Array &array = model.arrays[id];
     if (array.kind != Array::Kind::Memory || array.span || !array.pointer->pointee)
       return;
-    array.span = Span{makeVar(array.name + "_least", Type::I64),
-                      makeVar(array.name + "_most", Type::I64), boolean(false), false, true};
+    array.span = measuredSpanOf(array);
     measured.push_back(id);
   };
   bool hasScatter = false;
@@ -353,11 +487,7 @@ void measureScatters(Model &model, FloatMode mode) {
     for (ArrayId id = 0; id < model.arrays.size(); ++id)
       if (!model.arrays[id].isWritten)
         measure(id);
-  if (!measured.empty() && !model.region.earlyExit && model.region.inspection.empty())
-    model.measurement = Measurer(model, measured).run();
-  if (!model.measurement)
-    for (const ArrayId id : measured)
-      model.arrays[id].span.reset();
+  measureOrForget(model, measured, false);
 }
 
 } // namespace parcc
