@@ -73,13 +73,16 @@ PlanShape shapeOf(const Analysis &analysis, const Plan &plan) {
   return shape;
 }
 
+/// Whether threads run the nest where the target cannot, or should not.
+enum class Fallback : std::uint8_t { Threads, Original };
+
 /// One try at a region, at one precision.
 class PipelineRun {
 public:
   PipelineRun(const NormalRegion &normal, Precision precision, const Settings &settings,
-              const Tracer &trace, bool isRequired)
+              const Tracer &trace, bool isRequired, Fallback fallback = Fallback::Threads)
       : context(settings.islBudget), normal(normal), precision(precision), settings(settings),
-        trace(trace), isRequired(isRequired) {}
+        trace(trace), isRequired(isRequired), fallback(fallback) {}
 
   /// Set if that is why `run` has refused.
   std::optional<CertainOverlap> overlap;
@@ -99,7 +102,8 @@ public:
     const Target &wanted = targetOf(settings.target), &host = hostOf(wanted);
     std::optional<Refusal> obstacle = wanted.findObstacle(model, settings.floatMode);
     // Of several loops, some may suit the target on their own.
-    if (obstacle && (countLoops(model.top) > 1 || mayMeasureEachStep(model, verdicts)))
+    if (obstacle && (fallback == Fallback::Original || countLoops(model.top) > 1 ||
+                     mayMeasureEachStep(model, verdicts)))
       return *obstacle;
     Refusable<Plan> best = planBestOrApart(analysis, obstacle ? host : wanted, verdicts);
     std::optional<Plan> isolated = best ? std::nullopt : planAroundRecurrences(analysis, host);
@@ -128,6 +132,7 @@ private:
   const Settings &settings;
   const Tracer &trace;
   bool isRequired;
+  Fallback fallback;
   std::list<Model> models;
   std::list<Analysis> analyses;
   std::optional<Analysis> apart; ///< no rewritten region inherits its assumption
@@ -212,8 +217,8 @@ private:
   Refusable<Nest> lowerWithFallbacks(const Analysis &analysis,
                                      const std::vector<Plan> &plans) const {
     PARCC_WITHIN_BUDGET((verifyPlan(analysis.dependences, plans.back(), settings), true));
-    if (const Target *fallback = plans.back().target->fallback())
-      if (const Refusable<Plan> further = plan(analysis, *fallback)) {
+    if (const Target *next = plans.back().target->fallback(); next && fallback == Fallback::Threads)
+      if (const Refusable<Plan> further = plan(analysis, *next)) {
         std::vector<Plan> more = plans;
         more.push_back(*further);
         if (Refusable<Nest> nest = lowerWithFallbacks(analysis, more))
@@ -300,6 +305,16 @@ Refusable<Nest> run(const ir::Region &source, const Settings &settings, const Tr
   const bool isRemote = !targetOf(settings.target).runsOnHost();
   NormalRegion normal =
       PARCC_TRY(normalize(source, isRemote ? Generators::Jump : Generators::Leave, trace));
+  // The host is faster if it stops at the first hit.
+  if (std::optional<ir::Region> region =
+          isRemote ? searchAsReduction(normal.region) : std::nullopt) {
+    const NormalRegion reduction{trace("normalized", std::move(*region)), normal.needs};
+    PipelineRun pipeline(reduction, Precision::Exact, settings, trace, isRequired,
+                         Fallback::Original);
+    if (Refusable<Nest> nest = pipeline.run(verdicts))
+      return nest;
+    verdicts.clear();
+  }
   if (isRemote)
     normal.region = withEarlyExit(normal.region);
   normal.region = trace("normalized", std::move(normal.region));

@@ -82,6 +82,12 @@ bool callsAlgorithm(const Stmt *stmt) {
          });
 }
 
+/// Threads gain nothing on it, but a device may hold its range.
+bool isFindCall(const CallExpr *call) {
+  const FunctionDecl *callee = call->getDirectCallee();
+  return isStandard(callee) && !callee->isCXXClassMember() && identifierOf(callee) == "find";
+}
+
 /// Whether a statement may stand between two loops of a region.
 bool isSimple(const Stmt *stmt) {
   return isa<Expr, NullStmt>(stmt) && !anyNode(stmt, llvm::IsaPred<StmtExpr>);
@@ -203,7 +209,7 @@ private:
     const auto *call = dyn_cast<CallExpr>(stmt);
     if (!call || !call->getDirectCallee() ||
         !isa<DeclRefExpr>(call->getCallee()->IgnoreParenImpCasts()) ||
-        !callsAlgorithm(call->getCallee()) ||
+        !(callsAlgorithm(call->getCallee()) || isFindCall(call)) ||
         llvm::any_of(
             ancestors,
             llvm::IsaPred<UnaryExprOrTypeTraitExpr, CXXNoexceptExpr, CXXTypeidExpr, ConstantExpr>))

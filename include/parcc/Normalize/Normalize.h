@@ -40,4 +40,8 @@ Refusable<NormalRegion> normalize(const ir::Region &region, Generators generator
 /// until a test of their results. Analysis can then look into that loop.
 ir::Region withEarlyExit(const ir::Region &region);
 
+/// If the region is one search with a cheap test, through a container or a declared array: the same
+/// as a reduction over the whole range, which a device can run.
+std::optional<ir::Region> searchAsReduction(const ir::Region &region);
+
 } // namespace parcc
