@@ -10,6 +10,7 @@
 #include "Rebuild.h"
 #include "Verdicts.h"
 #include "parcc/Driver/Translate.h"
+#include "parcc/Target/Target.h"
 #include "llvm/Support/FileSystem.h"
 
 namespace parcc::driver {
@@ -66,15 +67,17 @@ private:
            });
   }
 
+  static void parse(Input &input) {
+    llvm::consumeError(SourceFile::parse(input.path, readFile(input.path), input.readingFlags)
+                           .moveInto(input.parsed));
+  }
+
   void readProgram() {
     outside = outsideOf(groupFlags(leader().flags), hostCompiler(leader().isCxx));
     // Several files are read side by side. For one, the tree is kept for its translation, which
     // also reports any error.
-    if (Input &only = inputs.front(); inputs.size() == 1) {
-      llvm::consumeError(SourceFile::parse(only.path, readFile(only.path), only.readingFlags)
-                             .moveInto(only.parsed));
-      return;
-    }
+    if (inputs.size() == 1)
+      return parse(inputs.front());
     const ScratchFolder folder;
     const Log log(folder / "log");
     const std::vector<bool> isRead = runApart(inputs.size(), [&](std::size_t index) {
@@ -93,6 +96,20 @@ private:
         owners.push_back(index);
       }
     }
+    if (!targetOf(options.settings.target).runsOnHost())
+      linkFiles();
+  }
+
+  /// A device cannot call the host's code, so a kernel must inline its callees from any file. The
+  /// caller's file tests their premises, and so must be built with the same flags.
+  void linkFiles() {
+    for (const std::size_t index : owners)
+      parse(inputs[index]);
+    for (Input &caller : inputs)
+      for (const Input &other : inputs)
+        if (&caller != &other && caller.parsed && other.parsed && caller.isCxx == other.isCxx &&
+            caller.readingFlags == other.readingFlags)
+          caller.parsed->linkWith(*other.parsed);
   }
 
   AllFindings judge() {
@@ -106,7 +123,7 @@ private:
                   : "parcc crashed; please report it with this program";
       return {};
     }
-    if (parsed) {
+    if (bitcodes.empty()) {
       if (parsed->bitcode().empty())
         return {};
       bitcodes = {parsed->bitcode().str()};

@@ -24,6 +24,13 @@ StatementRange rangeBetween(const Position &first, const Position &last) {
   return statementRange;
 }
 
+void addPremises(ir::Premises &premises, const ir::Premises &more) {
+  for (const auto part : {&ir::Premises::atStart, &ir::Premises::atEnd, &ir::Premises::facts})
+    for (const std::string &premise : more.*part)
+      if (!llvm::is_contained(premises.*part, premise))
+        (premises.*part).push_back(premise);
+}
+
 /// `whole` holds all the text that the evaluation has read.
 Refusable<Extraction> conclude(frontend::Unit &unit, const StatementRange &whole,
                                frontend::Evaluation evaluation, const Place &place) {
@@ -36,11 +43,16 @@ Refusable<Extraction> conclude(frontend::Unit &unit, const StatementRange &whole
   region.place = place;
   region.id = place.str();
   region.name = whole.start.regionName;
-  return Extraction{region, frontend::makeSite(unit, whole, evaluation, reliance),
-                    frontend::findSmallSizes(unit, whole, evaluation)};
+  Refusable<ir::Site> site = frontend::makeSite(unit, whole, evaluation, reliance);
+  if (site)
+    for (const ir::Premises &premises : evaluation.foreignPremises)
+      addPremises(site->premises, premises);
+  return Extraction{region, site, frontend::findSmallSizes(unit, whole, evaluation)};
 }
 
 } // namespace
+
+void SourceFile::linkWith(const SourceFile &other) { unit->linked.push_back(other.unit.get()); }
 
 bool SourceFile::isCxx() const { return unit->context.getLangOpts().CPlusPlus; }
 bool SourceFile::isModuleUnit() const { return unit->context.getCurrentNamedModule(); }

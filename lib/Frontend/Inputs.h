@@ -26,6 +26,7 @@ struct Evaluation {
   bool multipliesComplex = false;
   bool elidesCopy = false;   ///< one that would run code of the user's
   unsigned mostCaptures = 0; ///< of the closures that it reads and that were made outside it
+  std::vector<ir::Premises> foreignPremises; ///< of the functions of other files that it inlines
 };
 
 class Inputs {

@@ -1,5 +1,6 @@
 #include "../Premises.h"
 #include "Evaluator.h"
+#include "OtherFiles.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
@@ -223,15 +224,39 @@ ir::Expr Inliner::call(const CallExpr *expr, const Location *target) {
     emit(ir::Require{ir::boolean(false), placeOf(expr), quoted(callee) + " does not call itself"});
     return {};
   }
-  const FunctionDecl *definition = definitionOf(callee, expr);
+  const std::optional<ForeignFunction> foreign = findInOtherFiles(unit, callee);
+  const FunctionDecl *definition = foreign ? callee : definitionOf(callee, expr);
   Location object;
   const std::vector<Location> values =
       evaluateArguments(definition, arguments, [&] { object = locateObject(); });
   if (assigns && method && method->isCopyAssignmentOperator() &&
       heap.assignWorkVector(object, values.front()))
     return object.address;
-  return inlineCall(definition, expr, object.address ? memory.addressOf(object) : ir::Expr(),
-                    values, target);
+  const ir::Expr self = object.address ? memory.addressOf(object) : ir::Expr();
+  return foreign ? inlineForeignCall(*foreign, self, values, target)
+                 : inlineCall(definition, expr, self, values, target);
+}
+
+ir::Expr Inliner::inlineForeignCall(const ForeignFunction &function, const ir::Expr &object,
+                                    const std::vector<Location> &arguments,
+                                    const Location *target) {
+  // What it does with a pointer is not noted here, so it may reach beyond any member.
+  std::vector<ir::Expr> passed = {object};
+  for (const Location &argument : arguments)
+    passed.push_back(argument.value ? argument.value : argument.address);
+  for (const ir::Expr &value : passed)
+    if (value && value.is(ir::Op::Symbol))
+      refuse(Reason::Call, nullptr, "it calls a function through a pointer");
+    else if (value && value.type() == ir::Type::Ptr)
+      inputs.noteReachBeyond(value, INT64_MAX);
+  const ForeignCall call = evaluateInOtherFile(unit, ordering, function, object, arguments, target);
+  for (const ir::Stmt &stmt : call.storage)
+    emitter.reserve(*stmt.as<ir::Allocate>());
+  for (const ir::Stmt &stmt : call.code)
+    emit(stmt);
+  memory.notePossibleWrite();
+  evaluation.foreignPremises.push_back(call.premises);
+  return call.result;
 }
 
 void Inliner::bindParameters(ArrayRef<Location> arguments) {

@@ -3,6 +3,8 @@
 
 namespace parcc::frontend {
 
+struct ForeignFunction;
+
 /// Calls of functions that have a body.
 class Inliner : Part {
 public:
@@ -22,6 +24,8 @@ public:
 private:
   const clang::FunctionDecl *calleeOf(const clang::CallExpr *expr);
   Location evaluateArgument(const clang::ParmVarDecl *parameter, const clang::Expr *argument);
+  ir::Expr inlineForeignCall(const ForeignFunction &function, const ir::Expr &object,
+                             const std::vector<Location> &arguments, const Location *target);
   void bindParameters(llvm::ArrayRef<Location> arguments);
   void runBody();
   void returnValue(const clang::Expr *expr, const clang::Stmt *stmt);

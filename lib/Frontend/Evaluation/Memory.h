@@ -35,6 +35,8 @@ public:
   /// Objects that are built again, at another address, because the site cannot pass them.
   const ir::VarSet &standIns() const { return copies; }
   std::size_t writeCount() const { return writes; }
+  /// For code from another evaluator.
+  void notePossibleWrite() { ++writes; }
 
 private:
   ir::VarSet ownObjects, copies;

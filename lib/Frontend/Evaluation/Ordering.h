@@ -16,6 +16,8 @@ public:
   void refuseIfOnlyGccElides(const clang::ReturnStmt *stmt);
   void assumeRunTime(const clang::Stmt *test);
   void refuseWhatIsUnspecified(const ir::Block &body);
+  /// Only the caller can tell whether the arguments of another file's function are the same memory.
+  void adopt(const Ordering &callee) { llvm::append_range(unordered, callee.unordered); }
 
 private:
   /// The code of operands that compilers evaluate in different orders.
