@@ -6,19 +6,33 @@
 namespace parcc::lowering {
 namespace {
 
-/// The pass only widens ranges, so a loop whose iterations are all alike needs only its first.
-Block withoutRepetitions(const Block &pass, const VarSet &extremes) {
-  return rewriteStmts(pass, [&](const Stmt &stmt) -> Block {
-    const auto *loop = stmt.as<For>();
-    if (!loop || loop->step < 0)
-      return {stmt};
-    const VarSet assigned = assignedVars({stmt});
-    const bool varies = llvm::any_of(flowOf(loop->body).exposed, [&](const Var &var) {
+/// The pass only widens ranges, so code that is alike in all iterations need run only once.
+Block withoutRepetitions(const For &loop, const VarSet &extremes) {
+  const VarSet assigned = assignedVars({loop});
+  const auto varies = [&](const Block &code) {
+    return llvm::any_of(flowOf(code).exposed, [&](const Var &var) {
       return assigned.contains(var) && !extremes.contains(var);
     });
-    return varies ? Block{stmt}
-                  : when(less(cast(loop->end.type(), loop->begin), loop->end), loop->body);
-  });
+  };
+  if (loop.step > 0 && !varies(loop.body))
+    return when(less(cast(loop.end.type(), loop.begin), loop.end), loop.body);
+  // A loop that swaps its buffers is unrolled, and tests its counter before each copy of the body.
+  Block block;
+  For once = loop;
+  for (Stmt &part : once.body) {
+    const If *test = part.as<If>();
+    If branch = test && test->otherwise.empty() ? *test : If{boolean(true), {part}};
+    if (!hasLoop(branch.then) || varies(branch.then) ||
+        anyOf(branch.condition, [&](const Expr &read) {
+          return read.var() != loop.counter && assigned.contains(read.var());
+        }))
+      return {loop};
+    const Var isDue = define(block, "is_due", boolean(true));
+    branch.then.push_back(Assign{isDue, boolean(false)});
+    part = If{both(isDue, branch.condition), branch.then};
+  }
+  block.push_back(once);
+  return block;
 }
 
 } // namespace
@@ -34,7 +48,10 @@ Block measure(Lowering &lowering) {
   Block body = measurement.start;
   const Block pass =
       Loops(lowering, serial, {}).write([&](StatementId id) { return measurement.bodies[id]; });
-  append(body, withoutRepetitions(pass, assignedVars(measurement.start)));
+  const VarSet extremes = assignedVars(measurement.start);
+  append(body, rewriteStmts(pass, [&](const Stmt &stmt) {
+           return stmt.is<For>() ? withoutRepetitions(*stmt.as<For>(), extremes) : Block{stmt};
+         }));
   append(body, measurement.conclusion);
 
   // A function of its own leaves the caller's variables as they are.

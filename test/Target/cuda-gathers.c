@@ -43,6 +43,17 @@ int solve(int n, const int *next, double *x, double *y) {
   return rounds;
 }
 
+// Each buffer is measured in the first step that reads it.
+void swapping(int n, int steps, const int *next, double *x, double *y) {
+  // CHECK: .c:[[@LINE+1]]:3: runs=2 parallel_runs=2
+  for (int step = 0; step < steps; step++) {
+    for (int i = 0; i < n; i++)
+      y[i] = 0.5 * (x[i] + x[next[i]]);
+    double *other = x;
+    x = y, y = other;
+  }
+}
+
 // No round gets as far as `late`, which cannot be read.
 void endsAtOnce(int n, const int *late, double *x, double *y) {
   while (1) {
@@ -134,6 +145,7 @@ int main(void) {
   multiply(N, starts, columns, values, y, y), show(y);
   multiply(N, empty, NULL, NULL, NULL, y), show(y);
   printf("%d\n", solve(N, columns, x, y)), show(y);
+  swapping(N, 1, columns, x, y), swapping(N, 7, columns, x, y), show(y);
   endsAtOnce(N, NULL, x, y);
   count(N, starts, columns, columns, next);
   printf("%d\n", next[1] + next[N - 1]);
