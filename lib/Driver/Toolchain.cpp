@@ -57,16 +57,15 @@ Words cudaLibraries() {
 
 /// If the user names no GPU, the code is built for the one that it was sized for. The driver can
 /// compile its PTX for any newer one, and a second PTX for the older ones that parcc knows.
-Words architectureFlags(unsigned named) {
-  if (named != 0)
-    return {"-arch=sm_" + std::to_string(named)};
+/// `--cflags` leaves these out, as they would clash with the user's own `-arch` or `-ptx`.
+Words defaultArchitectureFlags() {
   const auto generate = [](const std::string &kind, unsigned arch) {
     const std::string number = std::to_string(arch);
     return "-gencode=arch=compute_" + number + ",code=" + kind + '_' + number;
   };
-  const unsigned sized = multiprocessorOf(named).arch;
+  const unsigned sized = multiprocessorOf(0).arch;
   const std::set<unsigned> installed = nvccArchitectures();
-  if (!installed.empty() && !installed.contains(sized))
+  if (!installed.contains(sized))
     return {};
   Words flags = {generate("sm", sized), generate("compute", sized)};
   if (const auto oldest = installed.lower_bound(knownMultiprocessors().front().arch);
@@ -205,7 +204,9 @@ Words Toolchain::cflags() const {
     Words flags = {includeFlag()};
     if (options.settings.floatMode == FloatMode::Strict)
       flags = flags + Words{"--fmad=false", "-Xcompiler=-ffp-contract=off"};
-    return flags + architectureFlags(options.settings.cudaArch);
+    if (options.settings.cudaArch != 0)
+      flags.push_back("-arch=sm_" + std::to_string(options.settings.cudaArch));
+    return flags;
   }
   case Target::CudaEmulator:
     break;
@@ -237,7 +238,8 @@ std::string Toolchain::runtimeHeader(bool isOrdered) const {
 
 Words Toolchain::deviceCompiler() const {
   if (options.target == Target::Cuda)
-    return nvcc() + Words{"-O3", "-Xcompiler=-fPIC"} + cflags();
+    return nvcc() + Words{"-O3", "-Xcompiler=-fPIC"} + cflags() +
+           (options.settings.cudaArch == 0 ? defaultArchitectureFlags() : Words());
   return hostCompiler(true) + Words{"-O1", "-g", "-fPIC", "-fsanitize-coverage=trace-pc"} +
          cflags();
 }
