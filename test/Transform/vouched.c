@@ -43,7 +43,7 @@ KERNEL void finalCounter(int *to, const int *length, int n) {
 KERNEL void scans(int *to, const int *from, int n) {
   int sum = 0;
 #pragma parcc independent
-  for (int i = 0; i < n; i++) { // expect: serial
+  for (int i = 0; i < n; i++) { // expect: serial on threads
     to[same[i]] = i % 3;
     totals[i] = sum += from[i];
   }
@@ -78,7 +78,7 @@ KERNEL int labelOfBest(int *to, double *other, const int *labels, int n) {
   double best = 1e9;
   int label = 0;
 #pragma parcc independent
-  for (int i = 0; i < n; i++) { // expect: serial
+  for (int i = 0; i < n; i++) { // expect: serial on threads
     if (data[i] < best)
       best = data[i], label = labels[order[i]];
     to[order[i]] = -7;
@@ -105,7 +105,7 @@ KERNEL void accumulate(const double *from, int n) {
 KERNEL void lagging(double *to, const double *from, int n) {
   double previous = 0;
 #pragma parcc independent
-  for (int i = 0; i < n; i++) { // expect: serial
+  for (int i = 0; i < n; i++) { // expect: serial on threads
     const double value = from[i];
     to[same[i]] = value - previous;
     previous = value;
