@@ -6,6 +6,7 @@
 #include "parcc/Normalize/Normalize.h"
 #include "parcc/Target/InPlace.h"
 #include "parcc/Target/Sketch.h"
+#include "parcc/Transform/Extents.h"
 #include "parcc/Transform/Measurement.h"
 #include "parcc/Transform/Rewrites.h"
 #include "llvm/ADT/STLExtras.h"
@@ -46,6 +47,19 @@ const Target &hostOf(const Target &target) {
   return *last;
 }
 
+std::ptrdiff_t countLoops(const std::vector<Node> &nodes) {
+  return llvm::count_if(nodes, [](Node node) { return node.isLoop; });
+}
+
+/// A time loop may write the indices that its inner loops only read.
+bool mayMeasureEachStep(const Model &model, const std::vector<LoopVerdict> &verdicts) {
+  if (model.loops.empty() || countLoops(model.loops.front().children) < 2)
+    return false;
+  const auto outer = std::ranges::find(verdicts, model.loops.front().source.id, &LoopVerdict::loop);
+  return outer != verdicts.end() && outer->verdict != Verdict::Parallel &&
+         !unboundedArraysOf(model).empty();
+}
+
 PlanShape shapeOf(const Analysis &analysis, const Plan &plan) {
   PlanShape shape{.testsEachRead = !analysis.checks.watched.empty(),
                   .onlyShares = analysis.transforms.empty() && !isReordered(plan)};
@@ -59,13 +73,16 @@ PlanShape shapeOf(const Analysis &analysis, const Plan &plan) {
   return shape;
 }
 
+/// Whether threads run the nest where the target cannot, or should not.
+enum class Fallback : std::uint8_t { Threads, Original };
+
 /// One try at a region, at one precision.
 class PipelineRun {
 public:
   PipelineRun(const NormalRegion &normal, Precision precision, const Settings &settings,
-              const Tracer &trace, bool isRequired)
+              const Tracer &trace, bool isRequired, Fallback fallback = Fallback::Threads)
       : context(settings.islBudget), normal(normal), precision(precision), settings(settings),
-        trace(trace), isRequired(isRequired) {}
+        trace(trace), isRequired(isRequired), fallback(fallback) {}
 
   /// Set if that is why `run` has refused.
   std::optional<CertainOverlap> overlap;
@@ -85,7 +102,8 @@ public:
     const Target &wanted = targetOf(settings.target), &host = hostOf(wanted);
     std::optional<Refusal> obstacle = wanted.findObstacle(model, settings.floatMode);
     // Of several loops, some may suit the target on their own.
-    if (obstacle && llvm::count_if(model.top, [](Node node) { return node.isLoop; }) > 1)
+    if (obstacle && (fallback == Fallback::Original || countLoops(model.top) > 1 ||
+                     mayMeasureEachStep(model, verdicts)))
       return *obstacle;
     Refusable<Plan> best = planBestOrApart(analysis, obstacle ? host : wanted, verdicts);
     std::optional<Plan> isolated = best ? std::nullopt : planAroundRecurrences(analysis, host);
@@ -114,9 +132,20 @@ private:
   const Settings &settings;
   const Tracer &trace;
   bool isRequired;
+  Fallback fallback;
   std::list<Model> models;
   std::list<Analysis> analyses;
   std::optional<Analysis> apart; ///< no rewritten region inherits its assumption
+
+  /// Threads need no extents, so the model gets none unless they let the target run it.
+  void boundForCopies(Model &model, const Target &target) const {
+    const std::vector<Array> arrays = model.arrays;
+    const std::vector<Assumption> magnitudes = model.magnitudes, assumptions = model.assumptions;
+    findExtents(model);
+    if (target.findObstacle(model, settings.floatMode))
+      std::tie(model.arrays, model.magnitudes, model.assumptions, model.measurement) =
+          std::tie(arrays, magnitudes, assumptions, std::nullopt);
+  }
 
   /// A rewritten region inherits the assumptions under which it was rewritten.
   Refusable<const Analysis *> analyse(const Rewritten &input, const Analysis *origin) {
@@ -127,6 +156,8 @@ private:
       llvm::append_range(model.assumptions, origin->dependences.model.assumptions);
       llvm::append_range(model.assumptions, origin->dependences.assumptions);
     }
+    if (const Target &target = targetOf(settings.target); !target.runsOnHost())
+      PARCC_WITHIN_BUDGET((boundForCopies(model, target), true));
     const Dependences dependences =
         trace("dependences", PARCC_WITHIN_BUDGET(computeDependences(model)));
     PARCC_WITHIN_BUDGET((measureScatters(model, settings.floatMode), true));
@@ -186,8 +217,8 @@ private:
   Refusable<Nest> lowerWithFallbacks(const Analysis &analysis,
                                      const std::vector<Plan> &plans) const {
     PARCC_WITHIN_BUDGET((verifyPlan(analysis.dependences, plans.back(), settings), true));
-    if (const Target *fallback = plans.back().target->fallback())
-      if (const Refusable<Plan> further = plan(analysis, *fallback)) {
+    if (const Target *next = plans.back().target->fallback(); next && fallback == Fallback::Threads)
+      if (const Refusable<Plan> further = plan(analysis, *next)) {
         std::vector<Plan> more = plans;
         more.push_back(*further);
         if (Refusable<Nest> nest = lowerWithFallbacks(analysis, more))
@@ -209,7 +240,7 @@ private:
               .value_or(std::nullopt);
       const Refusable<const Analysis *> other =
           variant ? analyse(*variant, analysis) : Refusable<const Analysis *>(nullptr);
-      if (!other || !*other)
+      if (!other || !*other || target.findObstacle((*other)->dependences.model, settings.floatMode))
         continue;
       // On threads, fusion takes no risk, and its gain may be small beside the nest's other loops.
       const bool fuses = target.runsOnHost() &&
@@ -274,6 +305,16 @@ Refusable<Nest> run(const ir::Region &source, const Settings &settings, const Tr
   const bool isRemote = !targetOf(settings.target).runsOnHost();
   NormalRegion normal =
       PARCC_TRY(normalize(source, isRemote ? Generators::Jump : Generators::Leave, trace));
+  // The host is faster if it stops at the first hit.
+  if (std::optional<ir::Region> region =
+          isRemote ? searchAsReduction(normal.region) : std::nullopt) {
+    const NormalRegion reduction{trace("normalized", std::move(*region)), normal.needs};
+    PipelineRun pipeline(reduction, Precision::Exact, settings, trace, isRequired,
+                         Fallback::Original);
+    if (Refusable<Nest> nest = pipeline.run(verdicts))
+      return nest;
+    verdicts.clear();
+  }
   if (isRemote)
     normal.region = withEarlyExit(normal.region);
   normal.region = trace("normalized", std::move(normal.region));

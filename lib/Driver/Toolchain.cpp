@@ -3,7 +3,9 @@
 #include "Failure.h"
 #include "Launchers.h"
 #include "Precompiled.h"
+#include "Process.h"
 #include "parcc/Frontend/Frontend.h"
+#include "parcc/Target/Occupancy.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -51,6 +53,25 @@ Words cudaLibraries() {
     if (line.consume_front("#$ LIBRARIES="))
       llvm::append_range(words, splitCommandLine(line));
   return words + Words{"-lcudart_static", "-lstdc++", "-lrt"};
+}
+
+/// If the user names no GPU, the code is built for the one that it was sized for. The driver can
+/// compile its PTX for any newer one, and a second PTX for the older ones that parcc knows.
+/// `--cflags` leaves these out, as they would clash with the user's own `-arch` or `-ptx`.
+Words defaultArchitectureFlags() {
+  const auto generate = [](const std::string &kind, unsigned arch) {
+    const std::string number = std::to_string(arch);
+    return "-gencode=arch=compute_" + number + ",code=" + kind + '_' + number;
+  };
+  const unsigned sized = multiprocessorOf(0).arch;
+  const std::set<unsigned> installed = nvccArchitectures();
+  if (!installed.contains(sized))
+    return {};
+  Words flags = {generate("sm", sized), generate("compute", sized)};
+  if (const auto oldest = installed.lower_bound(knownMultiprocessors().front().arch);
+      oldest != installed.end() && *oldest < sized)
+    flags.push_back(generate("compute", *oldest));
+  return flags;
 }
 
 void run(const Words &command) {
@@ -106,6 +127,15 @@ Words flagsToReadAs(const Words &compiler, const std::string &language) {
                     '.' + macros["__GNUC_PATCHLEVEL__"] + '.' + macros["__GXX_ABI_VERSION"] + ',' +
                     builtIn);
   return flags;
+}
+
+std::set<unsigned> nvccArchitectures() {
+  std::set<unsigned> found;
+  for (const std::string list = outputOf(nvcc() + Words{"--list-gpu-code"}).value_or("");
+       llvm::StringRef name : llvm::split(list, '\n'))
+    if (unsigned arch = 0; name.consume_front("sm_") && !name.getAsInteger(10, arch))
+      found.insert(arch);
+  return found;
 }
 
 Words profilerFlags() { return {"-Xlinker", "--undefined=parcc_profiling"}; }
@@ -208,7 +238,8 @@ std::string Toolchain::runtimeHeader(bool isOrdered) const {
 
 Words Toolchain::deviceCompiler() const {
   if (options.target == Target::Cuda)
-    return nvcc() + Words{"-O3", "-Xcompiler=-fPIC"} + cflags();
+    return nvcc() + Words{"-O3", "-Xcompiler=-fPIC"} + cflags() +
+           (options.settings.cudaArch == 0 ? defaultArchitectureFlags() : Words());
   return hostCompiler(true) + Words{"-O1", "-g", "-fPIC", "-fsanitize-coverage=trace-pc"} +
          cflags();
 }

@@ -26,6 +26,7 @@ struct Evaluation {
   bool multipliesComplex = false;
   bool elidesCopy = false;   ///< one that would run code of the user's
   unsigned mostCaptures = 0; ///< of the closures that it reads and that were made outside it
+  std::vector<ir::Premises> foreignPremises; ///< of the functions of other files that it inlines
 };
 
 class Inputs {
@@ -64,6 +65,7 @@ private:
     bool isExtent = false;
     bool holdsArray = false;
     bool isWhole = false; ///< it is no part of a larger object
+    std::optional<std::string> allocatedBytes = {};
   };
   /// A scalar that the region assigns and nothing reads afterwards.
   struct Scratch {
