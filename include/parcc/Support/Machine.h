@@ -86,14 +86,17 @@ struct TeamCosts {
 
 /// In the cycles of one device thread. [estimate]
 struct GpuCosts {
+  std::int64_t multiprocessors = 132; ///< [hardware] of an H100
+  std::int64_t fillingThreads = 1024; ///< keep one multiprocessor busy
   double residentThreads = 50'000;
   double launchCycles = 1000;
+  double barrierCycles = 4;         ///< of the threads of one block
   double uncoalescedCycles = 4;     ///< more, for each load that leaves gaps
   double stagedUpdateCycles = 0.25; ///< of a contraction whose operands are in shared memory
   double stagedGapCycles = 0.0625;  ///< more, for each operand whose loads do not coalesce
   double arrayCopyLoss = 8;         ///< slow-down from a copy of an array for each thread
   double foldCycles = 2;            ///< for each copy of an element, to prepare and to fold it
-  std::int64_t leastWarpTrips = 16; ///< of a loop that the lanes of a warp share
+  std::int64_t leastWarpTrips = 8;  ///< of a loop that the lanes of a warp share
 };
 
 /// What is assumed where the source gives no size. [estimate]
