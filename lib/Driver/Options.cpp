@@ -161,6 +161,8 @@ private:
       options.listsDependences = true;
     else if (argument == "--only-rewrite")
       options.settings.keepsBodies = false;
+    else if (argument == "--one-multiprocessor")
+      options.settings.machine.gpu.multiprocessors = 1;
     else if (option == "--target")
       target = choose<Target>(option, valueOf(option, argument),
                               {{"threads", Target::Threads},
