@@ -41,6 +41,8 @@ public:
   /// Decides how a phase that has been chosen runs its inner loops, or which kernel it becomes.
   /// `edges` are those that the order within one worker must respect.
   virtual void refine(const Problem &problem, Phase &phase, const Edges &edges) const = 0;
+  /// Decides what neighbouring phases do together, once the barriers between them are known.
+  virtual void joinPhases(const Model &, Steps &) const {}
 };
 
 const Target &threadsTarget();
