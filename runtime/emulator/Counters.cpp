@@ -25,10 +25,11 @@ template <class Events> std::vector<Address> unitsOf(const Events &events, std::
 
 } // namespace
 
-void Counters::beginKernel(const void *entry, std::size_t threads) {
+void Counters::beginKernel(const void *entry, std::size_t blocks, std::size_t threads) {
   const auto known = std::ranges::find(kernels, entry, &Totals::entry);
   running = known == kernels.end() ? &kernels.emplace_back(Totals{entry}) : &*known;
   ++running->launches;
+  running->threads += blocks * threads;
   traces.assign(threads, {Event()});
 }
 
@@ -113,7 +114,7 @@ void Counters::print() const {
               << " stores=" << kernel.stores << " atomics=" << kernel.atomics
               << " sectors=" << kernel.sectors << " least=" << kernel.leastSectors
               << " distinct=" << kernel.distinctSectors << " conflicts=" << kernel.bankConflicts
-              << " divergent=" << kernel.divergentBranches << '\n';
+              << " divergent=" << kernel.divergentBranches << " threads=" << kernel.threads << '\n';
   std::cerr << "parcc emulator: copies: in=" << bytesIn << " out=" << bytesOut << '\n';
 }
 

@@ -12,7 +12,7 @@ constexpr unsigned warpLanes = 32;
 /// Notes what each thread does, and puts that together into the requests of warps where they meet.
 class Counters {
 public:
-  void beginKernel(const void *entry, std::size_t threads);
+  void beginKernel(const void *entry, std::size_t blocks, std::size_t threads);
   void note(unsigned thread, Site site, const Access &access, bool isShared);
   /// The thread enters a basic block.
   void note(unsigned thread, Site site);
@@ -32,7 +32,7 @@ private:
   };
   struct Totals {
     const void *entry;
-    std::uint64_t launches = 0, loads = 0, stores = 0, atomics = 0;
+    std::uint64_t launches = 0, threads = 0, loads = 0, stores = 0, atomics = 0;
     std::uint64_t sectors = 0, leastSectors = 0, distinctSectors = 0;
     std::uint64_t bankConflicts = 0, divergentBranches = 0;
   };

@@ -68,7 +68,7 @@ void Grid::run(const Kernel &launched, parcc_shape grid, parcc_shape block) {
   while (std::gcd(stride, blocks) != 1)
     ++stride;
   if (counters)
-    counters->beginKernel(kernel->entry_, threads.size());
+    counters->beginKernel(kernel->entry_, blocks, threads.size());
   running = true;
   counting = counters != nullptr;
   for (std::uint64_t done = 0; done < blocks; ++done, number = (number + stride) % blocks) {
@@ -86,7 +86,7 @@ void Grid::runBlock() {
   shared->beginBlock();
   std::ranges::shuffle(order, random);
   started = finished = 0;
-  lanesAtShuffle.assign((threads.size() + warpLanes - 1) / warpLanes, 0);
+  lanesAtShuffle.assign(threads.size(), 0);
   while (started < threads.size())
     switchFrom(idleFiber().context);
   while (!ready.empty()) {
@@ -158,21 +158,21 @@ void Grid::synchronize(int line) {
   suspend();
 }
 
-unsigned Grid::shuffleDown(unsigned word, int lanes) {
+unsigned Grid::shuffleDown(unsigned word, int lanes, unsigned width) {
   threads[current].word = word;
   threads[current].lanes = lanes;
-  const unsigned warp = current / warpLanes, first = warp * warpLanes;
-  if (first + warpLanes > threads.size())
-    fault("a shuffle in a warp of fewer than 32 threads");
-  if (++lanesAtShuffle[warp] == warpLanes) {
-    lanesAtShuffle[warp] = 0;
-    if (counters)
-      counters->meet(warp);
+  const unsigned first = current / width * width;
+  if (first + width > threads.size())
+    fault("a shuffle in a warp of fewer than " + std::to_string(width) + " threads");
+  if (++lanesAtShuffle[first] == width) {
+    lanesAtShuffle[first] = 0;
+    if (counters && width == warpLanes)
+      counters->meet(first / warpLanes);
     // Going upwards, each lane reads a word that is not yet replaced.
-    for (unsigned lane = 0; lane < warpLanes; ++lane) {
+    for (unsigned lane = 0; lane < width; ++lane) {
       const int above = threads[first + lane].lanes;
       const unsigned source = above < 0 ? 0 : lane + static_cast<unsigned>(above) % warpLanes;
-      if (source < warpLanes)
+      if (source < width)
         threads[first + lane].word = threads[first + source].word;
       ready.push_back(first + lane);
     }

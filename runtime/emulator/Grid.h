@@ -36,7 +36,7 @@ public:
   void check(const Access &access, bool isAligned, Site site);
   void enterBasicBlock(Site site) { counters->note(current, site); }
   void synchronize(int line);
-  unsigned shuffleDown(unsigned word, int lanes);
+  unsigned shuffleDown(unsigned word, int lanes, unsigned width);
 
 private:
   struct Fiber {
@@ -69,7 +69,7 @@ private:
   unsigned current = 0;
   std::vector<unsigned> ready, atBarrier;
   int barrierLine = 0;
-  std::vector<unsigned> lanesAtShuffle; ///< for each warp
+  std::vector<unsigned> lanesAtShuffle; ///< for each group, by its first thread
 
   void runBlock();
   void runThreads(Fiber &fiber);

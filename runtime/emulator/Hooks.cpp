@@ -33,9 +33,11 @@ void synchronize(int line) {
   grid.enterKernel();
 }
 
-unsigned shuffleDown(unsigned word, int lanes) {
+unsigned shuffleDown(unsigned word, int lanes) { return shuffleDown(word, lanes, warpLanes); }
+
+unsigned shuffleDown(unsigned word, int lanes, int width) {
   Grid &grid = callingGrid();
-  word = grid.shuffleDown(word, lanes);
+  word = grid.shuffleDown(word, lanes, width);
   grid.enterKernel();
   return word;
 }

@@ -4,10 +4,21 @@
 
 #define PARCC_DEVICE_UNROLL PARCC_PRAGMA(unroll)
 
-// From the lane that many above; if the number is negative, from the first lane.
-PARCC_INLINE __device__ unsigned parcc_shuffle_word(unsigned word_, int lanes_) {
-  return lanes_ < 0 ? __shfl_sync(0xffffffffU, word_, 0)
-                    : __shfl_down_sync(0xffffffffU, word_, static_cast<unsigned>(lanes_));
+// The mask of this thread's group, if a warp divides into groups of so many neighbouring lanes.
+PARCC_INLINE __device__ unsigned parcc_lanes_of_group(int width_) {
+  const unsigned thread_ = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+  return 0xffffffffU >> (32 - width_) << (thread_ & (32U - static_cast<unsigned>(width_)));
+}
+
+PARCC_INLINE __device__ void parcc_sync_lanes(int width_) {
+  __syncwarp(parcc_lanes_of_group(width_));
+}
+
+// From the lane that many above; if the number is negative, from the first lane of the group.
+PARCC_INLINE __device__ unsigned parcc_shuffle_word(unsigned word_, int lanes_, int width_ = 32) {
+  const unsigned group_ = parcc_lanes_of_group(width_);
+  return lanes_ < 0 ? __shfl_sync(group_, word_, 0, width_)
+                    : __shfl_down_sync(group_, word_, static_cast<unsigned>(lanes_), width_);
 }
 
 // The same value, of which the compiler knows nothing.
@@ -49,6 +60,20 @@ PARCC_INLINE __device__ unsigned long parcc_atomic_add(unsigned long *target_,
 PARCC_INLINE __device__ long parcc_atomic_add(long *target_, long value_) {
   return static_cast<long>(parcc_atomic_add(reinterpret_cast<unsigned long *>(target_),
                                             static_cast<unsigned long>(value_)));
+}
+
+// The state of a scan's tile is 0 at first, 1 once its total is stored, and 2 once its running
+// value is too. The fences let a thread that sees a state also see what was stored before it.
+PARCC_INLINE __device__ void parcc_publish_tile(int *state_, int value_) {
+  __threadfence();
+  *static_cast<volatile int *>(state_) = value_;
+}
+PARCC_INLINE __device__ int parcc_await_tile(const int *state_) {
+  int value_ = 0;
+  while (value_ == 0)
+    value_ = *static_cast<const volatile int *>(state_);
+  __threadfence();
+  return value_;
 }
 
 // GCC's built-ins of these names, for 32 and 64 bits.

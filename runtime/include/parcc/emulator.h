@@ -28,6 +28,8 @@ const char *launch(const Kernel &, parcc_shape, parcc_shape);
 // (line): threads that wait at different lines have diverged.
 void synchronize(int);
 unsigned shuffleDown(unsigned, int);
+// (word, lanes, width): the same within a group of so many neighbouring lanes.
+unsigned shuffleDown(unsigned, int, int);
 // (address, bytes, instruction): checks an atomic update, which the caller then makes unseen.
 void checkAtomic(const void *, unsigned long, const void *);
 void copyVector(void *, const void *);
@@ -82,9 +84,11 @@ template <class Type_> static Type_ parcc_mul_rn(Type_ a_, Type_ b_) {
   return product_;
 }
 
-PARCC_INLINE unsigned parcc_shuffle_word(unsigned word_, int lanes_) {
-  return parcc::emulator::shuffleDown(word_, lanes_);
+PARCC_INLINE unsigned parcc_shuffle_word(unsigned word_, int lanes_, int width_ = 32) {
+  return parcc::emulator::shuffleDown(word_, lanes_, width_);
 }
+
+PARCC_INLINE void parcc_sync_lanes(int width_) { parcc::emulator::shuffleDown(0, 0, width_); }
 
 template <class Type_>
 static __attribute__((__no_sanitize__("thread"), __noinline__)) Type_
@@ -93,6 +97,16 @@ parcc_atomic_add(Type_ *target_, Type_ value_) {
   const Type_ old_ = *target_;
   *target_ = old_ + value_;
   return old_;
+}
+
+PARCC_INLINE void parcc_publish_tile(int *state_, int value_) { *state_ = value_; }
+// Blocks run one after another, so each earlier tile has finished. Most are reported as having only
+// their totals yet, as they may on a GPU, so that blocks do look back, some by several windows.
+PARCC_INLINE int parcc_await_tile(const int *state_) {
+  if (*state_ == 0)
+    __builtin_trap();
+  const unsigned long number_ = reinterpret_cast<unsigned long>(state_) / sizeof(int) % 512;
+  return number_ == 1 || number_ == 3 ? *state_ : 1;
 }
 
 template <class Type_> static int parcc_popcount(Type_ value_) {
