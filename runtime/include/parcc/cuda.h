@@ -59,20 +59,22 @@ static void parcc_cuda_launch(void *session_, void (*kernel_)(Parameters_...), p
     parcc_cuda_enqueue(session_, parcc_start_launch<decltype(launch_)>, &launch_, sizeof launch_);
 }
 
-// Every lane of the warp calls it, and gets the value of the lane that many above, or else its own.
-template <class Type_> static __device__ Type_ parcc_shuffle_down(Type_ value_, int lanes_) {
+// Every lane of a group calls it, and gets the value of the lane that many above, or else its own.
+// A warp divides into groups of `width_` neighbouring lanes, which is a power of two.
+template <class Type_>
+static __device__ Type_ parcc_shuffle_down(Type_ value_, int lanes_, int width_ = 32) {
   static_assert(sizeof value_ <= 8, "a shuffle moves at most 64 bits");
   unsigned words_[(sizeof value_ + 3) / 4] = {};
   __builtin_memcpy(words_, &value_, sizeof value_);
   for (unsigned &word_ : words_)
-    word_ = parcc_shuffle_word(word_, lanes_);
+    word_ = parcc_shuffle_word(word_, lanes_, width_);
   __builtin_memcpy(&value_, words_, sizeof value_);
   return value_;
 }
 
 // Likewise, the value of the first lane.
-template <class Type_> static __device__ Type_ parcc_shuffle_first(Type_ value_) {
-  return parcc_shuffle_down(value_, -1);
+template <class Type_> static __device__ Type_ parcc_shuffle_first(Type_ value_, int width_ = 32) {
+  return parcc_shuffle_down(value_, -1, width_);
 }
 
 template <class Type_> static __device__ int parcc_parity(Type_ value_) {
