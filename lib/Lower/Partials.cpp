@@ -280,7 +280,12 @@ Block Partials::withScalars(const Block &code) const {
 }
 
 Expr Copied::baseOf(const Var &copies, const Expr &index) const {
-  return offset(copies, index * stride - origin, 1);
+  if (interleaving == 1)
+    return offset(copies, index * stride - origin, 1);
+  const Expr group = i64(interleaving);
+  return offset(copies,
+                (index / group * stride - origin) * group + index % group * i64(sizeOf(element())),
+                1);
 }
 
 Expr Copied::pointerTo(const Expr &base) const {
@@ -301,13 +306,13 @@ Block Copied::link(const Expr &base) const {
 }
 
 Stmt Copied::initialize(const Expr &base, const Expr &index) const {
-  return Store{at(base, index), relaxation.fold ? emptyFold(*relaxation.fold, element())
-                                                : load(element(), at(array.pointer, index))};
+  return Store{inCopy(base, index), relaxation.fold ? emptyFold(*relaxation.fold, element())
+                                                    : load(element(), at(array.pointer, index))};
 }
 
 Block Copied::foldIn(const Expr &base, const Expr &index) const {
   const Fold fold = relaxation.fold.value();
-  const Expr own = load(element(), at(base, index));
+  const Expr own = load(element(), inCopy(base, index));
   const Expr target =
       rows
           ? at(load(Type::Ptr, entryAt(*array.rows, pointer(), rows->first + index / rows->length)),

@@ -86,6 +86,8 @@ struct Copied {
   Expr stride;      ///< from one copy to the next
   bool isAllStored; ///< by the original loops, whatever the data
   std::optional<CopiedRows> rows = {};
+  /// So many copies share their storage, and hold each element side by side.
+  std::int64_t interleaving = 1;
 
   /// Stands in for the array's pointer.
   Expr baseOf(const Var &copies, const Expr &index) const;
@@ -100,6 +102,9 @@ struct Copied {
   Expr endElement() const { return floorDiv(high, sizeOf(element())); }
   Expr at(const Expr &base, const Expr &index) const {
     return offset(base, index, sizeOf(element()));
+  }
+  Expr inCopy(const Expr &base, const Expr &index) const {
+    return at(base, index * i64(interleaving));
   }
   /// Sets an element of a copy to what the workers start from.
   Stmt initialize(const Expr &base, const Expr &index) const;

@@ -32,6 +32,9 @@ std::string wordsFor(const Packing &done) {
 std::string wordsFor(const AccumulationInPlace &done) {
   return "accumulated " + done.scalar + " in the element that it is stored to";
 }
+std::string wordsFor(const ForwardSubstitution &done) {
+  return "loaded " + done.scalar + " again where it is used";
+}
 std::string wordsFor(const Fusion &done) {
   return "fused the loop at line " + std::to_string(done.line) + " into the one before it";
 }
@@ -114,8 +117,22 @@ std::string wordsFor(const BranchlessCompaction &done) {
   return "gathered what " + done.loop + " keeps without a branch";
 }
 
-std::string wordsFor(const WarpPerIteration &) {
-  return "a warp for each iteration, whose lanes share its innermost loops";
+std::string wordsFor(const WarpPerIteration &done) {
+  constexpr std::int64_t warp = 32;
+  if (done.lanes < warp)
+    return std::to_string(done.lanes) +
+           " lanes for each iteration, if its innermost loops are short";
+  return done.lanes > warp ? "a block for each iteration, if there are few"
+                           : "a warp for each iteration, whose lanes share its innermost loops";
+}
+std::string wordsFor(const ReductionSplitting &done) {
+  return "split " + done.loop + " among several threads, if there are too few iterations";
+}
+std::string wordsFor(const VectorAccesses &done) {
+  return "moved " + listOf(done.arrays) + " in vectors of 16 bytes, if large and aligned";
+}
+std::string wordsFor(const InterleavedCopies &done) {
+  return "interleaved the threads' copies of " + done.array;
 }
 std::string wordsFor(const ThreadPerResult &) {
   return "a thread for each result, as the operands do not fit shared memory";

@@ -29,7 +29,8 @@ void printForest(llvm::raw_ostream &out, const ScheduleForest &forest, unsigned 
   }
 }
 
-void printKernel(llvm::raw_ostream &out, const Model &model, const Kernel &kernel) {
+void printKernel(llvm::raw_ostream &out, const Model &model, const Phase &phase) {
+  const Kernel &kernel = phase.kernel.value();
   static constexpr std::array kinds = {"serial", "map",    "wavefront",  "reduction",
                                        "warp",   "staged", "contraction"};
   static_assert(kinds.size() == std::variant_size_v<Kernel>);
@@ -40,6 +41,13 @@ void printKernel(llvm::raw_ostream &out, const Model &model, const Kernel &kerne
           << " x " << staged->widthOf(tile) << (tile.isTransposed ? " transposed" : "");
   if (const auto *contraction = std::get_if<ContractionKernel>(&kernel))
     out << ", " << contraction->each << " x " << contraction->each << " for each thread";
+  if (const auto *wavefront = std::get_if<WavefrontKernel>(&kernel))
+    for (const WavefrontKernel::Table &table : wavefront->tables)
+      out << ", " << model.arrays[table.first().array].name << " staged";
+  if (const auto *serial = std::get_if<SerialKernel>(&kernel); serial && !serial->follows.empty())
+    out << ", as an epilogue";
+  if (phase.split)
+    out << ", or split along " << model.loops[phase.split->loop].name;
   out << '\n';
 }
 
@@ -64,7 +72,7 @@ void printSteps(llvm::raw_ostream &out, const Model &model, const Steps &steps, 
       out << ", packed operands: " << step.phase->packed.size();
     out << (step.phase->load != Phase::Load::Even ? ", uneven\n" : "\n");
     if (step.phase->kernel)
-      printKernel(out.indent(indent + 2), model, *step.phase->kernel);
+      printKernel(out.indent(indent + 2), model, *step.phase);
     printForest(out, step.phase->body, indent + 2);
     if (const std::optional<ContractionSchedule> &contracted = step.phase->contracted) {
       out.indent(indent) << (contracted->violations.empty() ? "or, if large\n"
@@ -111,6 +119,14 @@ bool hasPartialResults(const Model &model, const Phase &phase) {
                              !relaxation.keepsLast &&
                              model.arrays[relaxation.array].kind == Array::Kind::Scalar;
     return !isTemporary && relaxation.kind != Relaxation::Kind::Vouched;
+  });
+}
+
+bool mergesScalars(const Model &model, const Phase &phase) {
+  return llvm::any_of(phase.relaxations, [&](const Relaxation &relaxation) {
+    return model.arrays[relaxation.array].kind == Array::Kind::Scalar &&
+           (relaxation.kind == Relaxation::Kind::Reduction ||
+            relaxation.kind == Relaxation::Kind::Selection || relaxation.keepsLast);
   });
 }
 

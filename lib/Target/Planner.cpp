@@ -482,7 +482,9 @@ Refusable<Plan> makePlan(const poly::Context &context, const Dependences &depend
                          unsigned sharedDepth) {
   const PricedSteps best =
       PARCC_TRY(Planner(context, dependences, target, settings, reordering, sharedDepth).run());
-  return Plan{&target, dependences.model, placeBarriers(dependences, best.steps), best.cost,
+  Steps steps = placeBarriers(dependences, best.steps);
+  target.joinPhases(dependences.model, steps);
+  return Plan{&target, dependences.model, steps, best.cost,
               statementCostsOf(dependences, settings.machine)};
 }
 

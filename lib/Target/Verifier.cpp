@@ -188,6 +188,25 @@ void checkKernel(const Model &model, const Settings &settings, const Phase &phas
                     "a kernel writes an array that it has staged");
 }
 
+/// An epilogue runs beside the other threads of its kernel, unless that has only one left.
+void checkEpilogues(const Model &model, const Steps &steps) {
+  const Phase *previous = nullptr;
+  for (const Step &step : steps) {
+    checkEpilogues(model, step.steps);
+    const auto *serial = step.phase && step.phase->kernel
+                             ? std::get_if<SerialKernel>(&*step.phase->kernel)
+                             : nullptr;
+    if (serial && !serial->follows.empty())
+      invariant(previous && previous->statements == serial->follows &&
+                    statementsOf(previous->epilogue) == step.phase->statements &&
+                    (!step.barrierBefore || mergesScalars(model, *previous)),
+                "an epilogue does not wait for the threads that it depends on");
+    else
+      invariant(!previous || previous->epilogue.empty(), "a statement also runs as an epilogue");
+    previous = step.phase ? &*step.phase : nullptr;
+  }
+}
+
 /// Follows, along every path, which phases some worker may still be in.
 class BarrierChecker {
 public:
@@ -254,6 +273,7 @@ void verifyPlan(const Dependences &dependences, const Plan &plan, const Settings
       checkKernel(plan.model, settings, *phase, *phase->kernel);
   }
   BarrierChecker(dependences).run(plan.steps, {});
+  checkEpilogues(plan.model, plan.steps);
 }
 
 } // namespace parcc

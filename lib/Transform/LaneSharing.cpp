@@ -11,6 +11,17 @@ unsigned countReads(const Block &block, const Var &var) {
   return count;
 }
 
+/// Whether only innermost loops read the variable, and only after the same iteration has set it.
+bool isTemporary(const Block &whole, const Var &var) {
+  unsigned ownReads = 0;
+  forEachStmt(whole, [&](const Stmt &stmt) {
+    const auto *loop = stmt.as<For>();
+    if (loop && !hasLoop(loop->body) && !flowOf(loop->body).exposed.contains(var))
+      ownReads += countReads(loop->body, var);
+  });
+  return ownReads == countReads(whole, var);
+}
+
 /// `best = best < x ? x : best` as the only use of `best`; the comparison.
 Expr selectionOf(const Block &body, const Var &best) {
   const auto update = llvm::find_if(body, [&](const Stmt &stmt) { return targetOf(stmt) == best; });
@@ -49,11 +60,34 @@ bool isOnlyAccess(const Model &model, const For &loop, const Expr &element) {
   return array && accesses == 2;
 }
 
+/// The body with each value that the iteration has just found not to be negative read as its
+/// magnitude. It is only for questions about signs, as of `x[j] = exp(…); sum += x[j]`.
+Block withKnownSigns(const Block &body) {
+  Block result;
+  Replacements known;
+  for (const Stmt &stmt : body) {
+    if (!stmt.is<Assign>() && !stmt.is<Store>()) {
+      known.clear();
+      result.push_back(stmt);
+      continue;
+    }
+    const Expr target = targetValueOf(stmt), value = replace(storedValueOf(stmt), known);
+    result.push_back(assignTo(target, value));
+    std::erase_if(known, [&](const auto &each) {
+      return stmt.is<Store>() ? hasLoad(each.first) : contains(each.first, target);
+    });
+    const Var sum = makeVar("sum", value.type());
+    if (isFloat(value.type()) && !mayCancel({Assign{sum, sum + value}}, sum))
+      known[target] = magnitudeOf(target);
+  }
+  return result;
+}
+
 bool canMerge(const For &loop, const Accumulator &accumulator, FloatMode mode) {
   const auto &[target, fold] = accumulator;
   // A sum whose parts overflow must be taken again, in order.
-  const bool mayNeedOrder =
-      rounds(fold, target.type()) && mode != FloatMode::Fast && mayCancel(loop.body, target);
+  const bool mayNeedOrder = rounds(fold, target.type()) && mode != FloatMode::Fast &&
+                            mayCancel(withKnownSigns(loop.body), target);
   return fold != Fold::All && fold != Fold::Any && isRegroupable(fold, target.type(), mode) &&
          (!mayNeedOrder || repeatInOrder(loop, target));
 }
@@ -86,14 +120,10 @@ std::optional<LaneSharing> shareAmongLanes(const Model &model, FloatMode mode, c
     isPossible &= !stmt.is<Exit>() && !stmt.is<Allocate>() &&
                   (!stmt.is<Store>() || isSafeStore(targetValueOf(stmt)));
   });
-  const VarFlow flow = flowOf(loop.body);
-  for (const Var &var : assignedVars(loop.body)) {
-    const bool isTemporary =
-        !flow.exposed.contains(var) && countReads(whole, var) == countReads(loop.body, var);
-    if (!isAccumulator(var) && !isTemporary)
+  for (const Var &var : assignedVars(loop.body))
+    if (!isAccumulator(var) && !isTemporary(whole, var))
       isPossible &=
           bool(sharing.selections.emplace_back(var, selectionOf(sharing.body, var)).second);
-  }
   return isPossible ? std::optional(sharing) : std::nullopt;
 }
 

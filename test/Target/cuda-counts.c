@@ -1,5 +1,5 @@
 // What the kernels ask of memory, as the emulator counts it. The arrays come from malloc.
-// RUN: env CXX=g++ %parcc %s --target=cuda-emu -o %t
+// RUN: env CXX=g++ %parcc %s --target=cuda-emu --one-multiprocessor -o %t
 // RUN: env PARCC_FORCE=1 PARCC_EMULATOR=counts=1 %t 2> %t.counts
 // RUN: %python %S/../support/check_counts.py %s %t.counts
 // RUN: env PARCC_FORCE=1 %t 2>&1 | count 0
@@ -82,8 +82,8 @@ void update(int n, int depth, const double *a, const double *b, double *c) {
       for (int j = 0; j < n; j++)
         c[i * n + j] += a[i * depth + k] * b[k * n + j];
 }
-// Each block adds its 2048 values to the array in one update for each bin.
-// COUNTS histogram: atomics == 32 * 16
+// Each block adds its 4096 values to the array in one update for each bin.
+// COUNTS histogram: atomics == 16 * 16
 void histogram(int n, const unsigned char *values, int *bins) {
   for (int i = 0; i < n; i++)
     bins[values[i]]++;

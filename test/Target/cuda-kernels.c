@@ -1,6 +1,7 @@
 // The kernels that use shared memory and warps, at sizes around their tiles.
 // RUN: %parcc %s --target=cuda --report=text 2>&1 | FileCheck %s
 // RUN: %compare-with-serial %s --marks --target=cuda-emu
+// RUN: %compare-with-serial %s --marks --target=cuda-emu --one-multiprocessor
 // RUN: %if nvcc %{ %parcc %s -o %t.cu && %parcc --target=cuda --cflags > %t.flags %}
 // RUN: %if nvcc %{ xargs -a %t.flags %nvcc -arch=sm_80 -Xptxas=-v -I%S -c %t.cu -o %t.o 2>&1 | FileCheck %s --check-prefix=PTXAS %}
 // RUN: %if nvcc %{ xargs -a %t.flags %nvcc -arch=sm_90 -Xptxas=-v -I%S -c %t.cu -o %t.o 2>&1 | FileCheck %s --check-prefix=PTXAS %}

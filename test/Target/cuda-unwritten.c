@@ -17,7 +17,7 @@ void halves(int n) {
       mirrored[i][j] = square[j][i];
   for (int i = 0; i < N; i++)
     for (int j = 0; j < i; j++)
-      square[i][j] = mirrored[i][j] + 1;
+      square[i][j] = mirrored[i][j] + mirrored[N - 1][j];
 }
 
 // CHECK: reduction ^ on words

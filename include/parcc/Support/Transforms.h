@@ -25,6 +25,10 @@ struct PivotBlocking {
 struct AccumulationInPlace {
   std::string scalar;
 };
+/// A scalar's load is repeated where it is used.
+struct ForwardSubstitution {
+  std::string scalar;
+};
 struct Fusion {
   unsigned line; ///< of the second loop
 };
@@ -119,7 +123,20 @@ struct BranchlessCompaction {
 
 // Kernels.
 
-struct WarpPerIteration {};
+struct WarpPerIteration {
+  std::int64_t lanes; ///< a part of a warp, a warp or a block
+};
+/// Several threads reduce a slice of the loop each.
+struct ReductionSplitting {
+  std::string loop;
+};
+struct VectorAccesses {
+  Names arrays;
+};
+/// The threads' copies of an element are neighbours.
+struct InterleavedCopies {
+  std::string array;
+};
 /// In place of a contraction whose operands do not fit shared memory.
 struct ThreadPerResult {};
 struct Staging {
@@ -159,16 +176,18 @@ struct Described {
 
 using Transform = std::variant<
     applied::IndexSetSplitting, applied::PivotBlocking, applied::Packing,
-    applied::AccumulationInPlace, applied::Fusion, applied::RecurrenceIsolation,
-    applied::QuietSteps, applied::BorderPeeling, applied::Versioning, applied::Distribution,
-    applied::Tiling, applied::StripMineAndInterchange, applied::RowInterleaving,
-    applied::DiagonalVectors, applied::TileFusion, applied::Unimodular, applied::Wavefront,
-    applied::TrapezoidalTiling, applied::ScalarExpansion, applied::ArrayPrivatization,
-    applied::Contraction, applied::UnrollAndJam, applied::Prefetching, applied::VectorAccumulators,
-    applied::Screening, applied::BranchlessCompaction, applied::WarpPerIteration,
-    applied::ThreadPerResult, applied::Staging, applied::SharedBins, applied::HostFallback,
-    applied::KeptBody, applied::NotRewritten, applied::RecurrenceAhead, applied::Inspection,
-    applied::OrderedOutput, applied::OrderedStops, applied::SerialTakeover, applied::Described>;
+    applied::AccumulationInPlace, applied::ForwardSubstitution, applied::Fusion,
+    applied::RecurrenceIsolation, applied::QuietSteps, applied::BorderPeeling, applied::Versioning,
+    applied::Distribution, applied::Tiling, applied::StripMineAndInterchange,
+    applied::RowInterleaving, applied::DiagonalVectors, applied::TileFusion, applied::Unimodular,
+    applied::Wavefront, applied::TrapezoidalTiling, applied::ScalarExpansion,
+    applied::ArrayPrivatization, applied::Contraction, applied::UnrollAndJam, applied::Prefetching,
+    applied::VectorAccumulators, applied::Screening, applied::BranchlessCompaction,
+    applied::WarpPerIteration, applied::ReductionSplitting, applied::VectorAccesses,
+    applied::InterleavedCopies, applied::ThreadPerResult, applied::Staging, applied::SharedBins,
+    applied::HostFallback, applied::KeptBody, applied::NotRewritten, applied::RecurrenceAhead,
+    applied::Inspection, applied::OrderedOutput, applied::OrderedStops, applied::SerialTakeover,
+    applied::Described>;
 using Transforms = std::vector<Transform>;
 
 } // namespace parcc

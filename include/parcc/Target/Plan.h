@@ -76,7 +76,7 @@ struct Phase {
   unsigned depth; ///< how many loops of the plan are around it
   std::vector<StatementId> statements;
   ScheduleForest body;
-  /// On CUDA they are the grid's x, y and z.
+  /// On CUDA they are the grid's x and y, and the rest share z.
   std::vector<Axis> axes = {};
   /// So many are shared out. A worker goes through the strips of the others in order.
   unsigned sharedAxes = 0;
@@ -91,7 +91,10 @@ struct Phase {
   std::optional<DiagonalSweep> diagonals = {};
   Load load = Load::Even;
   std::optional<Kernel> kernel = {}; ///< on a GPU
-  Transforms transforms = {};        ///< how its order differs from that of the source
+  std::optional<SplitReduction> split = {};
+  /// The body of the next phase, if one thread of this phase's last kernel runs that too.
+  ScheduleForest epilogue = {};
+  Transforms transforms = {}; ///< how its order differs from that of the source
 };
 
 /// What one instance of a statement takes, as it is written.
@@ -126,6 +129,8 @@ bool isRelaxed(const Phase &phase, const Dependence &dependence);
 
 /// Whether workers have results to merge, or arrays of their own.
 bool hasPartialResults(const Model &model, const Phase &phase);
+/// Whether the workers' values of some scalar are merged when all have finished.
+bool mergesScalars(const Model &model, const Phase &phase);
 /// Whether any phase runs its instances in another order than the source does.
 bool isReordered(const Plan &plan);
 /// Whether the lanes of a warp can share every innermost loop of the phase.

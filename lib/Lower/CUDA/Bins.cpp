@@ -14,9 +14,11 @@ Stmt addAtomically(const Expr &address, const Expr &value) {
 
 } // namespace
 
-bool Bins::suit(const Copied &array, FloatMode mode) {
-  const Type type = array.element();
-  return array.relaxation.fold == Fold::Sum && sizeOf(type) >= 4 &&
+bool Bins::suit(const Model &model, const Relaxation &relaxation, FloatMode mode) {
+  const Array &array = model.arrays[relaxation.array];
+  const Type type = array.rows ? elementTypeOf(model, relaxation.array)
+                               : array.pointer->pointee.value_or(Type::U8);
+  return relaxation.fold == Fold::Sum && sizeOf(type) >= 4 &&
          (isInteger(type) || mode == FloatMode::Fast);
 }
 

@@ -8,7 +8,7 @@ namespace parcc::lowering {
 class Bins {
 public:
   /// Whether the order of the additions may be left to chance.
-  static bool suit(const Copied &array, FloatMode mode);
+  static bool suit(const Model &model, const Relaxation &relaxation, FloatMode mode);
 
   /// Takes the shared memory that it needs from `freeBytes`.
   Bins(Lowering &lowering, const Copied &array, std::int64_t threads, std::int64_t &freeBytes);

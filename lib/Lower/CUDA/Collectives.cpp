@@ -1,38 +1,71 @@
 #include "Collectives.h"
 
 namespace parcc::lowering {
+namespace {
 
-Block mergeWarp(const Partials &partials) {
+Expr widthOf(std::int64_t lanes) { return constant(Type::I32, std::min(lanes, warpSize)); }
+
+/// Leaves the merge in the first lane of each warp, or of each part of one.
+Block mergeDown(std::int64_t lanes, const std::vector<Var> &vars, Merge merge) {
   Block block, round;
-  const Var apart = define(block, "apart", constant(Type::I32, warpSize / 2));
-  std::unordered_map<Var, Var> others;
-  for (const Var &var : partials.merged())
+  const Var apart = define(block, "apart", widthOf(lanes) / constant(Type::I32, 2));
+  std::vector<Var> others;
+  for (const Var &var : vars)
     round.push_back(Invoke{"parcc_shuffle_down",
-                           {var, apart},
-                           others[var] = makeVar(var->name + "_other", var->type)});
-  append(round, partials.merge([&](const Var &var) { return Expr(others[var]); }));
+                           {var, apart, widthOf(lanes)},
+                           others.emplace_back(makeVar(var->name + "_other", var->type))});
+  append(round, merge(others));
   round.push_back(Assign{apart, apart / constant(Type::I32, 2)});
   block.push_back(repeatWhile(less(constant(Type::I32, 0), apart), round));
   return block;
 }
 
-Block mergeBlock(const Partials &partials, std::int64_t threads) {
-  Block block = mergeWarp(partials), stores;
-  if (threads == warpSize)
-    return block;
+/// Gives every thread the merge of what the first lanes of the warps hold.
+Block mergeFirstLanes(std::int64_t threads, const std::vector<Var> &vars, Merge merge) {
+  Block block, stores, firsts, next;
   const Expr thread = builtIn("threadIdx");
-  std::unordered_map<Var, Var> ofWarps;
-  for (const Var &var : partials.merged()) {
-    ofWarps[var] = allocate(block, var->name + "_of_warp", var->type, threads / warpSize, true);
-    stores.push_back(setElement(ofWarps[var], thread / i64(warpSize), var));
+  const Var warp = makeVar("warp", Type::I64);
+  std::vector<Var> others;
+  for (const Var &var : vars) {
+    const Var ofWarps =
+        allocate(block, var->name + "_of_warp", var->type, threads / warpSize, true);
+    stores.push_back(setElement(ofWarps, thread / i64(warpSize), var));
+    firsts.push_back(Assign{var, elementOf(ofWarps)});
+    others.push_back(define(next, var->name + "_other", elementOf(ofWarps, warp)));
   }
-  append(block, when(equal(thread % i64(warpSize), i64(0)), stores));
-  block.push_back(syncThreads());
-  append(block, when(equal(thread, i64(0)),
-                     {repeat("warp", i64(1), i64(threads / warpSize), [&](const Var &warp) {
-                       return partials.merge(
-                           [&](const Var &var) { return elementOf(ofWarps[var], warp); });
-                     })}));
+  append(next, merge(others));
+  append(block, {If{equal(thread % i64(warpSize), i64(0)), stores}, syncThreads()});
+  append(block, firsts);
+  append(block, {For{warp, i64(1), i64(threads / warpSize), 1, next}, syncThreads()});
+  return block;
+}
+
+} // namespace
+
+Stmt syncLanes(std::int64_t lanes) {
+  if (lanes < warpSize)
+    return Invoke{"parcc_sync_lanes", {widthOf(lanes)}};
+  return lanes > warpSize ? syncThreads() : Invoke{"__syncwarp", {}};
+}
+
+Block acrossLanes(std::int64_t lanes, const std::vector<Var> &vars, Merge merge) {
+  Block block = mergeDown(lanes, vars, merge);
+  if (lanes > warpSize)
+    append(block, mergeFirstLanes(lanes, vars, merge));
+  else
+    block.push_back(Invoke{"parcc_shuffle_first", {vars.front(), widthOf(lanes)}, vars.front()});
+  return block;
+}
+
+Block mergeBlock(const Partials &partials, std::int64_t threads) {
+  const std::vector<Var> &vars = partials.merged();
+  const auto merge = [&](const std::vector<Var> &others) {
+    return partials.merge(
+        [&](const Var &var) { return Expr(others[std::ranges::find(vars, var) - vars.begin()]); });
+  };
+  Block block = mergeDown(threads, vars, merge);
+  if (threads > warpSize)
+    append(block, mergeFirstLanes(threads, vars, merge));
   return block;
 }
 

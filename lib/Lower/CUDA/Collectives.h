@@ -1,12 +1,18 @@
-// What the threads of a one-dimensional block compute together. Every thread must get there.
+// What the threads along x of a block compute together. Every one of them must get there.
 #pragma once
 #include "Session.h"
 
 namespace parcc::lowering {
 
-/// Leaves the merge of the `merged` variables of a warp in its first lane.
-Block mergeWarp(const Partials &partials);
-/// The same for a block, in its first thread.
+/// A barrier for each so many threads along x: a part of a warp, a warp or the whole block.
+Stmt syncLanes(std::int64_t lanes);
+
+/// Merges another thread's values of some variables into those.
+using Merge = llvm::function_ref<Block(const std::vector<Var> &others)>;
+/// Leaves in each of these lanes, in the first variable, the merge of the values of all.
+Block acrossLanes(std::int64_t lanes, const std::vector<Var> &vars, Merge merge);
+
+/// Leaves the merge of the `merged` variables of a block in its first thread.
 Block mergeBlock(const Partials &partials, std::int64_t threads);
 
 /// Of a `scanned` variable: the fold over the threads before this one, and over all.

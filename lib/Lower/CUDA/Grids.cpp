@@ -1,35 +1,43 @@
+#include "Filling.h"
 #include "Session.h"
+#include "Vectors.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace parcc::lowering {
 namespace {
 
 constexpr std::int64_t mostBlocksInYZ = 65535;
+constexpr std::size_t gridDimensions = 3;
 
 Expr threadAlong(unsigned dimension) {
   return builtIn("blockIdx", dimension) * builtIn("blockDim", dimension) +
          builtIn("threadIdx", dimension);
 }
 
-Block instancesOf(Lowering &lowering, const Phase &phase, const std::vector<Window> &windows) {
-  return Loops(lowering, phase, windows).write([&](StatementId id) {
-    return lowering.model.statements[id].body;
-  });
+/// Makes one axis of the third and all further ones, and lets the body find its values from that.
+void mergeIntoZ(std::vector<Range> &ranges, std::vector<Window> &windows, Block &body) {
+  const std::vector<Range> merged(ranges.rbegin(), ranges.rend() - (gridDimensions - 1));
+  const Var z = makeVar("z", Type::I64);
+  for (const auto &[window, value] : llvm::zip(llvm::reverse(windows), coordinatesOf(z, merged)))
+    body.insert(body.begin(), Assign{window.first, value});
+  ranges.resize(gridDimensions);
+  windows.resize(gridDimensions);
+  ranges.back() = {i64(0), pointsOf(merged)};
+  windows.back() = {z, z};
 }
 
 } // namespace
 
-Block launchMap(Session &session, const Phase &whole) {
-  // A contraction may have more axes than a grid has dimensions.
-  Phase phase = whole;
-  phase.axes.resize(std::min<std::size_t>(phase.axes.size(), 3));
+Block launchMap(Session &session, const Phase &phase) {
   Lowering &lowering = session.lowering;
   Block block;
-  const std::vector<Range> ranges = rangesOf(lowering, phase, block);
+  std::vector<Range> ranges = rangesOf(lowering, phase, block);
   std::vector<Window> windows;
   for (const Axis &axis : phase.axes)
     windows.push_back(makeWindow(axis, true));
   Block body = instancesOf(lowering, phase, windows);
+  if (ranges.size() > gridDimensions)
+    mergeIntoZ(ranges, windows, body);
   const std::int64_t blockThreads = blockSizeFor(lowering, body);
   std::vector<Expr> grid, threads;
   for (const auto &[dimension, range, window] : llvm::enumerate(ranges, windows)) {
@@ -54,36 +62,40 @@ Block launchMap(Session &session, const Phase &whole) {
   }
   block.push_back(session.launch(
       "kernel", "A thread for each iteration of " + describe(lowering.model, phase) + '.',
-      Partials(lowering, phase, false).withScalars(body), grid, threads));
+      withEpilogue(lowering, phase, Partials(lowering, phase, false).withScalars(body)), grid,
+      threads));
   return block;
 }
 
-Block launchWavefront(Session &session, const Phase &phase) {
+Block launchVectors(Session &session, const Phase &phase, const Vectorization &vectors) {
   Lowering &lowering = session.lowering;
-  Block block;
-  const std::vector<Range> ranges = rangesOf(lowering, phase, block);
-  const std::vector<Window> windows{makeWindow(phase.axes[0]), makeWindow(phase.axes[1])};
-  const Expr rows = let(block, "rows", ceilDiv(ranges[0].count, i64(phase.axes[0].strip)));
-  const Expr columns = let(block, "columns", ceilDiv(ranges[1].count, i64(phase.axes[1].strip)));
-  block.push_back(repeat("diagonal", i64(0), rows + columns - i64(1), [&](const Var &diagonal) {
-    Block each, body, tile;
-    const Expr firstRow = let(each, "first_row", max(diagonal - columns + i64(1), i64(0)));
-    const Expr endRow = let(each, "end_row", min(diagonal + i64(1), rows));
-    const Expr row = let(body, "row", firstRow + threadAlong(0));
-    for (const auto &[axis, range, window, index] :
-         llvm::zip(phase.axes, ranges, windows, std::array{row, diagonal - row})) {
-      tile.push_back(Assign{window.first, range.first + index * i64(axis.strip)});
-      tile.push_back(Assign{window.last, min(window.first + i64(axis.strip - 1), range.last())});
-    }
-    append(tile,
-           Partials(lowering, phase, false).withScalars(instancesOf(lowering, phase, windows)));
-    append(body, when(less(row, endRow), tile));
-    each.push_back(session.launch(
-        "diagonal",
-        "A thread for each tile on one diagonal of " + describe(lowering.model, phase) + '.', body,
-        {ceilDiv(endRow - firstRow, i64(warpSize))}, {i64(warpSize)}));
-    return each;
-  }));
+  Block block, body;
+  const Range range = rangesOf(lowering, phase, block).front();
+  const Expr pays = both(fillsWithVectors(lowering, vectors, range.count),
+                         areAligned(lowering, vectors, range.first));
+  const auto launch = [&] {
+    const Window window = makeWindow(phase.axes.front(), true);
+    const Expr width = i64(vectors.width), whole = range.count / width;
+    const Expr thread = let(body, "thread", threadAlong(0));
+    append(body,
+           when(less(thread, whole),
+                inVectors(lowering, vectors, range.first + thread * width, [&](const Expr &point) {
+                  Block code{Assign{window.first, point}};
+                  append(code, Loops(lowering, phase, {window}).write([&](StatementId id) {
+                    return vectors.inVariables(lowering.model.statements[id].body);
+                  }));
+                  return code;
+                })));
+    append(body, {Comment{"The points that make no whole vector."},
+                  Assign{window.first, range.first + whole * width + thread}});
+    append(body, when(atMost(window.first, range.last()), instancesOf(lowering, phase, {window})));
+    const Expr threads = i64(blockSizeFor(lowering, body));
+    return Block{session.launch(
+        "vectors", "A thread for each vector of " + describe(lowering.model, phase) + '.',
+        withEpilogue(lowering, phase, Partials(lowering, phase, false).withScalars(body)),
+        {ceilDiv(whole, threads)}, {threads})};
+  };
+  append(block, branch(pays, launch, [&] { return launchMap(session, phase); }));
   return block;
 }
 

@@ -1,32 +1,11 @@
 #include "OperandPipeline.h"
+#include "Vectors.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace parcc::lowering {
 namespace {
 
 constexpr std::int64_t blockSide = ContractionKernel::side;
-
-/// Whether the index is `step` plus something that does not depend on it.
-bool risesByOne(const Expr &index, const Var &step) {
-  if (index.is(Op::Add) && !reads(index[0], step))
-    return risesByOne(index[1], step);
-  if ((index.is(Op::Add) || index.is(Op::Sub)) && !reads(index[1], step))
-    return risesByOne(index[0], step);
-  return index.var() == step;
-}
-
-/// Whether the value is a load, and that of the next step is its neighbour in memory.
-bool isConsecutive(const Expr &value, const Var &step) {
-  if (!value.is(Op::Load) || !value[0].is(Op::Offset))
-    return false;
-  const Expr &address = value[0];
-  return address.scale() == sizeOf(value.type()) && !reads(address[0], step) &&
-         risesByOne(address[1], step);
-}
-
-Stmt copyVector(const Expr &to, const Expr &from) {
-  return Invoke{"parcc_copy_vector", {to, from}};
-}
 
 } // namespace
 

@@ -1,5 +1,6 @@
 // Writes a `ContractionKernel`: the tile of results that each thread keeps in registers.
 #include "../Work.h"
+#include "Filling.h"
 #include "OperandPipeline.h"
 #include "Session.h"
 #include "llvm/ADT/STLExtras.h"
@@ -83,9 +84,17 @@ private:
   }
 
   Block contract(const Contraction &contraction) {
-    const Domain domain(lowering, phase, contraction, {});
+    // In a triangle, a tile may need only a part of the depth, or none.
+    Block bounds, block;
+    std::vector<Window> ownTile;
+    if (phase.load != Phase::Load::Even)
+      for (const auto &[axis, range, first] : llvm::zip(phase.axes, ranges, corner)) {
+        const Window &window = ownTile.emplace_back(makeWindow(axis));
+        append(bounds, {Assign{window.first, first},
+                        Assign{window.last, min(first + i64(tile() - 1), range.last())}});
+      }
+    const Domain domain(lowering, phase, contraction, ownTile);
     const Type type = contraction.target.name->type;
-    Block block;
     const OperandPipeline operands(domain, contraction, tiling, corner, place, block);
     const Expr &target = contraction.target.value;
     const Var &row = domain.dimensionOf(contraction.row),
@@ -111,7 +120,8 @@ private:
       for (const unsigned loop : contraction.batch)
         if (poly::coefficient(axis.hyperplane.values.at(contraction.statement), loop) != 0)
           batch[domain.dimensionOf(loop)] = window.first;
-    return substitute(when(domain.isInhabited(), block), batch);
+    append(bounds, substitute(when(domain.isInhabited(), block), batch));
+    return bounds;
   }
 
   /// Goes through the depth, some steps at a time.
@@ -170,12 +180,22 @@ Block launchProduct(Session &session, const Phase &phase, const ContractionKerne
   Lowering &lowering = session.lowering;
   Block block;
   const std::vector<Range> ranges = rangesOf(lowering, phase, block);
-  TileKernel kernel(lowering, phase, ranges, tiling);
-  block.push_back(
-      session.launch("product", "A block for each tile of " + describe(lowering.model, phase) + '.',
-                     Partials(lowering, phase, false).withScalars(kernel.body()), {kernel.blocks()},
-                     {i64(ContractionKernel::threads)}, tiling.residentBlocks));
-  return {If{isLarge(lowering, phase, phase.depth), block, launchMap(session, phase)}};
+  const auto withRegisterTile = [&](std::int64_t each) -> Block {
+    ContractionKernel chosen = tiling;
+    chosen.each = each;
+    TileKernel kernel(lowering, phase, ranges, chosen);
+    return {session.launch(
+        each == tiling.each ? "product" : "product_" + std::to_string(chosen.tile()) + "_wide",
+        "A block for each tile of " + describe(lowering.model, phase) + '.',
+        Partials(lowering, phase, false).withScalars(kernel.body()), {kernel.blocks()},
+        {i64(ContractionKernel::threads)}, tiling.residentBlocks)};
+  };
+  const auto inTiles = [&] {
+    append(block, branchOn(registerTileFor(lowering, tiling, countsOf(ranges)), withRegisterTile));
+    return block;
+  };
+  return branch(isLarge(lowering, phase, phase.depth), inTiles,
+                [&] { return launchMap(session, phase); });
 }
 
 } // namespace parcc::lowering

@@ -8,7 +8,8 @@ void dropUnsafeRestrict(Function &kernel) {
   VarSet stored;
   forEachStmt(kernel.body, [&](const Stmt &stmt) {
     const auto *invoke = stmt.as<Invoke>();
-    threadsMeet |= invoke && invoke->function.starts_with("__sync");
+    threadsMeet |= invoke && (invoke->function.starts_with("__sync") ||
+                              invoke->function == "parcc_sync_lanes");
     // A function stores through its first argument, and anything may store through a copy.
     const Expr address = stmt.is<Store>()                       ? stmt.as<Store>()->address
                          : stmt.is<Assign>()                    ? stmt.as<Assign>()->value

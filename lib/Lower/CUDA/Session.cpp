@@ -1,41 +1,48 @@
 #include "Session.h"
+#include "Filling.h"
 #include "Promises.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace parcc::lowering {
 namespace {
 
-Block launchSingle(Session &session, const Phase &phase) {
-  Lowering &lowering = session.lowering;
-  const Block code = Loops(lowering, phase, {}).write([&](StatementId id) {
-    return lowering.model.statements[id].body;
-  });
-  return {session.launch("serial", "One thread runs " + describe(lowering.model, phase) + '.',
-                         Partials(lowering, phase, false).withScalars(code), {i64(1)}, {i64(1)})};
+Block serialCodeOf(Lowering &lowering, const Phase &phase) {
+  return Partials(lowering, phase, false).withScalars(instancesOf(lowering, phase, {}));
 }
 
 struct Launcher {
   Session &session;
   const Phase &phase;
 
-  Block operator()(const SerialKernel &) const { return launchSingle(session, phase); }
-  Block operator()(const WavefrontKernel &) const { return launchWavefront(session, phase); }
-  Block operator()(const ReductionKernel &) const { return launchWithPartials(session, phase); }
+  Block operator()(const SerialKernel &kernel) const {
+    Lowering &lowering = session.lowering;
+    const Phase host{Phase::Kind::Forall, phase.depth, kernel.follows, {}};
+    const auto launch = [&]() -> Block {
+      return {session.launch("serial", "One thread runs " + describe(lowering.model, phase) + '.',
+                             serialCodeOf(lowering, phase), {i64(1)}, {i64(1)})};
+    };
+    return branch(kernel.follows.empty() ? boolean(true) : negation(hasInstances(lowering, host)),
+                  launch, [] { return Block(); });
+  }
+  Block operator()(const WavefrontKernel &kernel) const {
+    return launchWavefront(session, phase, kernel);
+  }
+  Block operator()(const ReductionKernel &kernel) const {
+    return launchWithPartials(session, phase, kernel);
+  }
   Block operator()(const StagedKernel &kernel) const {
     return launchStaged(session, phase, kernel);
   }
   Block operator()(const ContractionKernel &kernel) const {
     return launchProduct(session, phase, kernel);
   }
-  Block operator()(const MapKernel &) const {
+  Block operator()(const MapKernel &kernel) const {
     if (phase.contracted)
       session.lowering.note(applied::ThreadPerResult{});
-    return launchMap(session, phase);
+    return kernel.vectors ? launchVectors(session, phase, *kernel.vectors)
+                          : launchMap(session, phase);
   }
-  Block operator()(const WarpKernel &) const {
-    const std::optional<Block> block = launchWarps(session, phase);
-    return block ? *block : launchMap(session, phase);
-  }
+  Block operator()(const WarpKernel &kernel) const { return launchWarps(session, phase, kernel); }
 };
 
 } // namespace
@@ -45,6 +52,23 @@ Expr builtIn(const std::string &name, unsigned dimension) {
 }
 
 Stmt syncThreads() { return Invoke{"__syncthreads", {}}; }
+
+Block instancesOf(Lowering &lowering, const Phase &phase, const std::vector<Window> &windows) {
+  return Loops(lowering, phase, windows).write([&](StatementId id) {
+    return lowering.model.statements[id].body;
+  });
+}
+
+Block withEpilogue(Lowering &lowering, const Phase &phase, Block body) {
+  Expr position = i64(0);
+  for (const unsigned dimension : {0, 1, 2})
+    position = position + builtIn("blockIdx", dimension) + builtIn("threadIdx", dimension);
+  if (!phase.epilogue.empty())
+    append(body, when(equal(position, i64(0)),
+                      serialCodeOf(lowering, {Phase::Kind::Single, phase.depth,
+                                              statementsOf(phase.epilogue), phase.epilogue})));
+  return body;
+}
 
 Var Session::reserve(const std::string &name, std::optional<Type> element, const Expr &bytes) {
   Var pointer = makeVar(name, Type::Ptr, element);
@@ -79,7 +103,8 @@ Stmt Session::launch(const std::string &role, const std::string &comment, const 
 }
 
 Block launchPhase(Session &session, const Phase &phase) {
-  return std::visit(Launcher{session, phase}, phase.kernel.value());
+  const auto whole = [&] { return std::visit(Launcher{session, phase}, phase.kernel.value()); };
+  return phase.split ? launchSplit(session, phase, whole) : whole();
 }
 
 /// The threads' copies start from the whole of a local array, of which the loops may set only a

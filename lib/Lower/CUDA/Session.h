@@ -10,6 +10,10 @@ namespace parcc::lowering {
 /// `threadIdx.x` and the like, as an `I64`.
 Expr builtIn(const std::string &name, unsigned dimension = 0);
 Stmt syncThreads();
+/// The phase's statements as they are, within a window for each axis.
+Block instancesOf(Lowering &lowering, const Phase &phase, const std::vector<Window> &windows);
+/// The body of the phase's last kernel, whose first thread then runs the epilogue.
+Block withEpilogue(Lowering &lowering, const Phase &phase, Block body);
 
 struct Session {
   explicit Session(Lowering &lowering) : lowering(lowering) {}
@@ -57,12 +61,16 @@ Block withBroadcasts(Lowering &lowering, const BlockShape &shape, const Block &c
 
 /// A thread for each point of the axes.
 Block launchMap(Session &session, const Phase &phase);
-/// The same, where threads have partial results or arrays of their own.
-Block launchWithPartials(Session &session, const Phase &phase);
+/// A thread for each vector of them, where the sizes and the alignment allow.
+Block launchVectors(Session &session, const Phase &phase, const Vectorization &vectors);
+Block launchWithPartials(Session &session, const Phase &phase, const ReductionKernel &kernel);
+/// How many launches that makes.
+std::int64_t launchesWithPartials(const Lowering &lowering, const Phase &phase);
 Block launchProduct(Session &session, const Phase &phase, const ContractionKernel &tiling);
 Block launchStaged(Session &session, const Phase &phase, const StagedKernel &kernel);
-/// Nothing if isl has split a loop into parts that the lanes cannot share.
-std::optional<Block> launchWarps(Session &session, const Phase &phase);
-Block launchWavefront(Session &session, const Phase &phase);
+Block launchWarps(Session &session, const Phase &phase, const WarpKernel &kernel);
+Block launchWavefront(Session &session, const Phase &phase, const WavefrontKernel &kernel);
+/// The phase's `SplitReduction` where the sizes call for it, and else its `whole` kernel.
+Block launchSplit(Session &session, const Phase &phase, llvm::function_ref<Block()> whole);
 
 } // namespace parcc::lowering

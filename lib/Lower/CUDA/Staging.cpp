@@ -163,10 +163,10 @@ private:
                   min(corner[axis] + i64(size), ranges[axis].first + ranges[axis].count), step,
                   code}};
     append(body, code);
-    host.push_back(session.launch("tiles",
-                                  "A block for each tile of " + describe(model, phase) + '.',
-                                  Partials(lowering, phase, false).withScalars(body),
-                                  {pointsOf(tiles)}, {i64(warpSize), i64(blockRows)}));
+    host.push_back(session.launch(
+        "tiles", "A block for each tile of " + describe(model, phase) + '.',
+        withEpilogue(lowering, phase, Partials(lowering, phase, false).withScalars(body)),
+        {pointsOf(tiles)}, {i64(warpSize), i64(blockRows)}));
     return host;
   }
 };

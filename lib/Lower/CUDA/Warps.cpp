@@ -1,15 +1,23 @@
 // Writes a `WarpKernel`.
-#include "Session.h"
+#include "Collectives.h"
+#include "Filling.h"
 #include "parcc/Transform/LaneSharing.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace parcc::lowering {
 namespace {
 
+/// What one thread would run for a point.
+struct PointCode {
+  std::vector<Window> windows;
+  Block body;
+  std::unordered_map<Var, Carries> affine; ///< the plan's loops, by their counters
+};
+
 class WarpWriter {
 public:
-  WarpWriter(Lowering &lowering, const std::unordered_map<Var, Carries> &affine, const Block &whole)
-      : lowering(lowering), affine(affine), whole(whole) {}
+  WarpWriter(Lowering &lowering, const PointCode &code, std::int64_t lanes)
+      : lowering(lowering), affine(code.affine), whole(code.body), lanes(lanes) {}
 
   std::optional<Block> write(const Block &block) {
     Block result;
@@ -38,30 +46,14 @@ public:
 
 private:
   Lowering &lowering;
-  const std::unordered_map<Var, Carries> &affine; ///< the plan's loops, by their counters
+  const std::unordered_map<Var, Carries> &affine;
   const Block &whole;
+  std::int64_t lanes;
   const Expr lane = builtIn("threadIdx");
 
-  static Stmt meet() { return Invoke{"__syncwarp", {}}; }
+  Stmt meet() const { return syncLanes(lanes); }
   Block once(const Stmt &stmt) const {
     return stmt.is<Store>() ? Block{meet(), If{equal(lane, i64(0)), {stmt}}, meet()} : Block{stmt};
-  }
-
-  /// Leaves in every lane what `merge` makes of the values of all.
-  static Block acrossLanes(const std::vector<Var> &vars,
-                           llvm::function_ref<Block(const std::vector<Var> &others)> merge) {
-    Block block, round;
-    const Var apart = define(block, "apart", constant(Type::I32, warpSize / 2));
-    std::vector<Var> others;
-    for (const Var &var : vars)
-      round.push_back(Invoke{"parcc_shuffle_down",
-                             {var, apart},
-                             others.emplace_back(makeVar(var->name + "_other", var->type))});
-    append(round, merge(others));
-    round.push_back(Assign{apart, apart / constant(Type::I32, 2)});
-    append(block, {repeatWhile(less(constant(Type::I32, 0), apart), round),
-                   Invoke{"parcc_shuffle_first", {vars.front()}, vars.front()}});
-    return block;
   }
 
   /// The range of an `I64` that stands for a loop's counter, and the counter's value.
@@ -102,7 +94,7 @@ private:
                    ? when(test, {Assign{var, storedValueOf(stmt)[1]}, Assign{position, counter}})
                    : Block{stmt};
       });
-      append(after, acrossLanes({var, position}, [&](const std::vector<Var> &others) {
+      append(after, acrossLanes(lanes, {var, position}, [&](const std::vector<Var> &others) {
                const Expr isBetter =
                    test[0] == Expr(var) ? less(var, others[0]) : less(others[0], var);
                return when(either(isBetter, both(equal(var, others[0]), less(others[1], position))),
@@ -115,7 +107,7 @@ private:
         regrouped.push_back(nameOf(each));
       const Var part = define(block, "part", emptyFold(each.fold, type));
       body = redirect(body, each.target, part);
-      append(after, acrossLanes({part}, [&](const std::vector<Var> &others) -> Block {
+      append(after, acrossLanes(lanes, {part}, [&](const std::vector<Var> &others) -> Block {
                return {Assign{part, applyFold(each.fold, part, others[0])}};
              }));
       Block result = once(assignTo(each.target, applyFold(each.fold, each.target, part)));
@@ -127,55 +119,68 @@ private:
       }
       append(after, when(less(loop.begin, cast(loop.begin.type(), loop.end)), result));
     }
-    append(block, {meet(), For{counter, begin + lane, end, warpSize, body}, meet()});
+    append(block, {meet(), For{counter, begin + lane, end, lanes, body}, meet()});
     append(block, after);
     return true;
   }
 };
 
-} // namespace
-
-std::optional<Block> launchWarps(Session &session, const Phase &phase) {
+Block launchLanes(Session &session, const Phase &phase, const std::vector<Range> &ranges,
+                  const PointCode &code, std::int64_t lanes) {
   Lowering &lowering = session.lowering;
-  std::vector<Window> windows;
-  for (const Axis &axis : phase.axes)
-    windows.push_back(makeWindow(axis, true));
-  std::unordered_map<Var, Carries> affine;
-  const Block code = Loops(lowering, phase, windows)
-                         .write([&](StatementId id) { return lowering.model.statements[id].body; },
-                                [&](const For &loop, const ScheduleTree &tree) {
-                                  affine[loop.counter] = carriedBy(tree);
-                                  return Block{loop};
-                                });
-  WarpWriter writer(lowering, affine, code);
-  const std::optional<Block> shared = writer.write(code);
-  if (!shared)
-    return std::nullopt;
+  WarpWriter writer(lowering, code, lanes);
+  const Block shared = writer.write(code.body).value();
   for (const std::string &name : writer.regrouped)
     lowering.noteRegrouped(name);
+  lowering.note(applied::WarpPerIteration{lanes});
 
-  lowering.note(applied::WarpPerIteration{});
-
-  const std::int64_t warpsPerBlock = blockSizeFor(lowering, *shared) / warpSize;
+  const std::int64_t perBlock = std::max<std::int64_t>(blockSizeFor(lowering, shared) / lanes, 1);
   Block block, body, each;
-  std::vector<Range> ranges = rangesOf(lowering, phase, block);
-  std::ranges::reverse(ranges);
   const Expr points = let(block, "points", pointsOf(ranges));
   const Var point =
-      define(body, "point", builtIn("blockIdx") * i64(warpsPerBlock) + builtIn("threadIdx", 1));
-  for (const auto &[window, value] :
-       llvm::zip(llvm::reverse(windows), coordinatesOf(point, ranges)))
+      define(body, "point", builtIn("blockIdx") * i64(perBlock) + builtIn("threadIdx", 1));
+  for (const auto &[window, value] : llvm::zip(
+           llvm::reverse(code.windows), coordinatesOf(point, {ranges.rbegin(), ranges.rend()})))
     each.push_back(Assign{window.first, value});
-  append(each, *shared);
-  append(body, withBroadcasts(lowering,
-                              {point, less(point, points),
-                               builtIn("threadIdx", 1) * i64(warpSize) + builtIn("threadIdx"),
-                               warpsPerBlock * warpSize},
-                              each));
+  append(each, shared);
+  const BlockShape shape{point, less(point, points),
+                         builtIn("threadIdx", 1) * i64(lanes) + builtIn("threadIdx"),
+                         perBlock * lanes};
+  append(body,
+         lanes == warpSize ? withBroadcasts(lowering, shape, each) : when(shape.isInside, each));
+  const auto [role, team] = lanes < warpSize   ? std::pair("short_rows", "A part of a warp")
+                            : lanes > warpSize ? std::pair("long_rows", "A block")
+                                               : std::pair("rows", "A warp");
   block.push_back(session.launch(
-      "rows", "A warp for each iteration of " + describe(lowering.model, phase) + '.',
-      Partials(lowering, phase, false).withScalars(body), {ceilDiv(points, i64(warpsPerBlock))},
-      {i64(warpSize), i64(warpsPerBlock)}));
+      role, team + (" for each iteration of " + describe(lowering.model, phase)) + '.',
+      withEpilogue(lowering, phase, Partials(lowering, phase, false).withScalars(body)),
+      {ceilDiv(points, i64(perBlock))}, {i64(lanes), i64(perBlock)}));
+  return block;
+}
+
+} // namespace
+
+Block launchWarps(Session &session, const Phase &phase, const WarpKernel &kernel) {
+  Lowering &lowering = session.lowering;
+  PointCode code;
+  for (const Axis &axis : phase.axes)
+    code.windows.push_back(makeWindow(axis, true));
+  code.body = Loops(lowering, phase, code.windows)
+                  .write([&](StatementId id) { return lowering.model.statements[id].body; },
+                         [&](const For &loop, const ScheduleTree &tree) {
+                           code.affine[loop.counter] = carriedBy(tree);
+                           return Block{loop};
+                         });
+  // isl may have split a loop into parts that the lanes cannot share.
+  if (!WarpWriter(lowering, code, warpSize).write(code.body))
+    return launchMap(session, phase);
+  Block block;
+  const std::vector<Range> ranges = rangesOf(lowering, phase, block);
+  const Expr choice = lanesFor(lowering, kernel, cappedProduct(countsOf(ranges)), phase.depth);
+  append(block, branchOn(choice, [&](std::int64_t lanes) {
+           return lanes > 1 ? launchLanes(session, phase, ranges, code, lanes)
+                            : launchMap(session, phase);
+         }));
   return block;
 }
 

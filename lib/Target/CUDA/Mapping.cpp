@@ -9,11 +9,19 @@ namespace {
 constexpr std::size_t gridDimensions = 3;
 /// An access in one more loop counts so many times as much.
 constexpr double weightOfLoop = 24;
-/// One thread runs a tile of a wavefront.
-constexpr std::int64_t wavefrontTile = 4;
+constexpr std::int64_t wavefrontTile = WavefrontKernel::widestSide;
 
-/// How many of the statement's accesses leave gaps between neighbouring threads. A load can be
-/// staged, and a store cannot, so that counts twice.
+/// How many of the statement's accesses leave gaps between threads that lie so far apart. A load
+/// can be staged, and a store cannot, so that counts twice.
+double uncoalescedAlong(const Statement &statement, const NullSpace::Direction &apart) {
+  double gaps = 0;
+  for (const Access &access : statement.accesses)
+    if (strideAlong(access, apart).value_or(INT64_MAX) > sizeOf(access.type))
+      gaps += access.isWrite ? 2 : 1;
+  return gaps;
+}
+
+/// For a thread at each point.
 double uncoalescedIn(const Model &model, const Phase &phase, StatementId id) {
   const Statement &statement = model.statements[id];
   NullSpace nullSpace(statement, phase.depth);
@@ -21,24 +29,33 @@ double uncoalescedIn(const Model &model, const Phase &phase, StatementId id) {
     nullSpace.fix(axis.hyperplane.values.at(id));
   const std::optional<NullSpace::Direction> x =
       nullSpace.fix(phase.axes.front().hyperplane.values.at(id));
-  double gaps = 0;
-
-  for (const Access &access : statement.accesses)
-    if (x && strideAlong(access, *x).value_or(INT64_MAX) > sizeOf(access.type))
-      gaps += access.isWrite ? 2 : 1;
-  return gaps;
+  return x ? uncoalescedAlong(statement, *x) : 0;
 }
 
-/// One phase for each choice of x. The innermost of the other hyperplanes become y and z. The one
-/// that coalesces best comes first, as the launch hides the difference in the cost of a small
-/// phase.
+/// The cycles of all lanes of a warp for one instance. They share only the innermost loops.
+double cyclesInWarp(const Problem &problem, const Phase &phase, const Statement &statement) {
+  const double cycles = cyclesOf(statement, problem.machine);
+  if (ir::hasLoop(statement.body))
+    return cycles;
+  const AffineLoop &loop = problem.model.loops[statement.loops.back()];
+  if (statement.loops.size() == phase.depth + phase.axes.size() ||
+      llvm::any_of(loop.children, std::mem_fn(&Node::isLoop)))
+    return cycles * warpSize;
+  NullSpace::Direction innermost(statement.loops.size());
+  innermost.back() = 1;
+  return cycles + (uncoalescedAlong(statement, innermost) * problem.machine.gpu.uncoalescedCycles);
+}
+
+/// One phase for each choice of x. The innermost of the other hyperplanes becomes y, and the rest
+/// share z. The one that coalesces best comes first, as the launch hides the difference in the cost
+/// of a small phase.
 std::vector<Phase> withEachX(const Model &model, const Phase &phase, const Band &parallel) {
   std::vector<Phase> phases;
   for (std::size_t x = parallel.size(); x-- > 0;) {
     phases.push_back(phase);
     std::vector<Axis> &axes = phases.back().axes;
     axes.push_back({parallel[x], 1});
-    for (std::size_t other = parallel.size(); other-- > 0 && axes.size() < gridDimensions;)
+    for (std::size_t other = parallel.size(); other-- > 0;)
       if (other != x)
         axes.push_back({parallel[other], 1});
     phases.back().sharedAxes = axes.size();
@@ -65,13 +82,7 @@ void addProduct(const Model &model, Phase phase, const Band &parallel, std::size
   phase.sharedAxes = phase.axes.size();
   const auto fits = [&](const Contraction &contraction) {
     return !contraction.guard && contraction.batch.size() + 2 == parallel.size() &&
-           llvm::all_of(parallel, [&](const Hyperplane &hyperplane) {
-             const isl::aff &value = hyperplane.values.at(contraction.statement);
-             const std::optional<unsigned> loop =
-                 loopOf(model, hyperplane, contraction.statement, phase.depth);
-             return loop &&
-                    value.ne_set(poly::coordinate(value.space().domain(), *loop)).is_empty();
-           });
+           loopsOfAxes(model, phase, contraction.statement);
   };
   const ContractionSchedule &contracted = phase.contracted.value();
   if (contracted.contractions.size() != 1 || !contracted.violations.empty() ||
@@ -142,15 +153,17 @@ double costOf(const Problem &problem, const Phase &phase) {
   const Model &model = problem.model;
   const Sizes &sizes = problem.sizes;
   const GpuCosts &gpu = problem.machine.gpu;
-  double cycles = 0, threads = 1, launches = 1, folding = 0;
+  const bool inWarps = suitsWarps(problem, phase);
+  double cycles = 0, threads = inWarps ? warpSize : 1, launches = 1, folding = 0, waiting = 0;
   for (const StatementId id : phase.statements) {
     const Statement &statement = model.statements[id];
     const double gaps = phase.axes.empty() ? 0 : uncoalescedIn(model, phase, id);
     const bool isStaged =
         phase.contracted && phase.contracted->contractions.front().statement == id;
     cycles += sizes.instancesOf(statement, phase.depth) *
-              (isStaged ? gpu.stagedUpdateCycles + gaps * gpu.stagedGapCycles
-                        : cyclesOf(statement, problem.machine) + gaps * gpu.uncoalescedCycles);
+              (inWarps    ? cyclesInWarp(problem, phase, statement)
+               : isStaged ? gpu.stagedUpdateCycles + gaps * gpu.stagedGapCycles
+                          : cyclesOf(statement, problem.machine) + gaps * gpu.uncoalescedCycles);
   }
   if (phase.kind == Phase::Kind::Pipeline) {
     const double rows =
@@ -158,7 +171,9 @@ double costOf(const Problem &problem, const Phase &phase) {
     const double columns =
         sizes.extentOf(model, phase.axes[1].hyperplane, phase.depth) / wavefrontTile;
     launches = rows + columns;
-    threads = std::max(rows * columns / launches, 1.0);
+    // A tile takes twice as many steps as it has rows.
+    threads = std::max(rows * columns / launches, 1.0) * wavefrontTile / 2;
+    waiting = launches * 2 * wavefrontTile * gpu.barrierCycles;
   } else {
     for (const Axis &axis : phase.axes)
       threads *= sizes.extentOf(model, axis.hyperplane, phase.depth);
@@ -175,7 +190,7 @@ double costOf(const Problem &problem, const Phase &phase) {
           (relaxation.fold != Fold::Sum || !isInteger(elementTypeOf(model, relaxation.array))))
         folding += gpu.foldCycles * std::min(threads, gpu.residentThreads);
     }
-  return (cycles / std::min(threads, gpu.residentThreads)) + folding +
+  return (cycles / std::min(threads, gpu.residentThreads)) + folding + waiting +
          (launches * gpu.launchCycles);
 }
 
@@ -198,9 +213,14 @@ public:
   double costOf(const Problem &problem, const Phase &phase) const override {
     return parcc::costOf(problem, phase);
   }
-  void refine(const Problem &problem, Phase &phase, const Edges &) const override {
+  void refine(const Problem &problem, Phase &phase, const Edges &edges) const override {
     phase.kernel = chooseKernel(problem, phase);
+    phase.split = planSplitting(problem.model, problem.settings.floatMode, phase, edges);
+    if (const auto *wavefront = std::get_if<WavefrontKernel>(&*phase.kernel))
+      for (Axis &axis : phase.axes)
+        axis.strip = wavefront->side;
   }
+  void joinPhases(const Model &model, Steps &steps) const override { joinEpilogues(model, steps); }
 };
 
 } // namespace

@@ -17,8 +17,6 @@ constexpr std::int64_t widestTile = 128, leastOccupancy = 75;
 /// With fewer loads of one tile, the cache does as well.
 constexpr std::size_t leastReuse = 3;
 
-using Shift = StagedKernel::Shift;
-
 /// The one load that the access stands for.
 Expr loadOf(const Statement &statement, const Access &access) {
   std::vector<Expr> loads;
@@ -111,8 +109,8 @@ private:
 
 std::optional<StagedKernel> planStaging(const Problem &problem, const Phase &phase) {
   const Statement &statement = problem.model.statements[phase.statements.front()];
-  if (phase.statements.size() != 1 || phase.axes.size() < 2 || phase.relaxedLoops == 0 ||
-      statement.loops.size() != phase.depth + phase.axes.size())
+  if (phase.statements.size() != 1 || phase.axes.size() < 2 || phase.axes.size() > 3 ||
+      phase.relaxedLoops == 0 || statement.loops.size() != phase.depth + phase.axes.size())
     return std::nullopt;
   StagedKernel kernel;
   for (const Axis &axis : phase.axes) {
