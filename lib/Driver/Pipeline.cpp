@@ -201,8 +201,8 @@ private:
     Refusable<Plan> direct = plan(*analysis, target);
     if (analysis->checks.isIncomplete)
       return direct;
-    for (const auto rewrite : {blockSteps, restructure}) {
-      if (rewrite == blockSteps && !target.runsOnHost())
+    for (const auto rewrite : {blockSteps, restructure, substituteLoads}) {
+      if (rewrite == (target.runsOnHost() ? substituteLoads : blockSteps))
         continue;
       const std::optional<Rewritten> variant =
           context.withinBudget([&] { return rewrite(analysis->dependences); })

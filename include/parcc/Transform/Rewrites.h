@@ -19,6 +19,10 @@ std::optional<Rewritten> exposeScans(const Dependences &dependences, FloatMode m
 /// pay.
 std::optional<Rewritten> restructure(const Dependences &dependences);
 
+/// For GPUs: repeats the load of a scalar in the inner loops that use it, so that they can be
+/// distributed.
+std::optional<Rewritten> substituteLoads(const Dependences &dependences);
+
 /// For caches: takes several steps at a time of a nest that updates all rows from a pivot row.
 std::optional<Rewritten> blockSteps(const Dependences &dependences);
 
