@@ -126,7 +126,8 @@ bool mergesScalars(const Model &model, const Phase &phase) {
   return llvm::any_of(phase.relaxations, [&](const Relaxation &relaxation) {
     return model.arrays[relaxation.array].kind == Array::Kind::Scalar &&
            (relaxation.kind == Relaxation::Kind::Reduction ||
-            relaxation.kind == Relaxation::Kind::Selection || relaxation.keepsLast);
+            relaxation.kind == Relaxation::Kind::Selection ||
+            (relaxation.kind == Relaxation::Kind::Private && relaxation.keepsLast));
   });
 }
 

@@ -118,6 +118,15 @@ TEST_F(Verifier, RejectsAKernelThatDropsASum) {
   EXPECT_EQ(complaint(), "a kernel drops its threads' partial results");
 }
 
+TEST_F(Verifier, RejectsAnEpilogueThatMustWait) {
+  target = &cudaTarget();
+  plan({over(i, {set(at(a, i), at(c, i))}), set(at(b, i64(0)), at(a, i64(1)))});
+  phase().epilogue = phase(1).body;
+  EXPECT_EQ(complaint(), "a statement also runs as an epilogue");
+  phase(1).kernel = SerialKernel{phase().statements};
+  EXPECT_EQ(complaint(), "an epilogue does not wait for the threads that it depends on");
+}
+
 TEST_F(Verifier, RejectsAKernelOfAnotherKind) {
   planRows();
   phase().kernel = WavefrontKernel();
