@@ -5,7 +5,7 @@
 // RUN: env PARCC_FORCE=1 PARCC_EMULATOR=counts=1 %t 2> %t.counts > /dev/null
 // RUN: %python %S/../support/check_counts.py %s %t.counts
 // RUN: %if nvcc %{ %parcc %s --target=cuda -o %t.o %}
-// RUNS-COUNT-8: parallel_runs={{[1-9]}}
+// RUNS-COUNT-9: parallel_runs={{[1-9]}}
 #include "../support/show.h"
 #define MAX(x, y) ((x) > (y) ? (x) : (y))
 int h[40000], e[40000], f[40000], cost[40000];
@@ -60,6 +60,17 @@ void common(int n, int m) {
       else
         f[i * m + j] = MAX(f[(i - 1) * m + j], f[i * m + j - 1]);
 }
+// Each cell is written, some of them twice.
+void clamped(int n, int m) {
+  // CHECK: :[[@LINE+2]]:3: note: staged e in shared memory
+  // CHECK: :[[@LINE+1]]:3: note: wavefront over i, j
+  for (int i = 1; i < n; i++)
+    for (int j = 1; j < m; j++) {
+      e[i * m + j] = e[(i - 1) * m + j] % 7 + e[i * m + j - 1] % 5 + text[j];
+      if (e[i * m + j] > 6)
+        e[i * m + j] = 1;
+    }
+}
 // A table of which the data decides what is written stays in global memory.
 void sometimes(int n, int m) {
   // CHECK-NOT: staged h
@@ -93,7 +104,7 @@ int main(void) {
     const int n = shapes[k][0], m = shapes[k][1];
     align(n, m), SHOW(h), gaps(n, m), SHOW(h), SHOW(e), SHOW(f), relax(n, m), SHOW(u);
     triangle(n), SHOW(h), common(n, m), SHOW(f), sometimes(n, m), SHOW(h);
-    skewed(n, m), SHOW(h), far(n, m), SHOW(h);
+    clamped(n, m), SHOW(e), skewed(n, m), SHOW(h), far(n, m), SHOW(h);
   }
 #endif
 }

@@ -58,7 +58,22 @@ bool isCertainStore(const Statement &statement, const Access &access) {
   return access.isCertain || flowOf(marked).assigned.contains(stored);
 }
 
-/// Nothing unless each point certainly writes its own element, if any, and reads only near it.
+/// Whether each point that may write its element certainly does. The tile stores them all.
+bool hasCertainStores(const Model &model, const Table &table) {
+  const auto pointsOf = [](const WavefrontKernel::Use &use) {
+    return isl::manage(isl_set_reset_tuple_id(use.access->elements.domain().release()));
+  };
+  isl::set possible = isl::set::empty(pointsOf(table.uses.front()).space()), certain = possible;
+  for (const WavefrontKernel::Use &use : table.uses)
+    if (use.access->isWrite) {
+      isl::set &points =
+          isCertainStore(model.statements[use.statement], *use.access) ? certain : possible;
+      points = points.unite(pointsOf(use));
+    }
+  return possible.is_subset(certain);
+}
+
+/// Nothing unless each point writes only its own element, and reads only near it.
 std::optional<Table> tableAround(const Model &model, const Phase &phase, const Access &reference) {
   const isl::map owned = reference.elements.affine_hull();
   if (!owned.is_single_valued())
@@ -73,14 +88,13 @@ std::optional<Table> tableAround(const Model &model, const Phase &phase, const A
           hasPlainAddress(model.statements[id], access) && access.type == reference.type
               ? shiftOf(access.elements, owned, phase.depth)
               : std::nullopt;
-      if (!shift || (access.isWrite && (!isCertainStore(model.statements[id], access) ||
-                                        shift->x != 0 || shift->y != 0)))
+      if (!shift || (access.isWrite && (shift->x != 0 || shift->y != 0)))
         return std::nullopt;
       table.uses.push_back({id, &access, *shift});
       table.least = {std::min(table.least.x, shift->x), std::min(table.least.y, shift->y)};
       table.greatest = {std::max(table.greatest.x, shift->x), std::max(table.greatest.y, shift->y)};
     }
-  return table;
+  return hasCertainStores(model, table) ? std::optional(table) : std::nullopt;
 }
 
 std::optional<Table> tableOf(const Model &model, const Phase &phase, ArrayId id) {
