@@ -73,9 +73,9 @@ def check(programs: list[Program], options: argparse.Namespace) -> Result:
             return Result(dict.fromkeys(lines, f"the serial build fails: {want}"), is_valid=False)
         # The programs are small, so only a small GPU gets the kernels for large sizes.
         device = ["--one-multiprocessor"] * (programs[0].seed // 50 % 2)
-        works, why = run([str(options.parcc), *device, name, "-o", "parcc", f"--target={options.target}",
-                          "--report-file=report.json", *mode, "--", *FLAGS], folder,
-                         **{"CXX" if cxx else "CC": compiler})
+        works, why = run([str(options.parcc), *device, name, "-o", "parcc",
+                          f"--target={options.target}", "--report-file=report.json", *mode, "--",
+                          *FLAGS], folder, **{"CXX" if cxx else "CC": compiler})
         if not works:
             return Result(dict.fromkeys(lines, f"parcc fails: {why}"))
         result = Result()
