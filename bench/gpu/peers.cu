@@ -4,7 +4,9 @@
 #include <cub/device/device_histogram.cuh>
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
+#ifdef HAS_CUBLAS
 #include <cublas_v2.h>
+#endif
 
 namespace {
 
@@ -16,10 +18,12 @@ void check(cudaError_t status) {
   if (status != cudaSuccess)
     fail(cudaGetErrorString(status));
 }
+#ifdef HAS_CUBLAS
 void check(cublasStatus_t status) {
   if (status != CUBLAS_STATUS_SUCCESS)
     fail(cublasGetStatusString(status));
 }
+#endif
 
 template <class T> struct OnDevice {
   explicit OnDevice(long count, const T *host = nullptr) {
@@ -82,6 +86,7 @@ template <class Call> double fastestOfCub(Call call) {
 
 } // namespace
 
+#ifdef HAS_CUBLAS
 double timeSgemm(int n, const float *a, const float *b) {
   const OnDevice<float> left(long(n) * n, a), right(long(n) * n, b), result(long(n) * n);
   cublasHandle_t handle;
@@ -96,6 +101,7 @@ double timeSgemm(int n, const float *a, const float *b) {
   check(cublasDestroy(handle));
   return seconds;
 }
+#endif
 
 double timeCubSum(long n, const float *x) {
   const OnDevice<float> in(n, x), out(1);

@@ -60,7 +60,12 @@ void runProduct(int n) {
   const std::vector<double> v(random, random + n);
   const std::vector<double> got = times(c.data(), v), want = times(a, times(b, v));
   require("product", n, [&](long i) { return got[i] == want[i]; });
+#ifdef HAS_CUBLAS
   row("product", seconds, "cuBLAS SGEMM", 0.8, [&] { return timeSgemm(n, a, b); });
+#else
+  if (!isSmall)
+    printf("| product | %.3f | none | | | |\n", 1e3 * seconds);
+#endif
 }
 
 void runSum(long n) {
