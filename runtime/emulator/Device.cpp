@@ -1,6 +1,7 @@
 // The emulated device, as the runtime's sessions see it.
 #include "Fault.h"
 #include "Grid.h"
+#include <algorithm>
 #include <charconv>
 #include <cstring>
 #include <mutex>
@@ -17,16 +18,16 @@ struct Configuration {
   unsigned long gpus = 1;
   unsigned long memory = 4UL << 30;
   unsigned long fail = 0; ///< the call that reports an error, counted from 1
+  unsigned long die = 0;  ///< the same, and all later calls do too
   unsigned long counts = 0;
 };
 
 Configuration readConfiguration() {
   Configuration configuration;
-  const std::map<std::string, unsigned long *> settings = {{"seed", &configuration.seed},
-                                                           {"gpus", &configuration.gpus},
-                                                           {"memory", &configuration.memory},
-                                                           {"fail", &configuration.fail},
-                                                           {"counts", &configuration.counts}};
+  const std::map<std::string, unsigned long *> settings = {
+      {"seed", &configuration.seed},     {"gpus", &configuration.gpus},
+      {"memory", &configuration.memory}, {"fail", &configuration.fail},
+      {"die", &configuration.die},       {"counts", &configuration.counts}};
   const char *value = getenv("PARCC_EMULATOR");
   std::istringstream text(value ? value : "");
   for (std::string name, number; getline(text, name, '='); number.clear()) {
@@ -34,7 +35,8 @@ Configuration readConfiguration() {
     const char *end = number.data() + number.size();
     if (!settings.contains(name) || number.empty() ||
         std::from_chars(number.data(), end, *settings.at(name)).ptr != end)
-      fault("PARCC_EMULATOR takes seed=N, gpus=N, memory=BYTES, fail=N and counts=1, separated by "
+      fault("PARCC_EMULATOR takes seed=N, gpus=N, memory=BYTES, fail=N, die=N and counts=1, "
+            "separated by "
             "commas");
   }
   return configuration;
@@ -75,6 +77,8 @@ Device &theDevice() {
         theDevice().counters.print();
         std::fprintf(stderr, "parcc emulator: launches: kernels=%lu graphs=%lu\n",
                      theDevice().plainLaunches, theDevice().graphLaunches);
+        std::fprintf(stderr, "parcc emulator: calls=%lu bytes_left=%zu\n", theDevice().calls,
+                     theDevice().memory.bytesInUse());
       });
     return *made;
   }();
@@ -86,8 +90,10 @@ template <class Call> const char *withDevice(Call call) {
   Device &device = theDevice();
   const std::scoped_lock lock(device.mutex);
   const int savedErrno = errno;
-  const char *error =
-      ++device.calls == device.configuration.fail ? "injected failure" : call(device);
+  ++device.calls;
+  const bool fails = device.calls == device.configuration.fail ||
+                     (device.configuration.die != 0 && device.calls >= device.configuration.die);
+  const char *error = fails ? "injected failure" : call(device);
   errno = savedErrno;
   return error;
 }
@@ -134,6 +140,40 @@ const char *copyOut(void *to, const void *from, unsigned long bytes) {
     const auto *first = static_cast<const char *>(from);
     device.streams[std::this_thread::get_id()].arriving.emplace_back(to,
                                                                      Bytes(first, first + bytes));
+    device.counters.noteCopy(AccessKind::Read, bytes);
+    return nullptr;
+  });
+}
+
+const char *pin(void *, unsigned long) {
+  return withDevice([](const Device &) { return nullptr; });
+}
+
+const char *clear(void *memory, unsigned long bytes) {
+  return withDevice([&](Device &device) {
+    device.memory.check({reinterpret_cast<Address>(memory), bytes, AccessKind::Write});
+    std::memset(memory, 0, bytes);
+    return nullptr;
+  });
+}
+
+const char *copyWithin(void *to, const void *from, unsigned long bytes) {
+  return withDevice([&](Device &device) {
+    device.memory.copy(to, from, bytes);
+    return nullptr;
+  });
+}
+
+/// The ranges are rounded, and so may hold bytes that nothing has written.
+const char *copyChanges(void *to, const void *now, const void *before, unsigned long bytes) {
+  return withDevice([&](Device &device) {
+    const auto *first = static_cast<const char *>(now);
+    Bytes changes(bytes);
+    device.memory.checkVectors(now, bytes);
+    device.memory.checkVectors(before, bytes);
+    std::transform(first, first + bytes, static_cast<const char *>(before), changes.begin(),
+                   std::bit_xor());
+    device.streams[std::this_thread::get_id()].arriving.emplace_back(to, std::move(changes));
     device.counters.noteCopy(AccessKind::Read, bytes);
     return nullptr;
   });
@@ -186,6 +226,11 @@ const parcc_cuda_driver *driver() {
   static constexpr parcc_cuda_driver calls = {open,        allocate,    release,    copyIn,
                                               copyOut,     wait,        beginGraph, endGraph,
                                               launchGraph, releaseGraph};
+  return &calls;
+}
+
+const parcc_cuda_transfers *transfers() {
+  static constexpr parcc_cuda_transfers calls = {pin, clear, copyWithin, copyChanges};
   return &calls;
 }
 

@@ -75,6 +75,24 @@ void GlobalMemory::check(const Access &access) {
           " of an allocation of " + std::to_string(allocation.bytes) + " bytes");
 }
 
+void GlobalMemory::checkVectors(const void *memory, std::size_t bytes) {
+  constexpr std::size_t vector = 16;
+  const auto first = reinterpret_cast<Address>(memory);
+  if (first % vector != 0 || bytes % vector != 0)
+    fault("misaligned copy of vectors");
+  allocationOf({first, bytes, AccessKind::Read});
+}
+
+void GlobalMemory::copy(void *to, const void *from, std::size_t bytes) {
+  const auto marksOf = [&](const void *memory, AccessKind kind) {
+    const auto address = reinterpret_cast<Address>(memory);
+    Allocation &allocation = allocationOf({address, bytes, kind});
+    return &allocation.isWritten[address - allocation.begin];
+  };
+  std::memcpy(marksOf(to, AccessKind::Write), marksOf(from, AccessKind::Read), bytes);
+  std::memcpy(to, from, bytes);
+}
+
 SharedMemory::SharedMemory(Address begin, Address end) : begin(begin), bytes(end - begin) {
   for (const Extent &variable : variablesOfSection("parcc_shared", bytes.size()))
     for (std::size_t at = variable.offset; at < variable.offset + variable.bytes; ++at)

@@ -1,6 +1,8 @@
 #pragma once
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
+#include <span>
 #include <type_traits>
 #include <utility>
 
@@ -34,6 +36,20 @@ public:
     if (copies > capacity && !reserve(copies))
       return false;
     std::fill_n(items, count = copies, item);
+    return true;
+  }
+
+  /// Puts `others` in the place of `removed` items from `index` on. Returns false if memory is
+  /// short.
+  bool splice(std::size_t index, std::size_t removed, std::span<const T> others = {}) {
+    const std::size_t total = count - removed + others.size();
+    if (total > capacity && !reserve(2 * total + 16))
+      return false;
+    if (removed != others.size())
+      std::memmove(static_cast<void *>(items + index + others.size()), items + index + removed,
+                   (count - index - removed) * sizeof(T));
+    std::ranges::copy(others, items + index);
+    count = total;
     return true;
   }
 

@@ -302,7 +302,7 @@ void recordRun(parcc_nest &nest, RunStart start, const Effort &effort) {
   });
 }
 
-void recordDeviceRun(parcc_nest &nest, RunStart start, long bytesCopied) {
+void recordDeviceRun(parcc_nest &nest, RunStart start) {
   update(nest, [&](Record &record) {
     const double seconds =
         start.weight > 0 ? double(start.weight) * (secondsNow() - start.time) : 0;
@@ -311,8 +311,11 @@ void recordDeviceRun(parcc_nest &nest, RunStart start, long bytesCopied) {
     ++record.gpuRuns;
     record.seconds += seconds;
     record.parallelSeconds += seconds;
-    record.bytesCopied += bytesCopied;
   });
+}
+
+void recordCopies(parcc_nest &nest, long bytes) {
+  update(nest, [&](Record &record) { record.bytesCopied += bytes; });
 }
 
 void recordReason(parcc_nest &nest, const char *reason) {

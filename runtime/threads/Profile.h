@@ -21,7 +21,8 @@ void recordRun(parcc_nest &nest, RunStart start, const Effort &effort);
 /// Notes why this thread's next call, if it is not shared, is not. `proposed` is the number of
 /// threads that the estimate gave. Returns the reason.
 const char *explainIfAlone(double work, long proposed);
-void recordDeviceRun(parcc_nest &nest, RunStart start, long bytesCopied);
+void recordDeviceRun(parcc_nest &nest, RunStart start);
+void recordCopies(parcc_nest &nest, long bytes);
 /// Why the GPU was given up, after which threads may still run the nest.
 void recordReason(parcc_nest &nest, const char *reason);
 void recordFallback(parcc_nest &nest, const char *reason);

@@ -12,6 +12,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+/// Defined only under AddressSanitizer, which may move local variables to the heap.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" __attribute__((weak)) void *__asan_get_current_fake_stack();
+
 namespace parcc::runtime {
 namespace {
 
@@ -85,6 +89,20 @@ bool hasRoomyStack() {
   const Bounds &bounds = ownBounds();
   const auto here = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
   return bounds.low + leastRoom <= here && here < bounds.high;
+}
+
+bool mayHoldVariables(std::uintptr_t begin, std::uintptr_t end) {
+  Bounds asked = {begin, end};
+  const auto overlapsModule = [](dl_phdr_info *module, std::size_t, void *untyped) {
+    const Bounds &asked = *static_cast<Bounds *>(untyped);
+    return int(std::ranges::any_of(
+        std::span(module->dlpi_phdr, module->dlpi_phnum), [&](const auto &segment) {
+          const std::uintptr_t low = module->dlpi_addr + segment.p_vaddr;
+          return segment.p_type == PT_LOAD && low < asked.high && asked.low < low + segment.p_memsz;
+        }));
+  };
+  return __asan_get_current_fake_stack || (begin < ownBounds().high && ownBounds().low < end) ||
+         dl_iterate_phdr(overlapsModule, &asked) != 0;
 }
 
 long stackBytesOfCaller() {

@@ -1,5 +1,6 @@
 // A loop fits the smallest stack. Generated code, hwloc and the CUDA driver do not.
 #pragma once
+#include <cstdint>
 #include <pthread.h>
 
 namespace parcc::runtime {
@@ -9,6 +10,9 @@ constexpr long usualStackBytes = 8 << 20;
 
 /// Whether the caller's stack has room for a nest. That of a coroutine is unknown, and so has none.
 bool hasRoomyStack();
+
+/// Whether the bytes overlap the caller's stack, or the variables of a loaded program or library.
+bool mayHoldVariables(std::uintptr_t begin, std::uintptr_t end);
 
 /// The stack that another thread needs to run whatever this one could. Without a limit, it is
 /// capped.

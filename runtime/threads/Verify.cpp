@@ -1,6 +1,7 @@
 #include "Verify.h"
 #include "Environment.h"
 #include "List.h"
+#include "Readable.h"
 #include "parcc/runtime.h"
 #include <algorithm>
 #include <atomic>
@@ -138,7 +139,9 @@ void parcc_watch(const char *name, const char *type, const void *base, long low,
   unsigned long begin = 0, end = 0;
   if (low >= high)
     return;
-  if (!parcc_locate(base, low, &begin) || !parcc_locate(base, high, &end)) {
+  // A row that the nest skips may be null.
+  if (!parcc_locate(base, low, &begin) || !parcc_locate(base, high, &end) ||
+      hasUnreadablePage(reinterpret_cast<char *>(begin), end - begin)) {
     isIncomplete = true;
     return;
   }

@@ -18,6 +18,12 @@ void rectangle(int n, int **rows) {
       rows[i][j] += 1;
 }
 
+void everyOther(int n, int **rows) {
+  for (int i = 0; i < n; i += 2)
+    for (int j = 0; j < 100; j++)
+      rows[i][j] += 1;
+}
+
 #pragma parcc off
 int main(void) {
   int *rows[40];
@@ -26,4 +32,6 @@ int main(void) {
   triangle(40, rows);
   rectangle(40, rows);
   printf("%d %d\n", rows[39][3999], rows[0][0]);
+  rows[1] = NULL;
+  everyOther(40, rows);
 }

@@ -23,10 +23,24 @@ private:
 #include "driver.h"
 #else
 #include "emulator.h"
+namespace parcc {
+namespace emulator {
+const parcc_cuda_transfers *transfers();
+}
+} // namespace parcc
+PARCC_INLINE const parcc_cuda_transfers *parcc_transfers() { return parcc::emulator::transfers(); }
 #endif
 
 PARCC_INLINE void *parcc_cuda_begin(void *nest_) {
   return parcc_cuda_open(static_cast<parcc_nest *>(nest_), parcc_driver());
+}
+
+PARCC_INLINE void *parcc_cuda_prepare(void *nest_) {
+  return parcc_cuda_plan(static_cast<parcc_nest *>(nest_), parcc_driver(), parcc_transfers());
+}
+
+PARCC_INLINE double parcc_between(double least_, double value_, double most_) {
+  return value_ > most_ ? most_ : value_ > least_ ? value_ : least_;
 }
 
 // An argument of a kernel. It fills a whole word, so that a launch has no padding to compare.

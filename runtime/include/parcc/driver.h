@@ -100,4 +100,46 @@ static const char *parcc_start_kernel(void (*kernel_)(Parameters_...), parcc_sha
                                          cudaStreamPerThread));
 }
 
+static __global__ void parcc_find_changes(void *to_, const void *now_, const void *before_,
+                                          unsigned long count_) {
+  const unsigned long at_ = static_cast<unsigned long>(blockIdx.x) * blockDim.x + threadIdx.x;
+  if (at_ >= count_)
+    return;
+  struct alignas(16) Pair_ {
+    unsigned long low_, high_;
+  };
+  const Pair_ new_ = reinterpret_cast<const Pair_ *>(now_)[at_],
+              old_ = reinterpret_cast<const Pair_ *>(before_)[at_];
+  reinterpret_cast<Pair_ *>(to_)[at_] = {new_.low_ ^ old_.low_, new_.high_ ^ old_.high_};
+}
+
+PARCC_INLINE const parcc_cuda_transfers *parcc_transfers() {
+  static const parcc_cuda_transfers transfers_ = {
+      [](void *memory_, unsigned long bytes_) {
+        cudaPointerAttributes known_ = {};
+        if (const char *error_ = parcc_error_of(cudaPointerGetAttributes(&known_, memory_)))
+          return error_;
+        return known_.type == cudaMemoryTypeHost
+                   ? nullptr
+                   : parcc_error_of(cudaHostRegister(
+                         memory_, bytes_, cudaHostRegisterPortable | cudaHostRegisterMapped));
+      },
+      [](void *memory_, unsigned long bytes_) {
+        return parcc_error_of(cudaMemsetAsync(memory_, 0, bytes_, cudaStreamPerThread));
+      },
+      [](void *to_, const void *from_, unsigned long bytes_) {
+        return parcc_error_of(
+            cudaMemcpyAsync(to_, from_, bytes_, cudaMemcpyDeviceToDevice, cudaStreamPerThread));
+      },
+      [](void *to_, const void *now_, const void *before_, unsigned long bytes_) {
+        void *mapped_ = nullptr;
+        if (const char *error_ = parcc_error_of(cudaHostGetDevicePointer(&mapped_, to_, 0)))
+          return error_;
+        const long count_ = static_cast<long>(bytes_ / 16), block_ = 256;
+        return parcc_start_kernel(parcc_find_changes, parcc_shape((count_ + block_ - 1) / block_),
+                                  parcc_shape(block_), mapped_, now_, before_, bytes_ / 16);
+      }};
+  return &transfers_;
+}
+
 #endif

@@ -1,0 +1,75 @@
+// The data that one thread of the host has on the device.
+#pragma once
+#include "Memos.h"
+#include "Mirrors.h"
+#include "Staging.h"
+
+namespace parcc::runtime {
+
+/// Bytes that a nest touches.
+struct Use {
+  Range range;
+  Address base;
+  int flags;
+
+  bool has(int flag) const { return (flags & flag) != 0; }
+  bool isWritten() const { return has(PARCC_COPY_OUT); }
+  bool mayHaveGaps() const { return has(PARCC_HAS_GAPS | PARCC_IS_ESTIMATE); }
+  bool needsOldValues() const { return has(PARCC_COPY_IN) || mayHaveGaps(); }
+};
+
+class Residency {
+public:
+  /// This thread's, if it has one.
+  static Residency *current();
+  /// Null if memory is short.
+  static Residency *open(const Device &device);
+  /// Ends this thread's if it holds nothing. Every call from outside ends with this.
+  static void closeIfEmpty();
+
+  explicit Residency(const Device &device) : device(device) {}
+
+  /// The uses are sorted. After a failure, only `settle` may follow.
+  Error load(std::span<const Use> uses);
+  /// Before the first kernel that may store to them, and after the last.
+  Error beginStores(std::span<const Use> uses);
+  void endStores(std::span<const Use> uses);
+  /// Whether the host's writes to the use are sure to be reported, so that it may stay.
+  bool mayKeep(const Use &use);
+  char *addressOf(Address address) const { return mirrors.of(address).at(address); }
+
+  /// Makes the host's copy valid.
+  void fetch(Range range);
+  /// Forgets the device's copy, whatever it holds.
+  void discard(Range range);
+  /// Both, one after the other.
+  void settle(Range range);
+  /// The same as `discard`, for an object whose life ends.
+  void release(Range range);
+  /// The range with as many bytes after it as are worth moving together.
+  Range withNeighbours(Range range);
+
+  const Device device;
+  Directory directory;
+  Memos memos;
+  parcc_nest *latestNest = nullptr; ///< whose profile counts the copies
+
+private:
+  /// The doubtful bytes in the range were copied while the object at `base` lived.
+  struct Claim {
+    Address base;
+    Range range;
+  };
+  Mirrors mirrors{device};
+  Staging staging{device};
+  List<Claim> claims;  ///< sorted by base
+  unsigned misses = 0; ///< of the host's code, since the latest nest
+
+  Claim *claimOf(Address base) const;
+  Error reserve(std::span<const Use> uses);
+  void distrust(const Use &use);
+  Error upload(const List<Entry> &pieces);
+  std::size_t countPacked(std::span<const Entry> pieces, bool overwritesGaps) const;
+};
+
+} // namespace parcc::runtime
