@@ -1,4 +1,5 @@
 #include "parcc/Driver/Driver.h"
+#include "CudaNames.h"
 #include "Executable.h"
 #include "Failure.h"
 #include "Hosted.h"
@@ -70,22 +71,27 @@ void printSummary(const std::string &subject, const Remarks &remarks, const Opti
   llvm::errs() << '\n';
 }
 
-void writeCuda(const emit::File &file, const Words &flags, const Options &options) {
-  if (file.language == emit::Language::Cxx || compilesAsCxx(file.path, file.text, flags)) {
+void writeCuda(emit::File file, const Words &flags, const Options &options) {
+  if (const auto clashes = findClashesWithCuda(file, flags)) {
+    file.renamed = *clashes;
     writeFile(options.output, emit::asOneFile(file));
     return;
   }
+  const bool isCxx = file.language == emit::Language::Cxx;
+  const std::string why = "'" + file.path +
+                          (isCxx || compilesAsCxx(file.path, file.text, flags)
+                               ? "' has a name that CUDA's headers declare too"
+                               : "' is not valid C++");
   if (options.output == "-")
-    throw Failure("'" + file.path +
-                  "' is not valid C++, so its CUDA takes two files; use -o NAME.cu");
+    throw Failure(why + ", so its CUDA takes two files; use -o NAME.cu");
   llvm::SmallString<128> hostPath(options.output);
-  llvm::sys::path::replace_extension(hostPath, "host.c");
+  llvm::sys::path::replace_extension(hostPath, isCxx ? "host.cpp" : "host.c");
   const std::string host(hostPath);
   refuseToOverwriteInput(host, options);
   const emit::HostAndDevice parts = emit::asTwoFiles(file);
   writeFile(host, parts.host);
   writeFile(options.output, parts.device);
-  llvm::errs() << "parcc: '" << file.path << "' is not valid C++, so its host code is in '" << host
+  llvm::errs() << "parcc: " << why << ", so its host code is in '" << host
                << "'; compile and link both files\n";
 }
 

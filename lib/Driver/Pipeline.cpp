@@ -73,20 +73,21 @@ PlanShape shapeOf(const Analysis &analysis, const Plan &plan) {
   return shape;
 }
 
-/// Whether threads run the nest where the target cannot, or should not.
-enum class Fallback : std::uint8_t { Threads, Original };
+/// Which code a nest gets, if the target is not the host.
+enum class Devices : std::uint8_t { Both, OnlyTarget, OnlyHost };
 
 /// One try at a region, at one precision.
 class PipelineRun {
 public:
   PipelineRun(const NormalRegion &normal, Precision precision, const Settings &settings,
-              const Tracer &trace, bool isRequired, Fallback fallback = Fallback::Threads)
+              const Tracer &trace, bool isRequired, Devices devices = Devices::Both)
       : context(settings.islBudget), normal(normal), precision(precision), settings(settings),
-        trace(trace), isRequired(isRequired), fallback(fallback) {}
+        trace(trace), isRequired(isRequired), devices(devices) {}
 
   /// Set if that is why `run` has refused.
   std::optional<CertainOverlap> overlap;
   PlanShape shape;
+  bool measuresForDevice = false;
 
   Refusable<Nest> run(std::vector<LoopVerdict> &verdicts) {
     const Analysis *analysis = PARCC_TRY(analyse({normal.region}, nullptr));
@@ -99,10 +100,10 @@ public:
       if (const Refusable<const Analysis *> scanned = analyse(*scans, analysis))
         verdicts = improved(verdicts, PARCC_TRY(judge(*(analysis = *scanned))));
     const Model &model = analysis->dependences.model;
-    const Target &wanted = targetOf(settings.target), &host = hostOf(wanted);
+    const Target &wanted = wantedTarget(), &host = hostOf(wanted);
     std::optional<Refusal> obstacle = wanted.findObstacle(model, settings.floatMode);
     // Of several loops, some may suit the target on their own.
-    if (obstacle && (fallback == Fallback::Original || countLoops(model.top) > 1 ||
+    if (obstacle && (devices == Devices::OnlyTarget || countLoops(model.top) > 1 ||
                      mayMeasureEachStep(model, verdicts)))
       return *obstacle;
     Refusable<Plan> best = planBestOrApart(analysis, obstacle ? host : wanted, verdicts);
@@ -117,6 +118,7 @@ public:
     if (obstacle)
       transforms.emplace_back(applied::HostFallback{obstacle->message});
     shape = shapeOf(*analysis, plan);
+    measuresForDevice = !plan.target->runsOnHost() && plan.model.measurement;
     if (settings.wantsSketches)
       if (auto sketches =
               context.withinBudget([&] { return sketchPlan(analysis->dependences, plan); }))
@@ -132,10 +134,15 @@ private:
   const Settings &settings;
   const Tracer &trace;
   bool isRequired;
-  Fallback fallback;
+  Devices devices;
   std::list<Model> models;
   std::list<Analysis> analyses;
   std::optional<Analysis> apart; ///< no rewritten region inherits its assumption
+
+  const Target &wantedTarget() const {
+    const Target &target = targetOf(settings.target);
+    return devices == Devices::OnlyHost ? hostOf(target) : target;
+  }
 
   /// Threads need no extents, so the model gets none unless they let the target run it.
   void boundForCopies(Model &model, const Target &target) const {
@@ -156,7 +163,7 @@ private:
       llvm::append_range(model.assumptions, origin->dependences.model.assumptions);
       llvm::append_range(model.assumptions, origin->dependences.assumptions);
     }
-    if (const Target &target = targetOf(settings.target); !target.runsOnHost())
+    if (const Target &target = wantedTarget(); !target.runsOnHost())
       PARCC_WITHIN_BUDGET((boundForCopies(model, target), true));
     const Dependences dependences =
         trace("dependences", PARCC_WITHIN_BUDGET(computeDependences(model)));
@@ -217,7 +224,7 @@ private:
   Refusable<Nest> lowerWithFallbacks(const Analysis &analysis,
                                      const std::vector<Plan> &plans) const {
     PARCC_WITHIN_BUDGET((verifyPlan(analysis.dependences, plans.back(), settings), true));
-    if (const Target *next = plans.back().target->fallback(); next && fallback == Fallback::Threads)
+    if (const Target *next = plans.back().target->fallback(); next && devices == Devices::Both)
       if (const Refusable<Plan> further = plan(analysis, *next)) {
         std::vector<Plan> more = plans;
         more.push_back(*further);
@@ -298,8 +305,28 @@ private:
   }
 };
 
+/// Threads need not know the range of a gather, and must not wait for a pass that finds it.
+void separateThreads(const NormalRegion &normal, Precision precision, const Settings &settings,
+                     bool isRequired, Nest &nest, Outcome &outcome) {
+  const Tracer quiet({}, llvm::nulls());
+  const auto runOn = [&](const NormalRegion &region, Devices devices) {
+    std::vector<LoopVerdict> unused;
+    return PipelineRun(region, precision, settings, quiet, isRequired, devices).run(unused);
+  };
+  NormalRegion renamed = normal;
+  renamed.region.name += "_threads";
+  const Refusable<Nest> onHost = runOn(renamed, Devices::OnlyHost);
+  const Refusable<Nest> onDevice = onHost ? runOn(normal, Devices::OnlyTarget) : onHost;
+  if (!onDevice)
+    return;
+  nest.program = onDevice->program;
+  outcome.onThreads = onHost->program;
+}
+
+/// Also sets all else of the outcome.
 Refusable<Nest> run(const ir::Region &source, const Settings &settings, const Tracer &trace,
-                    bool isRequired, std::vector<LoopVerdict> &verdicts, PlanShape &shape) {
+                    bool isRequired, Outcome &outcome) {
+  std::vector<LoopVerdict> &verdicts = outcome.verdicts;
   // On the host, a kept body jumps a generator only once for each chunk, and a fork in each
   // iteration of a solver costs little. Elsewhere that would copy every array.
   const bool isRemote = !targetOf(settings.target).runsOnHost();
@@ -310,7 +337,7 @@ Refusable<Nest> run(const ir::Region &source, const Settings &settings, const Tr
           isRemote ? searchAsReduction(normal.region) : std::nullopt) {
     const NormalRegion reduction{trace("normalized", std::move(*region)), normal.needs};
     PipelineRun pipeline(reduction, Precision::Exact, settings, trace, isRequired,
-                         Fallback::Original);
+                         Devices::OnlyTarget);
     if (Refusable<Nest> nest = pipeline.run(verdicts))
       return nest;
     verdicts.clear();
@@ -321,11 +348,13 @@ Refusable<Nest> run(const ir::Region &source, const Settings &settings, const Tr
   const auto runAt = [&](Precision precision) {
     PipelineRun pipeline(normal, precision, settings, trace, isRequired);
     Refusable<Nest> nest = pipeline.run(verdicts);
-    shape = pipeline.shape;
+    outcome.shape = pipeline.shape;
+    if (nest && pipeline.measuresForDevice)
+      separateThreads(normal, precision, settings, isRequired, *nest, outcome);
     // As one array, the two have dependences that can be named, or turn out to have none.
     if (const std::optional<CertainOverlap> &overlap = pipeline.overlap; overlap && overlap->first)
       return run(withOneBase(source, overlap->first, overlap->second), settings, trace, isRequired,
-                 verdicts, shape);
+                 outcome);
     return nest;
   };
   Refusable<Nest> nest = runAt(Precision::Exact);
@@ -336,17 +365,17 @@ Refusable<Nest> run(const ir::Region &source, const Settings &settings, const Tr
 
 Outcome parallelize(const ir::Region &source, const Settings &settings, const Tracer &trace,
                     bool isRequired) {
-  std::vector<LoopVerdict> verdicts;
+  const auto bug = [&](const std::string &what) {
+    return Refusal{Reason::InternalError, source.place,
+                   "a bug in parcc (" + what + "); please report it with this file"};
+  };
+  Outcome outcome{{}, bug("no result")};
   try {
-    PlanShape shape;
-    Refusable<Nest> nest =
-        run(trace("region", source), settings, trace, isRequired, verdicts, shape);
-    return {verdicts, std::move(nest), shape};
+    outcome.nest = run(trace("region", source), settings, trace, isRequired, outcome);
   } catch (const std::exception &error) {
-    return {verdicts, Refusal{Reason::InternalError, source.place,
-                              std::string("a bug in parcc (") + error.what() +
-                                  "); please report it with this file"}};
+    outcome = {outcome.verdicts, bug(error.what())};
   }
+  return outcome;
 }
 
 } // namespace parcc

@@ -106,6 +106,7 @@ Rewriting Rewriter::attempt(llvm::function_ref<Refusable<Extraction>()> extract,
       return {std::move(outcome.verdicts), outcome.nest.refusal()};
     if (!extraction->site)
       return {std::move(outcome.verdicts), extraction->site.refusal()};
+    const ir::Site wholeSite = *extraction->site;
     dropAllocations(*extraction, &outcome.nest->program.functions.back());
     std::set<LoopId> unknownLoops;
     collectUnknownLoops(extraction->region.body, outcome.verdicts, unknownLoops);
@@ -115,7 +116,9 @@ Rewriting Rewriter::attempt(llvm::function_ref<Refusable<Extraction>()> extract,
             loopsIn(extraction->region),
             unknownLoops,
             *extraction,
-            outcome.shape};
+            outcome.shape,
+            outcome.onThreads ? std::optional(Replacement{wholeSite, std::move(*outcome.onThreads)})
+                              : std::nullopt};
   } catch (const InternalError &error) {
     return {{}, Refusal{Reason::InternalError, {}, error.what()}};
   }

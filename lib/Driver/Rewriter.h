@@ -15,6 +15,7 @@ struct Rewriting {
   std::set<LoopId> unknownLoops = {}; ///< not understood, and in no parallel loop
   std::optional<Extraction> extraction = {};
   PlanShape shape = {};
+  std::optional<Replacement> onThreads = {}; ///< where the replacement has code only for a GPU
 };
 
 /// Adds the candidates' loops, and all those in them.

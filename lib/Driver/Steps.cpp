@@ -22,7 +22,14 @@ void print(llvm::raw_ostream &out, const report::Report &report, ReportFormat fo
     report::printHtml(out, report);
 }
 
-/// Halves the nests until it has those that fail alone. Code for a GPU is beyond the frontend.
+/// Code for a GPU is beyond the frontend.
+bool compiles(const emit::File &file, const Words &flags) {
+  const bool isCuda = file.target == TargetKind::Cuda;
+  return parcc::compiles(file.path, isCuda ? emit::asTwoFiles(file).host : emit::asOneFile(file),
+                         flags);
+}
+
+/// Halves the nests until it has those that fail alone.
 void findBroken(const emit::File &file, llvm::ArrayRef<std::string> ids, const Words &flags,
                 std::set<std::string> &broken) {
   emit::File part = file;
@@ -30,9 +37,7 @@ void findBroken(const emit::File &file, llvm::ArrayRef<std::string> ids, const W
                 [&](const emit::Nest &nest) { return !llvm::is_contained(ids, nest.program.id); });
   std::erase_if(part.keptNests,
                 [&](const ir::KeptBody &kept) { return !llvm::is_contained(ids, kept.id); });
-  const bool isCuda = file.target == TargetKind::Cuda;
-  if (ids.empty() ||
-      compiles(file.path, isCuda ? emit::asTwoFiles(part).host : emit::asOneFile(part), flags))
+  if (ids.empty() || compiles(part, flags))
     return;
   if (ids.size() == 1) {
     broken.insert(ids.front());
@@ -100,6 +105,10 @@ Translated translateFile(const std::string &input, const Words &flags, const Opt
     const Place &place = placeOfNest.at(replacement.program.id);
     file.nests.push_back({std::move(replacement.site), std::move(replacement.program), place});
   }
+  file.scopes = std::move(translation.scopes);
+  for (Replacement &footprint : translation.footprints)
+    file.nests.push_back(
+        {std::move(footprint.site), std::move(footprint.program), {file.path, 1}, true});
   return {std::move(file), std::move(translation.remarks), std::move(translation.doubts)};
 }
 
@@ -117,6 +126,20 @@ std::string asWrittenWarning(const std::string &path, const std::string &cause) 
 void dropBrokenNests(Translated &translated, const Words &flags) {
   emit::File &file = translated.file;
   Remarks &remarks = translated.remarks;
+  if (!file.scopes.empty()) {
+    if (compiles(file, flags))
+      return;
+    // A scope counts on each of its nests.
+    file.scopes.clear();
+    std::erase_if(file.nests, std::mem_fn(&emit::Nest::isFootprint));
+    for (ScopeRemark &scope : remarks.scopes)
+      scope = {scope.place,
+               scope.function,
+               {},
+               Refusal{Reason::InternalError,
+                       {},
+                       "its guards do not compile; please report this bug in parcc"}};
+  }
   std::set<std::string> ids, broken;
   for (const NestRemark &nest : remarks.nests)
     ids.insert(nest.id);

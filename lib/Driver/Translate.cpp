@@ -3,9 +3,11 @@
 #include "BodyChoice.h"
 #include "Cold.h"
 #include "Flags.h"
+#include "Scopes.h"
 #include "UniqueName.h"
 #include "Versions.h"
 #include "parcc/Frontend/Frontend.h"
+#include "parcc/Target/Target.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include <map>
@@ -67,6 +69,8 @@ public:
     }
     for (ir::KeptBody &kept : result.keptNests)
       hideNestsFrom(kept);
+    if (!targetOf(settings.target).runsOnHost() && !settings.chosenLoops)
+      addScopes(file, placed, origin, settings, watchdog, result);
     result.doubts = keeper.doubts;
     result.isCxx = file.isCxx();
     result.isModuleUnit = file.isModuleUnit();
@@ -96,6 +100,7 @@ private:
   Translation result;
   std::set<const Candidate *> cold;
   std::vector<bool> isJudged;
+  std::vector<PlacedNest> placed;
   /// For each loop, the largest nest that inlines it: that one runs in place of the others.
   std::map<LoopId, Caller> callers;
 
@@ -168,10 +173,17 @@ private:
     }
     for (const Candidate &candidate : candidates)
       judgeRest(candidate);
+    const ir::Site &site = attempt.replacement->site;
+    placed.push_back(
+        {&candidates.front(), &candidates.back(),
+         attempt.remark.kernels.empty() ? PlacedNest::Kind::OnThreads : PlacedNest::Kind::OnGpu,
+         site.begin, site.end});
     if (const Watchdog::Try watched(watchdog); !watched.refusal())
       llvm::append_range(result.replacements, makeVersions(attempt.extraction.value(), settings,
                                                            *attempt.replacement, attempt.remark));
     result.replacements.push_back(std::move(*attempt.replacement));
+    if (attempt.onThreads)
+      result.replacements.push_back(std::move(*attempt.onThreads));
     result.remarks.nests.push_back(std::move(attempt.remark));
   }
 
@@ -265,6 +277,8 @@ private:
         remark.nest = nest->remark.id;
         remark.leftSerial.reset();
       }
+    placed.push_back(
+        {&candidate, &candidate, PlacedNest::Kind::Kept, body.site.begin, body.site.end});
     result.keptNests.push_back(std::move(nest->body));
     result.remarks.nests.push_back(std::move(nest->remark));
     return true;

@@ -1,6 +1,7 @@
 #include "parcc/Emit/Emit.h"
 #include "KeptBody.h"
 #include "Premises.h"
+#include "Scopes.h"
 #include "Splice.h"
 #include "parcc/IR/Walk.h"
 #include "llvm/ADT/StringExtras.h"
@@ -40,6 +41,8 @@ std::string definitions(const File &file, const Dialect &dialect, Part part) {
   for (const ir::KeptBody &kept : file.keptNests)
     if (part != Part::Device)
       text += declarePremises(kept.name, kept.site.premises) + defineRecords(kept);
+  if (part != Part::Device)
+    text += declareScopes(file);
   text += "PARCC_END_GENERATED\n";
   // Clang places this warning by its line number, which is then outside the generated code.
   if (file.isTransient)
@@ -68,14 +71,17 @@ std::string generatedCode(const File &file, const Dialect &dialect, Part part) {
   if (!file.isChanged())
     return layOut(banner(file));
   std::string header = file.isOrdered && part != Part::Device ? "#include <parcc/ordered.h>\n" : "";
-  header += dialect.isCuda ? "#include <parcc/cuda.h>\n" : "#include <parcc/runtime.h>\n";
+  header += dialect.isCuda ? "#include <parcc/cuda.h>\n"
+            : file.target == TargetKind::Cuda || !file.scopes.empty()
+                ? "#include <parcc/scope.h>\n"
+                : "#include <parcc/runtime.h>\n";
   return numberOwnLines(layOut(banner(file)) +
                         withoutFlagMacros(file, header + definitions(file, dialect, part)));
 }
 
 /// Stands after the user's code, where every type is complete.
 std::string trailer(const File &file) {
-  if (file.nests.empty() && file.keptNests.empty())
+  if (file.nests.empty() && file.keptNests.empty() && file.scopes.empty())
     return "";
   std::set<std::string> keywords;
   std::string text = "PARCC_BEGIN_PREMISES\n\n";
@@ -87,6 +93,8 @@ std::string trailer(const File &file) {
     add(entryName(nest.program), nest.site.premises);
   for (const ir::KeptBody &kept : file.keptNests)
     add(kept.name, kept.site.premises);
+  for (const ir::DataScope &scope : file.scopes)
+    add(scope.name, scope.premises);
   text += "PARCC_END_PREMISES\n";
   // They were declared in the global fragment.
   if (file.isModuleUnit)
@@ -134,10 +142,13 @@ File withUniqueLaunchers(File file) {
 std::string asOneFile(const File &file) {
   const bool isCuda = file.target == TargetKind::Cuda;
   // C that is compiled as CUDA needs its linkage back.
-  if (!file.isChanged() && !file.isTransient && (!isCuda || file.language == Language::Cxx))
+  if (!file.isChanged() && file.renamed.empty() && !file.isTransient &&
+      (!isCuda || file.language == Language::Cxx))
     return file.text;
-  const std::string preamble =
+  std::string preamble =
       generatedCode(file, isCuda ? cudaDialect(file) : hostDialect(file), Part::Whole);
+  for (const std::string &name : file.renamed)
+    preamble += "#define " + name + " parcc_users_" + name + '\n';
   if (!isCuda || file.language == Language::Cxx)
     return afterPreamble(file, preamble, spliceCalls(file));
   return afterPreamble(file, preamble + "extern \"C\" {\n",

@@ -171,10 +171,16 @@ public:
     return lines;
   }
 
-  Lines site(const std::string &body) const {
+  Lines site(const std::string &body, bool isInScope) const {
     const effects::Forall &forall = kept.forall;
-    Lines lines = {"if (" + conditions(kept.instance) + ") {", "  " + counting.start,
-                   "  parcc_count = " + counting.trips + ';'};
+    Lines lines;
+    // Only the second count is sure to be of the host's own data.
+    if (isInScope)
+      lines = {"int parcc_is_kept = 0;", "if (" + conditions(kept.instance) + ") {",
+               "  " + counting.start, "  parcc_is_kept = parcc_keeps_loop(" + counting.trips + ");",
+               "}"};
+    append(lines, {"if (" + (isInScope ? "parcc_is_kept" : conditions(kept.instance)) + ") {",
+                   "  " + counting.start, "  parcc_count = " + counting.trips + ';'});
     const std::string work = '(' + cycles() + " * parcc_count) && ", mark = kept.name + "_is_wide";
     std::string pays = (sumsFloats()     ? "!parcc_is_minor" + work
                         : forall.isGuess ? ""
@@ -420,8 +426,9 @@ std::string chooseSearch(const ir::KeptBody &kept) { return Writer(kept, true).s
 
 std::string isSetName(const ir::KeptVariable &variable) { return "parcc_has_set_" + variable.name; }
 
-std::string runChunks(const ir::KeptBody &kept, const std::string &body, bool isCxx) {
-  return joined(Writer(kept, isCxx).site(body));
+std::string runChunks(const ir::KeptBody &kept, const std::string &body, bool isCxx,
+                      bool isInScope) {
+  return joined(Writer(kept, isCxx).site(body, isInScope));
 }
 
 } // namespace parcc::emit

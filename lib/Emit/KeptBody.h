@@ -10,7 +10,8 @@ std::string defineRecords(const ir::KeptBody &kept);
 /// For C. `body` is the text of the loop's body.
 std::string defineChunk(const ir::KeptBody &kept, const std::string &body);
 /// Statements that may run iterations, and then set `parcc_done` and `parcc_count`.
-std::string runChunks(const ir::KeptBody &kept, const std::string &body, bool isCxx);
+std::string runChunks(const ir::KeptBody &kept, const std::string &body, bool isCxx,
+                      bool isInScope = false);
 
 /// For a call of a standard search: the start of a conditional expression, up to its last operand.
 std::string chooseSearch(const ir::KeptBody &kept);

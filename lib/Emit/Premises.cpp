@@ -6,7 +6,6 @@
 namespace parcc::emit {
 namespace {
 
-std::string testName(const std::string &nest) { return nest + "_premises"; }
 std::string startMacro(const std::string &nest) { return testName(nest) + "_at_start"; }
 
 std::string signature(const std::string &nest) {
@@ -34,6 +33,8 @@ std::string ifAllHold(llvm::ArrayRef<std::string> conditions, const std::string 
 }
 
 } // namespace
+
+std::string testName(const std::string &nest) { return nest + "_premises"; }
 
 std::string declarePremises(const std::string &nest, const ir::Premises &premises) {
   const std::vector<std::string> &atStart = premises.atStart;

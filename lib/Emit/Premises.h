@@ -5,6 +5,8 @@
 
 namespace parcc::emit {
 
+/// Of the function that tests them.
+std::string testName(const std::string &nest);
 /// Text for the start of the file, before the nest's functions.
 std::string declarePremises(const std::string &nest, const ir::Premises &premises);
 /// Text for the end of the file.

@@ -1,6 +1,7 @@
 #include "Splice.h"
 #include "Edits.h"
 #include "KeptBody.h"
+#include "Scopes.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
 #include "llvm/Support/xxhash.h"
@@ -95,6 +96,25 @@ void redirectSearch(const ir::KeptBody &kept, StringRef text, Edit &edit) {
   edit.replacedBytes = name.size();
 }
 
+/// Of equal ranges, the later is the outer.
+void enclose(llvm::ArrayRef<ir::Guard> guards, Edits &edits) {
+  std::multimap<std::size_t, ir::Guard> byLength;
+  for (const ir::Guard &guard : guards)
+    byLength.emplace(guard.end - guard.begin, guard);
+  std::map<std::size_t, std::string> closers;
+  for (const ir::Guard &guard : llvm::make_second_range(byLength))
+    if (guard.replaces) {
+      edits[guard.begin].replacement = guard.before;
+      edits[guard.begin].replacedBytes = guard.end - guard.begin;
+    } else {
+      edits[guard.begin].openers.insert(0, guard.before);
+      if (!guard.after.empty())
+        closers[guard.end] += guard.after;
+    }
+  for (const auto &[offset, text] : closers)
+    edits[offset].closers.insert(0, text);
+}
+
 Edits guardSites(const File &file, const std::string &path, bool isQuiet,
                  const ir::KeptBody *within);
 
@@ -129,7 +149,8 @@ std::string copyOfBody(const File &file, const ir::KeptBody &kept) {
 }
 
 /// Returns what stands at the site, and adds what stands elsewhere to `edits`.
-std::string keepBody(const File &file, const ir::KeptBody &kept, Edits &edits) {
+std::string keepBody(const File &file, const ir::KeptBody &kept, Edits &edits,
+                     std::vector<ir::Guard> &guards) {
   const StringRef text = textOf(file, kept.site.file);
   const auto inserted = [&](const std::string &code, std::size_t offset, unsigned line) {
     return withLineEndsOf(text, "PARCC_BEGIN_GENERATED\n" + code + "PARCC_END_GENERATED" +
@@ -142,11 +163,11 @@ std::string keepBody(const File &file, const ir::KeptBody &kept, Edits &edits) {
         inserted(defineChunk(kept, body), kept.function.begin, kept.function.line);
   if (const std::optional<ir::Span> first = kept.firstValue) {
     const bool isRange = !kept.counting.element.empty();
-    edits[first->begin].openers = isRange ? "parcc_rest_of((" : "((";
-    edits[first->end].closers =
-        isRange ? "), parcc_done)" : ") + parcc_done * " + kept.counting.step + ')';
+    guards.push_back({first->begin, first->end, isRange ? "parcc_rest_of((" : "((",
+                      isRange ? "), parcc_done)" : ") + parcc_done * " + kept.counting.step + ')'});
   }
-  return inserted(runChunks(kept, body, isCxx), kept.site.begin, kept.line);
+  return inserted(runChunks(kept, body, isCxx, isInScope(file, kept.site)), kept.site.begin,
+                  kept.line);
 }
 
 /// With `isQuiet`, Clang gives no warning about the calls. With `within`, only for the rewritten
@@ -164,8 +185,9 @@ Edits guardSites(const File &file, const std::string &path, bool isQuiet,
       return span.begin <= nest.site.begin && nest.site.end <= span.end;
     };
     if (nest.site.file != path ||
-        (within && (!holds(within->body) || llvm::any_of(within->leaves, holds) ||
-                    within->goesWithoutNests || hidesAssignment(nest.site, *within))))
+        (within &&
+         (nest.isFootprint || !holds(within->body) || llvm::any_of(within->leaves, holds) ||
+          within->goesWithoutNests || hidesAssignment(nest.site, *within))))
       continue;
     invariant(nest.site.begin < nest.site.end && nest.site.end <= textOf(file, path).size(),
               "a site is outside its file");
@@ -179,6 +201,7 @@ Edits guardSites(const File &file, const std::string &path, bool isQuiet,
     return isQuiet ? "PARCC_BEGIN_GENERATED " + code + "PARCC_END_GENERATED " : code;
   };
   Edits edits;
+  std::vector<ir::Guard> firstValues;
   for (const ir::KeptBody &kept : file.keptNests) {
     if (kept.forall.needsMain && path == file.path && !within)
       edits[kept.mainStart].closers = " PARCC_IN_MAIN";
@@ -200,11 +223,15 @@ Edits guardSites(const File &file, const std::string &path, bool isQuiet,
           "PARCC_BEGIN_GENERATED long parcc_done = 0, parcc_count = 0; PARCC_END_GENERATED ";
       calls.tests.insert(calls.tests.begin(), "!parcc_is_done(parcc_done, parcc_count)");
     }
-    calls.chunks += keepBody(file, kept, edits);
+    calls.chunks += keepBody(file, kept, edits, firstValues);
     calls.site = &kept.site;
   }
+  std::vector<ir::Guard> guards;
   for (const auto &[range, calls] : callsOfRange) {
-    const std::string test = "if (" + llvm::join(calls.tests, " && ") + ") { ";
+    const bool hasScope = !within && calls.chunks.empty() && isInScope(file, *calls.site);
+    const std::string opens = hasScope ? "PARCC_OPEN; " : "";
+    const std::string test = opens + "if (" + llvm::join(calls.tests, " && ") + ") { " +
+                             (hasScope ? "parcc_on_host(); " : "");
     std::string opener = "{ " + calls.chunks + ours(test),
                 closer = " } " + ours(calls.afterwards) + '}';
     if (calls.site->isPrelude) {
@@ -214,19 +241,21 @@ Edits guardSites(const File &file, const std::string &path, bool isQuiet,
     if (const std::string result = ir::Site::resultName; !calls.resultType.empty()) {
       opener = "(__extension__({ " + ours(calls.resultType + ' ' + result + "{}; " + test) +
                result + " = ";
-      closer = "; } " + ours(calls.afterwards) + result + "; }))";
+      closer = "; } " + ours(calls.afterwards + opens) + result + "; }))";
     }
     if (const ir::Site &site = *calls.site; site.firstLine != 0) {
       opener = unlessOpenMp(opener, textOf(file, path), site.begin, site.firstLine);
       closer = unlessOpenMp(closer, textOf(file, path), site.end, site.lastLine);
     }
-    // Of the ranges that begin together the longest comes last, and must open first. Of those that
-    // end together it comes first, and must close last.
-    edits[range.first].openers.insert(0, opener);
-    edits[range.second].closers.insert(0, closer);
-    spellHintAsOperator(StringRef(textOf(file, path)).slice(range.first, range.second),
-                        edits[range.first]);
+    guards.push_back({range.first, range.second, opener, closer});
   }
+  if (!within)
+    llvm::append_range(guards, guardsIn(file, path));
+  llvm::append_range(guards, firstValues);
+  enclose(guards, edits);
+  for (const ir::Guard &guard : guards)
+    spellHintAsOperator(StringRef(textOf(file, path)).slice(guard.begin, guard.end),
+                        edits[guard.begin]);
   return edits;
 }
 
@@ -368,6 +397,8 @@ std::set<std::string> headersWithSites(const File &file) {
     paths.insert(nest.site.file);
   for (const ir::KeptBody &kept : file.keptNests)
     paths.insert(kept.site.file);
+  for (const ir::DataScope &scope : file.scopes)
+    paths.insert(scope.file);
   paths.erase(file.path);
   return paths;
 }

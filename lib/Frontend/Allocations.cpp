@@ -222,7 +222,9 @@ std::optional<std::string> allocatedBytesOf(const VarDecl *pointer, Unit &unit,
     return std::nullopt;
   const std::optional<Factors> factors =
       SizeReader(unit, pointer->getType()->getPointeeType()).of(history->value);
-  const auto hasLabel = [](const Stmt *stmt) { return anyNode(stmt, llvm::IsaPred<LabelStmt>); };
+  const auto hasLabel = [](const Stmt *stmt) {
+    return anyNode(stmt, llvm::IsaPred<LabelStmt, SwitchCase>);
+  };
   if (!factors || llvm::any_of(history->since, hasLabel))
     return std::nullopt;
   const Repeater repeater(unit, statementRange, *history);

@@ -1,4 +1,5 @@
 #include "Directives.h"
+#include "llvm/Support/Regex.h"
 
 using namespace clang;
 
@@ -179,7 +180,13 @@ std::function<void()> Directives::watch(Preprocessor &preprocessor) {
 }
 
 bool isSetting(MacroName name, const MacroInfo *macro, const Preprocessor &preprocessor) {
-  return !name->getName().starts_with("_") && !name->isKeyword(preprocessor.getLangOpts()) &&
+  // The C library tests these only so as to define them once, and nvcc reads it before the file.
+  static const llvm::Regex isOfLibrary(
+      "^(NULL|offsetof|WCONTINUED|PTHREAD_STACK_MIN|(BC_[A-Z]+|CHARCLASS_NAME|COLL_WEIGHTS|EXPR_"
+      "NEST|"
+      "LINE|MB_LEN|NGROUPS|SEM_VALUE|SSIZE|BOOL|[SU]?CHAR|U?(SHRT|INT|L?LONG))_(MIN|MAX|WIDTH))$");
+  return !name->getName().starts_with("_") && !isOfLibrary.match(name->getName()) &&
+         !name->isKeyword(preprocessor.getLangOpts()) &&
          (!macro ||
           preprocessor.getSourceManager().isWrittenInCommandLineFile(macro->getDefinitionLoc()));
 }

@@ -54,20 +54,6 @@ bool isCollapsed(const Unit &unit, const Position &start) {
   return false;
 }
 
-/// Built with OpenMP, the loops under its directives are left to it.
-void addDormantPremises(const Unit &unit, const FunctionDecl *function, const Reliance &reliance,
-                        ir::Premises &premises) {
-  for (const Pragma &pragma : unit.pragmas.all()) {
-    const std::string premise =
-        pragma.words.starts_with("omp") ? "!defined(_OPENMP)" : "!defined(_OPENACC)";
-    if (pragma.kind == PragmaKind::Dormant && !llvm::is_contained(premises.atStart, premise) &&
-        (reliance.code.contains(pragma.location) || pragma.words == "omp threadprivate" ||
-         (unit.isBefore(function->getBeginLoc(), pragma.location) &&
-          unit.isBefore(pragma.location, function->getEndLoc()))))
-      premises.atStart.push_back(premise);
-  }
-}
-
 /// As in `#ifdef PARALLEL`, `#pragma omp for`, `#endif`. One with `simd` can be switched on without
 /// a macro that tells.
 bool followsDetachedDirective(const Unit &unit, const StatementRange &statementRange,
@@ -104,6 +90,19 @@ bool mayRunAtCompileTime(const FunctionDecl *function) {
 }
 
 } // namespace
+
+void addDormantPremises(const Unit &unit, const FunctionDecl *function, const Reliance &reliance,
+                        ir::Premises &premises) {
+  for (const Pragma &pragma : unit.pragmas.all()) {
+    const std::string premise =
+        pragma.words.starts_with("omp") ? "!defined(_OPENMP)" : "!defined(_OPENACC)";
+    if (pragma.kind == PragmaKind::Dormant && !llvm::is_contained(premises.atStart, premise) &&
+        (reliance.code.contains(pragma.location) || pragma.words == "omp threadprivate" ||
+         (unit.isBefore(function->getBeginLoc(), pragma.location) &&
+          unit.isBefore(pragma.location, function->getEndLoc()))))
+      premises.atStart.push_back(premise);
+  }
+}
 
 SourceLocation startOfText(const Unit &unit, const StatementRange &statementRange) {
   const Stmt *first = statementRange.statements.front();

@@ -11,6 +11,10 @@ Refusable<ir::Site> makeSite(const Unit &unit, const StatementRange &statementRa
                              const Evaluation &evaluation, const Reliance &reliance,
                              Exactness exactness = Exactness::Values);
 
+/// Built with OpenMP, the loops under its directives are left to it.
+void addDormantPremises(const Unit &unit, const clang::FunctionDecl *function,
+                        const Reliance &reliance, ir::Premises &premises);
+
 /// Where the text starts, with the pragmas that belong to it. Invalid if that is within a macro.
 clang::SourceLocation startOfText(const Unit &unit, const StatementRange &statementRange);
 clang::SourceLocation endOfText(const Unit &unit, const StatementRange &statementRange);

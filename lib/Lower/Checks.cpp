@@ -23,7 +23,7 @@ public:
     for (const Assumption &assumption : llvm::concat<const Assumption>(
              lowering.model.assumptions, lowering.dependences.assumptions))
       check(assumption.holds, assumption.what);
-    append(block, measure(lowering));
+    append(block, measure(lowering, !plans.empty() && !plans.front().target->runsOnHost()));
     std::set<std::pair<std::string, std::string>> named;
     for (const auto &[first, second] : checks.pairs) {
       const Piece a = pieceOf(first), b = pieceOf(second);
@@ -54,7 +54,7 @@ public:
           checkReadable(table, *table.span);
       }
     if (!checks.swept.empty())
-      sweep();
+      sweep(!plans.empty());
     append(block, rewriteStmts(lowering.model.region.inspection, [&](const Stmt &stmt) {
              const auto *needed = stmt.as<Require>();
              Block code = demandUnwrittenReads(stmt);
@@ -160,10 +160,11 @@ private:
                            "too little work for each row"));
   }
 
-  void sweep() {
+  void sweep(bool isForNest) {
     const auto rows =
         llvm::find_if(checks.swept, [&](unsigned index) { return !checks.areas[index].base; });
-    demandWorkForRows(checks.areas[*rows]);
+    if (isForNest)
+      demandWorkForRows(checks.areas[*rows]);
     const Var ranges = makeVar("ranges", Type::Ptr), apart = makeVar("apart", Type::I32);
     block.push_back(Invoke{"parcc_ranges_begin", {}, ranges});
     std::string tables;

@@ -1,4 +1,5 @@
 #include "Checks.h"
+#include "HostUses.h"
 #include "Watch.h"
 #include "Work.h"
 #include "llvm/ADT/STLExtras.h"
@@ -73,6 +74,7 @@ Block loadPromoted(const Lowering &lowering, llvm::ArrayRef<PromotedScalar> scal
   for (const PromotedScalar &promoted : scalars) {
     append(block, lowering.demand(promoted.guard ? promoted.guard : boolean(true),
                                   "the loop may not reach '" + promoted.var->name + "'"));
+    append(block, usePromoted(lowering, promoted));
     append(block, loadPromoted(lowering, promoted));
     if (promoted.first)
       block.push_back(Assign{promoted.first, promoted.var});
@@ -109,7 +111,10 @@ Block testSizes(const Lowering &lowering, const Expr &tiny) {
 
 /// Goes on only if the work may pay.
 Block writeGate(const Lowering &lowering, const Expr &work) {
-  Block block = testSizes(lowering, lowering.alwaysRegroups ? boolean(false) : isTiny(work));
+  // However small a nest is, it may be cheaper to run it where its data is.
+  const Expr isOnHost = negation(gpuHoldsData(lowering));
+  Block block =
+      testSizes(lowering, lowering.alwaysRegroups ? boolean(false) : both(isTiny(work), isOnHost));
   block.push_back(Assign{lowering.work, work});
   Expr isTooSmall =
       unequal(call(Type::I32, "parcc_too_small", {lowering.work}), constant(Type::I32, 0));
@@ -117,19 +122,21 @@ Block writeGate(const Lowering &lowering, const Expr &work) {
     isTooSmall =
         both(less(lowering.work, constant(Type::F64, lowering.alwaysRegroups ? 0 : leastWork)),
              isTooSmall);
-  append(block, when(isTooSmall, {Return{constant(Type::I32, 0)}}));
+  append(block, when(both(isTooSmall, isOnHost), {Return{constant(Type::I32, 0)}}));
   if (const std::string &tuner = lowering.nest.program.tunerVariable; !tuner.empty())
-    append(block, when(unequal(call(Type::I32, "parcc_stays_original",
-                                    {symbol(Type::Ptr, '&' + tuner), lowering.work}),
-                               constant(Type::I32, 0)),
+    append(block, when(both(negation(isInDataScope(lowering)),
+                            unequal(call(Type::I32, "parcc_stays_original",
+                                         {symbol(Type::Ptr, '&' + tuner), lowering.work}),
+                                    constant(Type::I32, 0))),
                        {Return{constant(Type::I32, 0)}}));
   // Such a nest cannot decline for want of threads. Its better code pays sooner than chunks do.
   constexpr double advantage = 10;
   if (!lowering.nest.remark.regrouped.empty())
-    append(block, when(unequal(call(Type::I32, "parcc_is_minor",
-                                    {lowering.work * constant(Type::F64, advantage)}),
-                               constant(Type::I32, 0)),
-                       {Return{constant(Type::I32, 0)}}));
+    append(block,
+           when(both(isOnHost, unequal(call(Type::I32, "parcc_is_minor",
+                                            {lowering.work * constant(Type::F64, advantage)}),
+                                       constant(Type::I32, 0))),
+                {Return{constant(Type::I32, 0)}}));
   return block;
 }
 
@@ -158,6 +165,7 @@ Function writeEntry(Lowering &lowering, const Expr &work, Invoke run) {
       continue;
     scalars.push_back({*promoted, home, isPrivateToFunction(region, *promoted)});
     // Memory that the loop did not write may be read-only, or another thread's.
+    append(results, usePromoted(lowering, *promoted));
     append(results,
            when(scalars.back().isPrivate ? boolean(true) : differs(elementOf(home), scalar.source),
                 {Store{promoted->address, elementOf(home), promoted->access}}));
@@ -191,6 +199,11 @@ Backend backendOf(const Target &target) {
   return backends.at(&target);
 }
 
+/// Threads then have an entry of their own.
+bool measuresOnlyForDevice(llvm::ArrayRef<Plan> plans) {
+  return !plans.back().target->runsOnHost() && plans.back().model.measurement;
+}
+
 /// The code of each plan, in turn, until one has run the nest.
 Refusable<Block> runPlans(Lowering &lowering, llvm::ArrayRef<Plan> plans, const Block &checks) {
   Block block = PARCC_TRY(backendOf(*plans.front().target)(lowering, plans.front(), checks));
@@ -198,7 +211,9 @@ Refusable<Block> runPlans(Lowering &lowering, llvm::ArrayRef<Plan> plans, const 
   for (const Plan &plan : plans.drop_front())
     append(block, PARCC_TRY(backendOf(*plan.target)(lowering, plan, {})));
   lowering.nest.remark.transforms = ofFirst;
-  if (const Target &last = *plans.back().target; last.fallback())
+  if (measuresOnlyForDevice(plans))
+    block.push_back(Return{constant(Type::I32, 0)});
+  else if (const Target &last = *plans.back().target; last.fallback())
     append(block, lowering.demand(boolean(false), std::string(last.name()) + " did not run it"));
   return block;
 }
@@ -217,7 +232,14 @@ Refusable<Nest> lower(const Dependences &dependences, llvm::ArrayRef<Plan> plans
   for (const SharedBase *pair : checks.inPlace)
     for (const ArrayId array : {pair->read, pair->written})
       lowering.inPlace.insert(model.arrays[array].pointer);
-  Block checking = writeChecks(lowering, checks, plans);
+  Block checking = withReadsFetched(lowering, writeChecks(lowering, checks, plans));
+  if (measuresOnlyForDevice(plans))
+    checking.insert(
+        checking.begin(),
+        If{equal(call(Type::I32, "parcc_pays_to_measure", {lowering.work}), constant(Type::I32, 0)),
+           {Return{constant(Type::I32, 0)}}});
+  if (plans.front().target->runsOnHost())
+    append(checking, useArraysOnHost(lowering));
   append(checking, noteTrips(lowering));
   append(checking, watchWrites(model));
   const Block body = PARCC_TRY(runPlans(lowering, plans, checking));
@@ -225,6 +247,35 @@ Refusable<Nest> lower(const Dependences &dependences, llvm::ArrayRef<Plan> plans
                                       "Checks what could not be proved, and runs the nest.", body);
   lowering.nest.program.functions.push_back(writeEntry(lowering, work, run));
   return lowering.nest;
+}
+
+Program lowerFootprint(const Model &model, AliasChecks checks, const Settings &settings) {
+  const Dependences none{model, {}};
+  const Plan serial{
+      &threadsTarget(), model, {}, 0, std::vector<StatementCost>(model.statements.size())};
+  // Arrays may overlap one another, but not the scalars from which their bounds come.
+  std::erase_if(checks.pairs, [&](const auto &pair) {
+    return checks.areas[pair.first].array && checks.areas[pair.second].array;
+  });
+  Lowering lowering(none, serial, checks, settings);
+  const Stmt leave = Return{constant(Type::I32, 0)};
+  Block body = when(negation(gpuHoldsData(lowering)), {leave});
+  append(body, testSizes(lowering, boolean(false)));
+  append(body, withReadsFetched(lowering, writeChecks(lowering, checks, {})));
+  append(body, useArraysOnHost(lowering));
+  body.push_back(leave);
+  // A failed check is no fallback for a profile to count.
+  body =
+      rewriteStmts(body, [&](const Stmt &stmt) { return Block{stmt.is<Return>() ? leave : stmt}; });
+  Function entry{FunctionKind::Entry,
+                 model.region.name,
+                 "Fetches from the GPU what the original loop may touch, and returns 0.",
+                 {},
+                 body};
+  for (const Input &input : model.region.inputs)
+    entry.parameters.push_back({input.var});
+  lowering.nest.program.functions.push_back(entry);
+  return lowering.nest.program;
 }
 
 } // namespace parcc

@@ -41,6 +41,8 @@ struct Lowering {
   bool hasFasterLoop = false;
   /// The most trips of any loop that sums in lanes.
   Expr laneTrips = i64(0);
+  /// After a run on a device, it keeps the measured spans for the next.
+  Block remembering;
 
 private:
   std::map<std::string, unsigned> roles;

@@ -1,5 +1,7 @@
 #include "Measuring.h"
+#include "HostUses.h"
 #include "Loops.h"
+#include "parcc/Transform/Stores.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 
@@ -35,9 +37,51 @@ Block withoutRepetitions(const For &loop, const VarSet &extremes) {
   return block;
 }
 
+/// The pass's arguments, and the arrays that it reads, decide its results.
+Block unlessRemembered(Lowering &lowering, const Invoke &pass, const Var &found,
+                       std::int64_t count) {
+  const Model &model = lowering.model;
+  const Expr nest = symbol(Type::Ptr, '&' + lowering.nest.program.nestVariable);
+  std::vector<Expr> words, ranges;
+  for (const Expr &argument : pass.arguments)
+    if (argument.var() != found)
+      words.push_back(cast(Type::I64, argument));
+  bool isKnown =
+      llvm::none_of(pass.arguments, [](const Expr &each) { return isFloat(each.type()); });
+  const VarSet read = readVars(lowering.nest.program.functions.back().body);
+  for (const auto &[id, array] : llvm::enumerate(model.arrays))
+    if (firstUseOf(model, id) && read.contains(rootVariableOf(model, id))) {
+      isKnown = isKnown && !array.rows && array.span;
+      if (isKnown)
+        llvm::append_range(
+            ranges, std::array{cast(Type::I64, array.source), array.span->low, array.span->high});
+    }
+  if (!isKnown)
+    return {pass};
+  const auto list = [](Block &block, const std::string &name, const std::vector<Expr> &values) {
+    const Var array =
+        allocate(block, name, Type::I64, std::max<std::int64_t>(std::ssize(values), 2));
+    for (const auto &[index, value] : llvm::enumerate(values))
+      block.push_back(setElement(array, i64(static_cast<std::int64_t>(index)), value));
+    return array;
+  };
+  Block block;
+  std::vector<Expr> memo = {nest, list(block, "key", words), i64(std::ssize(words)), found,
+                            i64(count)};
+  const Var isRemembered = makeVar("is_remembered", Type::I32);
+  block.push_back(Invoke{"parcc_recall_spans", memo, isRemembered});
+  Block measuring = fetchAll(lowering);
+  measuring.push_back(pass);
+  block.push_back(If{equal(isRemembered, constant(Type::I32, 0)), measuring});
+  llvm::append_range(memo, std::array<Expr, 2>{list(lowering.remembering, "indices", ranges),
+                                               i64(std::ssize(ranges) / 3)});
+  lowering.remembering.push_back(Invoke{"parcc_remember_spans", memo});
+  return block;
+}
+
 } // namespace
 
-Block measure(Lowering &lowering) {
+Block measure(Lowering &lowering, bool isForDevice) {
   const Model &model = lowering.model;
   if (!model.measurement)
     return {};
@@ -68,14 +112,16 @@ Block measure(Lowering &lowering) {
   }
   Block block, results;
   const VarSet ends = assignedVars(measurement.conclusion);
-  const Var found = allocate(block, "spans", Type::I64, std::ranges::distance(ends));
+  const std::int64_t count = std::ranges::distance(ends);
+  const Var found = allocate(block, "spans", Type::I64, count);
   for (const auto &[index, end] : llvm::enumerate(ends)) {
     body.push_back(setElement(found, i64(static_cast<std::int64_t>(index)), end));
     results.push_back(Assign{end, elementOf(found, i64(static_cast<std::int64_t>(index)))});
   }
-  block.push_back(lowering.outline(FunctionKind::Task, "measure",
-                                   "Finds the range of the subscripts that depend on data.", body,
-                                   arguments));
+  const Invoke invoke =
+      lowering.outline(FunctionKind::Task, "measure",
+                       "Finds the range of the subscripts that depend on data.", body, arguments);
+  append(block, isForDevice ? unlessRemembered(lowering, invoke, found, count) : Block{invoke});
   append(block, results);
   lowering.nest.remark.checks.emplace_back("a first pass finds the range of the subscripts");
   return block;

@@ -1,6 +1,6 @@
 #include "Watch.h"
 #include "Checks.h"
-#include "parcc/Analysis/Unchecked.h"
+#include "parcc/Transform/Pieces.h"
 #include "parcc/Transform/Stores.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -25,31 +25,6 @@ Type writtenType(const Model &model, ArrayId array) {
   return type.value_or(Type::U8);
 }
 
-/// Whether the same elements are touched in every row. The span is that of the longest.
-bool isRectangular(llvm::ArrayRef<const Access *> accesses) {
-  return llvm::all_of(accesses, [](const Access *access) {
-    const isl::set touched = access->elements.range();
-    const unsigned others = touched.tuple_dim() - 1;
-    const isl::set rows = isl::manage(isl_set_eliminate(touched.copy(), isl_dim_set, others, 1));
-    const isl::set columns = isl::manage(isl_set_eliminate(touched.copy(), isl_dim_set, 0, others));
-    return rows.intersect(columns).is_subset(touched);
-  });
-}
-
-/// Whether the array's pieces are known, and are more than an estimate.
-bool canRestore(const Model &model, ArrayId id) {
-  const Array &array = model.arrays[id];
-  if (array.rows && !canListRows(model, *array.rows))
-    return false;
-  if (array.rows && array.rows->endField)
-    return true;
-  if (array.rows && !isRectangular(accessesOf(model, id)))
-    return false;
-  const auto isExact = [](const Access *access) { return access->isCertain && access->isAffine; };
-  return array.span && (array.span->isWithinObject ||
-                        (!model.region.earlyExit && llvm::all_of(accessesOf(model, id), isExact)));
-}
-
 } // namespace
 
 Block watchWrites(const Model &model) {
@@ -62,7 +37,7 @@ Block watchWrites(const Model &model) {
       return {Invoke{"parcc_watch", {name, type, piece.base, piece.low, piece.high}}};
     };
     const Piece anywhere{constant(Type::Ptr, 0), i64(0), symbol(Type::I64, "PARCC_UNBOUNDED")};
-    append(block, canRestore(model, id) ? forEachPiece(model, id, watch) : watch(anywhere));
+    append(block, hasKnownPieces(model, id) ? forEachPiece(model, id, watch) : watch(anywhere));
   }
   return whenVerifying(block);
 }

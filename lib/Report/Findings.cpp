@@ -142,6 +142,9 @@ void Report::add(const Remarks &more) {
   for (const NestRemark &nest : more.nests)
     if (!knownNests.contains(nest.id))
       remarks.nests.push_back(nest);
+  for (const ScopeRemark &scope : more.scopes)
+    if (std::ranges::find(remarks.scopes, scope.place, &ScopeRemark::place) == remarks.scopes.end())
+      remarks.scopes.push_back(scope);
   llvm::append_range(remarks.errors, more.errors);
   llvm::append_range(remarks.warnings, more.warnings);
 }

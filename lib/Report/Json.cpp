@@ -129,6 +129,16 @@ void writeNest(OStream &json, const NestRemark &nest) {
   });
 }
 
+void writeScope(OStream &json, const ScopeRemark &scope) {
+  writePlace(json, scope.place);
+  json.attribute("function", text(scope.function));
+  json.attribute("reason", scope.obstacle ? text(scope.obstacle->message) : nullptr);
+  json.attributeArray("copies", [&] {
+    for (const Note &copy : scope.copies)
+      json.object([&] { writeNote(json, copy); });
+  });
+}
+
 } // namespace
 
 void printJson(llvm::raw_ostream &out, const Report &report) {
@@ -152,6 +162,11 @@ void printJson(llvm::raw_ostream &out, const Report &report) {
       for (const NestRemark &nest : remarks.nests)
         json.object([&] { writeNest(json, nest); });
     });
+    if (!remarks.scopes.empty())
+      json.attributeArray("scopes", [&] {
+        for (const ScopeRemark &scope : remarks.scopes)
+          json.object([&] { writeScope(json, scope); });
+      });
   });
   out << '\n';
 }

@@ -39,6 +39,19 @@ public:
         print(place, "fix-it", Colors::GREEN, "insert \"" + inserted + '"');
   }
 
+  void print(const ScopeRemark &scope) {
+    quoted = {};
+    const std::string name = "'" + scope.function + "'";
+    print(scope.place, "remark", scope.obstacle ? Colors::MAGENTA : Colors::GREEN,
+          scope.obstacle ? "no data scope in " + name +
+                               ", so each nest copies its arrays: " + describe(*scope.obstacle)
+                         : "data scope: arrays may stay on the GPU throughout " + name);
+    if (scope.obstacle && scope.obstacle->place)
+      print(scope.obstacle->place, "note", Colors::CYAN, "the cause is here");
+    for (const Note &copy : scope.copies)
+      print(copy.place, "note", Colors::CYAN, "in a loop: " + copy.message);
+  }
+
   void print(const Ranking &ranking, const Remarks &remarks) {
     for (const HotLoop &hot : ranking.loops)
       titleWidth = std::max(titleWidth, titleOf(hot, remarks.loops[hot.loop]).size() + 2);
@@ -131,6 +144,8 @@ void printText(llvm::raw_ostream &out, const Report &report) {
     printer.print(*report.profile);
   for (const Finding &finding : explain(report.remarks, report.listsDependences))
     printer.print(finding);
+  for (const ScopeRemark &scope : report.remarks.scopes)
+    printer.print(scope);
 }
 
 } // namespace parcc::report

@@ -19,6 +19,8 @@ struct Outcome {
   std::vector<LoopVerdict> verdicts;
   Refusable<Nest> nest;
   PlanShape shape = {};
+  /// If set, the nest has code only for a GPU, and this runs where that declines.
+  std::optional<ir::Program> onThreads = {};
 };
 
 /// Takes a region from the frontend through every later step but the printer. Never throws.

@@ -24,6 +24,8 @@ struct Translation {
   /// In source order. Two ranges are equal, disjoint, or one inside the other.
   std::vector<Replacement> replacements;
   std::vector<ir::KeptBody> keptNests;
+  std::vector<ir::DataScope> scopes;
+  std::vector<Replacement> footprints; ///< of the serial loops in them
   Remarks remarks;
   effects::Doubts doubts;
 };

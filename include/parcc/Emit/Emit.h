@@ -1,5 +1,6 @@
 // The user's file with generated code at its top and a call at each site.
 #pragma once
+#include "parcc/IR/DataScope.h"
 #include "parcc/IR/Headers.h"
 #include "parcc/IR/KeptBody.h"
 #include "parcc/IR/Program.h"
@@ -15,6 +16,7 @@ struct Nest {
   ir::Site site;
   ir::Program program;
   Place place;
+  bool isFootprint = false; ///< it only fetches from the GPU what the original loop touches
 };
 
 struct File {
@@ -30,11 +32,16 @@ struct File {
   /// other.
   std::vector<Nest> nests = {};
   std::vector<ir::KeptBody> keptNests = {};
+  std::vector<ir::DataScope> scopes = {};
   /// Its output and its ways of ending the program pass through the runtime, which orders them.
   bool isOrdered = false;
   bool isModuleUnit = false;
+  /// The user's names that CUDA's headers declare too. In one file, macros replace them.
+  std::set<std::string> renamed = {};
 
-  bool isChanged() const { return !nests.empty() || !keptNests.empty() || isOrdered; }
+  bool isChanged() const {
+    return !nests.empty() || !keptNests.empty() || !scopes.empty() || isOrdered;
+  }
 };
 
 /// In the file's own language for threads. For CUDA it is C++, in which a C file keeps C linkage.

@@ -1,5 +1,6 @@
 // From source text to regions: the loops of a file, and what each of them does.
 #pragma once
+#include "parcc/IR/DataScope.h"
 #include "parcc/IR/Headers.h"
 #include "parcc/IR/KeptBody.h"
 #include "parcc/IR/Region.h"
@@ -40,6 +41,22 @@ struct Extraction {
   std::set<SmallSizes> smallSizes = {};
   std::vector<unsigned> skippedLines = {}; ///< of the rare tests that it leaves out
 };
+
+/// Consecutive candidates that generated code may run in the place of their text.
+struct PlacedNest {
+  enum class Kind : std::uint8_t { OnGpu, OnThreads, Kept };
+  const Candidate *first, *last;
+  Kind kind;
+  std::size_t begin, end; ///< of its site
+};
+
+struct ScopePlan {
+  std::vector<ir::DataScope> scopes;
+  std::vector<ScopeRemark> remarks;
+};
+
+/// For a candidate that stays serial: the site of code that fetches what it touches, or null.
+using FootprintMaker = llvm::function_ref<const ir::Site *(const Candidate &)>;
 
 /// As in `--gcc=12.2.0.1017,FOLDER`, among a compiler's flags: the GCC of that version and ABI
 /// version, whose own headers lie in the folder, is to build the file. The file is then read as GCC
@@ -95,6 +112,9 @@ public:
   /// These two need the bitcode, and a loop without an obstacle.
   effects::LoopKey keyOf(const Candidate &loop) const;
   Refusable<ir::KeptBody> keep(const Candidate &loop, effects::Forall forall) const;
+
+  /// Gives guards to the functions between whose nests arrays may stay on a GPU.
+  ScopePlan planScopes(llvm::ArrayRef<PlacedNest> nests, FootprintMaker makeFootprint) const;
 
 private:
   explicit SourceFile(std::shared_ptr<frontend::Unit> unit) : unit(std::move(unit)) {}

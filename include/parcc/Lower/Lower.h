@@ -10,4 +10,8 @@ namespace parcc {
 Refusable<Nest> lower(const Dependences &dependences, llvm::ArrayRef<Plan> plans,
                       const AliasChecks &checks, const Settings &settings);
 
+/// For a loop that stays serial in a data scope: an entry that fetches what the loop may touch from
+/// the GPU, and always asks for the original loop.
+ir::Program lowerFootprint(const Model &model, AliasChecks checks, const Settings &settings);
+
 } // namespace parcc

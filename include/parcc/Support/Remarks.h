@@ -107,11 +107,20 @@ struct LoopRemark {
   const Refusal *obstacle() const;
 };
 
+/// A function that leads to nests for a GPU.
+struct ScopeRemark {
+  Place place;
+  std::string function;
+  std::vector<Note> copies = {};        ///< the statements that force one in each step of a loop
+  std::optional<Refusal> obstacle = {}; ///< why no data stays on the GPU between its nests
+};
+
 struct Remarks {
   std::vector<LoopRemark> loops; ///< in source order
   std::vector<NestRemark> nests;
   std::vector<Note> errors;   ///< pragmas that could not be honoured
   std::vector<Note> warnings; ///< what the user must hear of, but which fails no build
+  std::vector<ScopeRemark> scopes;
 };
 
 } // namespace parcc

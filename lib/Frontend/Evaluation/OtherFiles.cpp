@@ -34,12 +34,12 @@ ir::Block withoutLoopIds(const ir::Block &code) {
   });
 }
 
-/// Whether what stands there is the system's, a flag's, or in a header that the caller reads too.
+/// Whether what stands there is a flag's, or in a header that the caller reads too.
 bool isShared(const Unit &caller, const Unit &unit, SourceLocation location) {
   const SourceManager &sources = unit.sources();
   const OptionalFileEntryRef file =
       sources.getFileEntryRefForID(sources.getFileID(sources.getExpansionLoc(location)));
-  if (!file || !unit.isUsers(location))
+  if (!file)
     return true;
   return std::any_of(
       caller.sources().fileinfo_begin(), caller.sources().fileinfo_end(),
@@ -57,7 +57,8 @@ StringRef findPrivateName(const Unit &caller, const Unit &unit, const Reliance &
       return each.preprocessor.getMacroInfo(each.preprocessor.getIdentifierInfo(word));
     };
     const MacroInfo *macro = macroIn(unit);
-    return (macro && (!macroIn(caller) || !isShared(caller, unit, macro->getDefinitionLoc()))) ||
+    return (macro && (!macroIn(caller) || (unit.isUsers(macro->getDefinitionLoc()) &&
+                                           !isShared(caller, unit, macro->getDefinitionLoc())))) ||
            (!macro && macroIn(caller)) ||
            llvm::any_of(reliance.declarations, [&](const NamedDecl *decl) {
              return identifierOf(decl) == word && !decl->getParentFunctionOrMethod() &&

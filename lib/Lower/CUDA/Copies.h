@@ -3,9 +3,11 @@
 
 namespace parcc::lowering {
 
-/// Gives each array a pointer into the device's memory, and says what to copy each way.
-Block mapArrays(Session &session, const Dependences &dependences);
-/// Roughly how many bytes that copies, as an `F64`.
-Expr bytesCopied(const Model &model);
+struct Copies {
+  Block uses;              ///< tells the runtime which bytes the nest touches, and how
+  Block pointers;          ///< once the GPU is chosen, gives each array and scalar its place there
+  bool hasResults = false; ///< scalars, for which the host must wait
+};
+Copies planCopies(const Session &session, const Dependences &dependences);
 
 } // namespace parcc::lowering

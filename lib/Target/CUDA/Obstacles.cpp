@@ -1,4 +1,5 @@
 #include "Kernels.h"
+#include "Rows.h"
 #include "parcc/Transform/Stores.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringRef.h"
@@ -37,11 +38,10 @@ std::optional<Refusal> findUnsupported(const Model &model, FloatMode mode) {
 std::optional<Refusal> findUncopyable(const Model &model) {
   for (const auto &[id, array] : llvm::enumerate(model.arrays)) {
     const Access *access = firstUseOf(model, id);
-    if (access && array.rows)
-      return Refusal{Reason::Target, access->where.place,
-                     "the rows of '" + array.name +
-                         "' are separate allocations, which are not copied to a GPU"};
-    if (access && !array.span)
+    if (const std::string why = access && array.rows ? findObstacleToRows(model, id) : "";
+        !why.empty())
+      return Refusal{Reason::Target, access->where.place, why};
+    if (access && !array.rows && !array.span)
       return Refusal{Reason::Target, access->where.place,
                      "how much of '" + array.name +
                          "' to copy to the GPU is not known before the loop runs"};
