@@ -42,6 +42,8 @@ config.substitutions += [
     ("%compare-with-serial",
      f"{script('compare_with_serial.py')} --parcc {parcc} --references {shlex.quote(references)}"),
     ("%replay-witnesses", f"{script('replay_witnesses.py')} {parcc} %clang"),
+    ("%check-copies", script("check_copies.py")),
+    ("%fail-each-call", script("fail_each_call.py")),
     ("%status", script("status.py")),
     ("%python", shlex.quote(sys.executable)),
     ("%clangxx", shlex.quote(os.path.join(config.llvm_tools, "clang++"))),

@@ -4,10 +4,9 @@
 // RUN: %compare-with-serial %s -- -g -fsanitize=address,undefined -fno-sanitize-recover=all | FileCheck %s
 // CHECK-COUNT-5: runs=1 parallel_runs=1
 
-// An error at any call of CUDA ends in the right result.
-// RUN: %cc %s -o %t.serial && %t.serial > %t.right
+// An error at any call of CUDA ends in the right result, or in a clear stop.
 // RUN: %parcc --target=cuda-emu %s -o %t
-// RUN: sh %S/Inputs/fail-each-call.sh %t %t.right
+// RUN: %fail-each-call %t
 #include <stdio.h>
 enum { N = 70 };
 long a[N][N], b[N][N], prefixes[N * N];

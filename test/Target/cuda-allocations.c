@@ -144,6 +144,18 @@ void largerThanAsked(int n) {
   for (int i = 0; i < N; i++) GATHER(a);
 }
 
+void entered(int state, long *a, int n) {
+  switch (state) {
+  case 0:
+    puts("first");
+    a = calloc(n, sizeof *a);
+    // fall through
+  case 1:
+    // CHECK: .c:[[@LINE+1]]:5: runs=1 parallel_runs=0
+    for (int i = 0; i < N; i++) GATHER(a);
+  }
+}
+
 #pragma parcc off
 int main(void) {
   for (int i = 0; i < N; i++)
@@ -152,4 +164,5 @@ int main(void) {
   unused(1L << 24, N, 0), unused(1L << 59, N, 0), unused(1L << 24, 0, 1), show();
   sizeChanges(N), show(), sizeChangesInLoop(N), sizeIsShadowed(N), show(), macroChanges(), show();
   mayGrow(N, 1), show(), skipped(N, 1), show(), advanced(N), show(), largerThanAsked(N), show();
+  entered(1, calloc(N, sizeof(long)), 4), show();
 }

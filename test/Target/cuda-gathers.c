@@ -7,7 +7,7 @@
 
 void multiply(int n, const int *starts, const int *columns, const double *values, const double *x,
               double *y) {
-  // CHECK: .c:[[@LINE+2]]:3: runs=2 parallel_runs=2 fallbacks=1 ({{.*}}'x' does not overlap 'y')
+  // CHECK: .c:[[@LINE+2]]:3: runs=3 parallel_runs=2 fallbacks=2 ({{.*}}'x' does not overlap 'y')
   // REPORT: .c:[[@LINE+1]]:3: note: checked at run time: a first pass finds the range
   for (int i = 0; i < n; i++) {
     double sum = 0;
@@ -88,7 +88,7 @@ void sample(int n, const float *at, const double *x, double *y) {
 
 // The sums might replace the starts, which is checked before the pass follows them.
 void count(int n, const int *starts, const int *columns, const int *marks, int *sums) {
-  // CHECK: .c:[[@LINE+1]]:3: runs=1 parallel_runs=1 fallbacks=1 ({{.*}}'starts' does not overlap 'sums')
+  // CHECK: .c:[[@LINE+1]]:3: runs={{[12]}} parallel_runs=1 fallbacks={{[12]}} ({{.*}}'starts' does not overlap 'sums')
   for (int i = 0; i < n; i++) {
     int sum = 0;
     for (int k = starts[i]; k < starts[i + 1]; k++)

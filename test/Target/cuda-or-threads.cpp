@@ -22,7 +22,7 @@ void scale(std::vector<float> &a) {
 }
 
 void multiply(int n, const float *a, const float *b, float *c) {
-  // CHOSEN: :[[@LINE+2]]:3", {{.*}} "gpu_runs": 1,
+  // CHOSEN: :[[@LINE+2]]:3", {{.*}} "gpu_runs": 0, {{.*}}"the GPU would not repay its start"
   // CPU: :[[@LINE+1]]:3", "runs": 1, "parallel_runs": 1, "fallbacks": 0, {{.*}} "gpu_runs": 0,
   for (int i = 0; i < n; ++i)
     for (int j = 0; j < n; ++j)
@@ -30,8 +30,8 @@ void multiply(int n, const float *a, const float *b, float *c) {
         c[i * n + j] += a[i * n + k] * b[k * n + j];
 }
 
-void fill(std::vector<std::vector<double>> &rows, int n, int m) {
-  // REPORT: on CPU threads, as the rows of 'rows' are separate allocations
+void fill(std::vector<std::vector<long double>> &rows, int n, int m) {
+  // REPORT: on CPU threads, as a GPU has no 'long double'
   // CHOSEN: :[[@LINE+2]]:3", {{.*}} "gpu_runs": 0,
   // CPU: :[[@LINE+1]]:3", "runs": 1, "parallel_runs": 1, "fallbacks": 0, {{.*}} "gpu_runs": 0,
   for (int i = 0; i < n; ++i)
@@ -44,7 +44,7 @@ int main() {
   std::vector<float> a(4'000'000, 1), c(n * n);
   scale(a);
   multiply(n, a.data(), a.data() + 5, c.data());
-  std::vector<std::vector<double>> rows(300, std::vector<double>(3000));
+  std::vector<std::vector<long double>> rows(300, std::vector<long double>(3000));
   fill(rows, 300, 3000);
-  std::printf("%g %g %g %g\n", a[12345], c[0], c.back(), rows[299][2998]);
+  std::printf("%g %g %g %Lg\n", a[12345], c[0], c.back(), rows[299][2998]);
 }

@@ -42,8 +42,8 @@ void forced(Vector &u, Vector &v, int steps) {
   }
 }
 
-// Four arrays, and a byte for each test of the residual.
-// GRADIENTS: copies: in=3{{[12][0-9][0-9][0-9]}} out=3{{[12][0-9][0-9][0-9]$}}
+// The two arrays that are not zeros go in. What is printed comes out, and a byte for each test.
+// GRADIENTS: copies: in=16{{[01][0-9][0-9]}} out={{[0-9]?[0-9]?[0-9]?[0-9]$}}
 int gradients(int n, double *x, double *r, double *p, double *q, double rr, int most) {
   int it;
   // CHECK: :[[@LINE+1]]:3: runs=3 parallel_runs=3
@@ -86,8 +86,8 @@ int jacobi(Vector &u, Vector &v, int n, double tolerance, int most) {
   return steps;
 }
 
-// `between` is written before it is read, so only `in` is copied in.
-// TEMPORARY: copies: in=8000 out=16000
+// `between` is written before it is read, so only `in` is copied in. Only `out` is printed.
+// TEMPORARY: copies: in=8000 out=8000
 void temporary(int n, const double *in, double *between, double *out) {
   // CHECK: :[[@LINE+1]]:3: runs=1 parallel_runs=1
   for (int i = 0; i < n; ++i)

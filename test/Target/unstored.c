@@ -1,7 +1,7 @@
 // Memory that the loop does not store to is not written, as it may be constant or another thread's.
 // RUN: %compare-with-serial %s --marks
 // RUN: %compare-with-serial %s --marks --target=cuda-emu | FileCheck %s
-// CHECK: (a gap in the footprint is not readable)
+// CHECK: (the footprint is not readable)
 #include "../support/show.h"
 #include <sys/mman.h>
 

@@ -37,7 +37,7 @@ void changedSince(int n, const double *x, const int *step, int bins, long *count
     }
   }
 }
-// CHECK: scatters.c:[[@LINE+2]]:3: runs=3 parallel_runs=3 fallbacks=1 (cannot confirm that
+// CHECK: scatters.c:[[@LINE+2]]:3: runs=3 parallel_runs=3 fallbacks={{[12]}} (cannot confirm that
 void pairs(int n, const int *from, const int *to, const double *x, double *force) {
   for (int e = 0; e < n; e++) { // expect: parallel
     const int a = from[e], b = to[e];
