@@ -52,12 +52,16 @@ Expr isInDataScope(const Lowering &lowering) {
              : boolean(false);
 }
 
+bool isPrivateToFunction(const Region &region, const PromotedScalar &promoted) {
+  const Expr base = peelConstants(promoted.address).first;
+  return llvm::any_of(region.inputs, [&](const Input &input) {
+    return input.var == base.var() && input.provenance == Provenance::Unaliased;
+  });
+}
+
 Block usePromoted(const Lowering &lowering, const PromotedScalar &promoted) {
   const Region &region = lowering.model.region;
-  const Var base = peelConstants(promoted.address).first.var();
-  if (llvm::any_of(region.inputs, [&](const Input &input) {
-        return input.var == base && input.provenance == Provenance::Unaliased;
-      }))
+  if (isPrivateToFunction(region, promoted))
     return {};
   const bool writes = assignedVars(region.body).contains(promoted.var);
   return when(gpuHoldsData(lowering),
@@ -65,6 +69,8 @@ Block usePromoted(const Lowering &lowering, const PromotedScalar &promoted) {
 }
 
 Block withReadsFetched(const Lowering &lowering, const Block &checks) {
+  if (!hasScopes(lowering))
+    return checks;
   const Model &model = lowering.model;
   // A span is right only after the assumptions are checked, and known only after it is measured.
   const bool areSpansSafe = llvm::none_of(

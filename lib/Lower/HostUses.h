@@ -18,4 +18,7 @@ Block fetchTable(const Lowering &lowering, const RowTable &rows);
 /// After the checks, for a nest that runs on the host.
 Block useArraysOnHost(const Lowering &lowering);
 
+/// Whether only its function can reach the scalar, so that no data scope holds it.
+bool isPrivateToFunction(const Region &region, const PromotedScalar &promoted);
+
 } // namespace parcc::lowering

@@ -13,13 +13,6 @@ namespace {
 /// A nest that is known to do less than this is not worth the code.
 constexpr double leastCycles = 16;
 
-bool isPrivateToFunction(const Region &region, const PromotedScalar &promoted) {
-  const Expr base = peelConstants(promoted.address).first;
-  return llvm::any_of(region.inputs, [&](const Input &input) {
-    return input.var == base.var() && input.provenance == Provenance::Unaliased;
-  });
-}
-
 /// The work if every loop whose length is not known has so many trips.
 long double workAt(const Expr &work, std::int64_t trips) {
   if (work.is(Op::Add))

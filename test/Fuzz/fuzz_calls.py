@@ -6,25 +6,16 @@ a batch is C or C++, is built by GCC or Clang, and is one file or three.
 
 import argparse
 import json
-import os
 import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from batches import make_parser, run, split_seeds
 from callees import Program, files_of, generate
 
 BATCH = 25
-
-
-def run(command: list[str], folder: Path, **environment: str) -> tuple[int, bytes, bytes]:
-    try:
-        done = subprocess.run(command, cwd=folder, env={**os.environ, **environment}, timeout=600,
-                              capture_output=True, check=False)
-    except subprocess.TimeoutExpired:
-        return -1, b"", b"time-out"
-    return done.returncode, done.stdout, done.stderr
 
 
 def build(batch: int, programs: list[Program], folder: Path,
@@ -87,20 +78,12 @@ def check(batch: int, seeds: range, options: argparse.Namespace) -> tuple[dict[i
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--parcc", default="build/bin/parcc",
-                        type=lambda path: Path(path).resolve())
-    parser.add_argument("--first", type=int, default=0, help="the first seed")
-    parser.add_argument("--count", type=int, default=200, help="how many programs")
-    parser.add_argument("--jobs", type=int, default=1, help="how many batches to run at once")
-    parser.add_argument("--keep", type=Path, default=Path(), help="the folder for failing batches")
+    parser = make_parser(__doc__)
     parser.add_argument("--tsan", action="store_true", help="build with ThreadSanitizer")
     parser.add_argument("--verbose", action="store_true", help="say why a loop stays serial")
     options = parser.parse_args()
 
-    end = options.first + options.count
-    batches = {batch: range(max(options.first, batch * BATCH), min(end, (batch + 1) * BATCH))
-               for batch in range(options.first // BATCH, (end - 1) // BATCH + 1)}
+    batches = split_seeds(options, BATCH)
     failed = independent = parallel = 0
     for faults, could, did in ThreadPoolExecutor(options.jobs).map(
             lambda batch: check(batch, batches[batch], options), batches):

@@ -13,7 +13,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from fuzz_calls import run
+from batches import make_parser, run, split_seeds
 from steps import generate
 
 BATCH = 50
@@ -57,18 +57,8 @@ def compare(seeds: range, folder: Path) -> dict[int, str]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--parcc", default="build/bin/parcc",
-                        type=lambda path: Path(path).resolve())
-    parser.add_argument("--first", type=int, default=0, help="the first seed")
-    parser.add_argument("--count", type=int, default=200, help="how many programs")
-    parser.add_argument("--jobs", type=int, default=1, help="how many batches to run at once")
-    parser.add_argument("--keep", type=Path, default=Path(), help="the folder for failing batches")
-    options = parser.parse_args()
-
-    end = options.first + options.count
-    batches = [range(max(options.first, batch * BATCH), min(end, (batch + 1) * BATCH))
-               for batch in range(options.first // BATCH, (end - 1) // BATCH + 1)]
+    options = make_parser(__doc__).parse_args()
+    batches = split_seeds(options, BATCH).values()
     failed = 0
     for faults in ThreadPoolExecutor(options.jobs).map(lambda each: check(each, options), batches):
         for seed, fault in faults.items():
