@@ -5,6 +5,7 @@
 #include "Backtrace.h"
 #include "Environment.h"
 #include "Json.h"
+#include "Signal.h"
 #include <array>
 #include <bit>
 #include <climits>
@@ -158,6 +159,9 @@ void writeModule(std::FILE *file, const char *name) {
 } // namespace
 
 void startSampling() {
+  // ThreadSanitizer takes locks even in `memcmp`, and the signal may come while it holds them.
+  if (__tsan_acquire)
+    return;
   void *memory = mmap(nullptr, sizeof(Table), PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (memory == MAP_FAILED)

@@ -4,6 +4,10 @@
 // RUN: %compare-with-serial %s -- -g -fsanitize=address,undefined -fno-sanitize-recover=all | FileCheck %s
 // CHECK-COUNT-5: runs=1 parallel_runs=1
 
+// A sample could wait for a lock of ThreadSanitizer that its own thread holds, so none is taken.
+// RUN: env CC=%clang %parcc %s -o %t.tsan -- -fsanitize=thread
+// RUN: env PARCC_FORCE=1 PARCC_PROFILE=%t.json %t.tsan && grep '"nests"' %t.json && not grep '"samples"' %t.json
+
 // An error at any call of CUDA ends in the right result, or in a clear stop.
 // RUN: %parcc --target=cuda-emu %s -o %t
 // RUN: %fail-each-call %t
