@@ -67,7 +67,7 @@ Words defaultArchitectureFlags() {
   const std::set<unsigned> installed = nvccArchitectures();
   if (!installed.contains(sized))
     return {};
-  Words flags = {generate("sm", sized), generate("compute", sized)};
+  Words flags = {"--threads=0", generate("sm", sized), generate("compute", sized)};
   if (const auto oldest = installed.lower_bound(knownMultiprocessors().front().arch);
       oldest != installed.end() && *oldest < sized)
     flags.push_back(generate("compute", *oldest));
@@ -220,6 +220,10 @@ Words Toolchain::libs() const {
   Words libraries = {"-L" + prefix + "/lib"};
   if (options.target == Target::CudaEmulator)
     libraries = libraries + Words{"-lparcc-emulator", "-lboost_context", "-lstdc++"};
+  // runtime/cuda/SmallStacks.cpp says why.
+  if (options.target == Target::Cuda)
+    libraries = libraries + Words{"-Xlinker", "--wrap=pthread_create", "-Xlinker",
+                                  "--undefined=__wrap_pthread_create"};
   // A library that the program loads later then finds the program's pool, and starts no second one.
   return libraries + Words{"-lparcc", "-lpthread", "-ldl",
                            "-lm",     "-Xlinker",  "--export-dynamic-symbol=parcc_*"};
@@ -272,8 +276,14 @@ void Toolchain::compile(const emit::File &file, const Words &compiler, const Wor
   const emit::HostAndDevice parts = emit::asTwoFiles(file);
   const ScratchFolder objects;
   writeFile(objects / "device.cu", parts.device);
-  run(deviceCompiler() + Words{"-c", objects / "device.cu", "-o", objects / "device.o"});
-  compileHost(parts.host, {"-o", objects / "host.o", "-fno-lto"});
+  const std::vector<bool> areBuilt = runApart(2, [&](std::size_t part) {
+    if (part == 0)
+      run(deviceCompiler() + Words{"-c", objects / "device.cu", "-o", objects / "device.o"});
+    else
+      compileHost(parts.host, {"-o", objects / "host.o", "-fno-lto"});
+  });
+  if (llvm::is_contained(areBuilt, false))
+    throw Failure("");
   // The device's constructor registers the kernels, which the user's constructors may launch.
   run(compiler + Words{"-r", "-nostdlib", "-o", object, objects / "device.o", objects / "host.o"});
 }
