@@ -74,10 +74,12 @@ public:
     // Two elements say nothing of the pages between them.
     if (array.reach && array.reach->isDense.asInteger() != 1)
       array.reach->isWithinObject = false;
-    if (array.rows)
+    if (array.rows) {
       describeTable(*array.rows, references);
-    else
+      array.rows->unit = layout.unit;
+    } else {
       array.pointer = makeVar(array.name, Type::Ptr, pointeeOf(references));
+    }
     std::vector<Access> accesses;
     for (const auto &[reference, subscripts, isFlat] :
          llvm::zip(references, layout.subscripts, layout.isFlat)) {

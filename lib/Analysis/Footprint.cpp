@@ -6,6 +6,39 @@ namespace parcc {
 using namespace ir;
 namespace {
 
+/// A way to see a box as rows: each holds all of some inner dimensions.
+struct Cut {
+  Expr width, pitch;
+};
+
+/// The innermost of the cuts that leaves wide gaps.
+std::optional<Span::Rows> sparsestOf(const std::vector<Cut> &cuts, const Expr &first) {
+  std::optional<Span::Rows> best;
+  for (const auto &[width, pitch] : llvm::reverse(cuts)) {
+    const Expr hasGaps = atMost(width, pitch / i64(2));
+    if (hasGaps.asInteger() != 0)
+      best = best ? Span::Rows{first, select(hasGaps, width, best->width),
+                               select(hasGaps, pitch, best->pitch)}
+                  : Span::Rows{first, width, pitch};
+  }
+  return best;
+}
+
+/// Whether the subscript may leave out half of its range, and more than the borders of a stencil.
+bool mayBeNarrow(AffineEvaluator &evaluator, Symbols &symbols, const poly::Bounds &bounds,
+                 const Polynomial &size) {
+  constexpr long border = 8;
+  if (!evaluator.isAffine(size))
+    return true;
+  const isl::id id = symbols.temporary();
+  const isl::pw_aff count = bounds.last.sub(bounds.first).add_constant(1),
+                    all = poly::parameter(id);
+  return !subscriptValues(evaluator, size, 1, id)
+              .intersect(count.scale(2).le_set(all))
+              .intersect(count.add_constant(border).lt_set(all))
+              .is_empty();
+}
+
 /// The smallest box around the subscripts, from isl.
 Span boxOf(AffineEvaluator &evaluator, Symbols &symbols, const Layout &layout,
            const std::vector<Reference> &references) {
@@ -41,6 +74,8 @@ Span boxOf(AffineEvaluator &evaluator, Symbols &symbols, const Layout &layout,
 
   Expr low = i64(0), high = i64(layout.unit), stride = i64(layout.unit), bytes = i64(layout.unit);
   isl::set box = touched.space().universe_set();
+  std::vector<Cut> cuts;
+  bool hasGaps = false; ///< between the steps of the next dimension
   for (unsigned dimension = 0; dimension < ids.size(); ++dimension) {
     const poly::Bounds bounds = poly::boundsOf(touched, dimension);
     const Expr first = symbols.toExpr(bounds.first), last = symbols.toExpr(bounds.last);
@@ -50,6 +85,11 @@ Span boxOf(AffineEvaluator &evaluator, Symbols &symbols, const Layout &layout,
             : saturatingProduct(
                   stride,
                   checkedValueOf(evaluator, layout.strides[dimension - layout.sizes.size() - 1]));
+    // The steps of all further dimensions must be multiples of this one.
+    if (hasGaps && (dimension <= layout.sizes.size() || dimension + 1 == ids.size()))
+      cuts.push_back({cast(Type::I64, cast(Type::U64, high) - cast(Type::U64, low)), step});
+    hasGaps = dimension >= layout.sizes.size() ||
+              mayBeNarrow(evaluator, symbols, bounds, layout.sizes[dimension]);
     low = lowestOf(low, first, last, step);
     high = highestOf(high, first, last, step);
     bytes = saturatingProduct(bytes, last - first + i64(1));
@@ -68,8 +108,11 @@ Span boxOf(AffineEvaluator &evaluator, Symbols &symbols, const Layout &layout,
                                                cast(Type::U64, high) - cast(Type::U64, low)));
   const bool endsAreTouched =
       ids.size() == 1 && touched.lexmin().unite(touched.lexmax()).is_subset(certain);
-  return {select(reached, low, i64(0)), select(reached, high, i64(0)), dense,
-          isFull || endsAreTouched};
+  return {.low = select(reached, low, i64(0)),
+          .high = select(reached, high, i64(0)),
+          .isDense = dense,
+          .isWithinObject = isFull || endsAreTouched,
+          .rows = sparsestOf(cuts, low)};
 }
 
 /// From interval arithmetic, for subscripts that isl cannot describe.
@@ -139,7 +182,10 @@ std::optional<Span> spanOf(AffineEvaluator &evaluator, Symbols &symbols, const L
     });
   if (!span || span->isWithinObject || !extent)
     return span;
-  return Span{max(span->low, i64(0)), min(span->high, extent), boolean(false), true};
+  return Span{.low = max(span->low, i64(0)),
+              .high = min(span->high, extent),
+              .isWithinObject = true,
+              .rows = span->rows};
 }
 
 } // namespace parcc

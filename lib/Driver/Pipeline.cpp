@@ -39,6 +39,10 @@ struct Analysis {
   Transforms transforms;
 };
 
+template <class Kind> bool has(const Transforms &transforms) {
+  return llvm::any_of(transforms, [](auto &each) { return std::holds_alternative<Kind>(each); });
+}
+
 /// The last of its fallbacks.
 const Target &hostOf(const Target &target) {
   const Target *last = &target;
@@ -76,6 +80,13 @@ PlanShape shapeOf(const Analysis &analysis, const Plan &plan) {
 /// Which code a nest gets, if the target is not the host.
 enum class Devices : std::uint8_t { Both, OnlyTarget, OnlyHost };
 
+/// Threads need not know the range of a gather, and must not wait for a pass that finds it. They
+/// also have a better way to run steps with pivots.
+bool suitsOnlyDevice(const Analysis &analysis, const Plan &plan) {
+  return !plan.target->runsOnHost() &&
+         (plan.model.measurement || has<applied::PivotPeeling>(analysis.transforms));
+}
+
 /// One try at a region, at one precision.
 class PipelineRun {
 public:
@@ -87,7 +98,8 @@ public:
   /// Set if that is why `run` has refused.
   std::optional<CertainOverlap> overlap;
   PlanShape shape;
-  bool measuresForDevice = false;
+  /// Whether the nest has no code for threads.
+  bool leavesThreads() const { return devices == Devices::OnlyTarget; }
 
   Refusable<Nest> run(std::vector<LoopVerdict> &verdicts) {
     const Analysis *analysis = PARCC_TRY(analyse({normal.region}, nullptr));
@@ -112,13 +124,14 @@ public:
       obstacle = {Reason::Target, normal.region.place,
                   std::string(wanted.name()) + " is slow at what must stay in order"};
     const Plan plan = trace("plan", isolated ? std::move(*isolated) : PARCC_TRY(std::move(best)));
+    if (suitsOnlyDevice(*analysis, plan))
+      devices = Devices::OnlyTarget;
     Nest nest = PARCC_TRY(lowerWithFallbacks(*analysis, {plan}));
     Transforms &transforms = nest.remark.transforms;
     transforms.insert(transforms.begin(), analysis->transforms.begin(), analysis->transforms.end());
     if (obstacle)
       transforms.emplace_back(applied::HostFallback{obstacle->message});
     shape = shapeOf(*analysis, plan);
-    measuresForDevice = !plan.target->runsOnHost() && plan.model.measurement;
     if (settings.wantsSketches)
       if (auto sketches =
               context.withinBudget([&] { return sketchPlan(analysis->dependences, plan); }))
@@ -198,9 +211,8 @@ private:
   Refusable<Plan> plan(const Analysis &analysis, const Target &target,
                        unsigned sharedDepth = 0) const {
     // Blocks have their order already, and are costly for isl's scheduler.
-    const bool isBlocked = llvm::any_of(analysis.transforms, [](const Transform &transform) {
-      return std::holds_alternative<applied::PivotBlocking>(transform);
-    });
+    const bool isBlocked = has<applied::PivotBlocking>(analysis.transforms) ||
+                           has<applied::PivotPeeling>(analysis.transforms);
     const Reordering reordering = analysis.checks.isIncomplete ? Reordering::WholeIterations
                                   : precision == Precision::Exact && !isBlocked
                                       ? Reordering::Full
@@ -216,7 +228,9 @@ private:
     };
     if (const auto pairs = context.withinBudget(findPairs))
       checks.inPlace = *pairs;
-    return PARCC_WITHIN_BUDGET(lower(analysis.dependences, plans, checks, settings));
+    return PARCC_WITHIN_BUDGET(
+        lower(analysis.dependences, plans, checks, settings,
+              leavesThreads() ? Successor::Threads : Successor::OriginalLoop));
   }
 
   /// Verifies the last of the plans, and adds one for each of its target's fallbacks that can run
@@ -239,9 +253,9 @@ private:
     Refusable<Plan> direct = plan(*analysis, target);
     if (analysis->checks.isIncomplete)
       return direct;
-    for (const auto rewrite : {blockSteps, restructure, substituteLoads}) {
-      if (rewrite == (target.runsOnHost() ? substituteLoads : blockSteps))
-        continue;
+    for (const auto rewrite : target.runsOnHost()
+                                  ? std::vector{blockSteps, restructure}
+                                  : std::vector{peelSteps, restructure, substituteLoads}) {
       const std::optional<Rewritten> variant =
           context.withinBudget([&] { return rewrite(analysis->dependences); })
               .value_or(std::nullopt);
@@ -305,22 +319,14 @@ private:
   }
 };
 
-/// Threads need not know the range of a gather, and must not wait for a pass that finds it.
-void separateThreads(const NormalRegion &normal, Precision precision, const Settings &settings,
-                     bool isRequired, Nest &nest, Outcome &outcome) {
+std::optional<ir::Program> programForThreads(NormalRegion normal, Precision precision,
+                                             const Settings &settings, bool isRequired) {
   const Tracer quiet({}, llvm::nulls());
-  const auto runOn = [&](const NormalRegion &region, Devices devices) {
-    std::vector<LoopVerdict> unused;
-    return PipelineRun(region, precision, settings, quiet, isRequired, devices).run(unused);
-  };
-  NormalRegion renamed = normal;
-  renamed.region.name += "_threads";
-  const Refusable<Nest> onHost = runOn(renamed, Devices::OnlyHost);
-  const Refusable<Nest> onDevice = onHost ? runOn(normal, Devices::OnlyTarget) : onHost;
-  if (!onDevice)
-    return;
-  nest.program = onDevice->program;
-  outcome.onThreads = onHost->program;
+  std::vector<LoopVerdict> unused;
+  normal.region.name += "_threads";
+  const Refusable<Nest> nest =
+      PipelineRun(normal, precision, settings, quiet, isRequired, Devices::OnlyHost).run(unused);
+  return nest ? std::optional(nest->program) : std::nullopt;
 }
 
 /// Also sets all else of the outcome.
@@ -338,8 +344,10 @@ Refusable<Nest> run(const ir::Region &source, const Settings &settings, const Tr
     const NormalRegion reduction{trace("normalized", std::move(*region)), normal.needs};
     PipelineRun pipeline(reduction, Precision::Exact, settings, trace, isRequired,
                          Devices::OnlyTarget);
-    if (Refusable<Nest> nest = pipeline.run(verdicts))
+    if (Refusable<Nest> nest = pipeline.run(verdicts)) {
+      outcome.shape.isSearch = true;
       return nest;
+    }
     verdicts.clear();
   }
   if (isRemote)
@@ -349,8 +357,8 @@ Refusable<Nest> run(const ir::Region &source, const Settings &settings, const Tr
     PipelineRun pipeline(normal, precision, settings, trace, isRequired);
     Refusable<Nest> nest = pipeline.run(verdicts);
     outcome.shape = pipeline.shape;
-    if (nest && pipeline.measuresForDevice)
-      separateThreads(normal, precision, settings, isRequired, *nest, outcome);
+    if (nest && pipeline.leavesThreads())
+      outcome.onThreads = programForThreads(normal, precision, settings, isRequired);
     // As one array, the two have dependences that can be named, or turn out to have none.
     if (const std::optional<CertainOverlap> &overlap = pipeline.overlap; overlap && overlap->first)
       return run(withOneBase(source, overlap->first, overlap->second), settings, trace, isRequired,

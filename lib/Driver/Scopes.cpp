@@ -7,12 +7,33 @@
 namespace parcc {
 namespace {
 
-Refusable<ir::Program> footprintOf(const ir::Region &source, const Settings &settings) {
+struct Footprint {
+  std::optional<Replacement> fetch = {};
+  std::optional<bool> isPath = {};
+};
+
+/// One loop can touch only a line through a table. A gather from a vector may well touch all of it.
+bool followsPath(const Model &model) {
+  unsigned loops = 0;
+  ir::forEachStmt(model.region.body, [&](const ir::Stmt &stmt) {
+    loops += stmt.is<ir::For>() || stmt.is<ir::Loop>();
+  });
+  return loops == 1 && llvm::any_of(model.statements, [&](const Statement &statement) {
+           return llvm::any_of(statement.accesses, [&](const Access &access) {
+             const Array &array = model.arrays[access.array];
+             return !access.isAffine && (model.loops.empty() || array.rows || !array.sizes.empty());
+           });
+         });
+}
+
+Refusable<ir::Program> fetchFor(const ir::Region &source, const Settings &settings,
+                                std::optional<bool> &isPath) {
   const poly::Context context(settings.islBudget);
   const NormalRegion normal =
       PARCC_TRY(normalize(source, Generators::Leave, Tracer({}, llvm::nulls())));
   const auto write = [&]() -> Refusable<ir::Program> {
     const Model model = PARCC_TRY(buildModel(context, normal.region, Precision::Coarse));
+    isPath = followsPath(model);
     const AliasChecks checks = PARCC_TRY(planAliasChecks(model));
     if (checks.isIncomplete || !checks.watched.empty())
       return Refusal{Reason::Uncheckable, source.place, "an overlap cannot be ruled out"};
@@ -21,19 +42,20 @@ Refusable<ir::Program> footprintOf(const ir::Region &source, const Settings &set
   return context.withinBudget(write).value_or(Refusal{Reason::Limit, source.place, "too costly"});
 }
 
-std::optional<Replacement> makeFootprint(const SourceFile &file, const Candidate &candidate,
-                                         const std::string &origin, const Settings &settings) try {
+Footprint makeFootprint(const SourceFile &file, const Candidate &candidate,
+                        const std::string &origin, const Settings &settings) try {
   Refusable<Extraction> extraction = file.extract(candidate, candidate);
+  Footprint footprint;
   if (!extraction || !extraction->site)
-    return std::nullopt;
+    return footprint;
   ir::Region &region = extraction->region;
   region.name = uniqueName(region.name + "_fetch", origin);
   region.id = settings.mapped(region.id);
-  Refusable<ir::Program> program = footprintOf(region, settings);
-  return program ? std::optional(Replacement{*extraction->site, std::move(*program)})
-                 : std::nullopt;
+  if (Refusable<ir::Program> program = fetchFor(region, settings, footprint.isPath))
+    footprint.fetch = {*extraction->site, std::move(*program)};
+  return footprint;
 } catch (const InternalError &) {
-  return std::nullopt; // The loop then gets a guard for all memory.
+  return {}; // The loop then gets a guard for all memory.
 }
 
 } // namespace
@@ -43,19 +65,21 @@ void addScopes(const SourceFile &file, llvm::ArrayRef<PlacedNest> nests, const s
   const Watchdog::Try watched(watchdog);
   if (watched.refusal())
     return;
-  std::map<unsigned, std::optional<Replacement>> footprints;
+  std::map<unsigned, Footprint> footprints;
   ScopePlan plan = file.planScopes(nests, [&](const Candidate &candidate) {
     const auto [known, isNew] = footprints.try_emplace(candidate.statement);
     if (isNew)
       known->second = makeFootprint(file, candidate, origin, settings);
-    return known->second ? &known->second->site : nullptr;
+    const auto &[fetch, isPath] = known->second;
+    return SerialFootprint{fetch ? &fetch->site : nullptr, isPath};
   });
-  for (std::optional<Replacement> &footprint : llvm::make_second_range(footprints))
-    if (footprint && llvm::any_of(plan.scopes, [&](const ir::DataScope &scope) {
-          return scope.file == footprint->site.file &&
-                 scope.sites.contains({footprint->site.begin, footprint->site.end});
+  for (Footprint &footprint : llvm::make_second_range(footprints))
+    if (std::optional<Replacement> &fetch = footprint.fetch;
+        fetch && llvm::any_of(plan.scopes, [&](const ir::DataScope &scope) {
+          return scope.file == fetch->site.file &&
+                 scope.sites.contains({fetch->site.begin, fetch->site.end});
         }))
-      translation.footprints.push_back(std::move(*footprint));
+      translation.footprints.push_back(std::move(*fetch));
   for (ir::DataScope &scope : plan.scopes)
     scope.name = uniqueName(scope.name, origin);
   translation.scopes = std::move(plan.scopes);

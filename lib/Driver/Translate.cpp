@@ -184,6 +184,9 @@ private:
     result.replacements.push_back(std::move(*attempt.replacement));
     if (attempt.onThreads)
       result.replacements.push_back(std::move(*attempt.onThreads));
+    if (attempt.shape.isSearch && settings.keepsBodies && candidates.front().loop)
+      if (const Refusable<KeptNest> &onThreads = keeper.keep(candidates.front()))
+        result.keptNests.push_back(onThreads->body);
     result.remarks.nests.push_back(std::move(attempt.remark));
   }
 

@@ -161,13 +161,20 @@ std::string keepBody(const File &file, const ir::KeptBody &kept, Edits &edits,
   if (!isCxx)
     edits[kept.function.begin].openers +=
         inserted(defineChunk(kept, body), kept.function.begin, kept.function.line);
-  if (const std::optional<ir::Span> first = kept.firstValue) {
+  // The instantiations of a template share the loop, which must skip the finished trips only once.
+  if (const std::optional<ir::Span> first = kept.firstValue;
+      first && std::ranges::count(guards, first->begin, &ir::Guard::begin) == 0) {
     const bool isRange = !kept.counting.element.empty();
     guards.push_back({first->begin, first->end, isRange ? "parcc_rest_of((" : "((",
                       isRange ? "), parcc_done)" : ") + parcc_done * " + kept.counting.step + ')'});
   }
-  return inserted(runChunks(kept, body, isCxx, isInScope(file, kept.site)), kept.site.begin,
-                  kept.line);
+  // A nest for the GPU that has declined has left the loop's data on the host.
+  const bool followsNest = llvm::any_of(file.nests, [&](const Nest &nest) {
+    return nest.site.file == kept.site.file && nest.site.begin == kept.site.begin &&
+           nest.site.end == kept.site.end;
+  });
+  return inserted(runChunks(kept, body, isCxx, !followsNest && isInScope(file, kept.site)),
+                  kept.site.begin, kept.line);
 }
 
 /// With `isQuiet`, Clang gives no warning about the calls. With `within`, only for the rewritten
@@ -179,7 +186,8 @@ Edits guardSites(const File &file, const std::string &path, bool isQuiet,
     std::string afterwards, resultType, chunks;
     const ir::Site *site = nullptr;
   };
-  std::map<std::pair<std::size_t, std::size_t>, Calls> callsOfRange;
+  // Where a range has both kinds, the rewritten nests are tried first.
+  std::map<std::pair<std::size_t, std::size_t>, Calls> callsOfRange, chunksOfRange;
   for (const Nest &nest : file.nests) {
     const auto holds = [&](ir::Span span) {
       return span.begin <= nest.site.begin && nest.site.end <= span.end;
@@ -217,17 +225,18 @@ Edits guardSites(const File &file, const std::string &path, bool isQuiet,
       redirectSearch(kept, textOf(file, path), edits[kept.site.begin]);
       continue;
     }
-    Calls &calls = callsOfRange[{kept.site.begin, kept.site.end}];
+    Calls &calls = chunksOfRange[{kept.site.begin, kept.site.end}];
     if (calls.chunks.empty()) {
       calls.chunks =
           "PARCC_BEGIN_GENERATED long parcc_done = 0, parcc_count = 0; PARCC_END_GENERATED ";
-      calls.tests.insert(calls.tests.begin(), "!parcc_is_done(parcc_done, parcc_count)");
+      calls.tests = {"!parcc_is_done(parcc_done, parcc_count)"};
     }
     calls.chunks += keepBody(file, kept, edits, firstValues);
     calls.site = &kept.site;
   }
   std::vector<ir::Guard> guards;
-  for (const auto &[range, calls] : callsOfRange) {
+  for (const auto &[range, calls] :
+       llvm::concat<decltype(callsOfRange)::value_type>(chunksOfRange, callsOfRange)) {
     const bool hasScope = !within && calls.chunks.empty() && isInScope(file, *calls.site);
     const std::string opens = hasScope ? "PARCC_OPEN; " : "";
     const std::string test = opens + "if (" + llvm::join(calls.tests, " && ") + ") { " +

@@ -54,12 +54,10 @@ private:
 
   /// No premise covers a wrapper's text, so it must be the same under all flags.
   bool isFinal(const FunctionDecl *wrapper) const {
-    const LangOptions &language = unit.context.getLangOpts();
     TextRanges text(unit.sources(), unit.directives);
     text.add(wrapper->getSourceRange());
     return !wrapper->isWeak() && !wrapper->isMultiVersion() &&
-           !((language.SemanticInterposition || language.HalfNoSemanticInterposition) &&
-             isInterposable(wrapper)) &&
+           !(allowsInterposition(unit) && isInterposable(wrapper)) &&
            llvm::none_of(unit.directives.conditionals,
                          [&](const auto &each) { return text.overlaps(each.second.range); });
   }

@@ -22,6 +22,8 @@ bool hasSettledCaptures(const clang::CXXRecordDecl *closure);
 /// A call that stands before the range of statements would otherwise change the closure's layout.
 /// Empty if none is needed.
 std::string capturesInOrder(const StatementRange &statementRange);
+/// Whether the flags let another definition take the place of one that is visible outside.
+bool allowsInterposition(const Unit &unit);
 /// Whether other code that is linked with a shared library may replace the function.
 bool isInterposable(const clang::FunctionDecl *function);
 

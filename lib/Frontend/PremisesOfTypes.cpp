@@ -236,6 +236,11 @@ bool hasSettledCaptures(const CXXRecordDecl *closure) {
   return llvm::equal(captured, expected) && (isPlain || captured.size() < 2);
 }
 
+bool allowsInterposition(const Unit &unit) {
+  const LangOptions &language = unit.context.getLangOpts();
+  return language.SemanticInterposition || language.HalfNoSemanticInterposition;
+}
+
 bool isInterposable(const FunctionDecl *function) {
   return function->getASTContext().GetGVALinkageForFunction(function) == GVA_StrongExternal &&
          !function->isInlined() && function->getVisibility() == DefaultVisibility;

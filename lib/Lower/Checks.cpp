@@ -1,6 +1,7 @@
 #include "Checks.h"
 #include "Measuring.h"
 #include "Work.h"
+#include "parcc/Transform/Pieces.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 
@@ -222,8 +223,10 @@ Expr holdsForSomeLoad(const Expr &expr, llvm::function_ref<Expr(const Expr &)> t
 Block forEachPiece(const Model &model, ArrayId id, llvm::function_ref<Block(const Piece &)> code) {
   const Array &array = model.arrays[id];
   if (!array.rows)
-    return code({array.source, array.span.value().low, array.span.value().high});
+    return code({array.source, array.span.value().low, array.span->high, {}, array.span->rows});
   const RowTable &rows = *array.rows;
+  const Var place = makeVar("entry_offset", Type::I64);
+  const std::optional<Span> own = spanOfRow(model, id, place);
   return forEachPiece(model, rows.table, [&](const Piece &table) -> Block {
     const auto [first, end] = entriesWithin(rows, table.low, table.high);
     return {repeat("entry", first, end, [&](const Var &index) {
@@ -235,6 +238,11 @@ Block forEachPiece(const Model &model, ArrayId id, llvm::function_ref<Block(cons
         const Expr bytes = bytesOfRow(rows, entry);
         row.low = max(row.low, i64(0));
         row.high = row.high ? min(row.high, bytes) : bytes;
+      }
+      if (own) {
+        block.push_back(Assign{place, index * i64(rows.entryBytes) + i64(rows.field)});
+        row.low = max(row.low, own->low);
+        row.high = min(row.high, own->high);
       }
       append(block, code(row));
       return block;

@@ -20,6 +20,7 @@ Expr entryAt(const RowTable &rows, const Expr &table, const Expr &number);
 struct Piece {
   Expr base, low, high;
   Expr entry = {};
+  std::optional<Span::Rows> rows = {};
 };
 /// Runs the code for the footprint of an array in memory, or for that of each row.
 Block forEachPiece(const Model &model, ArrayId array,

@@ -15,7 +15,8 @@ bool hasScopes(const Lowering &lowering) {
 Expr useOf(bool writes) { return symbol(Type::I32, writes ? "PARCC_WRITE" : "PARCC_READ"); }
 
 Block usePiece(bool writes, const Piece &piece) {
-  return {Invoke{"parcc_host_uses_range", {useOf(writes), piece.base, piece.low, piece.high}}};
+  Invoke use{"parcc_host_uses_range", {useOf(writes), piece.base, piece.low, piece.high}};
+  return {piece.rows ? withRows(use, "parcc_host_uses_rows", *piece.rows) : use};
 }
 
 Block useAll(bool writes) { return {Invoke{"parcc_host_uses_all", {useOf(writes)}}}; }
@@ -41,6 +42,12 @@ Block wholeOf(const Lowering &lowering, const Stmt &stmt) {
 }
 
 } // namespace
+
+Invoke withRows(Invoke use, const std::string &function, const Span::Rows &rows) {
+  use.function = function;
+  use.arguments.insert(use.arguments.end(), {rows.first, rows.width, rows.pitch});
+  return use;
+}
 
 Expr gpuHoldsData(const Lowering &lowering) {
   return hasScopes(lowering) ? symbol(Type::Bool, "parcc_scope.parcc_holds") : boolean(false);

@@ -8,6 +8,9 @@ namespace parcc::lowering {
 Expr gpuHoldsData(const Lowering &lowering);
 Expr isInDataScope(const Lowering &lowering);
 
+/// The same call for a range, made to the function that also takes its rows.
+Invoke withRows(Invoke use, const std::string &function, const Span::Rows &rows);
+
 /// Before the scalar is loaded, and before it is stored.
 Block usePromoted(const Lowering &lowering, const PromotedScalar &promoted);
 /// The checks, each after a fetch of the arrays that it reads.

@@ -192,19 +192,15 @@ Backend backendOf(const Target &target) {
   return backends.at(&target);
 }
 
-/// Threads then have an entry of their own.
-bool measuresOnlyForDevice(llvm::ArrayRef<Plan> plans) {
-  return !plans.back().target->runsOnHost() && plans.back().model.measurement;
-}
-
 /// The code of each plan, in turn, until one has run the nest.
-Refusable<Block> runPlans(Lowering &lowering, llvm::ArrayRef<Plan> plans, const Block &checks) {
+Refusable<Block> runPlans(Lowering &lowering, llvm::ArrayRef<Plan> plans, const Block &checks,
+                          Successor successor) {
   Block block = PARCC_TRY(backendOf(*plans.front().target)(lowering, plans.front(), checks));
   const Transforms ofFirst = lowering.nest.remark.transforms;
   for (const Plan &plan : plans.drop_front())
     append(block, PARCC_TRY(backendOf(*plan.target)(lowering, plan, {})));
   lowering.nest.remark.transforms = ofFirst;
-  if (measuresOnlyForDevice(plans))
+  if (successor == Successor::Threads)
     block.push_back(Return{constant(Type::I32, 0)});
   else if (const Target &last = *plans.back().target; last.fallback())
     append(block, lowering.demand(boolean(false), std::string(last.name()) + " did not run it"));
@@ -214,7 +210,7 @@ Refusable<Block> runPlans(Lowering &lowering, llvm::ArrayRef<Plan> plans, const 
 } // namespace
 
 Refusable<Nest> lower(const Dependences &dependences, llvm::ArrayRef<Plan> plans,
-                      const AliasChecks &checks, const Settings &settings) {
+                      const AliasChecks &checks, const Settings &settings, Successor successor) {
   const Model &model = dependences.model;
   Lowering lowering(dependences, plans.front(), checks, settings);
   const auto all = llvm::seq<StatementId>(model.statements.size());
@@ -226,7 +222,7 @@ Refusable<Nest> lower(const Dependences &dependences, llvm::ArrayRef<Plan> plans
     for (const ArrayId array : {pair->read, pair->written})
       lowering.inPlace.insert(model.arrays[array].pointer);
   Block checking = withReadsFetched(lowering, writeChecks(lowering, checks, plans));
-  if (measuresOnlyForDevice(plans))
+  if (successor == Successor::Threads && model.measurement)
     checking.insert(
         checking.begin(),
         If{equal(call(Type::I32, "parcc_pays_to_measure", {lowering.work}), constant(Type::I32, 0)),
@@ -235,7 +231,7 @@ Refusable<Nest> lower(const Dependences &dependences, llvm::ArrayRef<Plan> plans
     append(checking, useArraysOnHost(lowering));
   append(checking, noteTrips(lowering));
   append(checking, watchWrites(model));
-  const Block body = PARCC_TRY(runPlans(lowering, plans, checking));
+  const Block body = PARCC_TRY(runPlans(lowering, plans, checking, successor));
   const Invoke run = lowering.outline(FunctionKind::Host, "run",
                                       "Checks what could not be proved, and runs the nest.", body);
   lowering.nest.program.functions.push_back(writeEntry(lowering, work, run));

@@ -5,8 +5,6 @@
 namespace parcc::lowering {
 namespace {
 
-Expr real(double value) { return realConstant(Type::F64, value); }
-
 Expr sum(const Expr &left, const Expr &right) {
   if (left.is(Op::Constant) && right.is(Op::Constant))
     return realConstant(Type::F64, left.real() + right.real());

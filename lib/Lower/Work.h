@@ -4,6 +4,10 @@
 
 namespace parcc::lowering {
 
+/// Estimates are `F64`s, which cannot overflow.
+inline Expr real(double value) { return realConstant(Type::F64, value); }
+inline Expr real(const Expr &count) { return cast(Type::F64, count); }
+
 /// The most trips that the loop makes in one iteration of the `depth` outermost loops.
 Expr tripsOf(const Lowering &lowering, LoopIndex index, unsigned depth);
 /// `F64` cycles of the statements in one iteration of their `depth` outer loops. Without

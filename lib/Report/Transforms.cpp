@@ -26,6 +26,9 @@ std::string wordsFor(const PivotBlocking &done) {
   return "blocked " + done.loop + " by " + std::to_string(done.steps) +
          ", with copies of the pivot rows";
 }
+std::string wordsFor(const PivotPeeling &done) {
+  return "ran the pivot row first in each step of " + done.loop + ", with copies of it";
+}
 std::string wordsFor(const Packing &done) {
   return "packed the elements of " + done.array + " that a tile reads";
 }

@@ -1,16 +1,16 @@
 // Blocks the steps of a nest in which each step updates every row from one of them, the pivot, as
 // Floyd-Warshall and Gauss-Jordan do. A row then stays in the cache for a whole block:
 //
-//   for (k …)                            for (each block of k) {
-//     for (i …)                            for (k in block)
-//       row[i] = f(row[i], row[k]);  to      before[k] = row[k], step k for i in block, after[k] =
-//       row[k];
-//                                          for (i not in block)
-//                                            for (k in block) row[i] = f(row[i], i < k ? before[k]
-//                                            : after[k]);
-//                                        }
+//   for (k …)                          for (each block of k) {
+//     for (i …)                          for (k in block)
+//       row[i] = f(row[i], row[k]);  to    old[k] = row[k], step k in the block, new[k] = row[k];
+//                                        for (i not in block)
+//                                          for (k in block)
+//                                            row[i] = f(row[i], i < k ? old[k] : new[k]);
+//                                      }
 //
-// Each update sees the operands that it saw before, so this needs no algebra of `f`.
+// Each update sees the operands that it saw before, so this needs no algebra of `f`. On a GPU a
+// block is one step.
 #include "SourceLoops.h"
 #include "parcc/IR/Build.h"
 #include "llvm/ADT/STLExtras.h"
@@ -51,6 +51,15 @@ std::optional<Nest> readNest(const Model &model, const AffineLoop &loop) {
              : std::nullopt;
 }
 
+Expr wide(const Expr &value) { return cast(Type::I64, value); }
+
+For within(For loop, const Expr &begin, const Expr &end, Block body) {
+  loop.begin = cast(loop.counter->type, begin);
+  loop.end = cast(sizeOf(loop.counter->type) == 8 ? loop.counter->type : Type::I64, end);
+  loop.body = std::move(body);
+  return loop;
+}
+
 class PivotBlocker {
 public:
   PivotBlocker(const Dependences &dependences, const AffineLoop &loop, Nest nest)
@@ -77,49 +86,40 @@ public:
 
   /// `rows` is the loop over them, as other rewrites have left it.
   Block block(const For &rows) const {
-    const auto wide = [](const Expr &value) { return cast(Type::I64, value); };
-    const Expr length = max(wide(nest.columns.end) - wide(nest.columns.begin), i64(0));
-    const Var copies = makeVar("#pivot_rows", Type::Ptr);
     const Var first = makeVar(nest.steps.counter->name + "_block", Type::I64);
     const Expr end = min(wide(nest.steps.end), first + i64(stepsOfBlock));
-    const auto within = [&](For each, const Expr &begin, const Expr &bound, Block body) {
-      each.begin = cast(each.counter->type, begin);
-      each.end = cast(sizeOf(each.counter->type) == 8 ? each.counter->type : Type::I64, bound);
-      each.body = std::move(body);
-      return each;
-    };
-    const auto copyAt = [&](const Expr &side) {
-      const Expr row = (wide(nest.steps.counter) - first) * i64(2) + side;
-      return load(pivot.type(),
-                  offset(copies,
-                         row * length + (wide(nest.columns.counter) - wide(nest.columns.begin)),
-                         sizeOf(pivot.type())),
-                  copyInfo);
-    };
-    const auto save = [&](std::int64_t side) {
-      For each = nest.columns;
-      each.source = {.place = each.source.place};
-      each.body = {Store{copyAt(i64(side))[0], pivot, copyInfo}};
-      return each;
-    };
+    const Expr slot = (wide(nest.steps.counter) - first) * i64(2);
     const For ofBlock =
         within(rows, max(wide(rows.begin), first), max(min(wide(rows.end), end), first), rows.body);
     const Expr isEarlier = less(wide(rows.counter), first);
-    const Block fromCopies = rewriteExprs(rows.body, [&](const Expr &expr) {
-      return expr == pivot ? copyAt(select(isEarlier, i64(0), i64(1))) : expr;
-    });
     For others = rows;
     others.body = {If{either(isEarlier, atMost(end, wide(rows.counter))),
-                      {within(nest.steps, first, end, fromCopies)}}};
+                      {within(nest.steps, first, end, fromCopies(rows, slot, isEarlier))}}};
     const Place &place = nest.steps.source.place;
-    return {Require{less(wide(rows.begin), wide(rows.end)), place, "the nest has rows"},
-            Allocate{copies, i64(2 * stepsOfBlock * sizeOf(pivot.type())) * length, place},
-            For{first,
-                wide(nest.steps.begin),
-                wide(nest.steps.end),
-                stepsOfBlock,
-                {within(nest.steps, first, end, {save(0), ofBlock, save(1)}), others},
-                {.place = place}}};
+    return {
+        Require{less(wide(rows.begin), wide(rows.end)), place, "the nest has rows"},
+        allocate(stepsOfBlock),
+        For{first,
+            wide(nest.steps.begin),
+            wide(nest.steps.end),
+            stepsOfBlock,
+            {within(nest.steps, first, end, {save(slot), ofBlock, save(slot + i64(1))}), others},
+            {.place = place}}};
+  }
+
+  /// Blocks of one step. The copies stand in a loop of one trip, so that one kernel makes them too.
+  Block peel(const For &rows) const {
+    const Expr step = wide(nest.steps.counter), row = wide(rows.counter);
+    Block first{save(i64(0))};
+    append(first, rows.body);
+    first.push_back(save(i64(1)));
+    For steps = nest.steps, others = rows;
+    others.body = {If{unequal(row, step), fromCopies(rows, i64(0), less(row, step))}};
+    steps.body = {within(rows, step, step + i64(1), first), others};
+    return {Require{both(atMost(wide(rows.begin), wide(steps.begin)),
+                         atMost(wide(steps.end), wide(rows.end))),
+                    steps.source.place, "each pivot is one of the rows"},
+            allocate(1), steps};
   }
 
 private:
@@ -131,6 +131,33 @@ private:
   std::vector<AccessRef> ofPivot;
   AccessRef copyInfo =
       std::make_shared<const AccessInfo>(AccessInfo{nest.steps.source.place, "#pivot_rows"});
+  Var copies = makeVar("#pivot_rows", Type::Ptr);
+  Expr length = max(wide(nest.columns.end) - wide(nest.columns.begin), i64(0));
+
+  /// Each step has two slots, for its pivot row before and after it.
+  Stmt allocate(std::int64_t steps) const {
+    return Allocate{copies, i64(2 * steps * sizeOf(pivot.type())) * length,
+                    nest.steps.source.place};
+  }
+
+  Expr copyAt(const Expr &slot) const {
+    const Expr column = wide(nest.columns.counter) - wide(nest.columns.begin);
+    return load(pivot.type(), offset(copies, slot * length + column, sizeOf(pivot.type())),
+                copyInfo);
+  }
+
+  For save(const Expr &slot) const {
+    For each = nest.columns;
+    each.source = {.place = each.source.place};
+    each.body = {Store{copyAt(slot)[0], pivot, copyInfo}};
+    return each;
+  }
+
+  Block fromCopies(const For &rows, const Expr &slot, const Expr &isEarlier) const {
+    return rewriteExprs(rows.body, [&](const Expr &expr) {
+      return expr == pivot ? copyAt(slot + select(isEarlier, i64(0), i64(1))) : expr;
+    });
+  }
 
   /// Fails if the model cannot tell the pivot's loads from others.
   bool sortLoads() {
@@ -189,7 +216,8 @@ private:
 
 } // namespace
 
-bool blockPivots(const Dependences &dependences, const AffineLoop &loop, Rewritten &result) {
+bool copyPivots(const Dependences &dependences, const AffineLoop &loop, PivotOrder order,
+                Rewritten &result) {
   const Model &model = dependences.model;
   const std::optional<Nest> nest = loop.depth == 0 ? readNest(model, loop) : std::nullopt;
   // The dimensions of the steps and the rows must be their counters.
@@ -205,9 +233,12 @@ bool blockPivots(const Dependences &dependences, const AffineLoop &loop, Rewritt
     if (each.counter == nest->columns.counter)
       splitAroundPivot(dependences, each, result);
   result.region.body = rewriteLoop(result.region.body, loop, [&](const For &steps) {
-    return blocker.block(*steps.body.front().as<For>());
+    const For &rows = *steps.body.front().as<For>();
+    return order == PivotOrder::InBlocks ? blocker.block(rows) : blocker.peel(rows);
   });
-  result.transforms.emplace_back(applied::PivotBlocking{loop.name, stepsOfBlock});
+  result.transforms.push_back(order == PivotOrder::InBlocks
+                                  ? Transform(applied::PivotBlocking{loop.name, stepsOfBlock})
+                                  : applied::PivotPeeling{loop.name});
   return true;
 }
 

@@ -33,16 +33,25 @@ bool carriesMemory(const Dependences &dependences, const AffineLoop &loop) {
   });
 }
 
-} // namespace
-
-std::optional<Rewritten> blockSteps(const Dependences &dependences) {
+std::optional<Rewritten> reorderSteps(const Dependences &dependences, PivotOrder order) {
   const Model &model = dependences.model;
   Rewritten result{model.region};
   for (const AffineLoop &loop : model.loops)
     if (!model.region.earlyExit && !loop.statements.empty() &&
-        loop.statements.size() <= mostSplitStatements && blockPivots(dependences, loop, result))
+        loop.statements.size() <= mostSplitStatements &&
+        copyPivots(dependences, loop, order, result))
       return result;
   return std::nullopt;
+}
+
+} // namespace
+
+std::optional<Rewritten> blockSteps(const Dependences &dependences) {
+  return reorderSteps(dependences, PivotOrder::InBlocks);
+}
+
+std::optional<Rewritten> peelSteps(const Dependences &dependences) {
+  return reorderSteps(dependences, PivotOrder::PivotFirst);
 }
 
 std::optional<Rewritten> restructure(const Dependences &dependences) {

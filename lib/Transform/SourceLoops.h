@@ -15,8 +15,11 @@ bool isSteady(const ir::Expr &address, const ir::For &loop);
 
 /// Whether all that the loop carries starts or ends in one iteration.
 bool hasPivot(const Dependences &dependences, const AffineLoop &loop);
+/// How a nest with pivot rows takes its steps.
+enum class PivotOrder : std::uint8_t { InBlocks, PivotFirst };
 /// Each returns whether it has changed the loop.
-bool blockPivots(const Dependences &dependences, const AffineLoop &loop, Rewritten &result);
+bool copyPivots(const Dependences &dependences, const AffineLoop &loop, PivotOrder order,
+                Rewritten &result);
 bool splitAroundPivot(const Dependences &dependences, const AffineLoop &loop, Rewritten &result);
 void accumulateInPlace(const Dependences &dependences, const AffineLoop &loop, Rewritten &result);
 ir::Block fuseLoops(const Dependences &dependences, const ir::Block &block, Transforms &transforms);

@@ -40,9 +40,9 @@ Traffic trafficOf(std::span<const Use> uses) {
   Traffic traffic;
   const Residency *residency = Residency::current();
   for (const Use &use : uses) {
-    const std::size_t bytes = use.range.size();
-    const std::size_t held = residency ? residency->directory.bytesIn(use.range, false) : 0,
-                      dirty = residency ? residency->directory.bytesIn(use.range, true) : 0;
+    const std::size_t bytes = use.rows.bytes();
+    const std::size_t held = residency ? residency->directory.bytesIn(use.rows, false) : 0,
+                      dirty = residency ? residency->directory.bytesIn(use.rows, true) : 0;
     traffic.touched += bytes;
     traffic.in += use.needsOldValues() ? bytes - held : 0;
     traffic.out += use.isWritten() ? bytes - dirty : 0;
@@ -80,16 +80,15 @@ const char *findReasonForCpu(const NestCost &cost, std::span<const Use> uses,
   const double price = secondsToCopy(traffic.in) + secondsToCopy(traffic.out) -
                        secondsToCopy(traffic.back) - secondsToCopy(traffic.again);
   double &missed = parcc_scope.parcc_missed;
-  const bool paysAlone = saved > price;
+  const bool paysAlone = saved > price, isInScope = parcc_scope.parcc_mode == PARCC_OPENED;
   if (!paysAlone) {
-    if (parcc_scope.parcc_mode == PARCC_OPENED)
+    if (isInScope)
       missed = std::max(missed + saved, 0.0);
     if (saved <= 0)
       return "threads are faster than kernels of this size";
-    if (parcc_scope.parcc_mode != PARCC_OPENED || missed < price + distrust * account.wasted)
+    if (!isInScope || missed < price + distrust * account.wasted)
       return "the GPU would not repay the copies";
   }
-  const bool isInScope = parcc_scope.parcc_mode == PARCC_OPENED;
   if (!paysForContext(isInScope && !paysAlone ? saved : saved - price, driver))
     return "the GPU would not repay its start";
   missed = std::max(missed - (paysAlone ? 0 : price), 0.0);

@@ -19,16 +19,45 @@ Entry Directory::firstIn(Range range) const {
   return entry;
 }
 
-std::size_t Directory::bytesIn(Range range, bool onlyDirty) const {
+std::size_t Directory::bytesIn(const Rows &rows, bool onlyDirty) const {
   std::size_t bytes = 0;
-  for (const Entry &entry : overlapping(entries, range))
-    bytes += !onlyDirty || entry.isDirty() ? (entry.range & range).size() : 0;
+  for (const Entry &entry : overlapping(entries, rows.hull))
+    if (!onlyDirty || entry.isDirty())
+      bytes += (rows & entry.range).bytes();
   return bytes;
 }
 
-void Directory::set(const Entry &entry) { replace(entry.range, &entry); }
+void Directory::setAll(std::span<const Entry> changes) {
+  if (changes.size() <= 1)
+    return changes.empty() ? void() : set(changes.front());
+  // A change at the end of the list moves nothing, so the list is built again around the changes.
+  const List<Entry> old = std::move(entries);
+  const Entry *next = old.begin();
+  const auto keepUpTo = [&](Address end) {
+    for (; next != old.end() && next->range.begin <= end; ++next)
+      if (!entries.add(*next))
+        stopForLostData(noHostMemory);
+  };
+  for (const Entry &change : changes) {
+    keepUpTo(change.range.end);
+    set(change);
+  }
+  keepUpTo(UINTPTR_MAX);
+}
 
-void Directory::replace(Range range, const Entry *entry) {
+void Directory::erase(const Rows &rows) {
+  if (!rows.hasGaps())
+    return set({rows.hull, Entry::State::Absent});
+  List<Entry> changes;
+  forEach(rows, [&](const Entry &entry) {
+    if (!changes.add({entry.range, Entry::State::Absent}))
+      stopForLostData(noHostMemory);
+  });
+  setAll(changes);
+}
+
+void Directory::set(const Entry &entry) {
+  const Range range = entry.range;
   if (range.isEmpty())
     return;
   // With the neighbours, which the new entry may join.
@@ -47,8 +76,8 @@ void Directory::replace(Range range, const Entry *entry) {
   };
   if (!old.empty())
     add(old.front(), {0, range.begin});
-  if (entry)
-    add(*entry, range);
+  if (entry.state != Entry::State::Absent)
+    add(entry, range);
   if (!old.empty())
     add(old.back(), {range.end, UINTPTR_MAX});
   if (!entries.splice(old.data() - entries.begin(), old.size(), {parts.data(), count}))

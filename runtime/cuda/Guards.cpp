@@ -1,6 +1,10 @@
 // What the host's code in a data scope calls before it touches memory.
+#include "Guards.h"
 #include "Choice.h"
 #include "threads/Environment.h"
+#include "threads/Stack.h"
+#include <array>
+#include <dlfcn.h>
 #include <malloc.h>
 
 using namespace parcc::runtime;
@@ -9,14 +13,14 @@ __thread parcc_scope_state parcc_scope;
 
 namespace {
 
-void prepare(Residency &residency, int use, Range range) {
+void prepare(Residency &residency, int use, const Rows &rows) {
   if (use == PARCC_FREE)
-    return residency.release(range);
-  chargeForTraffic(residency.directory.bytesIn(range, use == PARCC_READ));
+    return residency.release(rows.hull);
+  chargeForTraffic(residency.directory.bytesIn(rows, use == PARCC_READ));
   if (use == PARCC_READ)
-    residency.fetch(range);
+    residency.fetch(rows);
   else
-    residency.settle(range);
+    residency.settle(rows);
 }
 
 template <class Action> void withResidency(Action action) {
@@ -67,6 +71,25 @@ void prepareBuffers(Residency &residency, int use, Address object, const char *l
   }
 }
 
+using Allocator = void (*)();
+
+/// The C++ library's own `operator new` gives what `malloc` gives. Any file may replace it.
+bool isOfLibrary(Allocator allocator) {
+  static thread_local constinit std::array<Allocator, 2> known = {};
+  Dl_info place;
+  if (std::ranges::count(known, allocator) != 0)
+    return true;
+  if (!dladdr(reinterpret_cast<void *>(allocator), &place) || !place.dli_fname ||
+      !(std::strstr(place.dli_fname, "/libstdc++.so") || std::strstr(place.dli_fname, "/libc++")))
+    return false;
+  known[1] = std::exchange(known[0], allocator);
+  return true;
+}
+
+void releaseBlock(Residency &residency, void *block) {
+  residency.release(Range::at(block, malloc_usable_size(block)));
+}
+
 /// Returns whether the device has made the copy, which it does if only it has the source.
 bool copyOnDevice(Residency &residency, Range to, Range from) {
   Use uses[] = {{from, from.begin, PARCC_COPY_IN}, {to, to.begin, PARCC_COPY_OUT}};
@@ -87,19 +110,28 @@ bool copyOnDevice(Residency &residency, Range to, Range from) {
 
 } // namespace
 
-void parcc_host_uses_all(int use) {
-  withResidency([&](Residency &residency) { prepare(residency, use, Range::everything()); });
+void parcc::runtime::prepareForHost(int use, const Rows &rows) {
+  withResidency([&](Residency &residency) { prepare(residency, use, rows); });
 }
 
+void parcc_host_uses_all(int use) { prepareForHost(use, Range::everything()); }
+
 void parcc_host_uses_range(int use, const void *base, long low, long high) {
-  withResidency([&](Residency &all) { prepare(all, use, Range::from(base, low, high)); });
+  prepareForHost(use, Range::from(base, low, high));
+}
+
+void parcc_host_uses_rows(int use, const void *base, long low, long high, long first, long width,
+                          long pitch) {
+  prepareForHost(use, Rows::from(base, low, high, first, width, pitch));
 }
 
 void parcc_host_uses_element(int use, const volatile void *object, unsigned long bytes) {
   const Range range = Range::at(object, bytes);
-  if (const Residency *residency = Residency::current();
-      residency && residency->directory.bytesIn(range, use == PARCC_READ) != 0)
-    withResidency([&](Residency &all) { prepare(all, use, all.withNeighbours(range)); });
+  Residency *residency = Residency::current();
+  if (residency && residency->areGuardsTooCostly())
+    parcc_host_uses_all(PARCC_WRITE);
+  else if (residency && residency->directory.bytesIn(range, use == PARCC_READ) != 0)
+    prepareForHost(use, residency->withNeighbours(range));
 }
 
 void parcc_host_uses_owner(int use, const volatile void *object, unsigned long bytes,
@@ -113,8 +145,22 @@ void parcc_host_uses_owner(int use, const volatile void *object, unsigned long b
   });
 }
 
+void parcc_host_deletes(const volatile void *block, Allocator allocateOne, Allocator allocateMany) {
+  withResidency([&](Residency &residency) {
+    if (isOfLibrary(allocateOne) && isOfLibrary(allocateMany))
+      releaseBlock(residency, const_cast<void *>(block));
+    else
+      prepare(residency, PARCC_WRITE, Range::everything());
+  });
+}
+
+int parcc_is_variable(const volatile void *object) {
+  const ErrnoKeeper keeper;
+  return mayHoldVariables(PARCC_ADDRESS(object), PARCC_ADDRESS(object) + 1);
+}
+
 void parcc_free(void *block) {
-  withResidency([&](Residency &all) { all.release(Range::at(block, malloc_usable_size(block))); });
+  withResidency([&](Residency &residency) { releaseBlock(residency, block); });
   std::free(block);
 }
 
@@ -137,7 +183,6 @@ void *parcc_memset(void *to, int value, unsigned long bytes) {
 
 void parcc_qsort(void *first, unsigned long count, unsigned long bytes,
                  int (*compare)(const void *, const void *)) {
-  withResidency(
-      [&](Residency &all) { prepare(all, PARCC_WRITE, Range::at(first, count * bytes)); });
+  prepareForHost(PARCC_WRITE, Range::at(first, count * bytes));
   std::qsort(first, count, bytes, compare);
 }

@@ -2,6 +2,7 @@
 #pragma once
 #include "Device.h"
 #include "Directory.h"
+#include "Readahead.h"
 
 namespace parcc::runtime {
 
@@ -18,12 +19,18 @@ struct Allocation {
 /// multiple of 256, plus the remainder of `base` by 16.
 std::size_t skipFor(Address base, Address first);
 
+/// The pointer that stands for `base`, if `copy` stands for the byte at `first`.
+inline void *baseOfCopy(const char *copy, Address base, Address first) {
+  return reinterpret_cast<void *>(PARCC_ADDRESS(copy) - (first - base));
+}
+
 struct Mirror {
   Range range; ///< of whole vectors
   Address base;
   Allocation memory = {};
   Allocation shadow = {}; ///< the host's values of the bytes that are `Changed`, if there are any
   unsigned merges = 0;
+  MissStream misses = {};
 
   char *at(Address address) const { return memory.data + (address - range.begin); }
   char *shadowAt(Address address) const { return shadow.data + (address - range.begin); }

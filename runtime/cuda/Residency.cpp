@@ -18,6 +18,10 @@ constexpr std::size_t mostMirrors = 4096;
 
 thread_local constinit Residency *ofThread = nullptr;
 
+/// A library that the program loads calls the program's functions, where it has them. A link must
+/// thus take guards and sessions together, or the two would each have a `Residency` of their own.
+[[gnu::used]] constexpr auto linksSessions = parcc_cuda_plan;
+
 } // namespace
 
 Residency *Residency::current() { return ofThread; }
@@ -40,7 +44,8 @@ void Residency::closeIfEmpty() {
 }
 
 Error Residency::load(std::span<const Use> uses) {
-  misses = 0;
+  readahead = {};
+  guards = 0;
   if (const Error error = staging.open())
     return error;
   if (mirrors.count() > mostMirrors)
@@ -51,16 +56,29 @@ Error Residency::load(std::span<const Use> uses) {
   List<Entry> missing;
   for (const Use &use : uses)
     if (use.needsOldValues() && !error)
-      directory.forEachHole(use.range, [&](Range hole) {
-        const Entry entry{.range = hole, .isDoubtful = use.has(PARCC_IS_ESTIMATE)};
-        if (use.has(PARCC_HAS_GAPS) && !use.has(PARCC_IS_ROW) && !entry.isDoubtful &&
-            hasUnreadablePage(hole.data(), hole.size()))
-          error = unreadableFootprint;
-        else if (!missing.add(entry))
-          error = noHostMemory;
-        directory.set(entry);
-      });
-  return error ? error : upload(missing);
+      error = findMissing(use, missing);
+  return error ? error : inBatches(missing, true, [&](const Batch &batch) {
+    return staging.upload(addressOf(batch.hull().begin), batch);
+  });
+}
+
+/// It lists them in the directory too, so that a use which overlaps this one leaves them out.
+Error Residency::findMissing(const Use &use, List<Entry> &missing) {
+  const std::size_t known = missing.size();
+  const bool isDoubtful = use.has(PARCC_IS_ESTIMATE);
+  Error error = nullptr;
+  directory.forEachHole(use.rows, [&](Range hole) {
+    error = missing.add({.range = hole, .isDoubtful = isDoubtful}) ? error : noHostMemory;
+  });
+  const std::span holes(missing.begin() + known, missing.end());
+  if (error || holes.empty())
+    return error;
+  if (const Range hull = Batch{holes}.hull(); use.has(PARCC_HAS_GAPS) && !use.has(PARCC_IS_ROW) &&
+                                              !isDoubtful &&
+                                              hasUnreadablePage(hull.data(), hull.size()))
+    return unreadableFootprint;
+  directory.setAll(holes);
+  return nullptr;
 }
 
 Residency::Claim *Residency::claimOf(Address base) const {
@@ -115,67 +133,79 @@ Error Residency::reserve(std::span<const Use> uses) {
   return nullptr;
 }
 
-/// How many of the first pieces can travel as one.
-std::size_t Residency::countPacked(std::span<const Entry> pieces, bool overwritesGaps) const {
-  const Range mirror = mirrors.of(pieces.front().range.begin).range;
-  std::size_t count = 1;
-  for (; count < pieces.size(); ++count) {
-    const Range gap = {pieces[count - 1].range.end, pieces[count].range.begin};
-    if (gap.size() > widestGapInTransfer || !mirror.holds(pieces[count].range) ||
-        pieces[count].state != pieces.front().state ||
-        (overwritesGaps && !directory.firstIn(gap).range.isEmpty()))
-      break;
-  }
-  return count;
+Batch Residency::firstBatchOf(std::span<const Entry> pieces, bool overwritesGaps) const {
+  const Entry &first = pieces.front();
+  const Range mirror = mirrors.of(first.range.begin).range;
+  const auto takeWhile = [&](auto fits) {
+    std::size_t count = 1;
+    while (count < pieces.size() && mirror.holds(pieces[count].range) &&
+           pieces[count].state == first.state &&
+           pieces[count - 1].range.end <= pieces[count].range.begin &&
+           fits(count, Range{pieces[count - 1].range.end, pieces[count].range.begin}))
+      ++count;
+    return pieces.first(count);
+  };
+  const std::size_t width = first.range.size();
+  const std::span rows = takeWhile([&](std::size_t index, Range gap) {
+    return pieces[index].range.size() == width && (index + 1) * width <= chunkBytes &&
+           gap.size() == pieces[1].range.begin - first.range.end &&
+           (gap.size() > widestGapInTransfer || Rows::areApart(width, width + gap.size()));
+  });
+  if (rows.size() > 1)
+    return {rows, true};
+  return {takeWhile([&](std::size_t, Range gap) {
+    return overwritesGaps ? gap.size() <= widestGapInTransfer && directory.bytesIn(gap, false) == 0
+                          : gap.size() <= widestGapInTransfer && first.state == State::Changed;
+  })};
 }
 
-Error Residency::upload(const List<Entry> &pieces) {
-  for (std::span<const Entry> rest = pieces; !rest.empty();) {
-    const std::size_t count = countPacked(rest, true);
-    if (const Error error = staging.upload(addressOf(rest.front().range.begin), rest.first(count)))
+template <class Copy>
+Error Residency::inBatches(std::span<const Entry> pieces, bool overwritesGaps, Copy copy) const {
+  while (!pieces.empty()) {
+    const Batch batch = firstBatchOf(pieces, overwritesGaps);
+    if (const Error error = copy(batch))
       return error;
-    rest = rest.subspan(count);
+    pieces = pieces.subspan(batch.pieces.size());
   }
   return nullptr;
 }
 
+Error Residency::copyToShadow(const Batch &batch) {
+  const Range hull = batch.hull();
+  Mirror &mirror = mirrors.of(hull.begin);
+  if (const Error error = mirrors.addShadow(mirror))
+    return error;
+  char *const to = mirror.shadowAt(hull.begin), *const from = mirror.at(hull.begin);
+  return batch.isStrided
+             ? device.transfers.copy_rows_(to, batch.pitch(), from, nullptr, batch.pitch(),
+                                           batch.width(), batch.pieces.size())
+             : device.transfers.copy_within_(to, from, hull.size());
+}
+
 Error Residency::beginStores(std::span<const Use> uses) {
+  // Visits what the uses may change in part, with the size of their smallest store.
+  const auto forEachStored = [&](auto visit) {
+    for (const Use &use : uses)
+      if (use.isWritten() && use.mayHaveGaps())
+        directory.forEach(use.rows, [&](const Entry &entry) {
+          visit(entry, static_cast<std::uint8_t>(use.flags / PARCC_STORE_BYTES));
+        });
+  };
   List<Entry> shared;
   Error error = nullptr;
-  for (const Use &use : uses) {
-    if (!use.isWritten() || !use.mayHaveGaps())
-      continue;
-    const auto storeBytes = static_cast<std::uint8_t>(use.flags / PARCC_STORE_BYTES);
-    directory.forEach(use.range, [&](Entry entry) {
-      if (entry.state == State::Changed && storeBytes < entry.storeBytes) {
-        entry.storeBytes = storeBytes;
-        directory.set(entry);
-      } else if (entry.state == State::Shared) {
-        error = shared.add({entry.range, State::Changed, storeBytes, entry.isDoubtful})
-                    ? error
-                    : noHostMemory;
-      }
-    });
-  }
-  for (std::span<const Entry> rest = shared; !rest.empty() && !error;) {
-    const std::span<const Entry> group = rest.first(countPacked(rest, true));
-    const Range hull = group.front().range.hull(group.back().range);
-    Mirror &mirror = mirrors.of(hull.begin);
-    if ((error = mirrors.addShadow(mirror)) ||
-        (error = device.transfers.copy_within_(mirror.shadowAt(hull.begin), mirror.at(hull.begin),
-                                               hull.size())))
-      break;
-    for (Entry entry : group) {
-      // Two uses may overlap.
-      directory.forEach(entry.range, [&](const Entry &old) {
-        entry.storeBytes =
-            old.isDirty() ? std::min(entry.storeBytes, old.storeBytes) : entry.storeBytes;
-      });
+  forEachStored([&](const Entry &entry, std::uint8_t storeBytes) {
+    if (entry.state == State::Shared &&
+        !shared.add({entry.range, State::Changed, storeBytes, entry.isDoubtful}))
+      error = noHostMemory;
+  });
+  if (error || (error = inBatches(shared, true, [&](auto &batch) { return copyToShadow(batch); })))
+    return error;
+  directory.setAll(shared);
+  forEachStored([&](Entry entry, std::uint8_t storeBytes) {
+    if (entry.state == State::Changed && storeBytes < std::exchange(entry.storeBytes, storeBytes))
       directory.set(entry);
-    }
-    rest = rest.subspan(group.size());
-  }
-  return error;
+  });
+  return nullptr;
 }
 
 void Residency::endStores(std::span<const Use> uses) {
@@ -187,9 +217,11 @@ void Residency::endStores(std::span<const Use> uses) {
     }
 }
 
-void Residency::fetch(Range range) {
+void Residency::fetch(const Rows &rows) {
+  if (directory.bytesIn(rows, true) == 0)
+    return;
   List<Entry> dirty;
-  directory.forEach(range, [&](Entry entry) {
+  directory.forEach(rows, [&](Entry entry) {
     for (const Address end = entry.range.end; entry.isDirty() && entry.range.begin < end;
          entry.range.begin = entry.range.end) {
       entry.range.end = std::min(end, mirrors.of(entry.range.begin).range.end);
@@ -197,27 +229,28 @@ void Residency::fetch(Range range) {
         stopForLostData(noHostMemory);
     }
   });
-  for (std::span<const Entry> rest = dirty; !rest.empty();) {
-    const bool isChanged = rest.front().state == State::Changed;
-    const std::span<const Entry> group = rest.first(isChanged ? countPacked(rest, false) : 1);
-    const Address first = group.front().range.begin;
-    const Mirror &mirror = mirrors.of(first);
-    staging.download(mirror.at(first), isChanged ? mirror.shadowAt(first) : nullptr, group);
-    rest = rest.subspan(group.size());
-  }
-  for (const Entry &entry : dirty)
-    directory.set({.range = entry.range, .isDoubtful = entry.isDoubtful});
+  inBatches(dirty, false, [&](const Batch &batch) {
+    const Entry &first = batch.pieces.front();
+    const Address at = first.range.begin;
+    const Mirror &mirror = mirrors.of(at);
+    staging.download(mirror.at(at), first.state == State::Changed ? mirror.shadowAt(at) : nullptr,
+                     batch);
+    return Error();
+  });
+  for (Entry &entry : dirty)
+    entry = {.range = entry.range, .isDoubtful = entry.isDoubtful};
+  directory.setAll(dirty);
 }
 
-void Residency::discard(Range range) {
-  directory.erase(range);
-  memos.forget(range);
-  mirrors.releaseUnused(range, directory);
+void Residency::discard(const Rows &rows) {
+  directory.erase(rows);
+  memos.forget(rows.hull);
+  mirrors.releaseUnused(rows.hull, directory);
 }
 
-void Residency::settle(Range range) {
-  fetch(range);
-  discard(range);
+void Residency::settle(const Rows &rows) {
+  fetch(rows);
+  discard(rows);
 }
 
 void Residency::release(Range range) {
@@ -227,14 +260,17 @@ void Residency::release(Range range) {
   claims.truncate(claims.size() - ended.size());
 }
 
-Range Residency::withNeighbours(Range range) {
-  // Each miss doubles the window, so a scan of an array takes few transfers.
-  constexpr std::size_t firstWindow = 256, mostDoublings = 16;
-  const std::size_t window = firstWindow << std::min<std::size_t>(misses++, mostDoublings);
-  const Range around = directory.firstIn(range.roundedTo(window)).range;
-  return around.overlaps(range)
-             ? around.hull(range)
-             : directory.firstIn({range.begin, range.roundedTo(window).end}).range.hull(range);
+Rows Residency::withNeighbours(Range element) {
+  Mirror &mirror = mirrors.of(directory.firstIn(element).range.begin);
+  return readahead.around(element, mirror.range, mirror.misses);
+}
+
+bool Residency::areGuardsTooCostly() {
+  // A guard takes as long as copying some 100 bytes. Most of the host's loops do much besides.
+  constexpr std::size_t bytesPerGuard = 16, guardsPerTest = 1 << 16;
+  ++guards;
+  return guards % guardsPerTest == 0 &&
+         guards * bytesPerGuard > directory.bytesIn(Range::everything(), false);
 }
 
 } // namespace parcc::runtime

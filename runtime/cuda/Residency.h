@@ -11,6 +11,7 @@ struct Use {
   Range range;
   Address base;
   int flags;
+  Rows rows = range; ///< the part of the range that it may touch
 
   bool has(int flag) const { return (flags & flag) != 0; }
   bool isWritten() const { return has(PARCC_COPY_OUT); }
@@ -39,15 +40,18 @@ public:
   char *addressOf(Address address) const { return mirrors.of(address).at(address); }
 
   /// Makes the host's copy valid.
-  void fetch(Range range);
+  void fetch(const Rows &rows);
   /// Forgets the device's copy, whatever it holds.
-  void discard(Range range);
+  void discard(const Rows &rows);
   /// Both, one after the other.
-  void settle(Range range);
+  void settle(const Rows &rows);
   /// The same as `discard`, for an object whose life ends.
   void release(Range range);
-  /// The range with as many bytes after it as are worth moving together.
-  Range withNeighbours(Range range);
+  /// The element, of which the device has a part, with the bytes that are worth moving together.
+  Rows withNeighbours(Range element);
+  /// Counts a guard of one element. Returns whether those since the latest nest have cost more than
+  /// it would to give up all data.
+  bool areGuardsTooCostly();
 
   const Device device;
   Directory directory;
@@ -62,14 +66,19 @@ private:
   };
   Mirrors mirrors{device};
   Staging staging{device};
-  List<Claim> claims;  ///< sorted by base
-  unsigned misses = 0; ///< of the host's code, since the latest nest
+  List<Claim> claims; ///< sorted by base
+  /// These two start again with each nest.
+  Readahead readahead;
+  std::size_t guards = 0;
 
   Claim *claimOf(Address base) const;
   Error reserve(std::span<const Use> uses);
   void distrust(const Use &use);
-  Error upload(const List<Entry> &pieces);
-  std::size_t countPacked(std::span<const Entry> pieces, bool overwritesGaps) const;
+  Error findMissing(const Use &use, List<Entry> &missing);
+  Error copyToShadow(const Batch &batch);
+  Batch firstBatchOf(std::span<const Entry> pieces, bool overwritesGaps) const;
+  template <class Copy>
+  Error inBatches(std::span<const Entry> pieces, bool overwritesGaps, Copy copy) const;
 };
 
 } // namespace parcc::runtime

@@ -1,5 +1,6 @@
 // One run of a nest on the device.
 #include "Choice.h"
+#include "Guards.h"
 #include "Launches.h"
 #include "Temporaries.h"
 #include "threads/Environment.h"
@@ -70,13 +71,13 @@ public:
       });
       attempt([&] { return transfers->copy_within_(first, original, use.range.size()); });
     }
-    return reinterpret_cast<void *>(PARCC_ADDRESS(first) - (use.range.begin - use.base));
+    return baseOfCopy(first, use.base, use.range.begin);
   }
 
   void enqueue(Launches::Start start, const void *launch, std::size_t bytes) {
     if (residency && !error && !hasLaunched) {
       for (const Use &use : uses)
-        overwritesOnlyCopy |= use.isWritten() && residency->directory.bytesIn(use.range, true) != 0;
+        overwritesOnlyCopy |= use.isWritten() && residency->directory.bytesIn(use.rows, true) != 0;
       error = residency->beginStores(uses);
     }
     hasLaunched |= !error;
@@ -138,8 +139,7 @@ private:
     if (error)
       parcc_host_uses_all(PARCC_WRITE);
     for (const Use &use : uses)
-      parcc_host_uses_range(use.isWritten() ? PARCC_WRITE : PARCC_READ, use.range.data(), 0,
-                            static_cast<long>(use.range.size()));
+      prepareForHost(use.isWritten() ? PARCC_WRITE : PARCC_READ, use.rows);
     parcc_cover();
     recordReason(nest, reason);
   }
@@ -167,7 +167,7 @@ private:
       stopForLostData(error);
     for (const Use &use : uses)
       if (use.isWritten() && hasLaunched)
-        residency->discard(use.range);
+        residency->discard(use.rows);
     residency->settle(Range::everything());
   }
 
@@ -208,6 +208,15 @@ Use useOf(const void *base, long low, long high, int flags) {
   return {Range::from(base, low, high), PARCC_ADDRESS(base), flags};
 }
 
+extern "C" [[gnu::alias("parcc_cuda_end"), gnu::visibility("hidden")]] int parcc_end_own(void *);
+
+/// A program of an earlier release may have loaded this library. It has only some of the functions
+/// below, and its own kind of session.
+bool isOnlyRuntime() {
+  int (*volatile const inUse)(void *) = parcc_cuda_end;
+  return inUse == parcc_end_own;
+}
+
 } // namespace
 
 void *parcc_cuda_open(parcc_nest *nest, const parcc_cuda_driver *driver) {
@@ -226,6 +235,10 @@ void *parcc_cuda_open(parcc_nest *nest, const parcc_cuda_driver *driver) {
 void *parcc_cuda_plan(parcc_nest *nest, const parcc_cuda_driver *driver,
                       const parcc_cuda_transfers *transfers) {
   const ErrnoKeeper keeper;
+  if (!isOnlyRuntime()) {
+    recordReason(*nest, "the program has an older CUDA runtime of parcc");
+    return nullptr;
+  }
   Session *session = makeSession(*nest, *driver, transfers);
   if (!session)
     parcc_host_uses_all(PARCC_WRITE);
@@ -234,6 +247,14 @@ void *parcc_cuda_plan(parcc_nest *nest, const parcc_cuda_driver *driver,
 
 void parcc_cuda_use(void *session, const void *base, long low, long high, int flags) {
   withSession(session, [&](Session &own) { own.use(useOf(base, low, high, flags)); });
+}
+
+void parcc_cuda_use_rows(void *session, const void *base, long low, long high, int flags,
+                         long first, long width, long pitch) {
+  Use use = useOf(base, low, high, flags);
+  if (use.mayHaveGaps())
+    use.rows = Rows::from(base, low, high, first, width, pitch);
+  withSession(session, [&](Session &own) { own.use(use); });
 }
 
 int parcc_cuda_choose(void *session, double work, double span, double launches, double waits,

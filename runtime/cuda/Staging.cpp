@@ -7,8 +7,6 @@
 namespace parcc::runtime {
 namespace {
 
-/// Large enough to reach the speed of the bus, and small enough to stay in the last-level cache.
-constexpr std::size_t chunkBytes = 4 << 20;
 /// Uploads up to this size queue in a buffer of their own, and so seldom wait for kernels.
 constexpr std::size_t smallBytes = 128 << 10, queueBytes = 2 << 20;
 
@@ -42,8 +40,11 @@ void applyChanges(Range range, const char *changes, unsigned storeBytes) {
                      : applyChangesTo<std::uint8_t>)(range, changes);
 }
 
-Range hullOf(std::span<const Entry> pieces) {
-  return pieces.front().range.hull(pieces.back().range);
+void store(Range range, const char *arrived, bool areChanges, unsigned storeBytes) {
+  if (areChanges)
+    applyChanges(range, arrived, storeBytes);
+  else
+    std::memcpy(range.data(), arrived, range.size());
 }
 
 Range firstChunkOf(Range range) { return range & Range{range.begin, range.begin + chunkBytes}; }
@@ -105,47 +106,75 @@ Error Staging::wait() {
   return device.driver.wait_();
 }
 
-Error Staging::upload(char *to, std::span<const Entry> pieces) {
-  for (Range rest = hullOf(pieces), chunk; !rest.isEmpty(); rest.begin = chunk.end) {
+Error Staging::upload(char *to, const Batch &batch) {
+  if (batch.isStrided)
+    return uploadChunk(to, batch.hull(), batch);
+  for (Range rest = batch.hull(), chunk; !rest.isEmpty(); rest.begin = chunk.end) {
     chunk = firstChunkOf(rest);
-    if (const Error error = uploadChunk(to, chunk, overlapping(pieces, chunk)))
+    if (const Error error = uploadChunk(to, chunk, {overlapping(batch.pieces, chunk)}))
       return error;
     to += chunk.size();
   }
   return nullptr;
 }
 
-Error Staging::uploadChunk(char *to, Range chunk, std::span<const Entry> pieces) {
-  const bool isSmall = chunk.size() <= smallBytes;
-  if (isSmall && smallBytesUsed + chunk.size() > queueBytes)
+Error Staging::uploadChunk(char *to, Range chunk, const Batch &batch) {
+  const std::span pieces = batch.pieces;
+  const std::size_t bytes = batch.isStrided ? pieces.size() * batch.width() : chunk.size();
+  const bool isSmall = bytes <= smallBytes;
+  if (isSmall && smallBytesUsed + bytes > queueBytes)
     if (const Error error = wait())
       return error;
   char *const buffer = isSmall ? &buffers->queue[smallBytesUsed] : buffers->chunks[turn].data();
-  for (const Entry &piece : pieces) {
-    const Range part = piece.range & chunk;
-    if (!piece.isDoubtful)
-      std::memcpy(buffer + (part.begin - chunk.begin), part.data(), part.size());
-    else if (!copyIfReadable(buffer + (part.begin - chunk.begin), part))
+  for (std::size_t index = 0; index < pieces.size(); ++index) {
+    const Range part = pieces[index].range & chunk;
+    char *const place = buffer + (batch.isStrided ? index * part.size() : part.begin - chunk.begin);
+    if (!pieces[index].isDoubtful)
+      std::memcpy(place, part.data(), part.size());
+    else if (!copyIfReadable(place, part))
       return unreadableFootprint;
   }
   // An array for results often holds nothing else.
-  if (pieces.size() == 1 && isAllZeros(buffer, chunk.size()))
-    return device.transfers.clear_(to, chunk.size());
+  if (pieces.size() == 1 && isAllZeros(buffer, bytes))
+    return device.transfers.clear_(to, bytes);
   if (isSmall) {
-    smallBytesUsed += chunk.size();
+    smallBytesUsed += bytes;
   } else {
     if (const Error error = isChunkInFlight ? wait() : nullptr)
       return error;
     isChunkInFlight = true;
     turn ^= 1;
   }
-  bytesCopied += static_cast<long>(chunk.size());
-  return device.driver.copy_in_(to, buffer, chunk.size());
+  bytesCopied += static_cast<long>(bytes);
+  return batch.isStrided ? device.transfers.copy_rows_(to, batch.pitch(), buffer, nullptr,
+                                                       batch.width(), batch.width(), pieces.size())
+                         : device.driver.copy_in_(to, buffer, bytes);
 }
 
-void Staging::download(const char *from, const char *shadow, std::span<const Entry> pieces) {
-  const Range hull = hullOf(pieces), all = shadow ? hull.roundedTo(vectorBytes) : hull;
-  const auto request = [&](Range chunk) {
+/// CUDA repeats an error that has harmed the context, so a copy that then works is sound.
+template <class Request> void Staging::awaitOrRepeat(Error error, Request request) {
+  if ((error || wait()) && ((error = request()) || (error = wait())))
+    stopForLostData(error);
+}
+
+void Staging::downloadRows(const char *from, const char *shadow, const Batch &batch) {
+  char *buffer = buffers->chunks[turn].data();
+  const std::size_t width = batch.width(), rows = batch.pieces.size();
+  const auto request = [&] {
+    bytesCopied += static_cast<long>(rows * width);
+    return device.transfers.copy_rows_(buffer, width, from, shadow, batch.pitch(), width, rows);
+  };
+  awaitOrRepeat(request(), request);
+  for (const Entry &piece : batch.pieces)
+    store(piece.range, std::exchange(buffer, buffer + width), shadow, piece.storeBytes);
+}
+
+void Staging::download(const char *from, const char *shadow, const Batch &batch) {
+  if (batch.isStrided)
+    return downloadRows(from, shadow, batch);
+  const Range hull = batch.hull(), all = shadow ? hull.roundedTo(vectorBytes) : hull;
+  Range chunk = firstChunkOf(all);
+  const auto request = [&] {
     const std::ptrdiff_t offset = chunk.begin - hull.begin;
     char *const buffer = buffers->chunks[turn].data();
     bytesCopied += static_cast<long>(chunk.size());
@@ -153,21 +182,15 @@ void Staging::download(const char *from, const char *shadow, std::span<const Ent
                                                    chunk.size())
                   : device.driver.copy_out_(buffer, from + offset, chunk.size());
   };
-  Range chunk = firstChunkOf(all);
-  for (Error error = request(chunk); !chunk.isEmpty();) {
-    // CUDA repeats an error that has harmed the context, so a copy that then works is sound.
-    if ((error || wait()) && ((error = request(chunk)) || (error = wait())))
-      stopForLostData(error);
+  for (Error error = request(); !chunk.isEmpty();) {
+    awaitOrRepeat(error, request);
     const char *const buffer = buffers->chunks[turn].data();
     const Range arrived = std::exchange(chunk, firstChunkOf({chunk.end, all.end}));
     turn ^= 1;
-    error = chunk.isEmpty() ? nullptr : request(chunk);
-    for (const Entry &piece : overlapping(pieces, arrived)) {
+    error = chunk.isEmpty() ? nullptr : request();
+    for (const Entry &piece : overlapping(batch.pieces, arrived)) {
       const Range part = piece.range & arrived;
-      if (shadow)
-        applyChanges(part, buffer + (part.begin - arrived.begin), piece.storeBytes);
-      else
-        std::memcpy(part.data(), buffer + (part.begin - arrived.begin), part.size());
+      store(part, buffer + (part.begin - arrived.begin), shadow, piece.storeBytes);
     }
   }
 }

@@ -13,8 +13,22 @@ inline constexpr char unreadableFootprint[] = "the footprint is not readable";
 /// sanitizer stops the program.
 bool copyIfReadable(char *to, Range from);
 
-/// The pieces of a copy are sorted, and lie on the device as far apart as on the host. One transfer
-/// moves them with the bytes between them.
+/// Sorted pieces that travel together. They lie on the device as far apart as on the host.
+struct Batch {
+  std::span<const Entry> pieces;
+  /// They have one width and lie at equal distances, and a 2-D copy moves just them. Otherwise the
+  /// bytes between them move too.
+  bool isStrided = false;
+
+  Range hull() const { return pieces.front().range.hull(pieces.back().range); }
+  std::size_t width() const { return pieces.front().range.size(); }
+  std::size_t pitch() const { return pieces[1].range.begin - pieces[0].range.begin; }
+};
+
+/// Large enough to reach the speed of the bus, and small enough to stay in the last-level cache. No
+/// strided batch is larger.
+constexpr std::size_t chunkBytes = 4 << 20;
+
 class Staging {
 public:
   explicit Staging(const Device &device) : device(device) {}
@@ -25,10 +39,10 @@ public:
   /// Before any copy.
   Error open();
   /// `to` is the place of the first piece. A doubtful one may be unreadable.
-  Error upload(char *to, std::span<const Entry> pieces);
+  Error upload(char *to, const Batch &batch);
   /// With a shadow, only the elements that differ from it are stored. Stops the program if the
   /// device fails twice.
-  void download(const char *from, const char *shadow, std::span<const Entry> pieces);
+  void download(const char *from, const char *shadow, const Batch &batch);
 
   long bytesCopied = 0;
 
@@ -41,7 +55,9 @@ private:
   bool isChunkInFlight = false;
 
   Error wait();
-  Error uploadChunk(char *to, Range chunk, std::span<const Entry> pieces);
+  Error uploadChunk(char *to, Range chunk, const Batch &batch);
+  void downloadRows(const char *from, const char *shadow, const Batch &batch);
+  template <class Request> void awaitOrRepeat(Error error, Request request);
 };
 
 } // namespace parcc::runtime

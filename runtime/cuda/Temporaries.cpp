@@ -9,11 +9,6 @@ Error reserve(char *&copy, std::size_t bytes) {
   return copy ? nullptr : noHostMemory;
 }
 
-/// `first` stands for the use's first byte.
-void *baseOf(const char *first, const Use &use) {
-  return reinterpret_cast<void *>(PARCC_ADDRESS(first) - (use.range.begin - use.base));
-}
-
 } // namespace
 
 Temporaries::~Temporaries() {
@@ -37,7 +32,7 @@ Error Temporaries::map(void *&device, const Use &use) {
   char *first = nullptr;
   if (const Error error = allocate(first, range.size(), skipFor(use.base, range.begin)))
     return error;
-  device = baseOf(first, use);
+  device = baseOfCopy(first, use.base, range.begin);
   Buffer &buffer = buffers[buffers.size() - 1];
   buffer.results = use.isWritten() ? range : Range();
   const bool isEstimate = use.has(PARCC_IS_ESTIMATE);
@@ -64,7 +59,7 @@ Error Temporaries::duplicate(void *&copy, const Use &use) {
   if (!buffer || reserve(buffer->before, use.range.size()))
     return noHostMemory;
   std::memcpy(buffer->before, use.range.data(), use.range.size());
-  copy = baseOf(buffer->before, use);
+  copy = baseOfCopy(buffer->before, use.base, use.range.begin);
   return nullptr;
 }
 

@@ -66,6 +66,31 @@ struct Device {
   std::map<std::thread::id, Stream> streams;
   unsigned long calls = 0, plainLaunches = 0, graphLaunches = 0;
   std::mutex mutex;
+
+  void copyIn(void *to, const void *from, std::size_t bytes) {
+    memory.check({reinterpret_cast<Address>(to), bytes, AccessKind::Write});
+    std::memcpy(to, from, bytes);
+    counters.noteCopy(AccessKind::Write, bytes);
+  }
+
+  void copyOut(void *to, const char *from, std::size_t bytes) {
+    memory.check({reinterpret_cast<Address>(from), bytes, AccessKind::Read});
+    send(to, Bytes(from, from + bytes));
+  }
+
+  /// The ranges may be rounded, and so hold bytes that nothing has written.
+  void copyChanges(void *to, const char *now, const char *before, std::size_t bytes) {
+    memory.checkBounds(now, bytes);
+    memory.checkBounds(before, bytes);
+    Bytes changes(bytes);
+    std::transform(now, now + bytes, before, changes.begin(), std::bit_xor());
+    send(to, std::move(changes));
+  }
+
+  void send(void *to, Bytes bytes) {
+    counters.noteCopy(AccessKind::Read, bytes.size());
+    streams[std::this_thread::get_id()].arriving.emplace_back(to, std::move(bytes));
+  }
 };
 
 /// Never destroyed, as static destructors may run nests.
@@ -127,20 +152,14 @@ const char *release(void *allocation) {
 
 const char *copyIn(void *to, const void *from, unsigned long bytes) {
   return withDevice([&](Device &device) {
-    device.memory.check({reinterpret_cast<Address>(to), bytes, AccessKind::Write});
-    std::memcpy(to, from, bytes);
-    device.counters.noteCopy(AccessKind::Write, bytes);
+    device.copyIn(to, from, bytes);
     return nullptr;
   });
 }
 
 const char *copyOut(void *to, const void *from, unsigned long bytes) {
   return withDevice([&](Device &device) {
-    device.memory.check({reinterpret_cast<Address>(from), bytes, AccessKind::Read});
-    const auto *first = static_cast<const char *>(from);
-    device.streams[std::this_thread::get_id()].arriving.emplace_back(to,
-                                                                     Bytes(first, first + bytes));
-    device.counters.noteCopy(AccessKind::Read, bytes);
+    device.copyOut(to, static_cast<const char *>(from), bytes);
     return nullptr;
   });
 }
@@ -164,17 +183,33 @@ const char *copyWithin(void *to, const void *from, unsigned long bytes) {
   });
 }
 
-/// The ranges are rounded, and so may hold bytes that nothing has written.
 const char *copyChanges(void *to, const void *now, const void *before, unsigned long bytes) {
   return withDevice([&](Device &device) {
-    const auto *first = static_cast<const char *>(now);
-    Bytes changes(bytes);
-    device.memory.checkVectors(now, bytes);
-    device.memory.checkVectors(before, bytes);
-    std::transform(first, first + bytes, static_cast<const char *>(before), changes.begin(),
-                   std::bit_xor());
-    device.streams[std::this_thread::get_id()].arriving.emplace_back(to, std::move(changes));
-    device.counters.noteCopy(AccessKind::Read, bytes);
+    constexpr Address vector = 16;
+    if ((reinterpret_cast<Address>(now) | reinterpret_cast<Address>(before) | bytes) % vector != 0)
+      fault("misaligned copy of vectors");
+    device.copyChanges(to, static_cast<const char *>(now), static_cast<const char *>(before),
+                       bytes);
+    return nullptr;
+  });
+}
+
+const char *copyRows(void *to, unsigned long toPitch, const void *from, const void *before,
+                     unsigned long pitch, unsigned long width, unsigned long rows) {
+  return withDevice([&](Device &device) {
+    for (unsigned long row = 0; row < rows; ++row) {
+      char *target = static_cast<char *>(to) + (row * toPitch);
+      const char *source = static_cast<const char *>(from) + (row * pitch);
+      if (pitch == width)
+        device.copyIn(target, source, width);
+      else if (toPitch != width)
+        device.memory.copy(target, source, width);
+      else if (before)
+        device.copyChanges(target, source, static_cast<const char *>(before) + (row * pitch),
+                           width);
+      else
+        device.copyOut(target, source, width);
+    }
     return nullptr;
   });
 }
@@ -230,7 +265,7 @@ const parcc_cuda_driver *driver() {
 }
 
 const parcc_cuda_transfers *transfers() {
-  static constexpr parcc_cuda_transfers calls = {pin, clear, copyWithin, copyChanges};
+  static constexpr parcc_cuda_transfers calls = {pin, clear, copyWithin, copyChanges, copyRows};
   return &calls;
 }
 

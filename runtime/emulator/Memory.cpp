@@ -75,12 +75,8 @@ void GlobalMemory::check(const Access &access) {
           " of an allocation of " + std::to_string(allocation.bytes) + " bytes");
 }
 
-void GlobalMemory::checkVectors(const void *memory, std::size_t bytes) {
-  constexpr std::size_t vector = 16;
-  const auto first = reinterpret_cast<Address>(memory);
-  if (first % vector != 0 || bytes % vector != 0)
-    fault("misaligned copy of vectors");
-  allocationOf({first, bytes, AccessKind::Read});
+void GlobalMemory::checkBounds(const void *memory, std::size_t bytes) {
+  allocationOf({reinterpret_cast<Address>(memory), bytes, AccessKind::Read});
 }
 
 void GlobalMemory::copy(void *to, const void *from, std::size_t bytes) {

@@ -32,8 +32,8 @@ public:
   std::size_t bytesInUse() const { return used; }
   /// Faults unless the access is within an allocation, and reads only what has been written.
   void check(const Access &access);
-  /// Faults unless these are aligned vectors of 16 bytes, within an allocation.
-  void checkVectors(const void *memory, std::size_t bytes);
+  /// Faults unless the bytes lie within an allocation.
+  void checkBounds(const void *memory, std::size_t bytes);
   /// What nothing has written stays so in the copy.
   void copy(void *to, const void *from, std::size_t bytes);
 

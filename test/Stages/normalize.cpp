@@ -144,7 +144,7 @@ void sink(int n, const double *a, const double *b, double *c) {
 
 // RUN: %parcc %s -DJUMP --dump=jump-generators --target=cuda | FileCheck %s --check-prefix=JUMP
 // JUMP: for i_strip: i64 from 0 below (trips + 31) / 32
-// JUMP-NEXT: x.2 = u32(parcc_jump(u64(x_start), 69069, 1, 4294967296, 0, i_strip * 32))
+// JUMP-NEXT: x.2 = u32(parcc_jump(u64(x_start), 69069, 1, 4294967296, 0, u64(i_strip * 32)))
 #ifdef JUMP
 unsigned jump(int n, unsigned x, unsigned *out) {
   for (int i = 0; i < n; i++)

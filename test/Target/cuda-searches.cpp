@@ -1,5 +1,9 @@
 // On a GPU, a search through a range that can be read to its end is a reduction to the least index.
 // RUN: %compare-with-serial %s --target=cuda-emu | FileCheck %s
+// Where the GPU declines, threads search as they do in a build for threads.
+// RUN: %parcc %s --target=cuda-emu -o %t && %cxx %s -o %t.serial && %t.serial > %t.right
+// RUN: env PARCC_FORCE=1 PARCC_EMULATOR=gpus=0 PARCC_NUM_THREADS=2 PARCC_PROFILE=%t.json %t | diff %t.right -
+// RUN: grep -E '"parallel_runs": *[1-9]' %t.json
 // RUN: %parcc %s 2>&1 | not grep "reduction min"
 #include <algorithm>
 #include <cstdio>
@@ -13,7 +17,7 @@ long position(const std::vector<int> &v, int key) {
 // The bound may lie far beyond the container, as a hit comes first.
 long firstRise(const std::vector<int> &v, long bound, int by) {
   long at = -1;
-  // CHECK: .cpp:[[@LINE+1]]:3: runs=2 parallel_runs=2 fallbacks=1 ({{.*}}whole range
+  // CHECK: .cpp:[[@LINE+1]]:3: runs=3 parallel_runs=2 fallbacks=1 ({{.*}}whole range
   for (long i = 1; i < bound; i++)
     if (v[i] > v[i - 1] + by) {
       at = i;

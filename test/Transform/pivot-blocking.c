@@ -2,12 +2,14 @@
 // RUN: %parcc %s --report=text 2>&1 | FileCheck %s --implicit-check-not='note: blocked'
 // RUN: %compare-with-serial %s | FileCheck %s --check-prefix=RUNS
 // RUN: %compare-with-serial %s --target=cuda-emu
+// RUN: %parcc %s --target=cuda --report=text 2>&1 | FileCheck %s --check-prefix=GPU
 #include "../support/show.h"
 unsigned table[51 * 51], *rows[51];
 int via[51 * 51];
 
 // The pivot row and the pivot column change in their own step, as with a negative cycle.
 void mix(int n, unsigned *d) {
+  // GPU: :[[@LINE+3]]:3: note: ran the pivot row first in each step of k
   // CHECK: :[[@LINE+2]]:3: note: blocked k by 16, with copies of the pivot rows
   // RUNS: pivot-blocking.c:[[@LINE+1]]:3: runs={{[1-9]}}
   for (int k = 0; k < n; k++)

@@ -2,7 +2,8 @@
 
 For each line `// COPIES arguments: condition` of the source, runs the program on the emulator with
 the GPU forced. The condition can use the bytes copied `into` and `out` of the device, the number of
-`kernels` that were launched, and the profile's sum of bytes as `profiled`.
+`kernels` that were launched outside graphs, all `launches`, and
+the profile's sum of bytes as `profiled`.
 """
 
 import json
@@ -24,6 +25,7 @@ def main() -> None:
                                  capture_output=True, text=True, check=True).stderr
         counts = {name: int(value) for name, value in re.findall(r"(\w+)=(\d+)", printed)}
         known = {"into": counts["in"], "out": counts["out"], "kernels": counts["kernels"],
+                 "launches": sum(map(int, re.findall(r" launches=(\d+)", printed))),
                  "profiled": sum(nest["bytes_copied"]
                                  for nest in json.loads(profile.read_text())["nests"])}
         if counts["bytes_left"] or not eval(condition, {}, known):

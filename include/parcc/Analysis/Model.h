@@ -21,6 +21,12 @@ struct Span {
   /// Both ends are known to lie within the object.
   bool isWithinObject = false;
   bool isHull = false; ///< around values that depend on data, and may be far too wide
+
+  /// Only rows of `width` bytes are touched, which lie `pitch` apart. One starts at `first`.
+  struct Rows {
+    ir::Expr first, width, pitch;
+  };
+  std::optional<Rows> rows = {};
 };
 
 /// The rows that a table of pointers leads to, as in `T **` and `vector<vector<T>>`.
@@ -35,6 +41,7 @@ struct RowTable {
   std::int64_t countedBytes = 0, spareBytes = 0;
   /// The table's span may be listed even if it is an estimate, once it is found to be readable.
   bool mayReadAhead = false;
+  std::int64_t unit = 1; ///< bytes in a step of the rows' innermost subscript
 };
 
 struct Array {

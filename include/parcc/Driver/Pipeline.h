@@ -12,6 +12,7 @@ struct PlanShape {
   bool testsEachRead = false; ///< for an overlap that no check before the loop can rule out
   bool onlyShares = false;    ///< the instances keep the order of the source
   bool tilesTime = false;     ///< an outermost loop runs in trapezoids or in a pipeline
+  bool isSearch = false;      ///< a GPU tests all elements, and a kept body suits threads better
 };
 
 struct Outcome {

@@ -55,8 +55,14 @@ struct ScopePlan {
   std::vector<ScopeRemark> remarks;
 };
 
-/// For a candidate that stays serial: the site of code that fetches what it touches, or null.
-using FootprintMaker = llvm::function_ref<const ir::Site *(const Candidate &)>;
+/// What is known before a serial loop of the memory that it touches.
+struct SerialFootprint {
+  const ir::Site *site = nullptr; ///< of code that fetches all of that from the GPU, if any can
+  /// Whether the loop follows a path that data decides, and so touches far less than that. Nothing
+  /// if it has no model.
+  std::optional<bool> isPath = {};
+};
+using FootprintMaker = llvm::function_ref<SerialFootprint(const Candidate &)>;
 
 /// As in `--gcc=12.2.0.1017,FOLDER`, among a compiler's flags: the GCC of that version and ABI
 /// version, whose own headers lie in the folder, is to build the file. The file is then read as GCC

@@ -22,6 +22,9 @@ struct PivotBlocking {
   std::string loop;
   std::int64_t steps;
 };
+struct PivotPeeling {
+  std::string loop;
+};
 struct AccumulationInPlace {
   std::string scalar;
 };
@@ -175,7 +178,7 @@ struct Described {
 } // namespace applied
 
 using Transform = std::variant<
-    applied::IndexSetSplitting, applied::PivotBlocking, applied::Packing,
+    applied::IndexSetSplitting, applied::PivotBlocking, applied::PivotPeeling, applied::Packing,
     applied::AccumulationInPlace, applied::ForwardSubstitution, applied::Fusion,
     applied::RecurrenceIsolation, applied::QuietSteps, applied::BorderPeeling, applied::Versioning,
     applied::Distribution, applied::Tiling, applied::StripMineAndInterchange,

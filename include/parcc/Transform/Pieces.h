@@ -8,5 +8,8 @@ namespace parcc {
 bool canListPieces(const Model &model, ArrayId array);
 /// Whether those bounds are more than an estimate. A row that the region skips is listed too.
 bool hasKnownPieces(const Model &model, ArrayId array);
+/// The bytes that the region may touch of the row whose pointer lies at `entry` bytes into the
+/// table. Nothing if all rows are alike, or if that is not known.
+std::optional<Span> spanOfRow(const Model &model, ArrayId array, const ir::Var &entry);
 
 } // namespace parcc

@@ -26,6 +26,10 @@ std::optional<Rewritten> substituteLoads(const Dependences &dependences);
 /// For caches: takes several steps at a time of a nest that updates all rows from a pivot row.
 std::optional<Rewritten> blockSteps(const Dependences &dependences);
 
+/// For GPUs: the same nest in two launches for each step, one for the pivot row and one for the
+/// rest.
+std::optional<Rewritten> peelSteps(const Dependences &dependences);
+
 /// Parts the floating-point products and running sums that only `--fp=fast` regroups from the rest
 /// of the region's one loop, which then runs in blocks. Nothing if the rest has little work, unless
 /// the loop `isRequired`.

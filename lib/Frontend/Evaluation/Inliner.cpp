@@ -86,9 +86,7 @@ const FunctionDecl *Inliner::definitionOf(const FunctionDecl *callee, const Expr
   if (!callee->getBody(definition) || definition->isWeak()) {
     refuse(Reason::Call, site, "it calls " + quoted(callee) + describeOpaque(unit, callee));
   }
-  const LangOptions &language = unit.context.getLangOpts();
-  if ((language.SemanticInterposition || language.HalfNoSemanticInterposition) &&
-      isInterposable(definition))
+  if (allowsInterposition(unit) && isInterposable(definition))
     refuse(Reason::Call, site,
            "it calls " + quoted(callee) +
                ", which a program may replace in a shared library; make "

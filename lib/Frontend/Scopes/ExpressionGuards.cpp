@@ -118,6 +118,12 @@ ExpressionGuards ExpressionGuarder::guard(const Expr *expr, bool isSink, const E
     else
       rest.substituted.push_back(call);
   }
+  for (const CXXDeleteExpr *deletion : touches.deletions)
+    if (const auto guard = around(deletion->getArgument(), "parcc_before_delete("))
+      guards.inPlace.push_back(*guard);
+    else
+      rest.unbounded.add(Use::Write, {unit.placeOf(deletion->getBeginLoc()),
+                                      "no guard can stand around what it deletes"});
 
   guards.ofAll = inPlaceOf(rest).ofAll;
   guards.calls = touches.guardedCalls;

@@ -1,5 +1,6 @@
 #include "../Site.h"
 #include "ExpressionGuards.h"
+#include "Lifetimes.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
@@ -11,14 +12,6 @@ namespace {
 bool decidesType(QualType declared) {
   const AutoType *deduced = declared->getContainedAutoType();
   return deduced && deduced->isDecltypeAuto();
-}
-
-/// The expression that the user wrote, where a constructor has no text of its own.
-const Expr *operandOf(const Expr *value) {
-  const auto *made = dyn_cast<CXXConstructExpr>(withoutImplicit(value));
-  return made && made->getNumArgs() > 0 && made->getParenOrBraceRange().isInvalid()
-             ? operandOf(made->getArg(0))
-             : value;
 }
 
 class StatementGuarder {
@@ -35,7 +28,7 @@ public:
     std::string parameters;
     for (const ParmVarDecl *parameter : function->parameters())
       if (parameter->getIdentifier())
-        parameters += lifetimeOf(parameter);
+        parameters += lifetimes.guardOf(parameter);
     if (!parameters.empty())
       result.scope.guards.push_back({result.scope.start - 1, result.scope.start, "", parameters});
     if (!guardBlock(body))
@@ -49,12 +42,11 @@ private:
   Surroundings &surroundings;
   const FunctionDecl *function;
   ExpressionGuarder expressions;
+  Lifetimes lifetimes{analysis, function};
   Guarded result;
   Place failure;
   unsigned loopDepth = 0, serial = 0;
   bool holdsNothing; ///< as before the first nest of `main`
-  llvm::DenseSet<const VarDecl *> released;
-  llvm::DenseSet<const VarDecl *> settled;
 
   std::optional<ir::Span> spanOf(const Stmt *stmt) const {
     const Position position{function, {}, stmt, std::nullopt};
@@ -145,13 +137,8 @@ private:
   /// The guard of that variable's end must then not discard what the GPU holds of it.
   bool returnsOwner(const Stmt *stmt) const {
     return anyNode(stmt, [&](const Stmt *node) {
-      return isa<ReturnStmt>(node) && returnedOwner(cast<ReturnStmt>(node));
+      return isa<ReturnStmt>(node) && lifetimes.returnedOwner(cast<ReturnStmt>(node));
     });
-  }
-
-  static bool hasForeignCase(const Stmt *stmt) {
-    return stmt && !isa<SwitchStmt>(stmt) &&
-           (isa<SwitchCase>(stmt) || llvm::any_of(stmt->children(), hasForeignCase));
   }
 
   bool guardParts(const Stmt *stmt, const CompoundStmt *block) {
@@ -183,7 +170,21 @@ private:
       return guard(choice->getBody()) &&
              guardTest(choice->getCond(), choice->getConditionVariable()) &&
              guardStart(stmt, choice->getInit());
-    return isLoop(stmt) && (guardSerialNest(stmt) || (isWorthEntering(stmt) && guardLoop(stmt)));
+    return isLoop(stmt) &&
+           (guardPath(stmt) || guardSerialNest(stmt) || (isWorthEntering(stmt) && guardLoop(stmt)));
+  }
+
+  /// Guards each access of such a loop, unless one of them would fetch more than it names.
+  bool guardPath(const Stmt *loop) {
+    if (guardAsWhole(loop).isEmpty() || !surroundings.followsPath(loop))
+      return false;
+    const Guarded before = result;
+    const Place failureBefore = failure;
+    if (guardLoop(loop) && result.copies.size() == before.copies.size())
+      return true;
+    result = before;
+    failure = failureBefore;
+    return false;
   }
 
   bool guardBlock(const CompoundStmt *block) {
@@ -295,11 +296,21 @@ private:
     const auto *declarations = dyn_cast_or_null<DeclStmt>(start);
     if (!declarations)
       return !start || isa<NullStmt>(start) || guardExpression(cast<Expr>(start));
-    return llvm::none_of(declarations->decls(),
-                         [&](const Decl *decl) {
-                           return isa<VarDecl>(decl) && !lifetimeOf(cast<VarDecl>(decl)).empty();
-                         }) &&
-           precede(stmt, guardInitializers(declarations));
+    return !lifetimes.anyNeedsGuard(declarations) && precede(stmt, guardInitializers(declarations));
+  }
+
+  /// Whether a function runs, for which no text stands, to make the variable from the element.
+  bool convertsElement(const VarDecl *element) const {
+    const auto *tuple = dyn_cast<DecompositionDecl>(element);
+    if (tuple && llvm::any_of(tuple->bindings(), [&](const BindingDecl *binding) {
+          const VarDecl *holder = binding->getHoldingVar();
+          return holder && !expressions.guardAsWhole(holder->getInit()).isEmpty();
+        }))
+      return true;
+    return anyNode(element->getInit(), [](const Stmt *node) {
+      const auto *made = dyn_cast<CXXConstructExpr>(node);
+      return (made && !made->getConstructor()->isTrivial()) || isa<CXXMemberCallExpr>(node);
+    });
   }
 
   bool guardRangeLoop(const CXXForRangeStmt *loop) {
@@ -308,8 +319,8 @@ private:
     const StringRef name = standardNameOf(range->getType());
     const bool copies = !element->getType()->isReferenceType() ||
                         anyNode(element->getInit(), llvm::IsaPred<MaterializeTemporaryExpr>);
-    if (loop->getInit() || !lifetimeOf(element).empty() ||
-        !lifetimeOf(cast<VarDecl>(loop->getRangeStmt()->getSingleDecl())).empty() ||
+    if (loop->getInit() || !lifetimes.guardOf(element).empty() || convertsElement(element) ||
+        !lifetimes.guardOf(cast<VarDecl>(loop->getRangeStmt()->getSingleDecl())).empty() ||
         (copies &&
          !element->getType().getNonReferenceType().isTriviallyCopyableType(unit.context)) ||
         !guard(loop->getBody()))
@@ -349,13 +360,16 @@ private:
   }
 
   ExpressionGuards guardInitializers(const DeclStmt *declarations) {
-    const ExpressionGuards whole = expressions.guardAsWhole(declarations);
+    const auto whole = [&] { return expressions.guardAsWhole(declarations); };
     ExpressionGuards all;
     for (const Decl *decl : declarations->decls()) {
       const auto *var = dyn_cast<VarDecl>(decl);
       // A length is evaluated in a type, and the parts of a binding have no text.
       if (!var || var->getType()->isVariablyModifiedType() || isa<DecompositionDecl>(var))
-        return whole;
+        return whole();
+      if (isInitializedOnce(unit, var))
+        return ExpressionGuards::settling(
+            {unit.placeOf(var->getLocation()), "it may synchronize with other threads"});
       const bool isConstant = var->isUsableInConstantExpressions(unit.context) ||
                               (var->isStaticLocal() && (!unit.context.getLangOpts().CPlusPlus ||
                                                         var->hasConstantInitialization()));
@@ -367,69 +381,48 @@ private:
       if (declarations->isSingleDecl())
         return own;
       // The calls come before all of the variables, and the guards of their ends after all.
-      if (own.ofAll || ((!own.calls.empty() || !own.nests.empty()) && anyOwner(declarations)))
-        return whole;
+      if (own.ofAll ||
+          ((!own.calls.empty() || !own.nests.empty()) && lifetimes.anyNeedsGuard(declarations)))
+        return whole();
       llvm::append_range(all.inPlace, own.inPlace);
       llvm::append_range(all.calls, own.calls);
       llvm::append_range(all.nests, own.nests);
       all.marks.insert(own.marks.begin(), own.marks.end());
     }
-    return all.isSound() ? all : whole;
-  }
-
-  bool anyOwner(const DeclStmt *declarations) {
-    return llvm::any_of(declarations->decls(), [&](const Decl *decl) {
-      return isa<VarDecl>(decl) && !lifetimeOf(cast<VarDecl>(decl)).empty();
-    });
+    return all.isSound() ? all : whole();
   }
 
   bool guardDeclarations(const DeclStmt *declarations, const CompoundStmt *block) {
-    const ExpressionGuards guards = guardInitializers(declarations);
-    commit(guards);
     // An attribute before a declaration is no part of its range.
     const bool hasAttribute = llvm::any_of(declarations->decls(), [&](const Decl *decl) {
       return decl->hasAttrs() && llvm::any_of(decl->attrs(), [&](const Attr *attribute) {
                return unit.isBefore(attribute->getLocation(), declarations->getBeginLoc());
              });
     });
+    if (const Refusable<ir::Span> span = spanOfTokens(unit, declarations, expressions.file);
+        span && !hasAttribute &&
+        llvm::any_of(declarations->decls(),
+                     [&](auto *decl) { return isInitializedOnce(unit, decl); }) &&
+        !anyNode(declarations, [&](const Stmt *node) { return analysis.nests.contains(node); })) {
+      const std::string number = '(' + std::to_string(++serial) + ") ";
+      result.scope.guards.push_back(
+          {span->begin, span->end, "PARCC_BEFORE_STATIC" + number, " PARCC_AFTER_STATIC" + number});
+      return true;
+    }
+    const ExpressionGuards guards = guardInitializers(declarations);
+    commit(guards);
     return (guards.before().empty() ||
             (!hasAttribute && prefix(declarations, "PARCC_FIRST(" + std::to_string(++serial) +
                                                        ", (" + guards.before() + ")) "))) &&
            guardLifetimes(declarations, block);
   }
 
-  /// The declaration of a guard for the variable's end, if it needs one.
-  std::string lifetimeOf(const VarDecl *var) {
-    if (!var->hasLocalStorage())
-      return "";
-    const QualType type = var->getType();
-    const std::string name = var->getIdentifier() ? var->getName().str() : std::to_string(++serial);
-    const bool extendsOwner = anyNode(var->getInit(), [&](const Stmt *node) {
-      const auto *made = dyn_cast<MaterializeTemporaryExpr>(node);
-      return made && made->getExtendingDecl() &&
-             (made->getType().isDestructedType() || isLarge(unit, made->getType()));
-    });
-    const bool isReference = type->isReferenceType();
-    const std::optional<std::string> layout =
-        !isReference && type.isDestructedType() ? layoutOf(unit, type, analysis.fields) : "";
-    const bool isOwner = !isReference && (isLarge(unit, type) || layout != "");
-    if (extendsOwner ||
-        (isOwner && (layout ? !var->getIdentifier() : analysis.hasOpaqueDestructor(type)))) {
-      settled.insert(var);
-      return " PARCC_SETTLE_AT_END(" + name + ')';
-    }
-    if (!isOwner || !layout || var->getStorageClass() == SC_Register)
-      return "";
-    released.insert(var);
-    return " PARCC_AT_END(PARCC_FREE, " + name + ", \"" + *layout + "\")";
-  }
-
   bool guardLifetimes(const DeclStmt *declarations, const CompoundStmt *block) {
     std::string text;
     for (const Decl *decl : declarations->decls())
       if (const auto *var = dyn_cast<VarDecl>(decl)) {
-        text += lifetimeOf(var);
-        if (settled.contains(var) && !holdsNothing)
+        text += lifetimes.guardsAfter(var);
+        if (lifetimes.settlesAtEnd(var) && !holdsNothing)
           noteCopy(Use::Write,
                    {unit.placeOf(var->getLocation()),
                     "what the end of '" + var->getNameAsString() + "' touches is not known"});
@@ -437,41 +430,16 @@ private:
     if (text.empty())
       return true;
     const Refusable<ir::Span> span = spanOfTokens(unit, declarations, expressions.file);
-    if (span && !isJumpedOver(declarations, block))
+    if (span && !lifetimes.isJumpedOver(declarations, block))
       return result.scope.guards.push_back({span->begin, span->end, "", text}), true;
     failure = unit.placeOf(declarations->getBeginLoc());
     return false;
   }
 
-  /// A jump may pass a variable that has no initializer, but not its guard.
-  bool isJumpedOver(const DeclStmt *declarations, const CompoundStmt *block) const {
-    const auto isInScope = [&](const Stmt *stmt) {
-      return unit.isBefore(declarations->getEndLoc(), stmt->getBeginLoc()) &&
-             unit.isBefore(stmt->getBeginLoc(), block->getEndLoc());
-    };
-    return llvm::any_of(block->body(),
-                        [&](auto *stmt) { return isInScope(stmt) && hasForeignCase(stmt); }) ||
-           anyNode(function->getBody(), [&](const Stmt *node) {
-             const auto *jump = dyn_cast<GotoStmt>(node);
-             return jump && !isInScope(jump) && isInScope(jump->getLabel()->getStmt());
-           });
-  }
-
-  /// In `return name;` the variable is moved, or is the result itself.
-  const DeclRefExpr *returnedOwner(const ReturnStmt *leaving) const {
-    const Expr *value = leaving->getRetValue();
-    const auto *name = value ? dyn_cast<DeclRefExpr>(withoutImplicit(operandOf(value))) : nullptr;
-    if (!name || !unit.context.getLangOpts().CPlusPlus ||
-        !unit.context.hasSameUnqualifiedType(name->getType(), function->getReturnType()))
-      return nullptr;
-    const auto *var = dyn_cast<VarDecl>(name->getDecl());
-    return var && (released.contains(var) || settled.contains(var)) ? name : nullptr;
-  }
-
   bool guardReturn(const ReturnStmt *leaving) {
     if (!leaving->getRetValue())
       return true;
-    const DeclRefExpr *name = returnedOwner(leaving);
+    const DeclRefExpr *name = lifetimes.returnedOwner(leaving);
     // A variable that is returned by its name alone is moved.
     const Expr *operand = withoutImplicit(operandOf(leaving->getRetValue()));
     const bool isBare = decidesType(function->getDeclaredReturnType()) ||
@@ -481,13 +449,29 @@ private:
     if (!name)
       return precede(leaving, guards);
     const auto *var = cast<VarDecl>(name->getDecl());
-    if (!guards.isEmpty() || settled.contains(var) || isLarge(unit, var->getType()))
+    if (!guards.isEmpty() || lifetimes.settlesAtEnd(var) || isLarge(unit, var->getType()))
       return precede(leaving, guardAsWhole(leaving));
     return precede(leaving, "PARCC_RETURNS(" + var->getName().str() + ')');
   }
 };
 
 } // namespace
+
+bool Guarded::absorb(const Guarded &other) {
+  const auto partsOf = [](const ir::Guard &guard) {
+    return std::tie(guard.begin, guard.end, guard.before, guard.after, guard.replaces);
+  };
+  if (scope.sites != other.scope.sites ||
+      !std::ranges::equal(scope.guards, other.scope.guards, {}, partsOf, partsOf))
+    return false;
+  using ir::Premises;
+  for (const auto list : {&Premises::atStart, &Premises::atEnd, &Premises::facts})
+    for (const std::string &premise : other.scope.premises.*list)
+      if (!llvm::is_contained(scope.premises.*list, premise))
+        (scope.premises.*list).push_back(premise);
+  llvm::append_range(calls, other.calls);
+  return true;
+}
 
 Refusable<Guarded> addGuards(Analysis &analysis, Surroundings &surroundings,
                              const FunctionDecl *function) {

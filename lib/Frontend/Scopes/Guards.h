@@ -19,6 +19,9 @@ struct Guarded {
   std::vector<std::pair<Note, bool>> copies = {};
   /// The calls that count on guards in their callees, likewise.
   std::vector<std::pair<const clang::CallExpr *, bool>> calls = {};
+
+  /// Takes in those of another function with the same text. Returns false if its guards differ.
+  bool absorb(const Guarded &other);
 };
 
 /// What the rest of the file has to say.
@@ -34,6 +37,8 @@ public:
   virtual std::pair<const PlacedNest *, const clang::Stmt *> nestAt(const clang::Stmt *stmt) = 0;
   /// The site of code that fetches what a serial loop touches, or null.
   virtual const ir::Site *footprintOf(const clang::Stmt *stmt) = 0;
+  /// Whether it is a serial loop that visits few elements of large arrays, as a traceback does.
+  virtual bool followsPath(const clang::Stmt *stmt) = 0;
 };
 
 Refusable<Guarded> addGuards(Analysis &analysis, Surroundings &surroundings,

@@ -78,6 +78,13 @@ Behaviour ofCxx(const FunctionDecl *function) {
        isAmong("vector basic_string array span basic_string_view", standardNameOf(first)));
   if (isStreamOutput(function))
     return Behaviour::Streams;
+  if (isAmong("basic_ofstream basic_ostringstream", owner) &&
+      (isa<CXXConstructorDecl>(function) || isAmong("open is_open close str", name)))
+    return Behaviour::Opens;
+  if (isAmong("basic_ios ios_base", owner) &&
+      (isa<CXXConversionDecl>(function) || function->getOverloadedOperator() == OO_Exclaim ||
+       isAmong("good fail bad precision width setf unsetf flags", name)))
+    return Behaviour::Nothing;
   if (owner.empty() && function->getNumParams() == 1 &&
       isAmong("move move_if_noexcept forward addressof __addressof as_const", name))
     return Behaviour::Nothing;

@@ -13,6 +13,7 @@ enum class Behaviour : std::uint8_t {
   Arguments,  ///< touches what its arguments own or point to
   Formats,    ///< the same, and only reads through its variable arguments
   Streams,    ///< prints its argument to a standard or a file stream
+  Opens,      ///< makes, opens or closes such a stream, and reads its other arguments
   Substituted ///< the runtime has a function that stands in for it
 };
 

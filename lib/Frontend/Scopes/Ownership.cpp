@@ -216,16 +216,11 @@ private:
   const FunctionDecl *function;
   std::vector<const VarDecl *> followed;
 
-  bool isSmall(const Root &root) const {
-    return !root.isInBuffer &&
-           (root.kind == Root::Kind::Constant || root.kind == Root::Kind::Temporary ||
-            (root.kind == Root::Kind::Variable && !root.var->getType()->isReferenceType() &&
-             !root.var->getTLSKind() && !isLarge(unit, root.var->getType())));
-  }
-
   /// One of two small scalars is as good as the other.
   Root either(const Expr *first, const Expr *second) {
-    return first->getType()->isScalarType() && isSmall(of(first)) && isSmall(of(second))
+    const QualType type = first->getType();
+    return type->isScalarType() && isAlwaysOnHost(unit, of(first), type) &&
+                   isAlwaysOnHost(unit, of(second), type)
                ? Root{Root::Kind::Temporary}
                : Root();
   }
@@ -340,6 +335,14 @@ const Expr *withoutImplicit(const Expr *expr) {
 
 Root rootOf(const Unit &unit, const FunctionDecl *function, const Expr *lvalue) {
   return RootFinder(unit, function).of(lvalue);
+}
+
+bool isAlwaysOnHost(const Unit &unit, const Root &root, QualType type) {
+  return !root.isInBuffer &&
+         (root.kind == Root::Kind::Constant ||
+          (root.kind == Root::Kind::Temporary && !isLarge(unit, type)) ||
+          (root.kind == Root::Kind::Variable && !root.var->getType()->isReferenceType() &&
+           !root.var->getTLSKind() && !isLarge(unit, root.var->getType())));
 }
 
 } // namespace parcc::frontend::scopes

@@ -36,5 +36,7 @@ struct Root {
 };
 /// Of an lvalue in the function.
 Root rootOf(const Unit &unit, const clang::FunctionDecl *function, const clang::Expr *lvalue);
+/// Whether no part of an lvalue with this root and type can be on the GPU, in any function.
+bool isAlwaysOnHost(const Unit &unit, const Root &root, clang::QualType type);
 
 } // namespace parcc::frontend::scopes

@@ -1,10 +1,12 @@
 // Decides which functions get guards: those that lead to a nest for the GPU, and those of their
 // callees that touch memory which a caller cannot name.
+#include "../CountedFor.h"
 #include "../Instantiations.h"
 #include "../Premises.h"
 #include "../Site.h"
 #include "../Unknowns.h"
 #include "Guards.h"
+#include "HiddenCalls.h"
 #include "clang/AST/Mangle.h"
 #include "llvm/Support/xxhash.h"
 
@@ -47,17 +49,10 @@ public:
   }
 
   ScopePlan run() {
-    const auto hook = llvm::find_if(unit.calls, [&](const auto &each) {
-      return !isUsersCode(unit, each.first) && installsHook(each.first);
-    });
-    for (const FunctionDecl *function : movers)
-      if (hook != unit.calls.end())
-        refused.emplace(function, Refusal{Reason::Call, unit.placeOf(hook->second->getBeginLoc()),
-                                          "after '" + hook->first->getNameAsString() +
-                                              "', the library may touch any memory at any time"});
-      else if (unit.replacesAllocator)
-        refused.emplace(function, Refusal{Reason::Call, {}, "the file replaces the allocator"});
-    if (hook == unit.calls.end() && !unit.replacesAllocator)
+    if (hidden.obstacle)
+      for (const FunctionDecl *function : movers)
+        refused.emplace(function, *hidden.obstacle);
+    else
       while (!tryToGuardAll())
         guarded.clear();
     return conclude();
@@ -65,6 +60,7 @@ public:
 
 private:
   const Unit &unit;
+  const HiddenCalls hidden = findHiddenCalls(unit);
   Analysis analysis;
   FootprintMaker makeFootprint;
   ASTNameGenerator mangler;
@@ -100,13 +96,11 @@ private:
   }
 
   bool canBeMarked(const FunctionDecl *function) const {
-    const LangOptions &language = unit.context.getLangOpts();
     const auto *method = dyn_cast<CXXMethodDecl>(function);
     return isUsersCode(unit, function) && function->isExternallyVisible() && !function->isMain() &&
            !function->isInlined() && !function->isWeak() && !function->isTemplateInstantiation() &&
            !function->hasAttr<ConstAttr>() && !(method && method->isVirtual()) &&
-           !((language.SemanticInterposition || language.HalfNoSemanticInterposition) &&
-             function->getVisibility() == DefaultVisibility);
+           !(allowsInterposition(unit) && function->getVisibility() == DefaultVisibility);
   }
 
   std::string markOf(const FunctionDecl *function) {
@@ -166,8 +160,8 @@ private:
         definition->isMain())
       return Guarding::Callee::Unguarded;
     if (!movers.contains(definition) &&
-        (!analysis.summaryOf(definition).unbounded || isRecursive(definition) ||
-         (hot.contains(definition) && !isSlow(definition))))
+        (isRecursive(definition) || (hot.contains(definition) && !isSlow(definition)) ||
+         (!analysis.summaryOf(definition).unbounded && !hasPath(definition))))
       return Guarding::Callee::Unguarded;
     wanted.insert(definition);
     return movers.contains(definition) || mayMoveWithoutNests(definition)
@@ -226,8 +220,23 @@ private:
 
   const ir::Site *footprintOf(const Stmt *stmt) override {
     const Candidate *candidate = candidateOf.lookup(stmt);
-    const ir::Site *site = candidate ? makeFootprint(*candidate) : nullptr;
+    const ir::Site *site = candidate ? makeFootprint(*candidate).site : nullptr;
     return site && site->firstLine == 0 ? site : nullptr;
+  }
+
+  bool followsPath(const Stmt *stmt) override {
+    const Candidate *candidate = candidateOf.lookup(stmt);
+    if (!candidate || !isLoop(stmt) || mayMoveData(stmt) || anyNode(stmt, [&](const Stmt *node) {
+          return analysis.nests.contains(node) || (node != stmt && isLoop(node));
+        }))
+      return false;
+    const Position &position = unit.positions[candidate->statement];
+    return !hot.contains(position.function) &&
+           makeFootprint(*candidate).isPath.value_or(!readCountedFor(unit, position));
+  }
+
+  bool hasPath(const FunctionDecl *function) {
+    return anyNode(function->getBody(), [&](const Stmt *node) { return followsPath(node); });
   }
 
   /// Returns false if a function has turned out to be unable to have guards. Its callers have
@@ -243,19 +252,26 @@ private:
     const std::size_t known = refused.size();
     for (std::size_t index = 0; index < wanted.size(); ++index) {
       const FunctionDecl *function = wanted[index];
-      if (refused.contains(function))
+      if (refused.contains(function) || guarded.contains(function))
         continue;
-      if (Refusable<Guarded> result = guard(function))
-        guarded[function] = std::move(*result);
-      else
-        refused.emplace(function, result.refusal());
+      const std::vector<const FunctionDecl *> &sharing =
+          unit.instantiations.at(function->getBody()->getBeginLoc());
+      const Refusable<Guarded> result = guardAlike(sharing);
+      for (const FunctionDecl *each : sharing)
+        if (result)
+          guarded[each] = *result;
+        else
+          refused.emplace(each, result.refusal());
     }
     return refused.size() == known;
   }
 
-  /// Another file may hold a copy of an inline function that has no guards.
+  /// Another file may hold a copy of an inline function that has no guards. No caller counts on
+  /// those of a virtual one.
   bool mayHaveOtherCopies(const FunctionDecl *function) const {
-    return unit.context.getLangOpts().CPlusPlus && function->isExternallyVisible() &&
+    const auto *method = dyn_cast<CXXMethodDecl>(function);
+    return !(method && method->isVirtual()) && unit.context.getLangOpts().CPlusPlus &&
+           function->isExternallyVisible() &&
            !unit.sources().isInMainFile(function->getBody()->getBeginLoc()) &&
            (function->isInlined() || function->isTemplateInstantiation());
   }
@@ -273,15 +289,14 @@ private:
         (!unit.context.getLangOpts().CPlusPlus && function->isInlineSpecified() &&
          function->isExternallyVisible()))
       return "its text cannot be changed";
-    if (unit.instantiations.at(body->getBeginLoc()).size() > 1)
-      return "its instantiations share their text";
+    // Such a function must be inlined, and GCC fails where it cannot do that.
     if (mayHaveOtherCopies(function) &&
         (isLambdaCallOperator(function) || function->hasAttr<NoInlineAttr>() ||
          function->isVariadic() || !function->isUsed() || isa<CXXConversionDecl>(function) ||
          function->getTypeSpecStartLoc().isInvalid() ||
          !function->getTypeSpecStartLoc().isFileID() ||
          function->getType()->castAs<FunctionProtoType>()->hasTrailingReturn() ||
-         isRecursive(function)))
+         isRecursive(function) || hidden.addressed.contains(function->getCanonicalDecl())))
       return "the linker may take another file's copy of it";
     const bool isOdd = anyNode(body, [&](const Stmt *node) {
       const auto *call = dyn_cast<CallExpr>(node);
@@ -296,6 +311,15 @@ private:
               }));
     });
     return isOdd ? "it jumps, or has objects whose ends cannot be seen" : nullptr;
+  }
+
+  /// The instantiations of a template share their text, and so must need the same guards.
+  Refusable<Guarded> guardAlike(ArrayRef<const FunctionDecl *> functions) {
+    Guarded all = PARCC_TRY(guard(functions.front()));
+    for (const FunctionDecl *function : functions.drop_front())
+      if (!all.absorb(PARCC_TRY(guard(function))))
+        return Refusal{Reason::Site, {}, "its instantiations need different guards"};
+    return all;
   }
 
   Refusable<Guarded> guard(const FunctionDecl *function) {
@@ -365,6 +389,8 @@ private:
                                        function->getNameAsString());
     };
     for (auto &[function, result] : guarded) {
+      if (function != unit.instantiations.at(function->getBody()->getBeginLoc()).front())
+        continue;
       std::vector<Note> copies;
       for (const auto &[note, isInLoop] : result.copies)
         if (isInLoop || repeated.contains(function))

@@ -40,6 +40,7 @@ struct Touches {
   std::vector<const clang::Expr *> moves;
   std::vector<const clang::CallExpr *> substituted;
   std::vector<const clang::MaterializeTemporaryExpr *> temporaries;
+  std::vector<const clang::CXXDeleteExpr *> deletions;
 };
 
 /// What a function that has no guards does, as its callers see it.
@@ -90,6 +91,9 @@ Touches findTouches(Analysis &analysis, const clang::FunctionDecl *function,
 
 /// Those of the lengths in their types, which come before the body.
 Unbounded findTouchesOfParameters(Analysis &analysis, const clang::FunctionDecl *function);
+
+/// Whether it is a static variable of a function, whose initializer the first thread to pass runs.
+bool isInitializedOnce(const Unit &unit, const clang::Decl *decl);
 
 /// The definition that a call is sure to run, if the file has it.
 const clang::FunctionDecl *definitionOf(const Unit &unit, const clang::CallExpr *call);

@@ -68,6 +68,13 @@ Expr flagsOf(const Session &session, const Dependences &dependences, ArrayId id)
                                      : joined(flags, flag("(PARCC_IS_ESTIMATE | PARCC_IS_GUESS)"));
 }
 
+/// The threads' copies of such an array cover all of its span.
+bool isRelaxed(const Plan &plan, ArrayId id) {
+  return llvm::any_of(phasesOf(plan.steps), [&](const Phase *phase) {
+    return std::ranges::count(phase->relaxations, id, &Relaxation::array) != 0;
+  });
+}
+
 std::vector<ArrayId> rowsOfTable(const Model &model, ArrayId table) {
   std::vector<ArrayId> rows;
   for (const auto &[id, array] : llvm::enumerate(model.arrays))
@@ -127,7 +134,7 @@ Block mapTable(const Session &session, ArrayId id, const std::map<ArrayId, Expr>
 
 } // namespace
 
-Copies planCopies(const Session &session, const Dependences &dependences) {
+Copies planCopies(const Session &session, const Plan &plan, const Dependences &dependences) {
   const Model &model = session.lowering.model;
   Copies copies;
   std::map<ArrayId, Expr> flags;
@@ -142,7 +149,10 @@ Copies planCopies(const Session &session, const Dependences &dependences) {
              const std::vector<Expr> use = {
                  session.handle, piece.base, let(block, array.name + "_low", piece.low),
                  let(block, array.name + "_high", piece.high), flags[id]};
-             block.push_back(Invoke{"parcc_cuda_use", use});
+             const Invoke whole{"parcc_cuda_use", use};
+             block.push_back(piece.rows && !isRelaxed(plan, id)
+                                 ? withRows(whole, "parcc_cuda_use_rows", *piece.rows)
+                                 : whole);
              if (!array.rows)
                copies.pointers.push_back(Invoke{"parcc_cuda_address", use, array.pointer});
              return block;

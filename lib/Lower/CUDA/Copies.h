@@ -8,6 +8,6 @@ struct Copies {
   Block pointers;          ///< once the GPU is chosen, gives each array and scalar its place there
   bool hasResults = false; ///< scalars, for which the host must wait
 };
-Copies planCopies(const Session &session, const Dependences &dependences);
+Copies planCopies(const Session &session, const Plan &plan, const Dependences &dependences);
 
 } // namespace parcc::lowering

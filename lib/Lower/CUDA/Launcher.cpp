@@ -4,8 +4,6 @@
 namespace parcc::lowering {
 namespace {
 
-Expr real(double value) { return realConstant(Type::F64, value); }
-
 /// The phase's cycles that follow one another, however many threads the device has.
 Expr spanOf(const Lowering &lowering, const Phase &phase) {
   const Expr resident = real(lowering.settings.machine.gpu.residentThreads);
@@ -56,7 +54,7 @@ Refusable<Block> runOnGpu(Lowering &lowering, const Plan &plan, const Block &che
   const Block launches =
       markSteps(session, lowerSteps(lowering, plan.steps, launchIfAny, readFlag));
   const Block clearing = clearClonedLocals(session);
-  const Copies copies = planCopies(session, lowering.dependences);
+  const Copies copies = planCopies(session, plan, lowering.dependences);
 
   const Var nest = makeVar("nest", Type::Ptr), ran = makeVar("ran", Type::I32);
   Block body{Invoke{"parcc_cuda_prepare", {nest}, session.handle}};

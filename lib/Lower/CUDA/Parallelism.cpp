@@ -6,9 +6,6 @@
 namespace parcc::lowering {
 namespace {
 
-Expr real(double value) { return realConstant(Type::F64, value); }
-Expr real(const Expr &count) { return cast(Type::F64, count); }
-
 /// About how many values the axis takes: the trips of the longest loop that it moves with.
 Expr lengthOf(const Lowering &lowering, const Phase &phase, const Axis &axis) {
   Expr length = i64(1);

@@ -43,11 +43,16 @@ std::optional<ContractionKernel> planContraction(const Problem &problem, const P
 /// How many more accesses coalesce across the innermost loops than across the grid's x.
 int coalescedByWarps(const Problem &problem, const Phase &phase) {
   int gain = 0;
+  const bool isOnePoint =
+      problem.sizes.extentOf(problem.model, phase.axes.front().hyperplane, phase.depth) <= 1;
   for (const StatementId id : phase.statements) {
     const Statement &statement = problem.model.statements[id];
     const bool isDeep = statement.loops.size() > phase.depth + phase.axes.size();
-    if (isDeep &&
-        problem.sizes.tripsOf(statement.loops.back()) < double(problem.machine.gpu.leastWarpTrips))
+    const double trips = isDeep ? problem.sizes.tripsOf(statement.loops.back()) : 0;
+    // A pivot that was split off is one statement more between the loops.
+    if (trips == 1)
+      continue;
+    if (isDeep && trips < double(problem.machine.gpu.leastWarpTrips))
       return 0;
     for (const Access &access : statement.accesses) {
       std::int64_t alongX = 0;
@@ -59,7 +64,8 @@ int coalescedByWarps(const Problem &problem, const Phase &phase) {
       };
       // What stays the same in the innermost loop stays in a register or in the cache.
       if (isDeep && access.strides.back() != 0)
-        gain += hasGaps(alongX) - hasGaps(access.strides.back().value_or(INT32_MAX));
+        gain +=
+            (isOnePoint ? 1 : hasGaps(alongX)) - hasGaps(access.strides.back().value_or(INT32_MAX));
       else if (!isDeep && hasLoop(statement.body) && !access.isAffine)
         ++gain; // as in the rows of a sparse matrix
     }

@@ -113,6 +113,32 @@ static __global__ void parcc_find_changes(void *to_, const void *now_, const voi
   reinterpret_cast<Pair_ *>(to_)[at_] = {new_.low_ ^ old_.low_, new_.high_ ^ old_.high_};
 }
 
+static __global__ void parcc_copy_rows(char *to_, unsigned long to_pitch_, const char *from_,
+                                       const char *before_, unsigned long pitch_, unsigned width_,
+                                       unsigned bytes_) {
+  const unsigned at_ = blockIdx.x * blockDim.x + threadIdx.x;
+  const unsigned long row_ = at_ / width_, column_ = at_ % width_,
+                      source_ = row_ * pitch_ + column_;
+  if (at_ < bytes_)
+    to_[row_ * to_pitch_ + column_] = from_[source_] ^ (before_ ? before_[source_] : 0);
+}
+
+// cudaMemcpy2D could not compare with the old values on the way.
+PARCC_INLINE const char *parcc_start_copy_of_rows(void *to_, unsigned long to_pitch_,
+                                                  const void *from_, const void *before_,
+                                                  unsigned long pitch_, unsigned long width_,
+                                                  unsigned long rows_) {
+  void *source_ = const_cast<void *>(from_);
+  if (void **pinned_ = to_pitch_ == width_ ? &to_ : pitch_ == width_ ? &source_ : nullptr)
+    if (const char *error_ = parcc_error_of(cudaHostGetDevicePointer(pinned_, *pinned_, 0)))
+      return error_;
+  const unsigned bytes_ = static_cast<unsigned>(width_ * rows_), block_ = 256;
+  return parcc_start_kernel(parcc_copy_rows, parcc_shape((bytes_ + block_ - 1) / block_),
+                            parcc_shape(block_), static_cast<char *>(to_), to_pitch_,
+                            static_cast<const char *>(source_), static_cast<const char *>(before_),
+                            pitch_, static_cast<unsigned>(width_), bytes_);
+}
+
 PARCC_INLINE const parcc_cuda_transfers *parcc_transfers() {
   static const parcc_cuda_transfers transfers_ = {
       [](void *memory_, unsigned long bytes_) {
@@ -138,7 +164,8 @@ PARCC_INLINE const parcc_cuda_transfers *parcc_transfers() {
         const long count_ = static_cast<long>(bytes_ / 16), block_ = 256;
         return parcc_start_kernel(parcc_find_changes, parcc_shape((count_ + block_ - 1) / block_),
                                   parcc_shape(block_), mapped_, now_, before_, bytes_ / 16);
-      }};
+      },
+      parcc_start_copy_of_rows};
   return &transfers_;
 }
 

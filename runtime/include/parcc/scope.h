@@ -31,6 +31,9 @@ enum { PARCC_READ, PARCC_WRITE, PARCC_FREE };
 void parcc_host_uses_all(int);
 /* (use, base, low, high) */
 void parcc_host_uses_range(int, const void *, long, long);
+/* (use, base, low, high, first, width, pitch): of that range, only rows of `width` bytes that lie
+ * `pitch` apart. One starts at `first`. */
+void parcc_host_uses_rows(int, const void *, long, long, long, long, long);
 /* (use, object, bytes): its neighbours are likely to follow. */
 void parcc_host_uses_element(int, const volatile void *, unsigned long);
 /* (use, object, bytes, layout): with the buffers that it owns. The layout lists the object's
@@ -47,6 +50,12 @@ int parcc_recall_spans(const parcc_nest *, const long *, long, long *, long);
 /* (the same, indices, how many): each array of indices is a base, a low and a high. */
 void parcc_remember_spans(const parcc_nest *, const long *, long, const long *, long, const long *,
                           long);
+
+/* (block, operator new, operator new[]): before `delete`. */
+void parcc_host_deletes(const volatile void *, void (*)(void), void (*)(void));
+
+/* (object): whether it lies where variables do, and not on the heap. */
+int parcc_is_variable(const volatile void *);
 
 /* As the C library's functions. */
 void parcc_free(void *);
@@ -135,6 +144,15 @@ PARCC_INLINE void parcc_open(const parcc_frame *frame_) {
 }
 #define PARCC_OPEN parcc_open(&parcc_own_frame)
 
+/* After a variable that the function may return, which the compiler may then have built in its
+ * caller's memory. A small variable has no guards, but on the heap it could stay on the GPU. */
+PARCC_INLINE void parcc_may_return(parcc_frame *frame_, const volatile void *object_) {
+  if (frame_->parcc_own_mode != PARCC_OPENED || parcc_is_variable(object_))
+    return;
+  frame_->parcc_own_mode = PARCC_CLOSED;
+  parcc_settle();
+}
+
 /* Before a call into another file, which defines the mark if the function has a frame. */
 PARCC_INLINE void parcc_calls(const char *mark_) {
   if (!mark_)
@@ -150,7 +168,7 @@ PARCC_INLINE void parcc_calls(const char *mark_) {
 /* An assignment whose source may move data, and so must come before the target's guard. */
 #define PARCC_ASSIGNS(target_, sign_, source_)                                                     \
   __extension__({                                                                                  \
-    __typeof__((source_) + 0) parcc_source = (source_);                                            \
+    PARCC_VALUE_TYPE(source_) parcc_source = (source_);                                            \
     PARCC_WRITES(target_) sign_ parcc_source;                                                      \
   })
 
@@ -201,6 +219,14 @@ inline Value_ parcc_before_use(Value_ value_, int use_, const char *layout_, Typ
   return value_;
 }
 
+template <class Type_> inline Type_ *parcc_before_delete(Type_ *block_) {
+  typedef void *(*allocator_)(__SIZE_TYPE__);
+  const allocator_ one_ = ::operator new, many_ = ::operator new[];
+  if (parcc_scope.parcc_holds && block_)
+    parcc_host_deletes(block_, (void (*)(void))one_, (void (*)(void))many_);
+  return block_;
+}
+
 /* Is made after the temporary, and so ends just before it. */
 template <class Type_> struct parcc_temporary {
   Type_ &&parcc_object;
@@ -213,6 +239,7 @@ inline parcc_temporary<Type_> parcc_watch_temporary(const char *layout_, Type_ &
   return {static_cast<Type_ &&>(object_), layout_};
 }
 
+#define PARCC_VALUE_TYPE(value_) auto
 #define PARCC_READS(...) parcc_element(PARCC_READ, __VA_ARGS__)
 #define PARCC_WRITES(...) parcc_element(PARCC_WRITE, __VA_ARGS__)
 #endif
@@ -234,6 +261,14 @@ PARCC_END_GENERATED
 /* Before `return name`, which hands the variable's buffers to the caller. */
 #define PARCC_RETURNS(name_) PARCC_JOIN(parcc_life_of_, name_).parcc_object = 0
 #define PARCC_SETTLE_AT_END(name_) parcc_lifetime PARCC_JOIN(parcc_life_of_, name_)(0, 0, 0, 0);
+#define PARCC_MAY_RETURN(name_) parcc_may_return(&parcc_own_frame, __builtin_addressof(name_));
+/* Around a static variable whose initializer runs once, and shows other threads all that came
+ * before. */
+#define PARCC_BEFORE_STATIC(number_)                                                               \
+  static __thread bool PARCC_JOIN(parcc_has_passed_, number_);                                     \
+  if (!PARCC_JOIN(parcc_has_passed_, number_))                                                     \
+    parcc_settle();
+#define PARCC_AFTER_STATIC(number_) PARCC_JOIN(parcc_has_passed_, number_) = true;
 /* Where a declaration must follow. */
 #define PARCC_FIRST(number_, call_) call_;
 
@@ -251,6 +286,7 @@ PARCC_INLINE void parcc_end_life(const parcc_lifetime *life_) {
 
 #define PARCC_TOUCHES(use_, object_)                                                               \
   (*(__typeof__(&object_))parcc_host_element(use_, (const volatile void *)&object_, sizeof object_))
+#define PARCC_VALUE_TYPE(value_) __typeof__((value_) + 0)
 #define PARCC_READS(object_) PARCC_TOUCHES(PARCC_READ, (object_))
 #define PARCC_WRITES(object_) PARCC_TOUCHES(PARCC_WRITE, (object_))
 #define PARCC_SCOPE(premises_)                                                                     \
@@ -259,6 +295,7 @@ PARCC_INLINE void parcc_end_life(const parcc_lifetime *life_) {
 #define PARCC_AT_END(use_, name_, layout_)                                                         \
   __extension__ parcc_lifetime PARCC_JOIN(parcc_life_of_, name_)                                   \
       __attribute__((__cleanup__(parcc_end_life), __unused__)) = {&name_, sizeof name_};
+#define PARCC_MAY_RETURN(name_) PARCC_FIRST(name_, parcc_may_return(&parcc_own_frame, &name_))
 #define PARCC_FIRST(number_, call_)                                                                \
   int PARCC_JOIN(parcc_first_, number_) __attribute__((__unused__)) = (call_, 0);
 

@@ -39,6 +39,10 @@ struct parcc_cuda_transfers {
   // (pinned memory, now, before, bytes): the exclusive or of two ranges of the device. All three
   // are multiples of 16, as is the count
   const char *(*copy_changes_)(void *, const void *, const void *, unsigned long);
+  // (to, its pitch, from, before, their pitch, width, rows): a 2-D copy of `from`, or of its
+  // exclusive or with `before` if that is not null. A side without gaps is pinned memory
+  const char *(*copy_rows_)(void *, unsigned long, const void *, const void *, unsigned long,
+                            unsigned long, unsigned long);
 };
 
 enum {
@@ -59,6 +63,8 @@ void *parcc_cuda_open(parcc_nest *, const parcc_cuda_driver *);
 void *parcc_cuda_plan(parcc_nest *, const parcc_cuda_driver *, const parcc_cuda_transfers *);
 // (session, base, low, high, flags): the nest touches bytes [low, high) from base.
 void parcc_cuda_use(void *, const void *, long, long, int);
+// (the same, first, width, pitch): of those, only rows as for parcc_host_uses_rows.
+void parcc_cuda_use_rows(void *, const void *, long, long, int, long, long, long);
 // (session, work, the work of one thread after another, launches, waits, whether the GPU may run
 // it): chooses the device, and moves the data there. For the CPU, it ends the session and gives 0.
 int parcc_cuda_choose(void *, double, double, double, double, int);
