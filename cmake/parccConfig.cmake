@@ -50,7 +50,7 @@ function(parcc_enable target)
   if(arg_TARGET STREQUAL "cuda")
     find_package(CUDAToolkit REQUIRED)
     list(APPEND libraries CUDA::cudart_static stdc++
-         -Wl,--wrap=pthread_create,--undefined=__wrap_pthread_create)
+         -Wl,--wrap=pthread_create,--undefined=__wrap_pthread_create,--undefined=pthread_create)
   elseif(arg_TARGET STREQUAL "cuda-emu")
     set(libraries parcc::emulator)
   endif()

@@ -222,8 +222,9 @@ Words Toolchain::libs() const {
     libraries = libraries + Words{"-lparcc-emulator", "-lboost_context", "-lstdc++"};
   // runtime/cuda/SmallStacks.cpp says why.
   if (options.target == Target::Cuda)
-    libraries = libraries + Words{"-Xlinker", "--wrap=pthread_create", "-Xlinker",
-                                  "--undefined=__wrap_pthread_create"};
+    libraries = libraries + Words{"-Xlinker", "--wrap=pthread_create",
+                                  "-Xlinker", "--undefined=__wrap_pthread_create",
+                                  "-Xlinker", "--undefined=pthread_create"};
   // A library that the program loads later then finds the program's pool, and starts no second one.
   return libraries + Words{"-lparcc", "-lpthread", "-ldl",
                            "-lm",     "-Xlinker",  "--export-dynamic-symbol=parcc_*"};

@@ -7,7 +7,9 @@
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 extern "C" {
 
-decltype(pthread_create) __real_pthread_create;
+// Weak, for links that take all of the runtime and wrap nothing. A static link needs
+// --undefined=pthread_create to find it.
+__attribute__((weak)) decltype(pthread_create) __real_pthread_create;
 
 __attribute__((visibility("hidden"))) int __wrap_pthread_create(pthread_t *thread,
                                                                 const pthread_attr_t *attributes,

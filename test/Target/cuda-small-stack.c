@@ -1,6 +1,7 @@
 // CUDA's thread-local data must not keep a thread with the smallest stack from starting.
 // REQUIRES: nvcc
 // RUN: %parcc %s --target=cuda -o %t && %t | FileCheck %s
+// RUN: %parcc %s --target=cuda -o %t.static -- -static && %t.static | FileCheck %s
 // CHECK: 0 5 16384
 #include <pthread.h>
 #include <stdio.h>
