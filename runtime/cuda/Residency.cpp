@@ -22,6 +22,19 @@ thread_local constinit Residency *ofThread = nullptr;
 /// thus take guards and sessions together, or the two would each have a `Residency` of their own.
 [[gnu::used]] constexpr auto linksSessions = parcc_cuda_plan;
 
+/// A test costs a system call, and a little more for each page. So only close pieces share one.
+bool areReadable(std::span<const Entry> pieces) {
+  while (!pieces.empty()) {
+    Range run = pieces.front().range;
+    for (; !pieces.empty() && pieces.front().range.begin <= run.end + widestGapInMirror;
+         pieces = pieces.subspan(1))
+      run.end = pieces.front().range.end;
+    if (hasUnreadablePage(run.data(), run.size()))
+      return false;
+  }
+  return true;
+}
+
 } // namespace
 
 Residency *Residency::current() { return ofThread; }
@@ -71,11 +84,9 @@ Error Residency::findMissing(const Use &use, List<Entry> &missing) {
     error = missing.add({.range = hole, .isDoubtful = isDoubtful}) ? error : noHostMemory;
   });
   const std::span holes(missing.begin() + known, missing.end());
-  if (error || holes.empty())
+  if (error)
     return error;
-  if (const Range hull = Batch{holes}.hull(); use.has(PARCC_HAS_GAPS) && !use.has(PARCC_IS_ROW) &&
-                                              !isDoubtful &&
-                                              hasUnreadablePage(hull.data(), hull.size()))
+  if (use.has(PARCC_HAS_GAPS) && !use.has(PARCC_IS_ROW) && !isDoubtful && !areReadable(holes))
     return unreadableFootprint;
   directory.setAll(holes);
   return nullptr;
@@ -154,8 +165,8 @@ Batch Residency::firstBatchOf(std::span<const Entry> pieces, bool overwritesGaps
   if (rows.size() > 1)
     return {rows, true};
   return {takeWhile([&](std::size_t, Range gap) {
-    return overwritesGaps ? gap.size() <= widestGapInTransfer && directory.bytesIn(gap, false) == 0
-                          : gap.size() <= widestGapInTransfer && first.state == State::Changed;
+    return gap.size() <= widestGapInTransfer &&
+           (overwritesGaps ? directory.bytesIn(gap, false) == 0 : first.state == State::Changed);
   })};
 }
 

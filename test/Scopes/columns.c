@@ -2,6 +2,7 @@
 // 262,144 bytes.
 // RUN: %compare-with-serial %s --target=cuda-emu
 // RUN: %parcc %s --target=cuda-emu -O0 -o %t
+// RUN: %parcc %s -o %t.cu && grep parcc_host_uses_rows %t.host.c
 // RUN: %check-copies %s %t
 // RUN: %fail-each-call %t edges 2 | FileCheck %s
 // CHECK: {{[1-9][0-9]+}} right, {{[0-9]+}} stopped
@@ -48,8 +49,9 @@ static void edges(int n, int steps) {
     for (int i = 1; i < n; i++)
       a[i * n + n - 1] = a[(i - 1) * n + n - 1] % 97 * a[i * n + n - 1] + 1;
     for (int i = 20; i < 120; i++)
-      for (int j = 30; j < 38; j++)
-        hash = (hash ^ a[i * n + j]) * 31 + (hash >> 7);
+      hash = (hash ^ a[i * n + 30]) * 31 + (hash >> 7) + a[i * n + 37];
+    // Without this, the whole time loop would be one nest.
+    printf("%u\n", hash);
   }
   printf("%u %u\n", hash, sumOf(a, n));
   free(a);

@@ -160,8 +160,8 @@ private:
         definition->isMain())
       return Guarding::Callee::Unguarded;
     if (!movers.contains(definition) &&
-        (isRecursive(definition) || (hot.contains(definition) && !isSlow(definition)) ||
-         (!analysis.summaryOf(definition).unbounded && !hasPath(definition))))
+        ((!analysis.summaryOf(definition).unbounded && !hasPath(definition)) ||
+         isRecursive(definition) || (hot.contains(definition) && !isSlow(definition))))
       return Guarding::Callee::Unguarded;
     wanted.insert(definition);
     return movers.contains(definition) || mayMoveWithoutNests(definition)

@@ -43,8 +43,6 @@ std::optional<ContractionKernel> planContraction(const Problem &problem, const P
 /// How many more accesses coalesce across the innermost loops than across the grid's x.
 int coalescedByWarps(const Problem &problem, const Phase &phase) {
   int gain = 0;
-  const bool isOnePoint =
-      problem.sizes.extentOf(problem.model, phase.axes.front().hyperplane, phase.depth) <= 1;
   for (const StatementId id : phase.statements) {
     const Statement &statement = problem.model.statements[id];
     const bool isDeep = statement.loops.size() > phase.depth + phase.axes.size();
@@ -64,8 +62,7 @@ int coalescedByWarps(const Problem &problem, const Phase &phase) {
       };
       // What stays the same in the innermost loop stays in a register or in the cache.
       if (isDeep && access.strides.back() != 0)
-        gain +=
-            (isOnePoint ? 1 : hasGaps(alongX)) - hasGaps(access.strides.back().value_or(INT32_MAX));
+        gain += hasGaps(alongX) - hasGaps(access.strides.back().value_or(INT32_MAX));
       else if (!isDeep && hasLoop(statement.body) && !access.isAffine)
         ++gain; // as in the rows of a sparse matrix
     }
