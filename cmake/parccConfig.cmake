@@ -1,6 +1,6 @@
 # What find_package(parcc) loads. It lies in lib/cmake/parcc of an installation or a build folder.
 #
-#   parcc_enable(<target> [TARGET threads|cuda|cuda-emu] [FP strict|reproducible|fast]
+#   parcc_enable(<target> [TARGET threads|cuda|cuda-emu|mpi] [FP strict|reproducible|fast]
 #                [OPTIONS <option of parcc>...])
 #
 # Passes the target's C and C++ files and its link through parcc, and links the runtime to it.
@@ -26,9 +26,9 @@ endif()
 function(parcc_enable target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "TARGET;FP" "OPTIONS")
   if(arg_UNPARSED_ARGUMENTS OR arg_KEYWORDS_MISSING_VALUES
-     OR NOT "${arg_TARGET}" MATCHES "^(threads|cuda|cuda-emu)?$"
+     OR NOT "${arg_TARGET}" MATCHES "^(threads|cuda|cuda-emu|mpi)?$"
      OR NOT "${arg_FP}" MATCHES "^(strict|reproducible|fast)?$")
-    message(FATAL_ERROR "usage: parcc_enable(<target> [TARGET threads|cuda|cuda-emu] "
+    message(FATAL_ERROR "usage: parcc_enable(<target> [TARGET threads|cuda|cuda-emu|mpi] "
                         "[FP strict|reproducible|fast] [OPTIONS <option>...])")
   endif()
 
@@ -51,6 +51,12 @@ function(parcc_enable target)
     find_package(CUDAToolkit REQUIRED)
     list(APPEND libraries CUDA::cudart_static stdc++
          -Wl,--wrap=pthread_create,--undefined=__wrap_pthread_create,--undefined=pthread_create)
+  elseif(arg_TARGET STREQUAL "mpi")
+    execute_process(COMMAND ${launcher} --libs RESULT_VARIABLE failed OUTPUT_VARIABLE libraries
+                    OUTPUT_STRIP_TRAILING_WHITESPACE)
+    if(failed)
+      message(FATAL_ERROR "parcc cannot find Open MPI")
+    endif()
   elseif(arg_TARGET STREQUAL "cuda-emu")
     set(libraries parcc::emulator)
   endif()

@@ -20,7 +20,7 @@ endfunction()
 
 # C programs link this one, so it must not need the C++ library, apart from the files in cxx/,
 # which only C++ programs call.
-file(GLOB sources CONFIGURE_DEPENDS threads/*.cpp cuda/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS threads/*.cpp scopes/*.cpp cuda/*.cpp)
 file(GLOB cxx_sources CONFIGURE_DEPENDS cxx/*.cpp)
 parcc_add_runtime(parcc-runtime parcc ${sources} ${cxx_sources})
 target_compile_options(parcc-runtime PRIVATE -fno-exceptions -fno-rtti)
@@ -34,6 +34,19 @@ if(Boost_FOUND)
   target_link_libraries(parcc-emulator PUBLIC parcc-runtime Boost::context)
 else()
   message(STATUS "Boost.Context is not installed: --target=cuda-emu will not link")
+endif()
+
+# Its programs link the MPI library of the machine that builds them.
+enable_language(C)
+find_package(MPI COMPONENTS C)
+if(MPI_FOUND)
+  file(GLOB sources CONFIGURE_DEPENDS mpi/*.cpp)
+  parcc_add_runtime(parcc-mpi parcc-mpi ${sources})
+  target_compile_definitions(parcc-mpi PRIVATE OMPI_SKIP_MPICXX)
+  target_compile_options(parcc-mpi PRIVATE -fno-exceptions -fno-rtti)
+  target_link_libraries(parcc-mpi PUBLIC parcc-runtime MPI::MPI_C)
+else()
+  message(STATUS "Open MPI is not installed: --target=mpi will not link")
 endif()
 
 # The build tree has the layout of an installation.

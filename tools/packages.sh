@@ -5,9 +5,9 @@ set -euo pipefail
 
 declare -A needs=(
   [build]="g++ cmake ninja-build clang-22 libclang-22-dev libclang-cpp22-dev llvm-22-dev libisl-dev
-           libgmp-dev libhwloc-dev libboost-context-dev"
+           libgmp-dev libhwloc-dev libboost-context-dev libopenmpi-dev"
   [test]="python3 llvm-22-tools libclang-rt-22-dev libgtest-dev libc++-22-dev libeigen3-dev make git
-          ccache pkgconf dpkg-dev file openmpi-bin libopenmpi-dev chromium meson automake libtool"
+          ccache pkgconf dpkg-dev file openmpi-bin chromium meson automake libtool"
   [lint]="clang-format-22 clang-tidy-22 flake8 mypy shellcheck"
   [bench]="python3 libpolly-22-dev libomp-22-dev libtbb-dev libopenblas-dev"
 )

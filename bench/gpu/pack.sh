@@ -15,7 +15,7 @@ root=$(realpath "$(dirname "$0")/../..")
 parcc=${PARCC:-$root/build/bin/parcc}
 
 mkdir "$out"/{apps,checks,support,table,runtime}
-cp -r "$root"/runtime/{common,include,threads,cuda} "$out/runtime"
+cp -r "$root"/runtime/{common,include,threads,scopes,cuda} "$out/runtime"
 cp "$root/test/support/show.h" "$out/support"
 cp "$root/bench/harness.h" "$root/bench/gpu/run.sh" "$out"
 cp "$root"/bench/gpu/{peers.cu,peers.h,probe.cu,stopwatch.h,table.cpp} "$out/table"

@@ -50,7 +50,7 @@ cublas=(-DHAS_CUBLAS -lcublas -Xlinker -rpath="$(dirname "$(realpath "$nvcc")")/
   echo "There is no cuBLAS, so the product has no peer."
   cublas=()
 }
-for source in runtime/{threads,cuda}/*.cpp; do
+for source in runtime/{threads,scopes,cuda}/*.cpp; do
   build "${host[@]}" -Iruntime -c "$source" -o "build/runtime/${source//\//-}.o"
 done
 build "${cuda[@]}" -include table/stopwatch.h -c table/loops.cu -o build/loops.o

@@ -49,7 +49,7 @@ Array writeReplacements(emit::File file, const Options &options, const Toolchain
 
 void answerPlugin(const Options &options, const Toolchain &toolchain) {
   if (options.target != Target::Threads)
-    throw UsageError("the plugin generates only threads; for CUDA use parcc --wrap");
+    throw UsageError("the plugin generates only threads; for CUDA or MPI use parcc --wrap");
   const std::string &input = options.inputs.at(0);
   Object answer{{"files", Array()}, {"diagnostics", Array()}};
   if (!options.reportFile.empty() || prescan(input, options.flags).mayHaveLoops) {

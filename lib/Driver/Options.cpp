@@ -168,7 +168,8 @@ private:
       target = choose<Target>(option, valueOf(option, argument),
                               {{"threads", Target::Threads},
                                {"cuda", Target::Cuda},
-                               {"cuda-emu", Target::CudaEmulator}});
+                               {"cuda-emu", Target::CudaEmulator},
+                               {"mpi", Target::Mpi}});
     else if (option == "--fp")
       options.settings.floatMode = choose<FloatMode>(option, valueOf(option, argument),
                                                      {{"strict", FloatMode::Strict},
@@ -238,8 +239,10 @@ private:
     OutputKind &kind = options.outputKind = kindOfOutput(options.output);
     options.target =
         target.value_or(kind == OutputKind::CudaSource ? Target::Cuda : Target::Threads);
-    const bool isCuda = options.target != Target::Threads;
-    options.settings.target = isCuda ? TargetKind::Cuda : TargetKind::Threads;
+    const bool isCuda = options.target == Target::Cuda || options.target == Target::CudaEmulator;
+    options.settings.target = isCuda                          ? TargetKind::Cuda
+                              : options.target == Target::Mpi ? TargetKind::Mpi
+                                                              : TargetKind::Threads;
     if (isCuda && options.output == "-")
       kind = OutputKind::CudaSource;
     if (kind == (isCuda ? OutputKind::Source : OutputKind::CudaSource))
@@ -262,7 +265,7 @@ Finds the loops of a C or C++ file that can run in parallel, and rewrites them.
 OUTPUT is source for threads (*.c, *.cpp, -), CUDA source (*.cu), an object file
 (*.o), or an executable of many INPUTs, seen as a whole. Without it, a report.
 
-  --target=threads|cuda|cuda-emu   default: from OUTPUT, else threads
+  --target=TARGET                  threads, cuda, cuda-emu or mpi; else by OUTPUT
   --cuda-arch=sm_NN                the GPU to size kernels and to build for
   --fp=strict|reproducible|fast    how far floating point may be regrouped
   --report=text|json|sarif|html    the verdict on every loop

@@ -6,7 +6,7 @@
 
 namespace parcc::driver {
 
-enum class Target : std::uint8_t { Threads, Cuda, CudaEmulator };
+enum class Target : std::uint8_t { Threads, Cuda, CudaEmulator, Mpi };
 enum class OutputKind : std::uint8_t { None, Source, CudaSource, Object, Executable };
 enum class ReportFormat : std::uint8_t { None, Text, Json, Sarif, Html };
 /// What to print instead of translating a file.

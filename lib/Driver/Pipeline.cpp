@@ -123,7 +123,12 @@ public:
     if (isolated && !obstacle && &host != &wanted)
       obstacle = {Reason::Target, normal.region.place,
                   std::string(wanted.name()) + " is slow at what must stay in order"};
-    const Plan plan = trace("plan", isolated ? std::move(*isolated) : PARCC_TRY(std::move(best)));
+    Plan plan = trace("plan", isolated ? std::move(*isolated) : PARCC_TRY(std::move(best)));
+    if (!obstacle && (obstacle = wanted.findObstacleToPlan(plan))) {
+      if (devices == Devices::OnlyTarget)
+        return *obstacle;
+      plan.target = &host;
+    }
     if (suitsOnlyDevice(*analysis, plan))
       devices = Devices::OnlyTarget;
     Nest nest = PARCC_TRY(lowerWithFallbacks(*analysis, {plan}));
@@ -253,7 +258,7 @@ private:
     Refusable<Plan> direct = plan(*analysis, target);
     if (analysis->checks.isIncomplete)
       return direct;
-    for (const auto rewrite : target.runsOnHost()
+    for (const auto rewrite : target.runsOnCpus()
                                   ? std::vector{blockSteps, restructure}
                                   : std::vector{peelSteps, restructure, substituteLoads}) {
       const std::optional<Rewritten> variant =
@@ -264,7 +269,7 @@ private:
       if (!other || !*other || target.findObstacle((*other)->dependences.model, settings.floatMode))
         continue;
       // On threads, fusion takes no risk, and its gain may be small beside the nest's other loops.
-      const bool fuses = target.runsOnHost() &&
+      const bool fuses = target.runsOnCpus() &&
                          std::holds_alternative<applied::Fusion>(variant->transforms.front());
       Refusable<Plan> rewritten = plan(**other, target);
       if (rewritten && (!direct || rewritten->cost < (fuses ? 1 : worthwhile) * direct->cost)) {

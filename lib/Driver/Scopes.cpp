@@ -82,6 +82,8 @@ void addScopes(const SourceFile &file, llvm::ArrayRef<PlacedNest> nests, const s
       translation.footprints.push_back(std::move(*fetch));
   for (ir::DataScope &scope : plan.scopes)
     scope.name = uniqueName(scope.name, origin);
+  for (ScopeRemark &remark : plan.remarks)
+    remark.device = settings.target == TargetKind::Mpi ? "the other ranks" : "the GPU";
   translation.scopes = std::move(plan.scopes);
   translation.remarks.scopes = std::move(plan.remarks);
 }

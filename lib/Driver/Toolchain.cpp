@@ -55,6 +55,14 @@ Words cudaLibraries() {
   return words + Words{"-lcudart_static", "-lstdc++", "-lrt"};
 }
 
+Words mpiLibraries() {
+  const std::optional<std::string> flags =
+      outputOf(commandFrom("MPICC", "mpicc") + Words{"--showme:link"});
+  if (!flags)
+    throw Failure("--target=mpi needs Open MPI's mpicc, on the path or in MPICC");
+  return splitCommandLine(llvm::StringRef(*flags).trim()) + Words{"-lstdc++"};
+}
+
 /// If the user names no GPU, the code is built for the one that it was sized for. The driver can
 /// compile its PTX for any newer one, and a second PTX for the older ones that parcc knows.
 /// `--cflags` leaves these out, as they would clash with the user's own `-arch` or `-ptx`.
@@ -199,6 +207,7 @@ Words Toolchain::hostFlags() const {
 Words Toolchain::cflags() const {
   switch (options.target) {
   case Target::Threads:
+  case Target::Mpi:
     return hostFlags();
   case Target::Cuda: {
     Words flags = {includeFlag()};
@@ -220,6 +229,12 @@ Words Toolchain::libs() const {
   Words libraries = {"-L" + prefix + "/lib"};
   if (options.target == Target::CudaEmulator)
     libraries = libraries + Words{"-lparcc-emulator", "-lboost_context", "-lstdc++"};
+  // runtime/mpi/Job.cpp says why.
+  if (options.target == Target::Mpi)
+    libraries = libraries + Words{"-Xlinker",     "--wrap=_exit", "-Xlinker",
+                                  "--wrap=_Exit", "-Xlinker",     "--undefined=__wrap__exit",
+                                  "-lparcc-mpi"} +
+                mpiLibraries();
   // runtime/cuda/SmallStacks.cpp says why.
   if (options.target == Target::Cuda)
     libraries = libraries + Words{"-Xlinker", "--wrap=pthread_create",
@@ -268,9 +283,9 @@ void Toolchain::compile(const emit::File &file, const Words &compiler, const Wor
     run(compiler + copy.withFlags(all, compiler.back()) + Words{"-x", language, "-c", copy.path} +
         output);
   };
-  if (options.target == Target::Threads || file.nests.empty()) {
+  if (file.target != TargetKind::Cuda || file.nests.empty()) {
     emit::File plain = file;
-    plain.target = TargetKind::Threads;
+    plain.target = file.nests.empty() ? TargetKind::Threads : file.target;
     compileHost(emit::asOneFile(plain), {"-o", object});
     return;
   }

@@ -3,6 +3,7 @@
 #include "BodyChoice.h"
 #include "Cold.h"
 #include "Flags.h"
+#include "OwnMpi.h"
 #include "Scopes.h"
 #include "UniqueName.h"
 #include "Versions.h"
@@ -176,7 +177,7 @@ private:
     const ir::Site &site = attempt.replacement->site;
     placed.push_back(
         {&candidates.front(), &candidates.back(),
-         attempt.remark.kernels.empty() ? PlacedNest::Kind::OnThreads : PlacedNest::Kind::OnGpu,
+         attempt.remark.runsElsewhere ? PlacedNest::Kind::Elsewhere : PlacedNest::Kind::OnThreads,
          site.begin, site.end});
     if (const Watchdog::Try watched(watchdog); !watched.refusal())
       llvm::append_range(result.replacements, makeVersions(attempt.extraction.value(), settings,
@@ -418,7 +419,14 @@ Translation translate(const SourceFile &file, const std::string &path,
   for (const driver::Flag &flag : driver::groupFlags(flags))
     if (flag.option == "-ffile-prefix-map=" || flag.option == "-fmacro-prefix-map=")
       own.prefixMaps.emplace_back(llvm::StringRef(flag.value).split('='));
-  return Search(file, originOf(path, flags, own), own, trace, watchdog, whole).run();
+  Translation translation =
+      Search(file, originOf(path, flags, own), own, trace, watchdog, whole).run();
+  if (settings.target == TargetKind::Mpi && startsMpi(file.bitcode()))
+    translation.remarks.errors.push_back(
+        {{path, 1, 1},
+         "this program starts MPI itself, so --target=mpi cannot run it; with --target=threads "
+         "each of its ranks runs its loops on threads"});
+  return translation;
 }
 
 llvm::Expected<std::string> bitcodeOf(const std::string &path, const std::string &text,

@@ -85,7 +85,7 @@ private:
     });
     return readsPipe && needsOwnRun()
                ? "the call must run twice, and reads a pipe"
-               : command.findObstacle(source, options.target != Target::Threads);
+               : command.findObstacle(source, options.settings.target == TargetKind::Cuda);
   }
 
   void scanSources() {

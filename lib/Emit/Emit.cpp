@@ -71,7 +71,8 @@ std::string generatedCode(const File &file, const Dialect &dialect, Part part) {
   if (!file.isChanged())
     return layOut(banner(file));
   std::string header = file.isOrdered && part != Part::Device ? "#include <parcc/ordered.h>\n" : "";
-  header += dialect.isCuda ? "#include <parcc/cuda.h>\n"
+  header += dialect.isCuda                   ? "#include <parcc/cuda.h>\n"
+            : file.target == TargetKind::Mpi ? "#include <parcc/ranks.h>\n"
             : file.target == TargetKind::Cuda || !file.scopes.empty()
                 ? "#include <parcc/scope.h>\n"
                 : "#include <parcc/runtime.h>\n";

@@ -109,7 +109,7 @@ Lines define(const Setting &setting, Part part) {
   const Function &function = setting.function;
   Names names = outermostNames(setting);
   Lines lines, body;
-  const std::string first = function.kind == FunctionKind::Worker
+  const std::string first = isCalledByRuntime(function.kind)
                                 ? workerHead(setting, names, lines, body)
                                 : head(setting, names, part);
   if (function.kind == FunctionKind::Launcher && part == Part::Host)

@@ -331,7 +331,7 @@ private:
 
   /// A worker's first parameter is the team, which the runtime passes.
   std::vector<std::string> pass(const Function &callee, llvm::ArrayRef<Expr> arguments) const {
-    const std::size_t skipped = callee.kind == FunctionKind::Worker ? 1 : 0;
+    const std::size_t skipped = isCalledByRuntime(callee.kind) ? 1 : 0;
     invariant(callee.parameters.size() == skipped + arguments.size(),
               "generated code passes the wrong number of arguments");
     std::vector<std::string> texts;
@@ -355,10 +355,15 @@ private:
     const std::string values = llvm::join(pass(worker, fork.arguments), ", ");
     const std::string packed = values.empty() ? "" : names.fresh("arguments");
     const std::string declaration = argumentStruct(worker) + ' ' + packed + " = {" + values + "};";
-    const Code run =
-        callOf("parcc_run", {'&' + setting.program.nestVariable, functionName(worker.name),
-                             packed.empty() ? "0" : '&' + packed, print.loose(fork.threads).text,
-                             print.loose(fork.scratchBytes).text});
+    std::vector<std::string> operands = {functionName(worker.name),
+                                         packed.empty() ? "0" : '&' + packed};
+    if (fork.runner.empty())
+      operands.insert(operands.begin(), '&' + setting.program.nestVariable);
+    else
+      operands.push_back(packed.empty() ? "0" : "sizeof " + packed);
+    for (const Expr &operand : fork.operands)
+      operands.push_back(print.loose(operand).text);
+    const Code run = callOf(fork.runner.empty() ? "parcc_run" : fork.runner, operands);
     needsBraces = true;
     if (packed.empty()) {
       setOrDiscard(fork.result, run);

@@ -131,7 +131,8 @@ public:
   }
 
   void write(const Function &function) {
-    static constexpr std::array kinds = {"entry", "host", "worker", "task", "kernel", "launcher"};
+    static constexpr std::array kinds = {"entry", "host",   "worker",  "callback",
+                                         "task",  "kernel", "launcher"};
     line() << kinds.at(static_cast<std::size_t>(function.kind)) << ' ' << function.name << '(';
     llvm::ListSeparator comma;
     for (const Parameter &parameter : function.parameters)
@@ -239,8 +240,9 @@ private:
 
   void write(const Fork &fork) {
     line() << (fork.result ? name(fork.result) + " = " : "") << "fork "
-           << call(fork.worker, fork.arguments) << " threads " << text(fork.threads) << " scratch "
-           << text(fork.scratchBytes) << '\n';
+           << call(fork.worker, fork.arguments)
+           << call(" by " + (fork.runner.empty() ? "parcc_run" : fork.runner), fork.operands)
+           << '\n';
   }
 
   void write(const Launch &launch) {

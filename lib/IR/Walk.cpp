@@ -70,7 +70,7 @@ template <class T, class OnExpr, class OnBlock> void visitParts(T &s, OnExpr exp
   } else if constexpr (std::is_same_v<Kind, Invoke>) {
     each(s.arguments);
   } else if constexpr (std::is_same_v<Kind, Fork>) {
-    each(s.arguments), expr(s.threads), expr(s.scratchBytes);
+    each(s.arguments), each(s.operands);
   } else if constexpr (std::is_same_v<Kind, Launch>) {
     expr(s.session), each(s.grid), each(s.block), each(s.arguments);
   } else if constexpr (std::is_same_v<Kind, Return>) {

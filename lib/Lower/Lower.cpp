@@ -187,9 +187,9 @@ Block noteTrips(const Lowering &lowering) {
 }
 
 Backend backendOf(const Target &target) {
-  const std::map<const Target *, Backend> backends = {{&threadsTarget(), runOnThreads},
-                                                      {&cudaTarget(), runOnGpu}};
-  return backends.at(&target);
+  const std::map<const Target *, Backend> backends = {{&cudaTarget(), runOnGpu},
+                                                      {&mpiTarget(), runOnRanks}};
+  return target.runsOnHost() ? runOnThreads : backends.at(&target);
 }
 
 /// The code of each plan, in turn, until one has run the nest.
@@ -223,10 +223,13 @@ Refusable<Nest> lower(const Dependences &dependences, llvm::ArrayRef<Plan> plans
       lowering.inPlace.insert(model.arrays[array].pointer);
   Block checking = withReadsFetched(lowering, writeChecks(lowering, checks, plans));
   if (successor == Successor::Threads && model.measurement)
-    checking.insert(
-        checking.begin(),
-        If{equal(call(Type::I32, "parcc_pays_to_measure", {lowering.work}), constant(Type::I32, 0)),
-           {Return{constant(Type::I32, 0)}}});
+    checking.insert(checking.begin(), If{equal(call(Type::I32,
+                                                    lowering.settings.target == TargetKind::Mpi
+                                                        ? "parcc_ranks_may_pay"
+                                                        : "parcc_pays_to_measure",
+                                                    {lowering.work}),
+                                               constant(Type::I32, 0)),
+                                         {Return{constant(Type::I32, 0)}}});
   if (plans.front().target->runsOnHost())
     append(checking, useArraysOnHost(lowering));
   append(checking, noteTrips(lowering));
@@ -235,6 +238,7 @@ Refusable<Nest> lower(const Dependences &dependences, llvm::ArrayRef<Plan> plans
   const Invoke run = lowering.outline(FunctionKind::Host, "run",
                                       "Checks what could not be proved, and runs the nest.", body);
   lowering.nest.program.functions.push_back(writeEntry(lowering, work, run));
+  lowering.nest.remark.runsElsewhere = !plans.front().target->runsOnHost();
   return lowering.nest;
 }
 

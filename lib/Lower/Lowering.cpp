@@ -47,6 +47,17 @@ Invoke Lowering::outline(FunctionKind kind, const std::string &role, const std::
   return invoke;
 }
 
+Invoke Lowering::outlineForRuntime(FunctionKind kind, const std::string &role,
+                                   const std::string &comment, const Var &first, Block body,
+                                   Substitution arguments) {
+  Invoke invoke = outline(kind, role, comment, std::move(body), std::move(arguments));
+  std::vector<Parameter> &parameters = nest.program.functions.back().parameters;
+  std::erase(invoke.arguments, Expr(first));
+  std::erase_if(parameters, [&](const Parameter &parameter) { return parameter.var == first; });
+  parameters.insert(parameters.begin(), {first});
+  return invoke;
+}
+
 Block Lowering::demand(const Expr &condition, const std::string &failure) const {
   const Expr declined =
       call(Type::I32, "parcc_decline",

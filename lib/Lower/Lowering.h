@@ -14,6 +14,9 @@ struct Lowering {
   /// it. Each argument is the variable itself, unless `arguments` has another value for it.
   Invoke outline(FunctionKind kind, const std::string &role, const std::string &comment, Block body,
                  Substitution arguments = {});
+  /// The same for a function that the runtime calls, with `first` as its first argument.
+  Invoke outlineForRuntime(FunctionKind kind, const std::string &role, const std::string &comment,
+                           const Var &first, Block body, Substitution arguments = {});
   /// Counts a fallback and leaves the function, unless the condition holds.
   Block demand(const Expr &condition, const std::string &failure) const;
   /// Whether the runtime runs generated code for so many cycles of work, as it does when forced.
@@ -62,5 +65,6 @@ std::string describe(const Model &model, const Phase &phase);
 using Backend = Refusable<Block> (*)(Lowering &lowering, const Plan &plan, const Block &checks);
 Refusable<Block> runOnThreads(Lowering &lowering, const Plan &plan, const Block &checks);
 Refusable<Block> runOnGpu(Lowering &lowering, const Plan &plan, const Block &checks);
+Refusable<Block> runOnRanks(Lowering &lowering, const Plan &plan, const Block &checks);
 
 } // namespace parcc::lowering

@@ -209,6 +209,36 @@ std::optional<Block> Partials::sumInOrder(const Relaxation &relaxation) const {
   return block;
 }
 
+Block Partials::loadSlots(const Slots &slots, const Expr &index) const {
+  Block block;
+  for (const Var &var : mergedVars)
+    block.push_back(Assign{var, elementOf(slots.at(var), index)});
+  return block;
+}
+
+Block Partials::mergeSlots(const Slots &slots, const Expr &left, const Expr &right) const {
+  Block block = loadSlots(slots, left);
+  append(block, merge([&](const Var &var) { return elementOf(slots.at(var), right); }));
+  for (const Var &var : mergedVars)
+    block.push_back(setElement(slots.at(var), left, var));
+  return block;
+}
+
+Expr Partials::isSound(const Var &sum) const {
+  const auto peak = peakVars.find(sum);
+  return peak == peakVars.end() ? isFinite(sum) : cancelsLittle(peak->second, sum);
+}
+
+Expr Partials::readsToPublish() const {
+  Expr reads = boolean(false);
+  for (const Deferred &each : llvm::make_second_range(deferred))
+    reads = either(reads, boolean(hasLoad(each.value)));
+  for (const Var &var : mergedVars)
+    if (const Relaxation *relaxation = relaxationFor(var); relaxation && sumInOrder(*relaxation))
+      reads = either(reads, negation(isSound(var)));
+  return reads;
+}
+
 Block Partials::publish() const {
   Block block;
   for (const auto &[array, each] : deferred)
@@ -217,10 +247,8 @@ Block Partials::publish() const {
     const Relaxation *relaxation = relaxationFor(var);
     if (!relaxation)
       continue;
-    const auto peak = peakVars.find(var);
-    const Expr isSound = peak == peakVars.end() ? isFinite(var) : cancelsLittle(peak->second, var);
     if (const std::optional<Block> again = sumInOrder(*relaxation))
-      append(block, when(negation(isSound), *again));
+      append(block, when(negation(isSound(var)), *again));
     block.push_back(setElement(homeOf(var), i64(0), var));
   }
   return withScalars(block);

@@ -24,6 +24,13 @@ public:
   using Values = llvm::function_ref<Expr(const Var &)>;
   /// Merges other values into the `merged` variables.
   Block merge(Values right) const;
+  /// Arrays with a value of each `merged` variable for each chunk.
+  using Slots = std::unordered_map<Var, Var>;
+  Block loadSlots(const Slots &slots, const Expr &index) const;
+  /// Leaves the result at `left`.
+  Block mergeSlots(const Slots &slots, const Expr &left, const Expr &right) const;
+  /// Of the `merged` variables: whether `publish` will read an array.
+  Expr readsToPublish() const;
   /// Completes the `merged` variables, and stores them as the results of the phase. It may read
   /// the phase's arrays.
   Block publish() const;
@@ -52,6 +59,7 @@ private:
     Expr value;    ///< reads those
   };
 
+  Expr isSound(const Var &sum) const;
   void defer(const Relaxation &companion, const Block &bodies);
   const Relaxation *relaxationFor(const Var &var) const;
   Block mergeChoice(const Relaxation &leader, Values right) const;

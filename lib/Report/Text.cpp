@@ -43,9 +43,10 @@ public:
     quoted = {};
     const std::string name = "'" + scope.function + "'";
     print(scope.place, "remark", scope.obstacle ? Colors::MAGENTA : Colors::GREEN,
-          scope.obstacle ? "no data scope in " + name +
-                               ", so each nest copies its arrays: " + describe(*scope.obstacle)
-                         : "data scope: arrays may stay on the GPU throughout " + name);
+          scope.obstacle
+              ? "no data scope in " + name +
+                    ", so each nest copies its arrays: " + describe(*scope.obstacle)
+              : "data scope: arrays may stay on " + scope.device + " throughout " + name);
     if (scope.obstacle && scope.obstacle->place)
       print(scope.obstacle->place, "note", Colors::CYAN, "the cause is here");
     for (const Note &copy : scope.copies)

@@ -154,6 +154,11 @@ std::string wordsFor(const SharedBins &done) {
 }
 std::string wordsFor(const HostFallback &done) { return "on CPU threads, as " + done.because; }
 
+std::string wordsFor(const RankSharing &done) {
+  return done.loop + ": " + done.sharing + (done.arrays.empty() ? "" : "; ") +
+         llvm::join(done.arrays, "; ");
+}
+
 std::string wordsFor(const KeptBody &) {
   return "kept the body as written, and shared its iterations";
 }

@@ -130,7 +130,7 @@ std::vector<const SharedBase *> findInPlacePairs(const Model &written, const Mod
       return runsAsPlanned(model, *phase, shared);
     };
     const auto allowsIt = [&](const Plan &plan) {
-      return !plan.target->runsOnHost() ||
+      return !plan.target->runsOnCpus() ||
              (llvm::all_of(phasesOf(plan.steps), isAsPlanned) && respects(plan, *edges));
     };
     if (llvm::all_of(plans, allowsIt))

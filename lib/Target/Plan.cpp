@@ -71,6 +71,8 @@ void printSteps(llvm::raw_ostream &out, const Model &model, const Steps &steps, 
     if (!step.phase->packed.empty())
       out << ", packed operands: " << step.phase->packed.size();
     out << (step.phase->load != Phase::Load::Even ? ", uneven\n" : "\n");
+    if (const std::optional<Distribution> &distribution = step.phase->distribution)
+      out.indent(indent + 2) << describe(*step.phase, *distribution) << '\n';
     if (step.phase->kernel)
       printKernel(out.indent(indent + 2), model, *step.phase);
     printForest(out, step.phase->body, indent + 2);

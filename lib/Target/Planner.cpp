@@ -435,7 +435,7 @@ private:
       const bool onlyCopies = chain && llvm::all_of(chain->relaxations, [](const Relaxation &each) {
                                 return each.kind == Relaxation::Kind::Private;
                               });
-      if (hasFewTrips || !onlyCopies || !stepsThroughRows || !target.runsOnHost())
+      if (hasFewTrips || !onlyCopies || !stepsThroughRows || !target.runsOnCpus())
         consider(stepped);
     }
     // A band would take the reuse of a work array for a dependence, and skew the loops around it.
@@ -483,7 +483,7 @@ Refusable<Plan> makePlan(const poly::Context &context, const Dependences &depend
   const PricedSteps best =
       PARCC_TRY(Planner(context, dependences, target, settings, reordering, sharedDepth).run());
   Steps steps = placeBarriers(dependences, best.steps);
-  target.joinPhases(dependences.model, steps);
+  target.joinPhases(dependences, steps);
   return Plan{&target, dependences.model, steps, best.cost,
               statementCostsOf(dependences, settings.machine)};
 }

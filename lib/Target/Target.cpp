@@ -6,6 +6,8 @@ const Target &targetOf(TargetKind kind) {
   switch (kind) {
   case TargetKind::Cuda:
     return cudaTarget();
+  case TargetKind::Mpi:
+    return mpiTarget();
   case TargetKind::Threads:
     break;
   }

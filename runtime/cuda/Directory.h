@@ -1,7 +1,7 @@
 // Which of the host's bytes have a valid copy on the device, as in a directory protocol for cache
 // coherence. A byte that is not listed is valid on the host alone.
 #pragma once
-#include "Rows.h"
+#include "scopes/Rows.h"
 #include "threads/List.h"
 
 namespace parcc::runtime {

@@ -2,7 +2,7 @@
 #pragma once
 #include "Device.h"
 #include "Directory.h"
-#include "Readahead.h"
+#include "scopes/Readahead.h"
 
 namespace parcc::runtime {
 

@@ -1,4 +1,5 @@
 #include "Residency.h"
+#include "Choice.h"
 #include "common/LeastWatched.h"
 #include "threads/Profile.h"
 #include "threads/Readable.h"
@@ -17,10 +18,6 @@ constexpr std::size_t widestGapInMirror = 64 << 10, widestGapInTransfer = 256;
 constexpr std::size_t mostMirrors = 4096;
 
 thread_local constinit Residency *ofThread = nullptr;
-
-/// A library that the program loads calls the program's functions, where it has them. A link must
-/// thus take guards and sessions together, or the two would each have a `Residency` of their own.
-[[gnu::used]] constexpr auto linksSessions = parcc_cuda_plan;
 
 /// A test costs a system call, and a little more for each page. So only close pieces share one.
 bool areReadable(std::span<const Entry> pieces) {
@@ -41,7 +38,7 @@ Residency *Residency::current() { return ofThread; }
 
 Residency *Residency::open(const Device &device) {
   if (!ofThread && (ofThread = static_cast<Residency *>(std::malloc(sizeof(Residency)))))
-    std::construct_at(ofThread, device);
+    makeCurrent(std::construct_at(ofThread, device));
   return ofThread;
 }
 
@@ -52,8 +49,8 @@ void Residency::closeIfEmpty() {
     ofThread->discard(Range::everything());
     std::destroy_at(ofThread);
     std::free(std::exchange(ofThread, nullptr));
+    makeCurrent(nullptr);
   }
-  parcc_scope.parcc_holds = ofThread != nullptr;
 }
 
 Error Residency::load(std::span<const Use> uses) {
@@ -259,9 +256,24 @@ void Residency::discard(const Rows &rows) {
   mirrors.releaseUnused(rows.hull, directory);
 }
 
-void Residency::settle(const Rows &rows) {
-  fetch(rows);
-  discard(rows);
+void Residency::charge(const Rows &rows, bool onlyNewer) {
+  chargeForTraffic(directory.bytesIn(rows, onlyNewer));
+}
+
+/// It does so if only the device has the source.
+bool Residency::copy(Range to, Range from) {
+  Use uses[] = {{from, from.begin, PARCC_COPY_IN}, {to, to.begin, PARCC_COPY_OUT}};
+  if (parcc_scope.parcc_mode != PARCC_OPENED || to.overlaps(from) ||
+      directory.bytesIn(from, true) <= from.size() / 2 || !mayKeep(uses[0]) || !mayKeep(uses[1]))
+    return false;
+  std::ranges::sort(uses, {}, [](const Use &use) { return use.range.begin; });
+  if (load(uses) ||
+      device.transfers.copy_within_(addressOf(to.begin), addressOf(from.begin), from.size())) {
+    settle(Range::everything());
+    return false;
+  }
+  endStores(uses);
+  return true;
 }
 
 void Residency::release(Range range) {

@@ -1,8 +1,8 @@
 // The data that one thread of the host has on the device.
 #pragma once
-#include "Memos.h"
 #include "Mirrors.h"
 #include "Staging.h"
+#include "scopes/RemoteMemory.h"
 
 namespace parcc::runtime {
 
@@ -19,7 +19,7 @@ struct Use {
   bool needsOldValues() const { return has(PARCC_COPY_IN) || mayHaveGaps(); }
 };
 
-class Residency {
+class Residency final : public RemoteMemory {
 public:
   /// This thread's, if it has one.
   static Residency *current();
@@ -39,23 +39,21 @@ public:
   bool mayKeep(const Use &use);
   char *addressOf(Address address) const { return mirrors.of(address).at(address); }
 
-  /// Makes the host's copy valid.
-  void fetch(const Rows &rows);
-  /// Forgets the device's copy, whatever it holds.
-  void discard(const Rows &rows);
-  /// Both, one after the other.
-  void settle(const Rows &rows);
-  /// The same as `discard`, for an object whose life ends.
-  void release(Range range);
-  /// The element, of which the device has a part, with the bytes that are worth moving together.
-  Rows withNeighbours(Range element);
-  /// Counts a guard of one element. Returns whether those since the latest nest have cost more than
-  /// it would to give up all data.
-  bool areGuardsTooCostly();
+  bool holds(Range range, bool onlyNewer) override {
+    return directory.bytesIn(range, onlyNewer) != 0;
+  }
+  void fetch(const Rows &rows) override;
+  void discard(const Rows &rows) override;
+  void release(Range range) override;
+  void charge(const Rows &rows, bool onlyNewer) override;
+  Rows withNeighbours(Range element) override;
+  bool areGuardsTooCostly() override;
+  bool copy(Range to, Range from) override;
+  bool watch(Range range) override { return directory.bytesIn(range, false) == range.size(); }
+  void finishCall() override { closeIfEmpty(); }
 
   const Device device;
   Directory directory;
-  Memos memos;
   parcc_nest *latestNest = nullptr; ///< whose profile counts the copies
 
 private:

@@ -1,8 +1,8 @@
 // One run of a nest on the device.
 #include "Choice.h"
-#include "Guards.h"
 #include "Launches.h"
 #include "Temporaries.h"
+#include "scopes/Guards.h"
 #include "threads/Environment.h"
 #include "threads/Profile.h"
 #include "threads/Verify.h"

@@ -292,6 +292,8 @@ bool isPoolFree() {
   return !pool.inUse.load(std::memory_order_relaxed) && !(omp_in_parallel && omp_in_parallel());
 }
 
+long countHelpers() { return pool.helperCount; }
+
 void retireHelpers() {
   pool.hasRetired = true;
   if (!takePool())

@@ -27,6 +27,9 @@ Effort forkAndJoin(Job job, long threads);
 /// Whether a fork from this thread would now get the pool.
 bool isPoolFree();
 
+/// The threads that the pool has started, and that are still there.
+long countHelpers();
+
 /// Ends the pool's threads, unless they are in use. The next fork starts new ones.
 void retireHelpers();
 

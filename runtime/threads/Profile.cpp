@@ -47,8 +47,8 @@ struct Trips {
 struct Record {
   char *text;
   Record *next;
-  long runs, parallelRuns, gpuRuns, fallbacks;
-  long bytesCopied;
+  long runs, parallelRuns, gpuRuns, mpiRuns, fallbacks;
+  long bytesCopied, bytesSent;
   double seconds, parallelSeconds;
   double busySeconds;                 ///< of all threads together
   double evenSeconds, longestSeconds; ///< of the average thread of each run, and of the busiest
@@ -168,6 +168,7 @@ void writeRecord(std::FILE *file, const Record &record) {
             record.evenSeconds > 0 ? record.longestSeconds / record.evenSeconds - 1 : 0);
   std::fprintf(file, ", \"gpu_runs\": %ld, \"bytes_copied\": %ld", record.gpuRuns,
                record.bytesCopied);
+  std::fprintf(file, ", \"mpi_runs\": %ld, \"bytes_sent\": %ld", record.mpiRuns, record.bytesSent);
   writeReasons(file, record);
   writeReal(file, "parallel_seconds", record.parallelSeconds);
   std::fputs(", \"trips\": {", file);
@@ -242,6 +243,18 @@ void beginProfile() {
   startSampling();
 }
 
+void recordRemoteRun(parcc_nest &nest, RunStart start, long Record::*counter) {
+  update(nest, [&](Record &record) {
+    const double seconds =
+        start.weight > 0 ? double(start.weight) * (secondsNow() - start.time) : 0;
+    countCall(record.runs);
+    countCall(record.parallelRuns);
+    ++(record.*counter);
+    record.seconds += seconds;
+    record.parallelSeconds += seconds;
+  });
+}
+
 } // namespace
 
 bool countsAllCalls() {
@@ -303,15 +316,15 @@ void recordRun(parcc_nest &nest, RunStart start, const Effort &effort) {
 }
 
 void recordDeviceRun(parcc_nest &nest, RunStart start) {
-  update(nest, [&](Record &record) {
-    const double seconds =
-        start.weight > 0 ? double(start.weight) * (secondsNow() - start.time) : 0;
-    countCall(record.runs);
-    countCall(record.parallelRuns);
-    ++record.gpuRuns;
-    record.seconds += seconds;
-    record.parallelSeconds += seconds;
-  });
+  recordRemoteRun(nest, start, &Record::gpuRuns);
+}
+
+void recordRunOnRanks(parcc_nest &nest, RunStart start) {
+  recordRemoteRun(nest, start, &Record::mpiRuns);
+}
+
+void recordMessages(parcc_nest &nest, long bytes) {
+  update(nest, [&](Record &record) { record.bytesSent += bytes; });
 }
 
 void recordCopies(parcc_nest &nest, long bytes) {

@@ -22,8 +22,10 @@ void recordRun(parcc_nest &nest, RunStart start, const Effort &effort);
 /// threads that the estimate gave. Returns the reason.
 const char *explainIfAlone(double work, long proposed);
 void recordDeviceRun(parcc_nest &nest, RunStart start);
+void recordRunOnRanks(parcc_nest &nest, RunStart start);
+void recordMessages(parcc_nest &nest, long bytes);
 void recordCopies(parcc_nest &nest, long bytes);
-/// Why the GPU was given up, after which threads may still run the nest.
+/// Why the GPU or the other ranks were given up, after which threads may still run the nest.
 void recordReason(parcc_nest &nest, const char *reason);
 void recordFallback(parcc_nest &nest, const char *reason);
 

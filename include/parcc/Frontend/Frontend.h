@@ -44,7 +44,7 @@ struct Extraction {
 
 /// Consecutive candidates that generated code may run in the place of their text.
 struct PlacedNest {
-  enum class Kind : std::uint8_t { OnGpu, OnThreads, Kept };
+  enum class Kind : std::uint8_t { Elsewhere, OnThreads, Kept };
   const Candidate *first, *last;
   Kind kind;
   std::size_t begin, end; ///< of its site

@@ -9,10 +9,15 @@ enum class FunctionKind : std::uint8_t {
   Host,     ///< returns an `int`, and is never inlined
   Worker,   ///< run by each thread of a `Fork`. The first parameter is the team; a struct has the
             ///< rest
+  Callback, ///< like `Worker`, but its first parameter is a pointer to anything
   Task,     ///< returns nothing, and is never inlined, so that `restrict` keeps its meaning
   Kernel,   ///< `__global__`
   Launcher, ///< like `Host`, but it calls CUDA, and so stands in one file with the kernels
 };
+
+constexpr bool isCalledByRuntime(FunctionKind kind) {
+  return kind == FunctionKind::Worker || kind == FunctionKind::Callback;
+}
 
 struct Parameter {
   Var var;

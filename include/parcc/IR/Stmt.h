@@ -111,13 +111,15 @@ struct Invoke {
   Var result = {};
 };
 
-/// Generated code only: `result = parcc_run(nest, worker, arguments as a struct, threads, bytes)`.
+/// Generated code only: hands a function, with its arguments as a struct, to the runtime:
+/// `result = parcc_run(nest, worker, struct, operands…)`, or
+/// `result = runner(worker, struct, its size, operands…)`.
 struct Fork {
   std::string worker;
   std::vector<Expr> arguments;
-  Expr threads;
-  Expr scratchBytes;
-  Var result;
+  std::vector<Expr> operands;
+  Var result = {};
+  std::string runner = {};
 };
 
 /// Generated code only: a checked launch of a CUDA kernel.

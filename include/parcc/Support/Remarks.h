@@ -78,7 +78,8 @@ struct NestRemark {
   std::vector<std::string> regrouped; ///< floating-point accumulators whose order changed
   std::vector<Sketch> sketches = {};
   std::vector<KernelRemark> kernels = {};
-  bool isKept = false; ///< its body is the user's own text, and not printed from the IR
+  bool runsElsewhere = false; ///< it has code for a GPU or for ranks
+  bool isKept = false;        ///< its body is the user's own text, and not printed from the IR
 };
 
 /// Text to insert at a place.
@@ -107,12 +108,13 @@ struct LoopRemark {
   const Refusal *obstacle() const;
 };
 
-/// A function that leads to nests for a GPU.
+/// A function that leads to nests for a GPU or for ranks.
 struct ScopeRemark {
   Place place;
   std::string function;
   std::vector<Note> copies = {};        ///< the statements that force one in each step of a loop
   std::optional<Refusal> obstacle = {}; ///< why no data stays on the GPU between its nests
+  std::string device = {};              ///< as in "the GPU"
 };
 
 struct Remarks {

@@ -9,7 +9,7 @@
 
 namespace parcc {
 
-enum class TargetKind : std::uint8_t { Threads, Cuda };
+enum class TargetKind : std::uint8_t { Threads, Cuda, Mpi };
 enum class FloatMode : std::uint8_t { Strict, Reproducible, Fast };
 
 /// What a profile shows of a nest.

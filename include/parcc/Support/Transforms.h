@@ -156,6 +156,14 @@ struct HostFallback {
   std::string because;
 };
 
+// On ranks.
+
+/// How the ranks share one loop, and what they send one another for it.
+struct RankSharing {
+  std::string loop, sharing;
+  Names arrays = {}; ///< a sentence on each
+};
+
 // Kept bodies.
 
 struct KeptBody {};
@@ -188,9 +196,9 @@ using Transform = std::variant<
     applied::VectorAccumulators, applied::Screening, applied::BranchlessCompaction,
     applied::WarpPerIteration, applied::ReductionSplitting, applied::VectorAccesses,
     applied::InterleavedCopies, applied::ThreadPerResult, applied::Staging, applied::SharedBins,
-    applied::HostFallback, applied::KeptBody, applied::NotRewritten, applied::RecurrenceAhead,
-    applied::Inspection, applied::OrderedOutput, applied::OrderedStops, applied::SerialTakeover,
-    applied::Described>;
+    applied::HostFallback, applied::RankSharing, applied::KeptBody, applied::NotRewritten,
+    applied::RecurrenceAhead, applied::Inspection, applied::OrderedOutput, applied::OrderedStops,
+    applied::SerialTakeover, applied::Described>;
 using Transforms = std::vector<Transform>;
 
 } // namespace parcc

@@ -1,5 +1,6 @@
 // Who runs which statement instances, in what order, and where they wait for one another.
 #pragma once
+#include "parcc/Target/Distribution.h"
 #include "parcc/Target/Kernels.h"
 #include "parcc/Transform/Contraction.h"
 #include "parcc/Transform/Relaxation.h"
@@ -92,6 +93,7 @@ struct Phase {
   Load load = Load::Even;
   std::optional<Kernel> kernel = {}; ///< on a GPU
   std::optional<SplitReduction> split = {};
+  std::optional<Distribution> distribution = {}; ///< among ranks
   /// The body of the next phase, if one thread of this phase's last kernel runs that too.
   ScheduleForest epilogue = {};
   Transforms transforms = {}; ///< how its order differs from that of the source

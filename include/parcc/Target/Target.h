@@ -17,12 +17,16 @@ public:
   /// Whether it works on the program's own memory. Only then can it run a kept body, or a loop
   /// whose input is its output. Any other target must copy the arrays for each run of a nest.
   virtual bool runsOnHost() const = 0;
+  /// Whether its workers are threads of processors like the host's.
+  virtual bool runsOnCpus() const { return true; }
   /// What runs the nests that this target cannot, or should not at their size; or null.
   virtual const Target *fallback() const { return nullptr; }
   /// Why it cannot run the model, whatever the plan.
   virtual std::optional<Refusal> findObstacle(const Model &, FloatMode) const {
     return std::nullopt;
   }
+  /// Why one of its own plans gains nothing on it. Its fallback can then run that very plan.
+  virtual std::optional<Refusal> findObstacleToPlan(const Plan &) const { return std::nullopt; }
 
   /// Whether the order of the loops within one worker matters, for its caches and vectors.
   virtual bool ordersInnerLoops() const = 0;
@@ -42,11 +46,12 @@ public:
   /// `edges` are those that the order within one worker must respect.
   virtual void refine(const Problem &problem, Phase &phase, const Edges &edges) const = 0;
   /// Decides what neighbouring phases do together, once the barriers between them are known.
-  virtual void joinPhases(const Model &, Steps &) const {}
+  virtual void joinPhases(const Dependences &, Steps &) const {}
 };
 
 const Target &threadsTarget();
 const Target &cudaTarget();
+const Target &mpiTarget();
 const Target &targetOf(TargetKind kind);
 
 } // namespace parcc

@@ -12,4 +12,7 @@ bool hasKnownPieces(const Model &model, ArrayId array);
 /// table. Nothing if all rows are alike, or if that is not known.
 std::optional<Span> spanOfRow(const Model &model, ArrayId array, const ir::Var &entry);
 
+/// Why the rows of a table cannot be copied to other addresses; empty if they can.
+std::string findObstacleToRows(const Model &model, ArrayId rows);
+
 } // namespace parcc

@@ -109,7 +109,7 @@ private:
 
   void findMovers(ArrayRef<PlacedNest> nests) {
     for (const PlacedNest &nest : nests)
-      if (nest.kind == PlacedNest::Kind::OnGpu)
+      if (nest.kind == PlacedNest::Kind::Elsewhere)
         movers.insert(unit.positions[nest.first->statement].function);
     // One call into another file gains nothing from a scope around it, unless it is repeated.
     for (const FunctionDecl *function : unit.functions) {
@@ -207,7 +207,7 @@ private:
     return anyNode(code, [&](const Stmt *node) {
       const PlacedNest *nest = nestOf.lookup(node);
       const auto *call = dyn_cast<CallExpr>(node);
-      return (nest && nest->kind == PlacedNest::Kind::OnGpu) ||
+      return (nest && nest->kind == PlacedNest::Kind::Elsewhere) ||
              (call && call->getDirectCallee() &&
               (movers.contains(definitionOf(unit, call)) || mayLeadToNests(call)));
     });

@@ -28,9 +28,12 @@ Expr powerOfTwoWithin(const Expr &value) {
 class ForallWriter {
 public:
   ForallWriter(Team &team, const Phase &phase)
-      : team(team), lowering(team.lowering), phase(phase), partials(lowering, phase, true),
+      : team(team), lowering(team.lowering), phase(phase),
+        partials(sharesChunks() ? *team.share->partials : Partials(lowering, phase, true)),
         copied(copiedArraysOf(lowering.model, phase, team.host)),
         ranges(rangesOf(lowering, phase, block)) {
+    if (team.share)
+      llvm::copy(team.share->box, ranges.begin());
     for (const Axis &axis : phase.axes)
       windows.push_back(makeWindow(axis));
     for (const Copied &each : copied)
@@ -47,11 +50,26 @@ public:
     reserveStorage();
     copyIn();
     share(scans() ? scanChunk() : runChunk());
+    if (sharesChunks())
+      return block;
     if (!partials.merged().empty() || reducesArray())
       block.push_back(team.barrier());
     foldArrays();
     mergeScalars();
     return block;
+  }
+
+  /// The result's function needs this writer.
+  Chunking chunking(const Expr &least) {
+    if (partials.dependsOnShape())
+      countChunks();
+    else
+      chunks = least;
+    cutPieces();
+    const auto forEach = [this](const Expr &first, const Expr &last, const Block &code) {
+      return forEachPiece(first, last + i64(1), code);
+    };
+    return {block, chunks, forEach, windows, &partials};
   }
 
 private:
@@ -77,6 +95,8 @@ private:
     return sumsInOrder.contains(&each) ? cast(Type::I64, equal(chunks, i64(1))) : i64(1);
   }
 
+  /// Whether other ranks run the other chunks, and the runtime merges them all.
+  bool sharesChunks() const { return team.share && team.share->chunks; }
   bool scans() const { return !partials.scanned().empty(); }
   bool reducesArray() const {
     return llvm::any_of(copied,
@@ -96,6 +116,10 @@ private:
   }
 
   void countChunks() {
+    if (sharesChunks()) {
+      chunks = team.share->chunks;
+      return;
+    }
     const bool isFixed = partials.dependsOnShape();
     const auto cycles = [&] {
       return let(block, "cycles",
@@ -179,8 +203,9 @@ private:
 
   void reserveStorage() {
     for (const Var &var : llvm::concat<const Var>(partials.merged(), partials.scanned()))
-      slots[var] =
-          team.reserve(var->name + "_parts", var->type, mostChunks * i64(sizeOf(var->type)));
+      slots[var] = sharesChunks() ? team.share->slots.at(var)
+                                  : team.reserve(var->name + "_parts", var->type,
+                                                 mostChunks * i64(sizeOf(var->type)));
     for (const Copied &each : copied) {
       // One chunk needs no copy, which for a few updates of a huge array would be all the cost.
       const Expr count = !each.relaxation.fold ? Expr(team.threads)
@@ -242,8 +267,12 @@ private:
     append(body,
            partials.withScalars(writePiece(team, phase, windows, bodyOf, {}, partials.peaks())));
     append(body, stores);
-    const Invoke task = lowering.outline(FunctionKind::Task, role, comment, body, arguments);
+    return forEachPiece(chunk, chunk + i64(1),
+                        {lowering.outline(FunctionKind::Task, role, comment, body, arguments)});
+  }
 
+  /// Of the chunks from `begin` up to `end`. Along a single axis, they make one piece.
+  Block forEachPiece(const Expr &begin, const Expr &end, const Block &task) const {
     const auto runPiece = [&](const std::vector<std::pair<Expr, Expr>> &shares) {
       Block code;
       Expr isSome = boolean(true);
@@ -253,25 +282,26 @@ private:
         code.push_back(Assign{
             window.first,
             range.first + (parts.asInteger() == 1 ? i64(0) : cutAt(range.count, part, parts))});
-        code.push_back(
-            Assign{window.last, range.first + cutAt(range.count, part + i64(1), parts) - i64(1)});
+        code.push_back(Assign{
+            window.last, range.first +
+                             cutAt(range.count, index == 0 && !rows ? end : part + i64(1), parts) -
+                             i64(1)});
         isSome = index < shares.size() ? both(isSome, atMost(window.first, window.last)) : isSome;
       }
-      append(code, when(isSome, {task}));
+      append(code, when(isSome, task));
       return code;
     };
     if (!rows)
-      return runPiece({{chunk, chunks}});
+      return runPiece({{begin, chunks}});
     const Expr pieces = rows * columns * layers;
-    return {repeat("piece", cutAt(pieces, chunk, chunks), cutAt(pieces, chunk + i64(1), chunks),
-                   [&](const Var &piece) {
-                     std::vector<std::pair<Expr, Expr>> shares = {
-                         {piece / layers / columns, rows},
-                         {piece / layers % columns, columns},
-                         {piece % layers, layers}};
-                     shares.resize(phase.sharedAxes);
-                     return runPiece(shares);
-                   })};
+    return {repeat(
+        "piece", cutAt(pieces, begin, chunks), cutAt(pieces, end, chunks), [&](const Var &piece) {
+          std::vector<std::pair<Expr, Expr>> shares = {{piece / layers / columns, rows},
+                                                       {piece / layers % columns, columns},
+                                                       {piece % layers, layers}};
+          shares.resize(phase.sharedAxes);
+          return runPiece(shares);
+        })};
   }
 
   /// A scan's running values start and end in `running`.
@@ -324,7 +354,13 @@ private:
   }
 
   void share(Block code) {
-    if (scans()) {
+    if (sharesChunks()) {
+      const Range &own = team.share->ownChunks;
+      const Invoke claim{"parcc_claim", {team.handle, own.count}, makeVar("claimed", Type::I64)};
+      code.insert(code.begin(), Assign{chunk, own.first + claim.result});
+      code.push_back(claim);
+      append(block, {claim, repeatWhile(atMost(i64(0), claim.result), code)});
+    } else if (scans()) {
       code.push_back(Assign{chunk, Expr(chunk) + team.size});
       append(block, {Assign{chunk, team.rank}, repeatWhile(less(chunk, chunks), code),
                      Assign{team.tickets, team.tickets + chunks}});
@@ -411,24 +447,14 @@ private:
   void mergeScalars() {
     if (partials.merged().empty())
       return;
-    const auto loadFrom = [&](const Expr &index) {
-      Block code;
-      for (const Var &var : partials.merged())
-        code.push_back(Assign{var, elementOf(slots[var], index)});
-      return code;
-    };
     Block code, level;
     const Var apart = define(code, "apart", i64(1)), left = define(level, "left", i64(0));
-    Block pair = loadFrom(left);
-    append(pair, partials.merge(
-                     [&](const Var &var) { return elementOf(slots[var], Expr(left) + apart); }));
-    for (const Var &var : partials.merged())
-      pair.push_back(setElement(slots[var], left, var));
+    Block pair = partials.mergeSlots(slots, left, Expr(left) + apart);
     pair.push_back(Assign{left, left + i64(2) * apart});
     append(level,
            {repeatWhile(less(Expr(left) + apart, chunks), pair), Assign{apart, apart * i64(2)}});
     code.push_back(repeatWhile(less(apart, chunks), level));
-    append(code, loadFrom(i64(0)));
+    append(code, partials.loadSlots(slots, i64(0)));
     append(code, team.speculation->guard(partials.publish()));
     append(block, when(equal(team.rank, i64(0)),
                        {lowering.outline(FunctionKind::Task, "merge",
@@ -439,5 +465,14 @@ private:
 } // namespace
 
 Block lowerForall(Team &team, const Phase &phase) { return ForallWriter(team, phase).run(); }
+
+Chunking chunkingOf(Team &team, const Phase &phase, const Expr &least) {
+  const auto writer = std::make_shared<ForallWriter>(team, phase);
+  Chunking chunking = writer->chunking(least);
+  chunking.forEachPiece = [writer, inner = chunking.forEachPiece](const auto &...arguments) {
+    return inner(arguments...);
+  };
+  return chunking;
+}
 
 } // namespace parcc::lowering

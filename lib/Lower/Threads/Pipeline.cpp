@@ -15,7 +15,9 @@ namespace parcc::lowering {
 Block lowerPipeline(Team &team, const Phase &phase) {
   Lowering &lowering = team.lowering;
   Block block;
-  const std::vector<Range> ranges = rangesOf(lowering, phase, block);
+  std::vector<Range> ranges = rangesOf(lowering, phase, block);
+  if (team.share)
+    llvm::copy(team.share->box, ranges.begin());
   const Range &down = ranges[0], &across = ranges[1];
   // Tiles shrink until every thread has several.
   const Expr share = limited(down.count / (i64(2) * team.size), i64(1), i64(phase.axes[0].strip));
@@ -67,7 +69,12 @@ Block lowerPipeline(Team &team, const Phase &phase) {
   };
   Block eachRow{Assign{tall.first, startOf(row)},
                 Assign{tall.last, startOf(Expr(row) + i64(1)) - i64(1)}};
-  const Reach reach = reachOf(lowering, phase, phase.axes[1], tall);
+  Reach reach = reachOf(lowering, phase, phase.axes[1], tall);
+  if (team.share) {
+    reach.first = max(reach.first, across.first);
+    reach.last = min(reach.last, across.last());
+    reach.exists = both(reach.exists, atMost(reach.first, reach.last));
+  }
   append(eachRow,
          when(reach.exists,
               {repeat("column", (reach.first - across.first) / width,

@@ -20,27 +20,10 @@ Block lowerSingle(Team &team, const Phase &phase) {
   return when(equal(team.rank, i64(0)), {task});
 }
 
-Block lowerPhase(Team &team, const Step &step) {
-  const Phase &phase = step.phase.value();
-  Block block;
-  if (step.barrierBefore)
-    block.push_back(team.barrier());
-  if (phase.kind == Phase::Kind::Single)
-    append(block, lowerSingle(team, phase));
-  else
-    append(block, when(hasInstances(team.lowering, phase),
-                       phase.kind == Phase::Kind::Forall     ? lowerForall(team, phase)
-                       : phase.kind == Phase::Kind::Pipeline ? lowerPipeline(team, phase)
-                                                             : lowerTrapezoids(team, phase)));
+Block lowerStep(Team &team, const Step &step) {
+  Block block = when(boolean(step.barrierBefore), {team.barrier()});
+  append(block, lowerPhase(team, step.phase.value()));
   return block;
-}
-
-/// Only the assignments whose variables the code needs, and then the code.
-Block withNeeded(const Block &assignments, Block code) {
-  for (const Stmt &assignment : llvm::reverse(assignments))
-    if (!targetOf(assignment) || flowOf(code).exposed.contains(targetOf(assignment)))
-      code.insert(code.begin(), assignment);
-  return code;
 }
 
 /// Folding the copies of an array passes their cache lines between threads, at the cost of several.
@@ -156,6 +139,38 @@ Expr usefulThreads(const Team &team, const Plan &plan) {
 
 } // namespace
 
+Block lowerPhase(Team &team, const Phase &phase) {
+  if (phase.kind == Phase::Kind::Single)
+    return lowerSingle(team, phase);
+  return when(hasInstances(team.lowering, phase),
+              phase.kind == Phase::Kind::Forall     ? lowerForall(team, phase)
+              : phase.kind == Phase::Kind::Pipeline ? lowerPipeline(team, phase)
+                                                    : lowerTrapezoids(team, phase));
+}
+
+Block withNeeded(const Block &assignments, Block code) {
+  for (const Stmt &assignment : llvm::reverse(assignments))
+    if (!targetOf(assignment) || flowOf(code).exposed.contains(targetOf(assignment)))
+      code.insert(code.begin(), assignment);
+  return code;
+}
+
+Expr lanesFromOf(const Lowering &lowering, const Plan &plan) {
+  return select(regroups(lowering, plan), i64(leastLaneTrips), i64(INT64_MAX));
+}
+
+Team::Team(Lowering &lowering) : lowering(lowering) {
+  prologue = {Assign{rank, call(Type::I64, "parcc_rank", {handle})},
+              Assign{size, call(Type::I64, "parcc_size", {handle})}, Assign{tickets, i64(0)}};
+}
+
+Fork Team::outlineWorker(const Block &code) {
+  const Invoke worker = lowering.outlineForRuntime(FunctionKind::Worker, "worker",
+                                                   "Every thread of the team runs this.", handle,
+                                                   withNeeded(prologue, code));
+  return {worker.function, worker.arguments, {threads, scratchBytes}};
+}
+
 Var Team::reserve(const std::string &name, std::optional<Type> element, const Expr &bytes) {
   Var pointer = makeVar(name, Type::Ptr, element);
   prologue.push_back(
@@ -189,9 +204,6 @@ Refusable<Block> runOnThreads(Lowering &lowering, const Plan &plan, const Block 
   if (std::optional<Refusal> refusal = AliasSpeculation::findObstacle(plan, aliasing))
     return *refusal;
   Team team(lowering);
-  team.prologue = {Assign{team.rank, call(Type::I64, "parcc_rank", {team.handle})},
-                   Assign{team.size, call(Type::I64, "parcc_size", {team.handle})},
-                   Assign{team.tickets, i64(0)}};
   Substitution sources;
   for (const Array &array : lowering.model.arrays) {
     if (array.kind == Array::Kind::Memory && array.pointer != array.source)
@@ -208,25 +220,14 @@ Refusable<Block> runOnThreads(Lowering &lowering, const Plan &plan, const Block 
     return {team.barrier(), Assign{value, elementOf(lowering.homeOf(flag))}, team.barrier()};
   };
   const Block steps = speculation.around(lowerSteps(
-      lowering, plan.steps, [&](const Step &step) { return lowerPhase(team, step); }, readFlag));
-  Invoke worker =
-      lowering.outline(FunctionKind::Worker, "worker", "Every thread of the team runs this.",
-                       withNeeded(team.prologue, steps));
-  // The runtime passes the team, as the first argument.
-  std::vector<Parameter> &parameters = lowering.nest.program.functions.back().parameters;
-  std::erase(worker.arguments, Expr(team.handle));
-  std::erase_if(parameters,
-                [&](const Parameter &parameter) { return parameter.var == team.handle; });
-  parameters.insert(parameters.begin(), {team.handle});
-
-  team.host.insert(team.host.begin(),
-                   Assign{team.lanesFrom,
-                          select(regroups(lowering, plan), i64(leastLaneTrips), i64(INT64_MAX))});
+      lowering, plan.steps, [&](const Step &step) { return lowerStep(team, step); }, readFlag));
+  Fork fork = team.outlineWorker(steps);
+  team.host.insert(team.host.begin(), Assign{team.lanesFrom, lanesFromOf(lowering, plan)});
   Block block = chooseThreads(team, plan);
   append(block, checks);
-  const Var ran = makeVar("ran", Type::I32);
-  Block run{
-      Fork{worker.function, worker.arguments, usefulThreads(team, plan), team.scratchBytes, ran}};
+  const Var ran = fork.result = makeVar("ran", Type::I32);
+  fork.operands.front() = usefulThreads(team, plan);
+  Block run{fork};
   append(run, speculation.conclude());
   run.push_back(Return{ran});
   append(block, substitute(withNeeded(team.host, run), sources));

@@ -7,8 +7,22 @@
 
 namespace parcc::lowering {
 
+/// The part of a phase that one of several ranks runs.
+struct RankShare {
+  /// Of the first axes, in the place of all their values.
+  std::vector<Range> box = {};
+  /// If the phase merges scalars: the chunks of all ranks, and this rank's among them.
+  Expr chunks = {};
+  Range ownChunks = {};
+  const Partials *partials = nullptr;
+  Partials::Slots slots = {};
+};
+
 struct Team {
-  explicit Team(Lowering &lowering) : lowering(lowering) {}
+  explicit Team(Lowering &lowering);
+
+  /// Makes a worker of the code. The `Fork` needs the statements of `host` before it.
+  Fork outlineWorker(const Block &code);
 
   /// A part of the scratch. The host computes `bytes`; the workers get the pointer.
   Var reserve(const std::string &name, std::optional<Type> element, const Expr &bytes);
@@ -27,6 +41,7 @@ struct Team {
   Block host;     ///< before the fork
   Block prologue; ///< of the worker
   std::optional<AliasSpeculation> speculation;
+  std::optional<RankShare> share;
   Expr scratchBytes = i64(0);
   /// For each parallel phase that the host knows it of, how many threads it can keep busy.
   std::vector<Expr> mostUseful;
@@ -40,7 +55,23 @@ struct Team {
   Var lanesFrom = makeVar("lanes_from", Type::I64);
 };
 
+/// For `Team::lanesFrom`, once all phases have been lowered.
+Expr lanesFromOf(const Lowering &lowering, const Plan &plan);
+/// Only the assignments whose variables the code needs, and then the code.
+Block withNeeded(const Block &assignments, Block code);
+
+Block lowerPhase(Team &team, const Phase &phase);
 Block lowerForall(Team &team, const Phase &phase);
+/// What the ranks need to know of a parallel loop that merges scalars, before any runs it.
+struct Chunking {
+  Block setup;
+  Expr chunks; ///< a power of two, which `least` bounds only where the results do not depend on it
+  /// Sets the windows to each piece of the chunks from `first` to `last`, and runs the code.
+  std::function<Block(const Expr &first, const Expr &last, const Block &code)> forEachPiece;
+  std::vector<Window> windows;
+  const Partials *partials;
+};
+Chunking chunkingOf(Team &team, const Phase &phase, const Expr &least);
 Block lowerPipeline(Team &team, const Phase &phase);
 Block lowerTrapezoids(Team &team, const Phase &phase);
 

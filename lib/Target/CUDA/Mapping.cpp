@@ -198,6 +198,7 @@ class CudaTarget final : public Target {
 public:
   std::string_view name() const override { return "a GPU"; }
   bool runsOnHost() const override { return false; }
+  bool runsOnCpus() const override { return false; }
   const Target *fallback() const override { return &threadsTarget(); }
   std::optional<Refusal> findObstacle(const Model &model, FloatMode mode) const override {
     return findGpuObstacle(model, mode);
@@ -220,7 +221,9 @@ public:
       for (Axis &axis : phase.axes)
         axis.strip = wavefront->side;
   }
-  void joinPhases(const Model &model, Steps &steps) const override { joinEpilogues(model, steps); }
+  void joinPhases(const Dependences &dependences, Steps &steps) const override {
+    joinEpilogues(dependences.model, steps);
+  }
 };
 
 } // namespace

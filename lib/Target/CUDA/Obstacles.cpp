@@ -1,5 +1,5 @@
 #include "Kernels.h"
-#include "Rows.h"
+#include "parcc/Transform/Pieces.h"
 #include "parcc/Transform/Stores.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringRef.h"

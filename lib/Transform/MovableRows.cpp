@@ -1,4 +1,3 @@
-#include "Rows.h"
 #include "parcc/Analysis/Aliasing.h"
 #include "parcc/Transform/Pieces.h"
 #include "llvm/ADT/STLExtras.h"

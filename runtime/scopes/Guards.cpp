@@ -1,6 +1,7 @@
 // What the host's code in a data scope calls before it touches memory.
 #include "Guards.h"
-#include "Choice.h"
+#include "RemoteMemory.h"
+#include "parcc/session.h"
 #include "threads/Environment.h"
 #include "threads/Stack.h"
 #include <array>
@@ -13,24 +14,29 @@ __thread parcc_scope_state parcc_scope;
 
 namespace {
 
-void prepare(Residency &residency, int use, const Rows &rows) {
+/// A library that the program loads calls the program's functions, where it has them. A link must
+/// thus take guards and sessions together, or the two would each have a `RemoteMemory` of their
+/// own.
+[[gnu::used]] constexpr auto linksSessions = parcc_cuda_plan;
+
+void prepare(RemoteMemory &remote, int use, const Rows &rows) {
   if (use == PARCC_FREE)
-    return residency.release(rows.hull);
-  chargeForTraffic(residency.directory.bytesIn(rows, use == PARCC_READ));
+    return remote.release(rows.hull);
+  remote.charge(rows, use == PARCC_READ);
   if (use == PARCC_READ)
-    residency.fetch(rows);
+    remote.fetch(rows);
   else
-    residency.settle(rows);
+    remote.settle(rows);
 }
 
-template <class Action> void withResidency(Action action) {
-  Residency *residency = Residency::current();
-  if (!residency)
+template <class Action> void withRemote(Action action) {
+  RemoteMemory *remote = RemoteMemory::current();
+  if (!remote)
     return;
   const ErrnoKeeper keeper;
   const CancellationGuard guard;
-  action(*residency);
-  Residency::closeIfEmpty();
+  action(*remote);
+  remote->finishCall();
 }
 
 Address wordAt(Address address) {
@@ -47,7 +53,7 @@ const char *skipLayout(const char *layout) {
 }
 
 /// The object's own bytes are valid on the host. A write may also free a buffer.
-void prepareBuffers(Residency &residency, int use, Address object, const char *layout) {
+void prepareBuffers(RemoteMemory &remote, int use, Address object, const char *layout) {
   while (*layout != '\0' && *layout != ')') {
     char *rest = nullptr;
     const Address owner = object + std::strtoul(layout, &rest, 10);
@@ -59,15 +65,15 @@ void prepareBuffers(Residency &residency, int use, Address object, const char *l
       buffer = {first, third};
       const std::size_t elementBytes = std::strtoul(rest + 1, &rest, 10);
       if (*rest == ',') {
-        residency.fetch(buffer);
+        remote.fetch(buffer);
         for (Address element = first; element < second; element += elementBytes)
-          prepareBuffers(residency, use, element, rest + 1);
+          prepareBuffers(remote, use, element, rest + 1);
       }
     }
     layout = *rest == '$' ? rest + 1 : skipLayout(rest);
-    prepare(residency, use, buffer);
+    prepare(remote, use, buffer);
     if (use == PARCC_WRITE)
-      residency.release(buffer);
+      remote.release(buffer);
   }
 }
 
@@ -86,32 +92,14 @@ bool isOfLibrary(Allocator allocator) {
   return true;
 }
 
-void releaseBlock(Residency &residency, void *block) {
-  residency.release(Range::at(block, malloc_usable_size(block)));
-}
-
-/// Returns whether the device has made the copy, which it does if only it has the source.
-bool copyOnDevice(Residency &residency, Range to, Range from) {
-  Use uses[] = {{from, from.begin, PARCC_COPY_IN}, {to, to.begin, PARCC_COPY_OUT}};
-  if (parcc_scope.parcc_mode != PARCC_OPENED || to.overlaps(from) ||
-      residency.directory.bytesIn(from, true) <= from.size() / 2 || !residency.mayKeep(uses[0]) ||
-      !residency.mayKeep(uses[1]))
-    return false;
-  std::ranges::sort(uses, {}, [](const Use &use) { return use.range.begin; });
-  if (residency.load(uses) ||
-      residency.device.transfers.copy_within_(residency.addressOf(to.begin),
-                                              residency.addressOf(from.begin), from.size())) {
-    residency.settle(Range::everything());
-    return false;
-  }
-  residency.endStores(uses);
-  return true;
+void releaseBlock(RemoteMemory &remote, void *block) {
+  remote.release(Range::at(block, malloc_usable_size(block)));
 }
 
 } // namespace
 
 void parcc::runtime::prepareForHost(int use, const Rows &rows) {
-  withResidency([&](Residency &residency) { prepare(residency, use, rows); });
+  withRemote([&](RemoteMemory &remote) { prepare(remote, use, rows); });
 }
 
 void parcc_host_uses_all(int use) { prepareForHost(use, Range::everything()); }
@@ -127,30 +115,30 @@ void parcc_host_uses_rows(int use, const void *base, long low, long high, long f
 
 void parcc_host_uses_element(int use, const volatile void *object, unsigned long bytes) {
   const Range range = Range::at(object, bytes);
-  Residency *residency = Residency::current();
-  if (residency && residency->areGuardsTooCostly())
+  RemoteMemory *remote = RemoteMemory::current();
+  if (remote && remote->areGuardsTooCostly())
     parcc_host_uses_all(PARCC_WRITE);
-  else if (residency && residency->directory.bytesIn(range, use == PARCC_READ) != 0)
-    prepareForHost(use, residency->withNeighbours(range));
+  else if (remote && remote->holds(range, use == PARCC_READ))
+    prepareForHost(use, remote->withNeighbours(range));
 }
 
 void parcc_host_uses_owner(int use, const volatile void *object, unsigned long bytes,
                            const char *layout) {
-  withResidency([&](Residency &residency) {
+  withRemote([&](RemoteMemory &remote) {
     const Range range = Range::at(object, bytes);
     if (*layout != '\0')
-      residency.fetch(range);
-    prepareBuffers(residency, use, range.begin, layout);
-    prepare(residency, use, range);
+      remote.fetch(range);
+    prepareBuffers(remote, use, range.begin, layout);
+    prepare(remote, use, range);
   });
 }
 
 void parcc_host_deletes(const volatile void *block, Allocator allocateOne, Allocator allocateMany) {
-  withResidency([&](Residency &residency) {
+  withRemote([&](RemoteMemory &remote) {
     if (isOfLibrary(allocateOne) && isOfLibrary(allocateMany))
-      releaseBlock(residency, const_cast<void *>(block));
+      releaseBlock(remote, const_cast<void *>(block));
     else
-      prepare(residency, PARCC_WRITE, Range::everything());
+      prepare(remote, PARCC_WRITE, Range::everything());
   });
 }
 
@@ -160,24 +148,24 @@ int parcc_is_variable(const volatile void *object) {
 }
 
 void parcc_free(void *block) {
-  withResidency([&](Residency &residency) { releaseBlock(residency, block); });
+  withRemote([&](RemoteMemory &remote) { releaseBlock(remote, block); });
   std::free(block);
 }
 
 void *parcc_memmove(void *to, const void *from, unsigned long bytes) {
   bool isDone = false;
-  withResidency([&](Residency &residency) {
-    isDone = copyOnDevice(residency, Range::at(to, bytes), Range::at(from, bytes));
+  withRemote([&](RemoteMemory &remote) {
+    isDone = remote.copy(Range::at(to, bytes), Range::at(from, bytes));
     if (isDone)
       return;
-    prepare(residency, PARCC_READ, Range::at(from, bytes));
-    residency.discard(Range::at(to, bytes));
+    prepare(remote, PARCC_READ, Range::at(from, bytes));
+    remote.discard(Range::at(to, bytes));
   });
   return isDone ? to : std::memmove(to, from, bytes);
 }
 
 void *parcc_memset(void *to, int value, unsigned long bytes) {
-  withResidency([&](Residency &residency) { residency.discard(Range::at(to, bytes)); });
+  withRemote([&](RemoteMemory &remote) { remote.discard(Range::at(to, bytes)); });
   return std::memset(to, value, bytes);
 }
 

@@ -1,5 +1,6 @@
 #include "Memos.h"
-#include "Residency.h"
+#include "RemoteMemory.h"
+#include "parcc/scope.h"
 #include "threads/Environment.h"
 
 namespace parcc::runtime {
@@ -43,23 +44,22 @@ using namespace parcc::runtime;
 
 int parcc_recall_spans(const parcc_nest *nest, const long *key, long keyWords, long *spans,
                        long spanWords) {
-  const Residency *residency = Residency::current();
-  return residency &&
-         residency->memos.recall(nest, {key, key + keyWords}, {spans, spans + spanWords});
+  const RemoteMemory *remote = RemoteMemory::current();
+  return remote && remote->memos.recall(nest, {key, key + keyWords}, {spans, spans + spanWords});
 }
 
 void parcc_remember_spans(const parcc_nest *nest, const long *key, long keyWords, const long *spans,
                           long spanWords, const long *indices, long count) {
-  Residency *residency = Residency::current();
+  RemoteMemory *remote = RemoteMemory::current();
   std::array<Range, Memos::mostIndices> ranges;
-  if (!residency || std::size_t(count) > ranges.size())
+  if (!remote || std::size_t(count) > ranges.size())
     return;
   for (Range &range : std::span(ranges).first(count)) {
     range = Range::from(reinterpret_cast<const void *>(indices[0]), indices[1], indices[2]);
-    if (residency->directory.bytesIn(range, false) != range.size())
+    if (!remote->watch(range))
       return;
     indices += 3;
   }
   const ErrnoKeeper keeper;
-  residency->memos.remember(nest, {key, key + keyWords}, {spans, spans + spanWords}, ranges);
+  remote->memos.remember(nest, {key, key + keyWords}, {spans, spans + spanWords}, ranges);
 }

@@ -1,0 +1,123 @@
+// Finds what gathers read, as in the inspector and executor of Saltz and others (1991):
+//
+//   for (k = start[i]; k < start[i + 1]; …)         for (k = start[i]; k < start[i + 1]; …)
+//     sum += value[k] * x[column[k]];          to     touch(value, k), touch(column, k),
+//                                                     touch(x, column[k]);
+#include "Footprints.h"
+#include "llvm/ADT/STLExtras.h"
+
+namespace parcc::lowering {
+namespace {
+
+class InspectorWriter {
+public:
+  InspectorWriter(Lowering &lowering, const Phase &phase)
+      : lowering(lowering), model(lowering.model), phase(phase) {}
+
+  std::optional<Inspector> run(const std::vector<Window> &windows) {
+    for (const StatementId id : phase.statements)
+      for (const Access &access : model.statements[id].accesses)
+        if (model.arrays[access.array].kind == Array::Kind::Memory &&
+            !isTableOfRows(model, access.array) && !relaxationOf(phase, access.array) &&
+            !isPredictable(model, model.statements[id], access))
+          result.gathered.insert(access.array);
+    if (result.gathered.empty())
+      return std::nullopt;
+    const ScheduleForest order = sourceForest(model, phase.statements, phase.depth);
+    const Block marked = Loops(lowering, phase, windows, order).write([&](StatementId id) {
+      return mark(model.statements[id].body);
+    });
+    const Block slice = sliceFor(marked, markers);
+    if (!isComplete || !readsOnlyConstants(slice))
+      return std::nullopt;
+    result.code = rewriteStmts(slice, [&](const Stmt &stmt) -> Block {
+      if (!markers.contains(targetOf(stmt)))
+        return {stmt};
+      Touch touch = touches.at(targetOf(stmt));
+      touch.first = {stmt.as<Assign>()->value};
+      return {writeTouch(model, touch)};
+    });
+    return result;
+  }
+
+private:
+  Lowering &lowering;
+  const Model &model;
+  const Phase &phase;
+  Inspector result;
+  /// Each gets the offset of one load, so that a slice keeps what that needs.
+  VarSet markers;
+  std::unordered_map<Var, Touch> touches;
+  bool isComplete = true;
+
+  Block mark(const Block &body) {
+    return rewriteStmts(body, [&](const Stmt &stmt) {
+      Block block;
+      for (const Expr &expr : exprsOf(stmt))
+        append(block, mark(expr));
+      block.push_back(stmt);
+      return block;
+    });
+  }
+
+  /// It evaluates only what the expression would.
+  Block mark(const Expr &expr) {
+    Block block;
+    if (expr.is(Op::Select) || expr.is(Op::And) || expr.is(Op::Or)) {
+      block = mark(expr[0]);
+      const If branch{expr.is(Op::Or) ? negation(expr[0]) : expr[0], mark(expr[1]),
+                      expr.is(Op::Select) ? mark(expr[2]) : Block()};
+      if (!branch.then.empty() || !branch.otherwise.empty())
+        block.push_back(branch);
+      return block;
+    }
+    for (const Expr &operand : expr.operands())
+      append(block, mark(operand));
+    if (!expr.is(Op::Load))
+      return block;
+    // A load through a variable of the statement's own may be of any array.
+    const Var root = rootOf(expr[0]).var();
+    isComplete &= root && std::ranges::count(model.arrays, root, &Array::pointer) != 0;
+    const std::optional<ArrayId> array = arrayOf(model, expr[0]);
+    if (!array || !result.gathered.contains(*array))
+      return block;
+    const std::optional<Displacement> first = displacementOf(model, *array, expr[0]);
+    isComplete &= first.has_value();
+    if (first) {
+      const Var marker = define(block, "offset", first->bytes);
+      markers.insert(marker);
+      touches.emplace(marker, Touch{*array, true, false, *first, sizeOf(expr.type())});
+    }
+    return block;
+  }
+
+  /// Its results are kept for as long as its arguments and the arrays that it reads stay the same.
+  bool readsOnlyConstants(const Block &slice) {
+    constexpr std::int64_t mostArrays = 63;
+    bool holds = true;
+    forEachExpr(slice, [&](const Expr &expr) {
+      if (!expr.is(Op::Load))
+        return;
+      const std::optional<ArrayId> array = arrayOf(model, expr[0]);
+      holds &= array && model.arrays[*array].kind == Array::Kind::Memory &&
+               !model.arrays[*array].isWritten && !isFloat(expr.type()) &&
+               !isTableOfRows(model, *array) && numberOf(model, *array).asInteger() < mostArrays;
+      if (holds)
+        result.indices.insert(*array);
+    });
+    return holds && llvm::none_of(flowOf(slice).exposed, [&](const Var &var) {
+             return isFloat(var->type) || llvm::any_of(model.arrays, [&](const Array &array) {
+                      return array.kind == Array::Kind::Scalar && array.source == var;
+                    });
+           });
+  }
+};
+
+} // namespace
+
+std::optional<Inspector> writeInspector(Lowering &lowering, const Phase &phase,
+                                        const std::vector<Window> &windows) {
+  return InspectorWriter(lowering, phase).run(windows);
+}
+
+} // namespace parcc::lowering

@@ -1,0 +1,145 @@
+// Decides how the ranks share each phase. The owner of an iteration computes it, and then owns what
+// it wrote. The runtime cuts the axes, as only it knows the sizes and the number of ranks:
+//
+//   for (t …)                            for (t …)
+//     forall (i …, j …)          to        exchange what the blocks lack;
+//       b[i][j] = a[i - 1][j] + …;         forall (i, j in this rank's block) b[i][j] = …;
+#include "Distribution.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace parcc {
+namespace {
+
+using Kind = Distribution::Kind;
+constexpr unsigned mostAxes = 3;
+
+bool anyAccess(const Model &model, const Phase &phase,
+               llvm::function_ref<bool(StatementId, const Access &)> test) {
+  return llvm::any_of(phase.statements, [&](StatementId id) {
+    return llvm::any_of(model.statements[id].accesses, [&](const Access &access) {
+      return model.arrays[access.array].kind != Array::Kind::Scalar && test(id, access);
+    });
+  });
+}
+
+std::string findObstacleIn(const Model &model, const Relaxation &relaxation) {
+  const Array &array = model.arrays[relaxation.array];
+  const std::string name = quotedName(array.name);
+  if (!relaxation.readsAhead.empty())
+    return "a rank would read elements that the loop may skip";
+  if (relaxation.kind == Relaxation::Kind::Scan || relaxation.kind == Relaxation::Kind::Compaction)
+    return name + " depends on a running total";
+  if (relaxation.kind == Relaxation::Kind::Vouched)
+    return "which elements of " + name + " a rank would write is not known";
+  if (array.kind == Array::Kind::Scalar)
+    return "";
+  if (relaxation.kind != Relaxation::Kind::Private)
+    return "the loop sums into " + name;
+  return relaxation.keepsLast || relaxation.copiesIn || array.rows
+             ? "the work array " + name + " is also used outside the loop"
+             : "";
+}
+
+/// A rank must know exactly which bytes become its own.
+std::string findObstacle(const Model &model, const Phase &phase) {
+  for (const Relaxation &relaxation : phase.relaxations)
+    if (std::string obstacle = findObstacleIn(model, relaxation); !obstacle.empty())
+      return obstacle;
+  std::string obstacle;
+  anyAccess(model, phase, [&](StatementId id, const Access &access) {
+    const Array &array = model.arrays[access.array];
+    if (!access.isWrite || relaxationOf(phase, access.array))
+      return false;
+    const bool isBounded =
+        array.kind == Array::Kind::Local ||
+        (array.rows ? array.rows->endField.has_value() : array.span->isWithinObject);
+    if (!isPredictable(model, model.statements[id], access))
+      obstacle = "which element '" + access.where.message + "' is depends on data";
+    else if (!isBounded && !isCovered(model, phase, id, access))
+      obstacle =
+          "'" + access.where.message + "' is stored under a test, and may not exist otherwise";
+    return !obstacle.empty();
+  });
+  return obstacle;
+}
+
+/// Threads share only as many axes as they need. More may be parallel.
+unsigned countParallelAxes(const Dependences &dependences, const Phase &phase) {
+  Edges edges = edgesAmong(dependences.all, phase.statements, phase.depth);
+  std::erase_if(edges, [&](const Dependence &edge) { return isRelaxed(phase, edge); });
+  unsigned count = phase.sharedAxes;
+  while (!phase.contracted && count < phase.axes.size() &&
+         isParallel(edges, phase.axes[count].hyperplane))
+    ++count;
+  return std::min(count, mostAxes);
+}
+
+/// As in a factorization, whose blocks would fall idle one after another.
+bool shrinksWithSteps(const Model &model, const Phase &phase) {
+  return llvm::any_of(phase.statements, [&](StatementId id) {
+    const isl::set values =
+        instancesAt(model, id, phase.depth)
+            .apply(isl::multi_aff(phase.axes.front().hyperplane.values.at(id)).as_map());
+    const poly::Bounds bounds = poly::boundsOf(values);
+    return llvm::any_of(
+        llvm::ArrayRef(model.statements[id].loops).take_front(phase.depth), [&](LoopIndex loop) {
+          return poly::slopeOf(bounds.last.sub(bounds.first), model.loops[loop].id).value_or(0) !=
+                 0;
+        });
+  });
+}
+
+Distribution distributionOf(const Dependences &dependences, const Phase &phase) {
+  const Model &model = dependences.model;
+  if (phase.kind == Phase::Kind::Single)
+    return {anyAccess(model, phase, [](StatementId, const Access &) { return true; })
+                ? Kind::Root
+                : Kind::Replicated};
+  if (std::string obstacle = findObstacle(model, phase); !obstacle.empty())
+    return {Kind::Root, 0, obstacle};
+  if (phase.kind == Phase::Kind::Pipeline)
+    return phase.contracted || hasPartialResults(model, phase)
+               ? Distribution{Kind::Root, 0,
+                              "its tiles must line up with those of a product, or share a work "
+                              "array"}
+               : Distribution{Kind::Wavefront, 2};
+  // The rows of a sparse matrix differ in length too, but must lie with the vectors' blocks.
+  const bool gathers = anyAccess(model, phase, [&](StatementId id, const Access &access) {
+    return !isPredictable(model, model.statements[id], access);
+  });
+  if ((phase.load != Phase::Load::Even && !gathers) || shrinksWithSteps(model, phase))
+    return {Kind::Cyclic, 1};
+  return {Kind::Block, mergesScalars(model, phase) ? 1 : countParallelAxes(dependences, phase)};
+}
+
+} // namespace
+
+void distribute(const Dependences &dependences, Steps &steps) {
+  for (Step &step : steps)
+    if (step.phase)
+      step.phase->distribution = distributionOf(dependences, *step.phase);
+    else
+      distribute(dependences, step.steps);
+}
+
+std::string describe(const Phase &phase, const Distribution &distribution) {
+  std::vector<std::string> names;
+  for (const Axis &axis : llvm::ArrayRef(phase.axes).take_front(distribution.axes))
+    names.push_back(axis.hyperplane.name);
+  switch (distribution.kind) {
+  case Kind::Root:
+    return "on rank 0 alone" + (distribution.reason.empty() ? "" : ", as " + distribution.reason);
+  case Kind::Replicated:
+    return "on every rank";
+  case Kind::Block:
+    return "ranks share " + llvm::join(names, ", ") + " in blocks";
+  case Kind::Cyclic:
+    return "ranks share " + names.front() + " block-cyclically";
+  case Kind::Wavefront:
+    break;
+  }
+  return "ranks share " + names.front() + " in blocks, in a pipeline along " + names.back();
+}
+
+} // namespace parcc

@@ -1,0 +1,75 @@
+// No single step may repay the data that all steps of a scope share. So nests stay on rank 0 until
+// the time that the ranks would have saved reaches the price of sending it, as in the ski-rental
+// problem. Halos and the host's own accesses are not foreseen, but timed.
+#include "Choice.h"
+#include "Network.h"
+#include "parcc/scope.h"
+#include "threads/Environment.h"
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace parcc::runtime::mpi {
+namespace {
+
+constexpr double secondsPerCycle = 1 / 3e9;
+/// The runtime's own time for an exchange that it has planned before.
+constexpr double secondsPerExchange = 3e-6;
+/// A loss is tolerated up to this, and then keeps the ranks idle for so many times as long.
+constexpr double toleratedLoss = 20e-3, distrust = 16;
+/// An earlier gain excuses a later loss only up to this many seconds.
+constexpr double greatestBalance = 1;
+
+double threadsOfRoot() { return double(std::min(environment().threads, environment().cores)); }
+double gainOfRanks() { return double(network().allThreads) / threadsOfRoot(); }
+double secondsAlone(double work) { return work * secondsPerCycle / threadsOfRoot(); }
+
+double secondsSaved(double work, double exchanges) {
+  const double perExchange = secondsPerExchange + (network().latency * std::log2(network().size));
+  return secondsAlone(work) * (1 - 1 / gainOfRanks()) - ((exchanges + 1) * perExchange);
+}
+
+} // namespace
+
+Choice &choice() { return instanceOf<Choice>(); }
+
+bool Choice::mayPay(double work) {
+  if (sentence > 0)
+    sentence -= secondsAlone(work);
+  return sentence <= 0 && secondsSaved(work, 1) > 0;
+}
+
+const char *Choice::findReasonToStay(const Cost &cost) {
+  if (environment().force)
+    return nullptr;
+  if (sentence > 0) {
+    sentence -= secondsAlone(cost.work);
+    return "the ranks were tried, and were slower";
+  }
+  const double saved = secondsSaved(cost.work, cost.exchanges), perByte = network().secondsPerByte,
+               price = double(cost.toSend) * perByte;
+  if (saved + (double(cost.toFetch) * perByte) <= price) {
+    double &missed = parcc_scope.parcc_missed;
+    if (saved <= 0 || parcc_scope.parcc_mode != PARCC_OPENED || (missed += saved) < price)
+      return saved <= 0 ? "rank 0 alone is faster at this size"
+                        : "the ranks would not repay their messages";
+    missed -= price;
+  }
+  // The data has to come back too, and its pages are new to the other ranks.
+  credit += 4 * price;
+  return nullptr;
+}
+
+void Choice::noteRun(double seconds, double busySeconds) {
+  book((busySeconds * gainOfRanks()) - seconds);
+}
+
+void Choice::book(double seconds) {
+  balance = std::min(balance + seconds, greatestBalance);
+  if (balance >= 0)
+    credit = 0;
+  if (balance < -toleratedLoss - std::min(credit, greatestBalance))
+    sentence = -distrust * std::exchange(balance, 0), credit = 0;
+}
+
+} // namespace parcc::runtime::mpi

@@ -1,0 +1,33 @@
+// Whether a nest runs on all ranks, or on the threads of rank 0. Both give the same bits, so the
+// clock may have a say.
+#pragma once
+#include <cstddef>
+
+namespace parcc::runtime::mpi {
+
+class Choice {
+public:
+  struct Cost {
+    double work, exchanges;
+    std::size_t toSend;  ///< if the ranks run it: bytes that it reads, and only rank 0 has
+    std::size_t toFetch; ///< if rank 0 does
+  };
+
+  /// A quick test, for a nest whose data is all on rank 0.
+  bool mayPay(double work);
+  /// Null if the ranks are to run it.
+  const char *findReasonToStay(const Cost &cost);
+  /// After a run that took so long, of which rank 0 spent `busySeconds` on its own part.
+  void noteRun(double seconds, double busySeconds);
+  /// Seconds that the ranks have gained or lost.
+  void book(double seconds);
+
+private:
+  double balance = 0;
+  double credit = 0;   ///< what moving the data was expected to cost
+  double sentence = 0; ///< the seconds of work that rank 0 does alone before the next try
+};
+
+Choice &choice();
+
+} // namespace parcc::runtime::mpi

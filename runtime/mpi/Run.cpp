@@ -1,0 +1,220 @@
+// A phase is an exchange, and then each rank's boxes. Where a block lacks only a halo, its interior
+// runs while that is on its way.
+#include "Run.h"
+#include "Network.h"
+#include "threads/Environment.h"
+#include "threads/Pool.h"
+#include "threads/Scratch.h"
+
+namespace parcc::runtime::mpi {
+namespace {
+
+/// Of a halo around which a block is split.
+constexpr long deepestHalo = 4;
+/// Less work in a block, in cycles, does not repay the forks for its borders.
+constexpr double leastOverlappedWork = 2e5;
+
+class PhaseStep final : public Step {
+public:
+  PhaseStep(const Callback &footprint, const Arrays &arrays, const Partition &partition, long step,
+            const Inspections::Inspection *inspection)
+      : footprint(footprint), arrays(arrays), partition(partition), step(step),
+        inspection(inspection) {}
+
+  ByteSet common() const override { return commonReadsOf(footprint, arrays); }
+  Footprint of(int rank, const ByteSet &within) const override {
+    Footprint own = footprintOf(footprint, arrays, partition.boxesOf(rank, step), within);
+    if (inspection)
+      own.reads = own.reads | inspection->reads[rank];
+    return own;
+  }
+
+private:
+  const Callback &footprint;
+  const Arrays &arrays;
+  const Partition &partition;
+  long step;
+  const Inspections::Inspection *inspection;
+};
+
+double volumeOf(const Box &box) {
+  return double(box[0].count()) * double(box[1].count()) * double(box[2].count());
+}
+
+class Run {
+public:
+  Arrays *arrays = nullptr;
+  std::span<char> scalars;
+  Vector<Axis> axes;
+  Callback inspector;
+  long indices = 0;
+  Vector<Box> ownBoxes; ///< of the step
+  double busySeconds = 0;
+
+  void startPhase(Callback ownFootprint, int ownDistribution, double ownWork) {
+    footprint = std::move(ownFootprint), distribution = ownDistribution, work = ownWork;
+    const std::array<int, mostAxes> grid = frames.fit(distribution, axes, work, network().size);
+    partition.emplace(distribution, axes, grid, network().ranksOfGrid(grid));
+    inspection = inspector.function
+                     ? &inspections().inspect(inspector, indices, *arrays, *partition)
+                     : nullptr;
+    whole = {};
+    std::ranges::transform(axes, whole.begin(), &Axis::now);
+    axisCount = axes.size();
+    axes.clear();
+    inspector = {};
+    step = 0;
+    startStep();
+  }
+
+  /// Returns the threads for the box, or 0 at the end of the phase.
+  long next(Box &box) {
+    for (;; startStep()) {
+      if (exchange && !std::exchange(startsInside, false))
+        exchange->finish(), exchange.reset();
+      if (!waiting.empty()) {
+        box = waiting.back();
+        waiting.pop_back();
+        const long most = isShared() ? network().ownThreads : mostThreads;
+        return std::clamp(parcc_threads_for(workOf(box)), 1L, most);
+      }
+      coherence().commit(*transition);
+      if (++step == partition->countSteps())
+        return 0;
+    }
+  }
+
+  bool isShared() const { return distribution != PARCC_ON_ROOT; }
+
+private:
+  /// The interior last; or nothing, if the block is not to be split.
+  struct Split {
+    std::weak_ptr<const Transition> transition;
+    Vector<Box> boxes;
+  };
+  Frames frames;
+  Callback footprint;
+  int distribution = PARCC_ON_ROOT;
+  double work = 0;
+  Box whole = {};
+  std::size_t axisCount = 0;
+  std::optional<Partition> partition;
+  const Inspections::Inspection *inspection = nullptr;
+  long step = 0;
+  std::shared_ptr<const Transition> transition;
+  std::optional<Exchange> exchange;
+  Vector<Box> waiting; ///< the last runs first
+  bool startsInside = false;
+  Vector<Split> splits;
+
+  double workOf(const Box &box) const { return work * volumeOf(box) / volumeOf(whole); }
+
+  void startStep() {
+    Words key;
+    footprint.identify(key);
+    partition->identify(key);
+    key.insert(key.end(), {arrays->serial, step, inspection ? inspection->serial : 0});
+    transition = coherence().plan(std::move(key),
+                                  PhaseStep(footprint, *arrays, *partition, step, inspection));
+    exchange.emplace(*transition);
+    ownBoxes = partition->boxesOf(network().rank, step);
+    waiting.assign(ownBoxes.rbegin(), ownBoxes.rend());
+    startsInside = distribution == PARCC_IN_BLOCKS && !inspection &&
+                   transition->missingBytes != 0 && exchange->hasPackedAll() &&
+                   workOf(ownBoxes.front()) >= leastOverlappedWork && !splitOfBlock().empty();
+    if (startsInside)
+      waiting = splitOfBlock();
+  }
+
+  const Vector<Box> &splitOfBlock() {
+    for (const Split &split : splits)
+      if (split.transition.lock() == transition)
+        return split.boxes;
+    std::erase_if(splits, [](const Split &split) { return split.transition.expired(); });
+    return splits.emplace_back(Split{transition, split(ownBoxes.front())}).boxes;
+  }
+
+  Vector<Box> split(const Box &block) const {
+    for (long depth = 1; depth <= deepestHalo; ++depth) {
+      Vector<Box> boxes;
+      Box interior = block;
+      for (std::size_t axis = 0; axis < axisCount; ++axis) {
+        Interval &inner = interior[axis];
+        if (inner != whole[axis] && inner.count() < 4 * depth)
+          return {};
+        if (inner.first != whole[axis].first)
+          boxes.emplace_back(interior)[axis].last = inner.first + depth - 1, inner.first += depth;
+        if (inner.last != whole[axis].last)
+          boxes.emplace_back(interior)[axis].first = inner.last - depth + 1, inner.last -= depth;
+      }
+      const Footprint lacking =
+          footprintOf(footprint, *arrays, {&interior, 1}, transition->missing);
+      boxes.push_back(interior);
+      if (lacking.reads.isEmpty() && lacking.writes.isEmpty())
+        return boxes;
+    }
+    return {};
+  }
+};
+
+Run &run() { return instanceOf<Run>(); }
+
+} // namespace
+
+double runNest(parcc_callback body, void *arguments, std::span<char> scalars, Arrays &arrays) {
+  arrays.place();
+  inspections().forget(arrays.bytesWith(PARCC_IS_WRITTEN));
+  run().arrays = &arrays;
+  run().scalars = scalars;
+  run().busySeconds = 0;
+  body(reinterpret_cast<long *>(scalars.data()), arguments);
+  return run().busySeconds;
+}
+
+std::span<const Box> latestBoxes() { return run().ownBoxes; }
+
+} // namespace parcc::runtime::mpi
+
+using namespace parcc::runtime;
+using namespace parcc::runtime::mpi;
+
+void *parcc_ranks_pointer(long array) { return run().arrays->pointerOf(array); }
+
+void parcc_ranks_axis(long first, long count, long firstEver, long countEver) {
+  run().axes.push_back({{first, first + count - 1}, {firstEver, firstEver + countEver - 1}});
+}
+
+void parcc_ranks_inspect(parcc_callback inspector, void *arguments, long bytes, long indices) {
+  run().inspector = {inspector, arguments, bytes};
+  run().indices = indices;
+}
+
+void parcc_ranks_phase(parcc_callback footprint, void *arguments, long bytes, int distribution,
+                       double work) {
+  run().startPhase({footprint, arguments, bytes}, distribution, work);
+}
+
+long parcc_ranks_next(long *ends) {
+  Box box = {};
+  const long threads = run().next(box);
+  for (const auto &[first, last] : box)
+    *ends++ = first, *ends++ = last;
+  return threads;
+}
+
+void parcc_ranks_fork(void (*worker)(parcc_team *, void *), void *arguments, long, long threads,
+                      long scratchBytes) {
+  const double start = secondsNow();
+  const Scratch scratch(scratchBytes);
+  if ((scratchBytes != 0 && !scratch.data()) ||
+      forkAndJoin({worker, arguments, scratch.data()}, threads).threads == 0)
+    fail("is out of memory");
+  run().busySeconds += run().isShared() ? secondsNow() - start : 0;
+}
+
+void parcc_ranks_share_scalars() {
+  const std::span scalars = run().scalars;
+  Bytes bytes(scalars.begin(), scalars.end());
+  network().broadcast(bytes);
+  std::ranges::copy(bytes, scalars.begin());
+}

@@ -1,0 +1,13 @@
+// One run of a nest, which all ranks go through together.
+#pragma once
+#include "Footprints.h"
+
+namespace parcc::runtime::mpi {
+
+/// Calls the body of a nest. Returns the seconds that this rank spent in its shared loops.
+double runNest(parcc_callback body, void *arguments, std::span<char> scalars, Arrays &arrays);
+
+/// The chunks that this rank has run in the latest phase.
+std::span<const Box> latestBoxes();
+
+} // namespace parcc::runtime::mpi
