@@ -44,6 +44,7 @@ config.substitutions += [
     ("%replay-witnesses", f"{script('replay_witnesses.py')} {parcc} %clang"),
     ("%check-copies", script("check_copies.py")),
     ("%fail-each-call", script("fail_each_call.py")),
+    ("%mpirun", "mpirun --allow-run-as-root --oversubscribe --bind-to none"),
     ("%status", script("status.py")),
     ("%python", shlex.quote(sys.executable)),
     ("%clangxx", shlex.quote(os.path.join(config.llvm_tools, "clang++"))),

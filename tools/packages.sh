@@ -9,7 +9,7 @@ declare -A needs=(
   [test]="python3 llvm-22-tools libclang-rt-22-dev libgtest-dev libc++-22-dev libeigen3-dev make git
           ccache pkgconf dpkg-dev file openmpi-bin chromium meson automake libtool"
   [lint]="clang-format-22 clang-tidy-22 flake8 mypy shellcheck"
-  [bench]="python3 libpolly-22-dev libomp-22-dev libtbb-dev libopenblas-dev"
+  [bench]="python3 libpolly-22-dev libomp-22-dev libtbb-dev libopenblas-dev openmpi-bin time"
 )
 
 if ! command -v dpkg-query > /dev/null; then

@@ -19,11 +19,15 @@ from random import Random
 
 from nests import Nests
 from pitfalls import Pitfalls
-from program import BATCH, Program, compiler_of, is_cxx, is_strict, reductions, source_of
+from program import BATCH, MPIRUN, Program, compiler_of, is_cxx, is_strict, reductions, source_of
 from scalars import Scalars
 from vectors import Vectors
 
 FLAGS = ["-O1", "-w", "-ffp-contract=off"]
+# For each target: the ways to run a program, and the profile's count of the runs on the target.
+WAYS = {"threads": [([], threads) for threads in "1237"], "cuda-emu": [([], "1")],
+        "mpi": [([*MPIRUN, ranks], threads) for ranks, threads in ("22", "31", "61")]}
+RUNS = {"threads": "parallel_runs", "cuda-emu": "gpu_runs", "mpi": "mpi_runs"}
 
 
 def generate(seed: int) -> Program:
@@ -82,9 +86,9 @@ def check(programs: list[Program], options: argparse.Namespace) -> Result:
         for loop in json.loads(Path(folder, "report.json").read_text(encoding="utf-8"))["loops"]:
             if loop["code"] == "internal-error":
                 result.faults.update(dict.fromkeys(owners(loop["line"]), loop["reason"]))
-        for threads in ["1", "2", "3", "7"] if options.target == "threads" else ["1"]:
-            works, got = run(["./parcc"], folder, PARCC_FORCE="1", PARCC_NUM_THREADS=threads,
-                             PARCC_PROFILE="profile.json")
+        for launcher, threads in WAYS[options.target]:
+            works, got = run([*launcher, "./parcc"], folder, PARCC_FORCE="1",
+                             PARCC_NUM_THREADS=threads, PARCC_PROFILE="profile.json")
             if not works:
                 return Result(dict.fromkeys(lines, f"the program fails: {got}"))
             for line, _ in filter(lambda pair: pair[0] != pair[1],
@@ -93,7 +97,7 @@ def check(programs: list[Program], options: argparse.Namespace) -> Result:
                 result.faults[int(seed)] = f"the output differs: call {call}, {threads} threads"
         profile = Path(folder, "profile.json")
         for nest in json.loads(profile.read_bytes())["nests"] if profile.exists() else []:
-            if nest["parallel_runs" if options.target == "threads" else "gpu_runs"]:
+            if nest[RUNS[options.target]]:
                 result.parallel.update(owners(int(nest["id"].split(":")[-2])))
         return result
 
@@ -123,7 +127,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--parcc", default="build/bin/parcc",
                         type=lambda path: Path(path).resolve())
-    parser.add_argument("--target", default="threads", choices=["threads", "cuda-emu"])
+    parser.add_argument("--target", default="threads", choices=list(WAYS))
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=200, help="how many programs")
     parser.add_argument("--jobs", type=int, default=1, help="how many batches to run at once")

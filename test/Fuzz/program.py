@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 # Every subscript stays below SIDE, for any of SIZES.
 SIDE = 144
 BATCH = 25  # so many programs share a file
+MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-np"]
 SIZES = [(0, 0, 0), (1, 1, 1), (2, 5, 0), (7, 3, 2), (16, 17, 3), (33, 31, 4), (65, 67, 5)]
 
 

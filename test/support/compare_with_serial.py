@@ -2,8 +2,9 @@
 
 Unknown options go to parcc; those that a compiler takes go to the serial build too. The parcc
 build runs unforced, then forced at 1, 2, 3 and 7 threads (for cuda-emu at 3, with and
-without a GPU). Prints one line for each nest, in source order, from the run that was forced at 3
-threads. For CUDA, only kernels count as parallel runs:
+without a GPU; for mpi on 1, 2, 6 and 3 ranks, which must agree to the bit).
+Prints one line for each nest, in source order, from the run that was forced at 3. Only kernels
+count as parallel runs for CUDA, and only those that ranks share for MPI:
 
     nest a.c:12:3: runs=4 parallel_runs=3 fallbacks=1 ('a' overlaps 'b')
 """
@@ -23,6 +24,7 @@ from typing import Any
 
 MARK = re.compile(r"//\s*expect:\s*(parallel|serial)\b( on threads)?")
 COMPILER_FLAGS = ("-I", "-D", "-U", "-O", "-l", "-L", "-std=", "-march=")
+MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-np"]
 
 Record = dict[str, Any]
 
@@ -76,15 +78,31 @@ def build(options: argparse.Namespace, extra: list[str], folder: Path) -> str:
              *(word for word in ours if word.startswith(COMPILER_FLAGS)), *theirs,
              "-ffp-contract=off", "-pthread", "-lm"]
     # The level is that of host code. Kernels are always optimized.
-    level = "-O2" if options.target == "threads" else "-O0"
+    level = "-O2" if options.target in ("threads", "mpi") else "-O0"
     run([options.parcc, str(options.source), "-o", str(folder / "parcc"),
          f"--target={options.target}", f"--report-file={folder / 'report.json'}",
          *(word for word in ours if not word.startswith(COMPILER_FLAGS)), "--", level, *flags])
     return serial_output(options, flags, folder)
 
 
+def compare_on_ranks(options: argparse.Namespace, want: str, folder: Path) -> list[Record]:
+    program, profile = [str(folder / "parcc"), *options.argument], folder / "profile.json"
+    alone = run(program, PARCC_FORCE="1")
+    if not want or not agree(want, alone, options.tolerance):
+        sys.exit(f"the output is empty or differs\nserial:\n{want[:2000]}\nparcc:\n{alone[:2000]}")
+    for ranks, threads in ("2", "3"), ("6", "1"), ("3", "1"):
+        got = run([*MPIRUN, ranks, *program], PARCC_FORCE="1", PARCC_NUM_THREADS=threads,
+                  PARCC_PROFILE=str(profile))
+        if got != alone:
+            sys.exit(f"the output differs\n1 rank:\n{alone[:2000]}\n{ranks} ranks:\n{got[:2000]}")
+    return [{**nest, "parallel_runs": nest["mpi_runs"]}
+            for nest in json.loads(profile.read_text())["nests"]]
+
+
 def compare(options: argparse.Namespace, want: str, folder: Path) -> list[Record]:
     """Returns the profile of the run that was forced at 3 threads."""
+    if options.target == "mpi":
+        return compare_on_ranks(options, want, folder)
     if not want:
         sys.exit("the program prints nothing, so there is nothing to compare")
     counts = ["1", "2", "7", "3"] if options.target == "threads" else ["3"]
@@ -143,7 +161,8 @@ def main() -> None:
     parser.add_argument("source", type=Path)
     parser.add_argument("--parcc", required=True)
     parser.add_argument("--references", type=Path, help="a folder for the serial outputs")
-    parser.add_argument("--target", default="threads", choices=["threads", "cuda-emu", "cuda"])
+    parser.add_argument("--target", default="threads",
+                        choices=["threads", "cuda-emu", "cuda", "mpi"])
     parser.add_argument("--tolerance", type=float, default=0.0,
                         help="the relative error allowed in numbers that are not integers")
     parser.add_argument("--argument", action="append", default=[], help="for the program")
