@@ -1,5 +1,6 @@
 #include "Arrays.h"
 #include "parcc/Analysis/Aliasing.h"
+#include "parcc/Analysis/TypicalSize.h"
 #include "parcc/IR/Print.h"
 #include "llvm/ADT/STLExtras.h"
 #include <numeric>
@@ -7,9 +8,6 @@
 namespace parcc {
 using namespace ir;
 namespace {
-
-/// What cost models take an unknown size to be.
-constexpr std::int64_t typicalSize = 1021;
 
 std::string tupleName(const Model &model, ArrayId id) {
   return model.arrays[id].name + '_' + std::to_string(id);

@@ -9,7 +9,7 @@ struct Collector {
   struct Part {
     Vector<Lattice> lattices = {};
     Vector<Range> runs = {};
-    std::size_t settled = 0; ///< so many of the runs are sorted and apart
+    std::size_t settled = 0; ///< how many runs were left when they were last joined
 
     void add(Range run);
     ByteSet take(const ByteSet &within) {
@@ -35,10 +35,14 @@ constinit Collector *collector = nullptr;
 /// An inspector names each element, and most of them many times.
 void Collector::Part::add(Range run) {
   constexpr std::size_t leastBatch = 1 << 14;
-  if (!runs.empty() && runs.back().begin <= run.begin && run.begin <= runs.back().end)
-    runs.back().end = std::max(runs.back().end, run.end);
-  else
-    runs.push_back(run);
+  // The entries of a banded matrix extend a few runs by turns.
+  constexpr std::size_t streams = 4;
+  for (Range &recent : std::span(runs).last(std::min(runs.size(), streams)))
+    if (recent.begin <= run.begin && run.begin <= recent.end) {
+      recent.end = std::max(recent.end, run.end);
+      return;
+    }
+  runs.push_back(run);
   if (runs.size() > (2 * settled) + leastBatch) {
     const ByteSet set = ByteSet::of(std::move(runs));
     runs.assign(set.begin(), set.end());
@@ -144,6 +148,8 @@ using namespace parcc::runtime::mpi;
 void parcc_ranks_touch(long array, int use, long entry, long offset, long bytes, long count0,
                        long stride0, long count1, long stride1, long count2, long stride2) {
   const Array &own = collector->arrays.all[array];
+  if (use == PARCC_LOADS && own.table < 0 && count0 == 1 && count1 == 1 && count2 == 1)
+    return collector->parts[array][0].add({own.base + offset, own.base + offset + bytes});
   const Array::Row *row = own.rowAt(entry);
   if (own.table >= 0 && !row)
     return;

@@ -59,7 +59,7 @@ void Network::countThreads() {
 
 /// Between the first and the last rank, which are likely to be the farthest apart.
 void Network::measure() {
-  constexpr int trials = 4, largeBytes = 256 << 10;
+  constexpr int trials = 3, largeBytes = 64 << 10;
   if (size == 1 || (rank != 0 && rank != size - 1))
     return;
   const int other = size - 1 - rank;

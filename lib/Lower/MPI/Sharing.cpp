@@ -1,7 +1,9 @@
 // Says where each array of a phase lies, and what travels for it.
 #include "Phases.h"
+#include "parcc/Analysis/TypicalSize.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include <cmath>
 
 namespace parcc::lowering {
 namespace {
@@ -10,51 +12,81 @@ namespace {
 struct Spread {
   std::int64_t least = INT64_MAX, greatest = INT64_MIN;
   bool moves = false, isAligned = true;
+  std::optional<std::int64_t> stride = {};
 };
 
 struct Use {
   std::vector<Spread> axes;
   std::int64_t elementBytes = 0;
-  bool isPredictable = true;
+  bool isPredictable = true, isWritten = false;
 };
 
-void widen(Spread &reach, const Access &access, const isl::aff &axis) {
-  bool moves = false;
-  for (const auto &[depth, stride] : llvm::enumerate(access.strides))
-    moves |= poly::coefficient(axis, depth) != 0 && stride != 0;
-  reach.moves |= moves;
-  // { [axis] -> [subscript] }
-  const isl::map subscripts = isl::multi_aff(axis).as_map().reverse().apply_range(access.elements);
-  for (unsigned index = 0; moves && index < subscripts.range_tuple_dim(); ++index) {
-    const isl::aff subscript = poly::coordinate(access.elements.range().space(), index);
-    const isl::set distances = subscripts.apply_range(isl::multi_aff(subscript).as_map())
-                                   .deltas()
-                                   .project_out_all_params();
-    if (const auto distance = distances.is_singleton() && !distances.is_empty()
-                                  ? poly::integerOf(distances.dim_min_val(0))
-                                  : std::nullopt) {
-      reach.least = std::min(reach.least, *distance);
-      reach.greatest = std::max(reach.greatest, *distance);
-      return;
-    }
+/// In the first iteration of all loops, at the sizes that the strides are taken at.
+double typicalValueOf(const Model &model, const Expr &value) {
+  const auto operand = [&](std::size_t index) { return typicalValueOf(model, value[index]); };
+  switch (value.op()) {
+  case Op::Constant:
+    return double(value.asInteger().value_or(0));
+  case Op::Add:
+    return operand(0) + operand(1);
+  case Op::Sub:
+    return operand(0) - operand(1);
+  case Op::Mul:
+    return operand(0) * operand(1);
+  default:
+    return std::ranges::count(model.loops, value.var(), &AffineLoop::dimension) ? 0 : typicalSize;
   }
-  reach.isAligned = false;
+}
+
+/// By how many iterations of each loop the access is ahead, as 1 and -1 for `a[i + 1][j - 1]`.
+std::vector<std::int64_t> shiftsOf(const Model &model, const Access &access) {
+  const Displacement first = displacementOf(model, access.array, access.address).value();
+  double rest = typicalValueOf(model, first.bytes) +
+                (first.entry ? typicalValueOf(model, first.entry) * typicalSize : 0);
+  std::multimap<std::int64_t, std::size_t, std::greater<>> loops;
+  for (const auto &[depth, stride] : llvm::enumerate(access.strides))
+    if (stride.value_or(0) != 0)
+      loops.emplace(std::abs(*stride), depth);
+  std::vector<std::int64_t> shifts(access.strides.size());
+  for (const auto &[stride, depth] : loops) {
+    // What is left within the least stride chooses a field.
+    const double steps = rest / double(stride);
+    shifts[depth] = std::llround(stride == loops.rbegin()->first ? std::floor(steps) : steps);
+    rest -= double(shifts[depth] * stride);
+  }
+  return shifts;
+}
+
+void widen(Spread &spread, const Model &model, const Access &access, const isl::aff &axis) {
+  const std::vector<std::int64_t> shifts = shiftsOf(model, access);
+  std::int64_t along = 0;
+  for (const auto &[depth, stride] : llvm::enumerate(access.strides))
+    if (poly::coefficient(axis, depth) != 0 && stride.value_or(0) != 0) {
+      along += *stride;
+      spread.least = std::min(spread.least, shifts[depth]);
+      spread.greatest = std::max(spread.greatest, shifts[depth]);
+    }
+  spread.moves |= along != 0;
+  spread.isAligned &= spread.stride.value_or(along) == along;
+  spread.stride = along;
 }
 
 std::string describeUse(const Phase &phase, const Use &use) {
   std::vector<std::string> cut, whole, halos;
-  for (const auto &[axis, reach] : llvm::zip(phase.axes, use.axes)) {
-    (reach.moves ? cut : whole).push_back(axis.hyperplane.name);
-    if (reach.isAligned && reach.least < reach.greatest)
-      halos.push_back(std::to_string((reach.greatest - reach.least) * use.elementBytes) +
+  for (const auto &[axis, spread] : llvm::zip(phase.axes, use.axes)) {
+    (spread.moves ? cut : whole).push_back(axis.hyperplane.name);
+    if (spread.isAligned && spread.least < spread.greatest)
+      halos.push_back(std::to_string((spread.greatest - spread.least) * use.elementBytes) +
                       " bytes for each point of a cut of " + axis.hyperplane.name);
   }
+  if (!use.isPredictable && use.isWritten)
+    return "is cut where it is written, and goes to every rank whenever it has changed";
   if (cut.empty() || !use.isPredictable)
     return "goes to every rank, in one collective whenever it has changed";
   std::string words = "is cut along " + llvm::join(cut, ", ");
   if (!whole.empty())
     words += ", in panels that all blocks of " + llvm::join(whole, ", ") + " get";
-  else if (llvm::any_of(use.axes, [](const Spread &reach) { return !reach.isAligned; }))
+  else if (llvm::any_of(use.axes, [](const Spread &spread) { return !spread.isAligned; }))
     words += ", and a rank gets what it reads of the other parts";
   if (!halos.empty())
     words += ", with a halo: whenever it has changed, one message to each neighbour, and " +
@@ -77,11 +109,12 @@ applied::RankSharing describeSharing(const Model &model, const Phase &phase,
         continue;
       Use &use = uses[access.array];
       use.axes.resize(distribution.axes);
+      use.isWritten |= access.isWrite;
       use.elementBytes = sizeOf(access.type);
       use.isPredictable &= isPredictable(model, model.statements[id], access);
-      for (const auto &[axis, reach] : llvm::zip(phase.axes, use.axes))
+      for (const auto &[axis, spread] : llvm::zip(phase.axes, use.axes))
         if (use.isPredictable)
-          widen(reach, access, axis.hyperplane.values.at(id));
+          widen(spread, model, access, axis.hyperplane.values.at(id));
     }
   for (const auto &[id, use] : uses)
     sharing.arrays.push_back(
