@@ -3,6 +3,7 @@
 `time` runs both on two ranks of one thread, in turns, and leaves parcc's choice unforced.
 `traffic` forces the ranks. Open MPI's own monitor counts all messages, also those within
 collectives, and a step is the difference between a longer and a shorter run.
+Both print a line of JSON for each result.
 """
 
 import argparse
@@ -58,7 +59,8 @@ def time(name: str, folder: Path, repeat: int) -> None:
             for _ in range(repeat)]
     demand_agreement(name, [checksum for turn in runs for checksum, _ in turn])
     twin, ours = (min(seconds for _, seconds in column) for column in zip(*runs))
-    print(f"{name:8} twin {twin:.3f} s, parcc {ours:.3f} s: {twin / ours:.2f}x", flush=True)
+    print(json.dumps({"program": name, "twin": twin, "parcc": ours,
+                      "speed": round(twin / ours, 2)}), flush=True)
 
 
 def count(program: str, ranks: int, size: int, steps: int) -> tuple[float, Traffic, float]:
@@ -77,7 +79,6 @@ def count(program: str, ranks: int, size: int, steps: int) -> tuple[float, Traff
 
 
 def traffic(name: str, folder: Path, ranks: int) -> None:
-    """Prints a line of JSON."""
     few, more = 2, 4
     record: dict[str, object] = {"program": name, "ranks": ranks}
     checksums = []

@@ -39,6 +39,15 @@ public:
     isDone = true;
   }
 
+  void gather() {
+    subtrees.clear();
+    for (const Box &box : latestBoxes())
+      for (long chunk = box[0].first; chunk <= box[0].last; ++chunk)
+        subtrees.push_back({chunk, 1});
+    decode(network().gatherOnAll(encode()));
+    isDone = true;
+  }
+
 private:
   struct Column {
     long bytes = 0;
@@ -78,13 +87,21 @@ private:
     return std::move(out.bytes);
   }
 
-  void add(const Bytes &message) {
-    Vector<Subtree> all = std::exchange(subtrees, {});
+  /// Stores their values.
+  Vector<Subtree> decode(const Bytes &message) {
+    Vector<Subtree> all;
     for (Reader in{message.data()}; in.next != message.data() + message.size();) {
       const long first = all.emplace_back(Subtree{in.takeNumber(), in.takeNumber()}).first;
       for (Column &column : std::span(columns).first(used))
         std::memcpy(&column.values[first * column.bytes], in.takeRaw(column.bytes), column.bytes);
     }
+    return all;
+  }
+
+  void add(const Bytes &message) {
+    Vector<Subtree> all = decode(message);
+    all.insert(all.end(), subtrees.begin(), subtrees.end());
+    subtrees.clear();
     std::ranges::sort(all, {}, &Subtree::first);
     for (const Subtree subtree : all)
       push(subtree);
@@ -103,6 +120,8 @@ long parcc_ranks_chunks() {
 void *parcc_ranks_slots(long chunks, long bytes) {
   return instanceOf<Reduction>().addSlots(chunks, bytes);
 }
+
+void parcc_ranks_gather() { instanceOf<Reduction>().gather(); }
 
 void parcc_ranks_reduce(parcc_callback merge, void *arguments, long) {
   instanceOf<Reduction>().reduce(merge, arguments);

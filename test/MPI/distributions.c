@@ -51,10 +51,26 @@ void gather(int n, const int *start, const int *column, const double *x, double 
 }
 
 void scan(int n, double *y) {
-  double total = 0;
-  // CHECK: :[[@LINE+1]]:3: note: on CPU threads, as 'total' depends on a running total
+  long total = 5;
+  for (int i = 0; i < n; i++) // expect: parallel
+    y[i] = total += (long)y[i];
+  y[0] = total;
+}
+
+static double work[N];
+void rotate(int n) {
+  for (int i = 0; i < n; i++) { // expect: parallel
+    for (int j = 0; j < N; j++)
+      work[j] = b[i][j] + i;
+    for (int j = 0; j < N; j++)
+      b[i][j] = work[N - 1 - j];
+  }
+}
+
+void histogram(int n, const int *column, int *counts) {
+  // CHECK: :[[@LINE+1]]:3: note: on CPU threads, as the loop sums into 'counts'
   for (int i = 0; i < n; i++)
-    y[i] = total += y[i];
+    counts[column[i] & 7]++;
 }
 
 // Its last bits depend on the order of the terms.
@@ -89,6 +105,12 @@ int main(void) {
     printf("%.17g %g\n", sum(n, x), y[n - 1]);
   }
   scan(n, y);
-  printf("%g\n", y[n - 1]);
+  printf("%.17g %.17g %.17g\n", y[0], y[n / 2], y[n - 1]);
+  scan(N * N * N, v[0][0]);
+  printf("%.17g %.17g\n", v[0][0][0], v[40][0][0]);
+  rotate(N);
+  int counts[8] = {0};
+  histogram(3 * n, column, counts);
+  printf("%g %g %d\n", work[5], sum(N * N, b[0]), counts[3]);
   free(start), free(column), free(x), free(y);
 }

@@ -6,7 +6,7 @@
 // FAILING: {{[1-9][0-9]+}} right, {{[1-9][0-9]*}} stopped
 // RUN: %parcc %s --target=cuda --report=json | FileCheck %s --check-prefix=JSON
 // JSON: "scopes": [
-// JSON: "text": "all data leaves the GPU, as which function it calls is not known"
+// JSON: "text": "all data returns to the host, as which function it calls is not known"
 // RUN: %if nvcc %{ %parcc %s -o %t.cu && %parcc --target=cuda --cflags > %t.flags %}
 // RUN: %if nvcc %{ %nvcc -Werror=all-warnings -c %t.cu -o %t.o --options-file %t.flags %}
 // Some premises test macros that nvcc may have defined by then. All must hold there too.
@@ -113,7 +113,7 @@ void unknown(int steps) {
   Vector u = ramp(), next = ramp();
   for (int t = 0; t < steps; ++t) {
     step(u, next);
-    // CHECK: :[[@LINE+1]]:5: note: in a loop: all data leaves the GPU, as which function it calls
+    // CHECK: :[[@LINE+1]]:5: note: in a loop: all data returns to the host, as which function it calls
     callback(next);
     u.swap(next);
   }

@@ -71,7 +71,7 @@ private:
 
   void noteCopy(Use use, const Note &cause) {
     const char *what = use == Use::Read ? "all results are copied to the host, as "
-                                        : "all data leaves the GPU, as ";
+                                        : "all data returns to the host, as ";
     if (!cause.message.empty())
       result.copies.emplace_back(Note{cause.place, what + cause.message}, loopDepth > 0);
   }

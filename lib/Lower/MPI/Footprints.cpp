@@ -58,6 +58,8 @@ public:
           if (isPredictable(model, model.statements[id], access) &&
               !relaxationOf(phase, access.array))
             addTo(groups, id, access);
+          else if (isShared() && relaxationOf(phase, access.array))
+            leaveWorkArray(access.array);
           else if (!inspected.contains(access.array))
             touchAll(access);
         }
@@ -113,6 +115,18 @@ private:
     (runsTogether() ? result.common : result.own)
         .push_back(Invoke{"parcc_ranks_touch_all",
                           {numberOf(model, access.array), useOf(true, access.isWrite)}});
+  }
+
+  /// The last iteration works on the array itself, and all others on copies.
+  void leaveWorkArray(ArrayId array) {
+    if (!wholeArrays.emplace(array, true).second)
+      return;
+    result.overread.insert(array);
+    result.overwritten.insert(array);
+    const Range whole = rangesOf(lowering, phase, result.own).front();
+    append(result.own,
+           when(equal(limits.front().window.last, whole.last()),
+                {Invoke{"parcc_ranks_touch_all", {numberOf(model, array), useOf(true, true)}}}));
   }
 
   void addTo(std::vector<Group> &groups, StatementId id, const Access &access) {

@@ -33,7 +33,8 @@ public:
     }
     if (distribution.kind == Kind::Root)
       runOnRoot();
-    else if (mergesScalars(model, phase))
+    else if (mergesScalars(model, phase) ||
+             std::ranges::count(phase.relaxations, Relaxation::Kind::Scan, &Relaxation::kind))
       runInChunks();
     else
       runInBoxes();
@@ -191,11 +192,11 @@ private:
     block.push_back(Invoke{"parcc_ranks_chunks", {}, least});
     const Chunking chunking = chunkingOf(team, phase, least);
     append(block, chunking.setup);
-    block.push_back(Invoke{"parcc_ranks_axis", {i64(0), chunking.chunks, i64(0), chunking.chunks}});
+
     const Partials &partials = *chunking.partials;
     RankShare &share =
         team.share.emplace(RankShare{.chunks = chunking.chunks, .partials = &partials});
-    for (const Var &var : partials.merged())
+    for (const Var &var : llvm::concat<const Var>(partials.merged(), partials.scanned()))
       block.push_back(
           Invoke{"parcc_ranks_slots",
                  {chunking.chunks, i64(sizeOf(var->type))},
@@ -203,13 +204,12 @@ private:
     const auto inBox = [&](const Block &code) {
       return chunking.forEachPiece(elementOf(asked), elementOf(asked, i64(1)), code);
     };
+    const std::size_t before = block.size();
+    block.push_back(Invoke{"parcc_ranks_axis", {i64(0), chunking.chunks, i64(0), chunking.chunks}});
     startShared(chunking.windows, inBox, true);
-    append(block, forEachOwnBox([&](const Var &box) {
-             Block code;
-             share.ownChunks = rangeIn(box, 0, code);
-             append(code, fork());
-             return code;
-           }));
+    if (!partials.scanned().empty())
+      return scan(partials, Block(block.begin() + std::ptrdiff_t(before), block.end()));
+    runOwnChunks();
     const Var pair = makeVar("pair", Type::Ptr, Type::I64);
     block.push_back(
         callBack("parcc_ranks_reduce",
@@ -217,6 +217,42 @@ private:
                      FunctionKind::Callback, "merge", "Merges the results of two chunks.", pair,
                      partials.mergeSlots(share.slots, elementOf(pair), elementOf(pair, i64(1))))));
     publish(partials, share.slots);
+  }
+
+  void runOwnChunks() {
+    append(block, forEachOwnBox([&](const Var &box) {
+             Block code;
+             team.share->ownChunks = rangeIn(box, 0, code);
+             append(code, fork());
+             return code;
+           }));
+  }
+
+  /// All ranks get the totals of all chunks, and fold them in order. The phase then starts again.
+  void scan(const Partials &partials, const Block &start) {
+    RankShare &share = team.share.value();
+    const Stmt gather = Invoke{"parcc_ranks_gather", {}};
+    share.onlyTotals = true;
+    runOwnChunks();
+    block.push_back(gather);
+    Block results;
+    for (const Var &var : partials.scanned()) {
+      const Var &slots = share.slots.at(var), home = partials.homeOf(var);
+      const Var running = define(block, var->name + "_before", elementOf(home));
+      block.push_back(repeat("chunk", i64(0), share.chunks, [&](const Var &chunk) {
+        Block code;
+        const Var total = define(code, var->name + "_total", elementOf(slots, chunk));
+        append(code, {setElement(slots, chunk, running),
+                      Assign{running, partials.fold(var, running, total)}});
+        return code;
+      }));
+      results.push_back(setElement(home, i64(0), elementOf(slots, share.chunks - i64(1))));
+    }
+    share.onlyTotals = false;
+    append(block, start);
+    runOwnChunks();
+    block.push_back(gather);
+    append(block, results);
   }
 
   /// Seldom, the results need another look at the arrays. Rank 0 then gathers those.

@@ -32,8 +32,10 @@ public:
         partials(sharesChunks() ? *team.share->partials : Partials(lowering, phase, true)),
         copied(copiedArraysOf(lowering.model, phase, team.host)),
         ranges(rangesOf(lowering, phase, block)) {
-    if (team.share)
+    if (team.share && !team.share->box.empty()) {
+      hasLastIteration = equal(team.share->box.front().last(), ranges.front().last());
       llvm::copy(team.share->box, ranges.begin());
+    }
     for (const Axis &axis : phase.axes)
       windows.push_back(makeWindow(axis));
     for (const Copied &each : copied)
@@ -49,7 +51,7 @@ public:
     cutPieces();
     reserveStorage();
     copyIn();
-    share(scans() ? scanChunk() : runChunk());
+    share(!scans() ? runChunk() : sharesChunks() ? scanSharedChunk() : scanChunk());
     if (sharesChunks())
       return block;
     if (!partials.merged().empty() || reducesArray())
@@ -82,10 +84,11 @@ private:
   std::vector<Range> ranges;
   std::vector<Window> windows;
   Var chunk = makeVar("chunk", Type::I64);
-  Expr chunks, mostChunks;            ///< the host knows the second
-  Expr rows, columns;                 ///< of pieces, if two axes are shared
-  Expr layers = i64(1);               ///< of each of those, along a third
-  std::unordered_map<Var, Var> slots; ///< a value for each chunk
+  Expr chunks, mostChunks;               ///< the host knows the second
+  Expr rows, columns;                    ///< of pieces, if two axes are shared
+  Expr layers = i64(1);                  ///< of each of those, along a third
+  std::unordered_map<Var, Var> slots;    ///< a value for each chunk
+  Expr hasLastIteration = boolean(true); ///< of all ranks
   std::vector<Var> copies;
   /// For the arrays that stay as they are until the sum of their copies is seen to be finite.
   std::unordered_map<const Copied *, Block> sumsInOrder;
@@ -241,9 +244,10 @@ private:
     Substitution pointers;
     for (const auto &[each, storage] : llvm::zip(copied, copies)) {
       const Relaxation &relaxation = each.relaxation;
-      const Expr usesOriginal = relaxation.fold        ? less(chunk, chunksInPlace(each))
-                                : relaxation.keepsLast ? equal(chunk, chunks - i64(1))
-                                                       : boolean(false);
+      const Expr usesOriginal = relaxation.fold ? less(chunk, chunksInPlace(each))
+                                : relaxation.keepsLast
+                                    ? both(hasLastIteration, equal(chunk, chunks - i64(1)))
+                                    : boolean(false);
       const Expr index = relaxation.fold ? chunk - chunksInPlace(each) : Expr(team.rank);
       pointers[each.pointer()] =
           select(usesOriginal, each.pointer(), each.pointerTo(each.baseOf(storage, index)));
@@ -324,6 +328,31 @@ private:
     return code;
   }
 
+  /// No chunk needs the total of the last.
+  Block totalChunk(const std::unordered_map<Var, Var> &running) {
+    const std::string comment =
+        "What a piece of " + describe(lowering.model, phase) + " adds to its running values.";
+    return when(negation(equal(chunk, chunks - i64(1))),
+                runPieces("total", comment, partials.scanned(), running, chunk,
+                          [&](StatementId id) { return partials.sliceOf(id); }));
+  }
+
+  Block scanSharedChunk() {
+    const bool onlyTotals = team.share->onlyTotals;
+    Block code, results;
+    std::unordered_map<Var, Var> running;
+    for (const Var &var : partials.scanned()) {
+      const Var own = running[var] = allocate(code, var->name + "_running", var->type, 1);
+      code.push_back(setElement(own, i64(0),
+                                onlyTotals ? partials.startOf(var, boolean(false))
+                                           : elementOf(slots[var], chunk)));
+      results.push_back(setElement(slots[var], chunk, elementOf(own)));
+    }
+    append(code, onlyTotals ? totalChunk(running) : runChunk(running));
+    append(code, results);
+    return code;
+  }
+
   /// Totals the chunk, passes the running values on to the next one, and only then runs it.
   Block scanChunk() {
     Block code, passing, results;
@@ -339,12 +368,7 @@ private:
                        setElement(own, i64(0), before)});
       results.push_back(setElement(partials.homeOf(var), i64(0), elementOf(own)));
     }
-    append(code,
-           when(negation(isLast), runPieces("total",
-                                            "What a piece of " + describe(lowering.model, phase) +
-                                                " adds to its running values.",
-                                            partials.scanned(), running, chunk,
-                                            [&](StatementId id) { return partials.sliceOf(id); })));
+    append(code, totalChunk(running));
     append(code, when(negation(isFirst), {team.await((chunk - i64(1)) % team.size, chunk)}));
     append(code, passing);
     code.push_back(team.post(chunk + i64(1)));

@@ -11,11 +11,14 @@ namespace parcc::lowering {
 struct RankShare {
   /// Of the first axes, in the place of all their values.
   std::vector<Range> box = {};
-  /// If the phase merges scalars: the chunks of all ranks, and this rank's among them.
+  /// If the phase merges or scans scalars: the chunks of all ranks, and this rank's among them.
   Expr chunks = {};
   Range ownChunks = {};
   const Partials *partials = nullptr;
   Partials::Slots slots = {};
+  /// The first pass of a scan leaves each chunk's total in its slot. The second finds the value
+  /// before the chunk there, and leaves the one after it.
+  bool onlyTotals = false;
 };
 
 struct Team {
@@ -62,10 +65,10 @@ Block withNeeded(const Block &assignments, Block code);
 
 Block lowerPhase(Team &team, const Phase &phase);
 Block lowerForall(Team &team, const Phase &phase);
-/// What the ranks need to know of a parallel loop that merges scalars, before any runs it.
+/// What the ranks need to know of a parallel loop that merges or scans scalars, before any runs it.
 struct Chunking {
   Block setup;
-  Expr chunks; ///< a power of two, which `least` bounds only where the results do not depend on it
+  Expr chunks; ///< `least`, unless the results depend on it
   /// Sets the windows to each piece of the chunks from `first` to `last`, and runs the code.
   std::function<Block(const Expr &first, const Expr &last, const Block &code)> forEachPiece;
   std::vector<Window> windows;

@@ -23,20 +23,25 @@ bool anyAccess(const Model &model, const Phase &phase,
   });
 }
 
-std::string findObstacleIn(const Model &model, const Relaxation &relaxation) {
+std::string findObstacleIn(const Model &model, const Phase &phase, const Relaxation &relaxation) {
   const Array &array = model.arrays[relaxation.array];
   const std::string name = quotedName(array.name);
   if (!relaxation.readsAhead.empty())
     return "a rank would read elements that the loop may skip";
-  if (relaxation.kind == Relaxation::Kind::Scan || relaxation.kind == Relaxation::Kind::Compaction)
-    return name + " depends on a running total";
+  if (relaxation.kind == Relaxation::Kind::Compaction)
+    return "where " + name + " is written depends on a running total";
+  if (relaxation.kind == Relaxation::Kind::Scan && mergesScalars(model, phase))
+    return "the loop has further results beside the running total " + name;
   if (relaxation.kind == Relaxation::Kind::Vouched)
     return "which elements of " + name + " a rank would write is not known";
   if (array.kind == Array::Kind::Scalar)
     return "";
   if (relaxation.kind != Relaxation::Kind::Private)
     return "the loop sums into " + name;
-  return relaxation.keepsLast || relaxation.copiesIn || array.rows
+  // The rank with the last iteration takes over all of a work array that is used afterwards.
+  const bool canKeepLast =
+      !array.rows && (array.kind == Array::Kind::Local || array.span->isWithinObject);
+  return relaxation.copiesIn || array.rows || (relaxation.keepsLast && !canKeepLast)
              ? "the work array " + name + " is also used outside the loop"
              : "";
 }
@@ -44,7 +49,7 @@ std::string findObstacleIn(const Model &model, const Relaxation &relaxation) {
 /// A rank must know exactly which bytes become its own.
 std::string findObstacle(const Model &model, const Phase &phase) {
   for (const Relaxation &relaxation : phase.relaxations)
-    if (std::string obstacle = findObstacleIn(model, relaxation); !obstacle.empty())
+    if (std::string obstacle = findObstacleIn(model, phase, relaxation); !obstacle.empty())
       return obstacle;
   std::string obstacle;
   anyAccess(model, phase, [&](StatementId id, const Access &access) {
@@ -110,7 +115,11 @@ Distribution distributionOf(const Dependences &dependences, const Phase &phase) 
   });
   if ((phase.load != Phase::Load::Even && !gathers) || shrinksWithSteps(model, phase))
     return {Kind::Cyclic, 1};
-  return {Kind::Block, mergesScalars(model, phase) ? 1 : countParallelAxes(dependences, phase)};
+  const bool needsOrder =
+      mergesScalars(model, phase) || llvm::any_of(phase.relaxations, [](const Relaxation &each) {
+        return each.keepsLast || each.kind == Relaxation::Kind::Scan;
+      });
+  return {Kind::Block, needsOrder ? 1 : countParallelAxes(dependences, phase)};
 }
 
 } // namespace

@@ -82,6 +82,8 @@ void *parcc_ranks_slots(long, long);
 /* (merge): after the phase, merges all ranks' slots in a binary tree, and leaves the result in the
  * first of each rank. The callback gets the left and the right slot. */
 void parcc_ranks_reduce(parcc_callback, void *, long);
+/* After the phase, gives every rank the slots of all chunks. */
+void parcc_ranks_gather(void);
 
 #ifdef __cplusplus
 }
