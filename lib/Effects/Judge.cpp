@@ -472,7 +472,7 @@ private:
 
 } // namespace
 
-Refusable<Forall> judge(const Body &body, const Context &context) {
+Refusable<Forall> judge(const Body &body, const Context &context) try {
   if (!body.marker || (context.facts && !context.facts->summaries().contains(
                                             cast<Instruction>(body.marker)->getFunction())))
     return Refusal{Reason::Unprofitable, {}, "the program never runs it"};
@@ -486,6 +486,8 @@ Refusable<Forall> judge(const Body &body, const Context &context) {
   Judge second(body, context, Callers::FromMain);
   judgement = second.run();
   return judgement ? judgement : second.sliceOrExplain(judgement.refusal());
+} catch (const Polynomial::TooLarge &) {
+  return Refusal{Reason::Limit, {}, "a bound or a subscript is too large to reason about"};
 }
 
 } // namespace parcc::effects

@@ -124,7 +124,8 @@ Rows HostView::withNeighbours(Range element) {
 
 bool HostView::areGuardsTooCostly() {
   constexpr std::size_t bytesPerGuard = 16, guardsPerTest = 1 << 16;
-  return ++guards % guardsPerTest == 0 && guards * bytesPerGuard > shared.bytes();
+  ++guards;
+  return guards % guardsPerTest == 0 && guards * bytesPerGuard > shared.bytes();
 }
 
 void HostView::finishCall() {

@@ -3,6 +3,7 @@
 #include "Job.h"
 #include "Commands.h"
 #include "Network.h"
+#include "Shadowing.h"
 #include "threads/Environment.h"
 #include "threads/Pool.h"
 #include <atomic>
@@ -78,10 +79,31 @@ void stop() {
   }
 }
 
-__attribute__((constructor(101))) void start() {
+/// Each rank finds this out alike, and none starts MPI.
+void leaveToRoot(const char *name) {
+  for (const char *variable : std::span(launchVariables).subspan(1))
+    if (const char *rank = std::getenv(variable); rank && std::strcmp(rank, "0") != 0)
+      __real__exit(0);
+  warn("parcc: running on rank 0 alone, as MPI would take the program's '%s' for the C library's; "
+       "rename it, or make it static\n",
+       name);
+  for (const char *variable : launchVariables)
+    unsetenv(variable);
+}
+
+/// MPI's threads would outlive a `main` that ends with `pthread_exit`.
+void stopAtEndOfThread() {
+  pthread_key_t key = {};
+  if (pthread_key_create(&key, [](void *) { stop(); }) == 0)
+    pthread_setspecific(key, &exitStatus);
+}
+
+void start() {
   if (!isLaunched() || !isInExecutable())
     return;
   const ErrnoKeeper keeper;
+  if (const char *name = findShadowedName())
+    return leaveToRoot(name);
   const unsigned long code = listModules();
   const long threadsBefore = countThreads();
   startMpi();
@@ -103,7 +125,11 @@ __attribute__((constructor(101))) void start() {
   pthread_atfork(nullptr, nullptr, [] { status = Status::Alone; });
   on_exit([](int value, void *) { exitStatus = value; }, nullptr);
   std::at_quick_exit(stop);
+  stopAtEndOfThread();
 }
+
+/// Before 101, which is the first priority that a program may use.
+[[gnu::used, gnu::section(".init_array.00100")]] constinit void (*starter)() = start;
 
 /// After the program's destructors, which may have nests, and before the profile is written.
 __attribute__((destructor(102))) void finish() {

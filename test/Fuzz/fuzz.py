@@ -25,8 +25,10 @@ from vectors import Vectors
 
 FLAGS = ["-O1", "-w", "-ffp-contract=off"]
 # For each target: the ways to run a program, and the profile's count of the runs on the target.
-WAYS = {"threads": [([], threads) for threads in "1237"], "cuda-emu": [([], "1")],
-        "mpi": [([*MPIRUN, ranks], threads) for ranks, threads in ("22", "31", "61")]}
+WAYS: dict[str, list[tuple[list[str], str]]] = {
+    "threads": [([], threads) for threads in "1237"], "cuda-emu": [([], "1")],
+    "mpi": [([*MPIRUN, ranks], threads)
+            for ranks, threads in [("2", "2"), ("3", "1"), ("6", "1")]]}
 RUNS = {"threads": "parallel_runs", "cuda-emu": "gpu_runs", "mpi": "mpi_runs"}
 
 

@@ -1,4 +1,4 @@
-#include <signal.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +15,13 @@ static long work(int divisor) {
   return total;
 }
 
+#ifdef SHADOW
+double stat[9];
+int send(int value) { return value; }
+#endif
+
+__attribute__((constructor(101))) static void begin(void) { fputs("begins\n", stderr); }
+
 int main(int argc, char **argv) {
   const char *how = argv[1];
   printf("%ld\n", work(strcmp(how, "divide") != 0));
@@ -23,6 +30,8 @@ int main(int argc, char **argv) {
     exit(7);
   if (!strcmp(how, "_exit"))
     _exit(0);
+  if (!strcmp(how, "pthread_exit"))
+    pthread_exit(0);
   if (!strcmp(how, "abort"))
     abort();
   if (!strcmp(how, "child")) {
