@@ -1,4 +1,5 @@
 #include "ByteSet.h"
+#include <functional>
 #include <tuple>
 
 namespace parcc::runtime::mpi {
@@ -24,14 +25,47 @@ void expand(const Lattice &lattice, std::size_t level, Address first, const Byte
       expand(lattice, level - 1, first + (index * outer.stride), within, runs);
 }
 
-/// Makes `lattice` the union of both, if that is a lattice too, as for the points of a stencil.
-bool absorb(Lattice &lattice, const Lattice &later) {
-  const Address distance = later.first - lattice.first;
-  if (lattice.dimensions != later.dimensions || distance > lattice.width)
-    return false;
-  lattice.width = std::max(lattice.width, distance + later.width);
-  lattice.normalize();
-  return true;
+/// Sorts the lattices by kind and then by address. `absorb` may widen one by the next of its kind.
+template <class Kind, class Absorb>
+void join(Vector<Lattice> &lattices, Kind kindOf, Absorb absorb) {
+  std::ranges::sort(lattices, {},
+                    [&](const Lattice &each) { return std::pair(kindOf(each), each.first); });
+  Vector<Lattice> joined;
+  for (const Lattice &next : lattices)
+    if (joined.empty() || kindOf(joined.back()) != kindOf(next) || !absorb(joined.back(), next))
+      joined.push_back(next);
+  lattices = std::move(joined);
+}
+
+/// Those that differ only in their part of one dimension, as the rows of a triangle may.
+void joinAlong(Vector<Lattice> &lattices, std::size_t level) {
+  const auto kindOf = [&](Lattice each) {
+    Dimension &along = each.dimensions[level];
+    along.count = 0;
+    return std::tuple(each.width, each.dimensions,
+                      along.stride ? each.first % along.stride : each.first);
+  };
+  join(lattices, kindOf, [&](Lattice &lattice, const Lattice &next) {
+    Dimension &along = lattice.dimensions[level];
+    const Address steps = along.stride ? (next.first - lattice.first) / along.stride : 0;
+    if (steps > along.count)
+      return false;
+    along.count = std::max(along.count, steps + next.dimensions[level].count);
+    return true;
+  });
+}
+
+/// Those whose runs touch, as for the fields of a struct.
+void joinRuns(Vector<Lattice> &lattices) {
+  join(lattices, std::mem_fn(&Lattice::dimensions), [](Lattice &lattice, const Lattice &next) {
+    const Address distance = next.first - lattice.first;
+    if (distance > lattice.width)
+      return false;
+    lattice.width = std::max(lattice.width, distance + next.width);
+    return true;
+  });
+  for (Lattice &lattice : lattices)
+    lattice.normalize();
 }
 
 } // namespace
@@ -145,16 +179,20 @@ Range Lattice::hull() const { return {first, first + extentOf(*this, dimensions.
 
 ByteSet unite(Vector<Lattice> lattices, const ByteSet &within) {
   std::erase_if(lattices, [&](const Lattice &each) { return !within.overlaps(each.hull()); });
-  std::ranges::sort(lattices, {},
-                    [](const Lattice &each) { return std::tie(each.dimensions, each.first); });
-  Vector<Range> runs;
-  for (auto next = lattices.begin(); next != lattices.end();) {
-    Lattice lattice = *next++;
-    while (next != lattices.end() && next->first >= lattice.first && absorb(lattice, *next))
-      ++next;
+  for (std::size_t level = 0; level < Lattice().dimensions.size(); ++level)
+    joinAlong(lattices, level);
+  joinRuns(lattices);
+  // Each is in order already, so they are merged in pairs, and not sorted.
+  Vector<ByteSet> sets;
+  for (const Lattice &lattice : lattices) {
+    Vector<Range> runs;
     expand(lattice, lattice.dimensions.size(), lattice.first, within, runs);
+    sets.push_back(ByteSet::of(std::move(runs)));
   }
-  return ByteSet::of(std::move(runs)) & within;
+  for (std::size_t apart = 1; apart < sets.size(); apart *= 2)
+    for (std::size_t left = 0; left + apart < sets.size(); left += 2 * apart)
+      sets[left] = sets[left] | std::exchange(sets[left + apart], {});
+  return sets.empty() ? ByteSet() : sets.front() & within;
 }
 
 Vector<Lattice> latticesOf(const ByteSet &set) {

@@ -15,8 +15,8 @@ namespace {
 constexpr double secondsPerCycle = 1 / 3e9;
 /// The runtime's own time for an exchange that it has planned before.
 constexpr double secondsPerExchange = 3e-6;
-/// A loss is tolerated up to this, and then keeps the ranks idle for so many times as long.
-constexpr double toleratedLoss = 20e-3, distrust = 16;
+/// A loss keeps the ranks idle for so many times as long.
+constexpr double distrust = 16;
 /// An earlier gain excuses a later loss only up to this many seconds.
 constexpr double greatestBalance = 1;
 
@@ -68,8 +68,12 @@ void Choice::book(double seconds) {
   balance = std::min(balance + seconds, greatestBalance);
   if (balance >= 0)
     credit = 0;
-  if (balance < -toleratedLoss - std::min(credit, greatestBalance))
-    sentence = -distrust * std::exchange(balance, 0), credit = 0;
+  if (balance < -toleratedLoss - std::min(credit, greatestBalance)) {
+    sentence = -distrust * std::exchange(balance, 0);
+    credit = 0;
+    // The loss may have come from the first steps alone, so the next try lasts longer.
+    toleratedLoss *= 2;
+  }
 }
 
 } // namespace parcc::runtime::mpi

@@ -23,7 +23,7 @@ public:
   void book(double seconds);
 
 private:
-  double balance = 0;
+  double balance = 0, toleratedLoss = 50e-3;
   double credit = 0;   ///< what moving the data was expected to cost
   double sentence = 0; ///< the seconds of work that rank 0 does alone before the next try
 };
