@@ -142,7 +142,7 @@ private:
     // A store that may not happen leaves the old value, which its rank must then have.
     (known == groups.end() ? groups.emplace_back(own) : *known)
         .touches.push_back({access.array, !access.isWrite || !access.isCertain, access.isWrite,
-                            first, sizeOf(access.type)});
+                            first, i64(sizeOf(access.type))});
     if (isShared() && !isCovered(model, phase, id, access)) {
       result.overread.insert(access.array);
       if (access.isWrite)
@@ -275,7 +275,7 @@ Expr numberOf(const Model &model, ArrayId array) {
 Stmt writeTouch(const Model &model, const Touch &touch) {
   std::vector<Expr> arguments = {numberOf(model, touch.array), useOf(touch.reads, touch.writes),
                                  touch.first.entry ? touch.first.entry : i64(0), touch.first.bytes,
-                                 i64(touch.bytes)};
+                                 touch.bytes};
   std::vector<Touch::Dimension> dimensions = touch.dimensions;
   dimensions.resize(Touch::mostDimensions, {i64(1), i64(0)});
   for (const auto &[count, stride] : dimensions)

@@ -15,7 +15,7 @@ struct Touch {
   ArrayId array;
   bool reads, writes;
   Displacement first;
-  std::int64_t bytes;
+  Expr bytes;
   struct Dimension {
     Expr count, stride;
   };

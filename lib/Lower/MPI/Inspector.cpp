@@ -30,13 +30,7 @@ public:
     const Block slice = sliceFor(marked, markers);
     if (!isComplete || !readsOnlyConstants(slice))
       return std::nullopt;
-    result.code = rewriteStmts(slice, [&](const Stmt &stmt) -> Block {
-      if (!markers.contains(targetOf(stmt)))
-        return {stmt};
-      Touch touch = touches.at(targetOf(stmt));
-      touch.first = {stmt.as<Assign>()->value};
-      return {writeTouch(model, touch)};
-    });
+    result.code = touchInRuns(slice);
     return result;
   }
 
@@ -49,6 +43,27 @@ private:
   VarSet markers;
   std::unordered_map<Var, Touch> touches;
   bool isComplete = true;
+
+  /// A load that goes on where it ended last time only extends a run, and needs no call.
+  Block touchInRuns(const Block &slice) const {
+    Block block, flushes;
+    const Block code = rewriteStmts(slice, [&](const Stmt &stmt) -> Block {
+      const Var marker = targetOf(stmt);
+      if (!markers.contains(marker))
+        return {stmt};
+      const Touch &load = touches.at(marker);
+      const Var begin = define(block, "run_begin", i64(0)), end = define(block, "run_end", i64(0));
+      const Stmt flush =
+          If{less(begin, end),
+             {writeTouch(model, {load.array, true, false, {begin}, Expr(end) - begin})}};
+      flushes.push_back(flush);
+      return {stmt, If{unequal(marker, end), {flush, Assign{begin, marker}}},
+              Assign{end, marker + load.bytes}};
+    });
+    append(block, code);
+    append(block, flushes);
+    return block;
+  }
 
   Block mark(const Block &body) {
     return rewriteStmts(body, [&](const Stmt &stmt) {
@@ -86,7 +101,7 @@ private:
     if (first) {
       const Var marker = define(block, "offset", first->bytes);
       markers.insert(marker);
-      touches.emplace(marker, Touch{*array, true, false, *first, sizeOf(expr.type())});
+      touches.emplace(marker, Touch{*array, true, false, *first, i64(sizeOf(expr.type()))});
     }
     return block;
   }
