@@ -24,7 +24,7 @@ lint() {
           --cache-dir build/mypy
       ;;
     shell)
-      find .ci bench test tools '(' -name '*.sh' -o -path .ci/run ')' -print0 | xargs -0 shellcheck
+      find .ci bench examples test tools '(' -name '*.sh' -o -path .ci/run ')' -print0 | xargs -0 shellcheck
       ;;
     *) return 1 ;;
   esac

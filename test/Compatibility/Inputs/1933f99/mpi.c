@@ -1,0 +1,108 @@
+// Each kind of distribution runs across the ranks, and the report says what it is.
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { N = 61 };
+static double u[N][N][N], v[N][N][N], a[N][N], b[N][N], c[N][N];
+static int table[N][N];
+
+void stencil(int n) {
+  for (int i = 1; i < n - 1; i++)
+    for (int j = 1; j < n - 1; j++)
+      for (int k = 2; k < n - 1; k++)
+        v[i][j][k] = u[i - 1][j][k] + u[i + 1][j][k] + u[i][j - 1][k] - u[i][j][k - 2];
+}
+
+void product(int n) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) {
+      c[i][j] = 0;
+      for (int k = 0; k < n; k++)
+        c[i][j] += a[i][k] * b[k][j];
+    }
+}
+
+void triangle(int n) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j <= i; j++)
+      a[i][j] = c[j][i] / 7;
+}
+
+void wavefront(int n) {
+  for (int i = 1; i < n; i++)
+    for (int j = 1; j < n; j++)
+      table[i][j] = (table[i - 1][j] + 3 * table[i][j - 1] + table[i - 1][j - 1] + i) % 1009;
+}
+
+void gather(int n, const int *start, const int *column, const double *x, double *y) {
+  for (int i = 0; i < n; i++) {
+    double sum = 0;
+    for (int k = start[i]; k < start[i + 1]; k++)
+      sum += x[column[k]];
+    y[i] = sum;
+  }
+}
+
+void scan(int n, double *y) {
+  long total = 5;
+  for (int i = 0; i < n; i++)
+    y[i] = total += (long)y[i];
+  y[0] = total;
+}
+
+static double work[N];
+void rotate(int n) {
+  for (int i = 0; i < n; i++) {
+    for (int j = 0; j < N; j++)
+      work[j] = b[i][j] + i;
+    for (int j = 0; j < N; j++)
+      b[i][j] = work[N - 1 - j];
+  }
+}
+
+void histogram(int n, const int *column, int *counts) {
+  for (int i = 0; i < n; i++)
+    counts[column[i] & 7]++;
+}
+
+// Its last bits depend on the order of the terms.
+double sum(int n, const double *x) {
+  double total = 0;
+  for (int i = 0; i < n; i++)
+    total += x[i] / (i + 3);
+  return total;
+}
+
+int main(void) {
+  for (int i = 0; i < N * N * N; i++)
+    u[i / N / N][i / N % N][i % N] = i % 13;
+  for (int i = 0; i < N * N; i++)
+    a[i / N][i % N] = i % 7, b[i / N][i % N] = i % 5, table[i / N][i % N] = i % 3;
+  stencil(N), product(N), triangle(N), wavefront(N);
+  printf("%.17g %.17g %d\n", sum(N * N * N, v[0][0]), sum(N * N, a[0]), table[N - 1][N - 1]);
+
+  const int n = 3000;
+  int *start = malloc((n + 1) * sizeof(int)), *column = malloc(3 * n * sizeof(int));
+  double *x = malloc(n * sizeof(double)), *y = malloc(n * sizeof(double));
+  start[0] = 0;
+  for (int i = 0; i < n; i++)
+    start[i + 1] = 3 * i + 3, x[i] = i % 11;
+  for (int k = 0; k < 3 * n; k++)
+    column[k] = (k / 3 + k % 3) % n;
+  // An index that changes must be inspected again.
+  for (int round = 0; round < 3; round++) {
+    gather(n, start, column, x, y);
+    gather(n, start, column, y, x);
+    column[3 * n - 1 - round] = 700 + round;
+    printf("%.17g %g\n", sum(n, x), y[n - 1]);
+  }
+  scan(n, y);
+  printf("%.17g %.17g %.17g\n", y[0], y[n / 2], y[n - 1]);
+  scan(N * N * N, v[0][0]);
+  printf("%.17g %.17g\n", v[0][0][0], v[40][0][0]);
+  rotate(N);
+  int counts[8] = {0};
+  histogram(3 * n, column, counts);
+  printf("%g %g %d\n", work[5], sum(N * N, b[0]), counts[3]);
+  free(start), free(column), free(x), free(y);
+}
