@@ -129,7 +129,7 @@ void start() {
 }
 
 /// Before 101, which is the first priority that a program may use.
-[[gnu::used, gnu::section(".init_array.00100")]] constinit void (*starter)() = start;
+[[gnu::used, gnu::section(".init_array.00100")]] auto *starter = start;
 
 /// After the program's destructors, which may have nests, and before the profile is written.
 __attribute__((destructor(102))) void finish() {
