@@ -69,6 +69,13 @@ std::vector<Range> rangesOf(const Lowering &lowering, const Phase &phase, Block 
   return ranges;
 }
 
+Range rangeInNestOf(const Lowering &lowering, const Phase &phase, const Axis &axis) {
+  const poly::Bounds bounds = boundsOf(
+      phase, axis.hyperplane, [&](StatementId id) { return lowering.model.statements[id].domain; });
+  const Expr first = lowering.symbols.toExpr(bounds.first);
+  return {first, lowering.symbols.toExpr(bounds.last) - first + i64(1)};
+}
+
 std::vector<Expr> coordinatesOf(Expr point, const std::vector<Range> &box) {
   std::vector<Expr> values(box.size());
   for (std::size_t index = box.size(); index-- > 0;) {

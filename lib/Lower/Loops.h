@@ -21,6 +21,9 @@ Expr hasInstances(const Lowering &lowering, const Phase &phase);
 /// Right only if it has.
 std::vector<Range> rangesOf(const Lowering &lowering, const Phase &phase, Block &block);
 
+/// Over all runs of the phase.
+Range rangeInNestOf(const Lowering &lowering, const Phase &phase, const Axis &axis);
+
 /// A part of an axis's range, never empty. It is one value if both ends are one variable.
 struct Window {
   Var first, last;

@@ -20,6 +20,15 @@ void storeChanges(Range to, const char *from) {
   }
 }
 
+/// In parts that each lie in one window. Two arrays may touch at the border of theirs.
+template <class Visit> void forEachPart(const ByteSet &set, Visit visit) {
+  for (Range range : set)
+    for (Address end = 0; !range.isEmpty(); range.begin = end) {
+      end = std::min(range.end, (range.begin / windowUnit + 1) * windowUnit);
+      visit(Range{range.begin, end});
+    }
+}
+
 } // namespace
 
 void Storage::reserve(Range range) {
@@ -73,26 +82,19 @@ void Storage::release(Range range) const {
 void Storage::pack(const ByteSet &set, Writer &out) const {
   out.putSet(set);
   out.bytes.reserve(out.bytes.size() + set.bytes());
-  for (Range range : set)
-    // Two arrays may touch at the border of their windows.
-    for (Address end = 0; !range.isEmpty(); range.begin = end) {
-      end = std::min(range.end, (range.begin / windowUnit + 1) * windowUnit);
-      out.putRaw(at(range.begin), end - range.begin);
-    }
+  forEachPart(set, [&](Range part) { out.putRaw(at(part.begin), part.size()); });
 }
 
 std::size_t Storage::unpack(Reader &in) const {
   const ByteSet set = in.takeSet();
   const bool isRoot = network().rank == 0;
-  for (Range range : set)
-    for (Address end = 0; !range.isEmpty(); range.begin = end) {
-      end = std::min(range.end, (range.begin / windowUnit + 1) * windowUnit);
-      const char *data = in.takeRaw(end - range.begin);
-      if (isRoot)
-        storeChanges({range.begin, end}, data);
-      else
-        std::memcpy(at(range.begin), data, end - range.begin);
-    }
+  forEachPart(set, [&](Range part) {
+    const char *data = in.takeRaw(part.size());
+    if (isRoot)
+      storeChanges(part, data);
+    else
+      std::memcpy(at(part.begin), data, part.size());
+  });
   return set.bytes();
 }
 

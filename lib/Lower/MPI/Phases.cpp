@@ -150,26 +150,16 @@ private:
       block.push_back(Invoke{"parcc_ranks_share_scalars", {}});
   }
 
-  /// Blocks are cut from this, so that they stay in place while the steps move the axis's ends.
-  Range rangeInNest(const Axis &axis) const {
-    std::optional<isl::set> values;
-    for (const StatementId id : phase.statements) {
-      const isl::set own =
-          model.statements[id].domain.apply(isl::multi_aff(axis.hyperplane.values.at(id)).as_map());
-      values = values ? values->unite(own).coalesce() : own;
-    }
-    const poly::Bounds bounds = poly::boundsOf(values.value());
-    const Expr first = lowering.symbols.toExpr(bounds.first);
-    return {first, lowering.symbols.toExpr(bounds.last) - first + i64(1)};
-  }
-
   void runInBoxes() {
     const std::vector<Range> ranges = rangesOf(lowering, phase, block);
     std::vector<Window> windows;
     Block unpacking;
     for (std::int64_t index = 0; index < distribution.axes; ++index) {
       const Range &now = ranges[index];
-      const Range ever = distribution.kind == Kind::Cyclic ? rangeInNest(phase.axes[index]) : now;
+      // Blocks stay in place while the steps move the ends of the axis.
+      const Range ever = distribution.kind == Kind::Cyclic
+                             ? rangeInNestOf(lowering, phase, phase.axes[index])
+                             : now;
       block.push_back(Invoke{"parcc_ranks_axis", {now.first, now.count, ever.first, ever.count}});
       const Window &window = windows.emplace_back(makeWindow(phase.axes[index]));
       append(unpacking, {Assign{window.first, elementOf(asked, i64(2 * index))},

@@ -377,13 +377,19 @@ private:
     return code;
   }
 
+  /// Runs the code for each number below `count` that this thread gets.
+  void claimEach(const Expr &count, const Var &claimed, Block code) {
+    const Invoke claim{"parcc_claim", {team.handle, count}, claimed};
+    code.push_back(claim);
+    append(block, {claim, repeatWhile(atMost(i64(0), claimed), code)});
+  }
+
   void share(Block code) {
     if (sharesChunks()) {
       const Range &own = team.share->ownChunks;
-      const Invoke claim{"parcc_claim", {team.handle, own.count}, makeVar("claimed", Type::I64)};
-      code.insert(code.begin(), Assign{chunk, own.first + claim.result});
-      code.push_back(claim);
-      append(block, {claim, repeatWhile(atMost(i64(0), claim.result), code)});
+      const Var claimed = makeVar("claimed", Type::I64);
+      code.insert(code.begin(), Assign{chunk, own.first + claimed});
+      claimEach(own.count, claimed, code);
     } else if (scans()) {
       code.push_back(Assign{chunk, Expr(chunk) + team.size});
       append(block, {Assign{chunk, team.rank}, repeatWhile(less(chunk, chunks), code),
@@ -391,12 +397,10 @@ private:
     } else if (isDynamic()) {
       // The heaviest chunks go first, unless a work array must see the iterations in order.
       const bool descends = phase.load == Phase::Load::Rising && copied.empty();
-      const Invoke claim{
-          "parcc_claim", {team.handle, chunks}, descends ? makeVar("claimed", Type::I64) : chunk};
+      const Var claimed = descends ? makeVar("claimed", Type::I64) : chunk;
       if (descends)
-        code.insert(code.begin(), Assign{chunk, chunks - i64(1) - claim.result});
-      code.push_back(claim);
-      append(block, {claim, repeatWhile(atMost(i64(0), claim.result), code)});
+        code.insert(code.begin(), Assign{chunk, chunks - i64(1) - claimed});
+      claimEach(chunks, claimed, code);
     } else if (chunks == Expr(team.size)) {
       append(block, substitute(code, {{chunk, team.rank}}));
     } else {

@@ -1,6 +1,5 @@
+#include "../Copies.h"
 #include "Kernels.h"
-#include "parcc/Transform/Pieces.h"
-#include "parcc/Transform/Stores.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringRef.h"
 
@@ -35,25 +34,11 @@ std::optional<Refusal> findUnsupported(const Model &model, FloatMode mode) {
                          : std::optional(Refusal{Reason::Target, model.region.place, problem});
 }
 
-std::optional<Refusal> findUncopyable(const Model &model) {
-  for (const auto &[id, array] : llvm::enumerate(model.arrays)) {
-    const Access *access = firstUseOf(model, id);
-    if (const std::string why = access && array.rows ? findObstacleToRows(model, id) : "";
-        !why.empty())
-      return Refusal{Reason::Target, access->where.place, why};
-    if (access && !array.rows && !array.span)
-      return Refusal{Reason::Target, access->where.place,
-                     "how much of '" + array.name +
-                         "' to copy to the GPU is not known before the loop runs"};
-  }
-  return std::nullopt;
-}
-
 } // namespace
 
 std::optional<Refusal> findGpuObstacle(const Model &model, FloatMode mode) {
   const std::optional<Refusal> refusal = findUnsupported(model, mode);
-  return refusal ? refusal : findUncopyable(model);
+  return refusal ? refusal : findUncopyable(model, "the GPU");
 }
 
 } // namespace parcc

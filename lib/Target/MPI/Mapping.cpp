@@ -1,8 +1,8 @@
 // Each rank runs its part of a phase on threads, so the plans are those of the threads target, less
 // the ones that ranks cannot share.
+#include "../Copies.h"
 #include "../Problem.h"
 #include "Distribution.h"
-#include "parcc/Transform/Pieces.h"
 #include "parcc/Transform/Stores.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -63,17 +63,7 @@ public:
   std::optional<Refusal> findObstacle(const Model &model, FloatMode) const override {
     if (hasUncheckedArrays(model))
       return Refusal{Reason::Target, model.region.place, "its arrays may overlap one another"};
-    for (const auto &[id, array] : llvm::enumerate(model.arrays)) {
-      const Access *access = firstUseOf(model, id);
-      if (const std::string why = access && array.rows ? findObstacleToRows(model, id) : "";
-          !why.empty())
-        return Refusal{Reason::Target, access->where.place, why};
-      if (access && !array.rows && !array.span)
-        return Refusal{Reason::Target, access->where.place,
-                       "how much of '" + array.name +
-                           "' other ranks may need is not known before the loop runs"};
-    }
-    return std::nullopt;
+    return findUncopyable(model, "other ranks");
   }
 
   std::optional<Refusal> findObstacleToPlan(const Plan &plan) const override {
