@@ -2,7 +2,7 @@
 #pragma once
 #include "Containers.h"
 #include "scopes/Rows.h"
-#include <array>
+#include <algorithm>
 
 namespace parcc::runtime::mpi {
 
@@ -19,7 +19,14 @@ public:
   ByteSet operator&(const ByteSet &other) const;
   ByteSet operator-(const ByteSet &other) const;
   /// It may not begin before the last one does.
-  void append(Range range);
+  void append(Range range) {
+    if (range.isEmpty())
+      return;
+    if (!ranges.empty() && range.begin <= ranges.back().end)
+      ranges.back().end = std::max(ranges.back().end, range.end);
+    else
+      ranges.push_back(range);
+  }
 
   bool isEmpty() const { return ranges.empty(); }
   std::size_t bytes() const;
@@ -39,24 +46,5 @@ public:
 private:
   Vector<Range> ranges; ///< sorted; no two touch
 };
-
-/// Runs of `width` bytes at the points of a grid.
-struct Lattice {
-  struct Dimension {
-    Address count = 1, stride = 0;
-    auto operator<=>(const Dimension &) const = default;
-  };
-  Address first = 0, width = 0;
-  std::array<Dimension, 3> dimensions = {}; ///< by rising stride, and those of one point last
-
-  /// Sorts the dimensions, and joins those whose runs touch.
-  void normalize();
-  Range hull() const;
-};
-
-/// The bytes of the lattices that are also in `within`.
-ByteSet unite(Vector<Lattice> lattices, const ByteSet &within);
-/// A regular set makes few.
-Vector<Lattice> latticesOf(const ByteSet &set);
 
 } // namespace parcc::runtime::mpi

@@ -1,6 +1,6 @@
 // The bytes of a message. Most of its numbers are small, and take one byte.
 #pragma once
-#include "ByteSet.h"
+#include "Lattice.h"
 #include <cstring>
 
 namespace parcc::runtime::mpi {

@@ -6,7 +6,8 @@ endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX /VerifierTest.cpp$)
-add_executable(RuntimeTests ${sources} ${PROJECT_SOURCE_DIR}/runtime/mpi/ByteSet.cpp)
+add_executable(RuntimeTests ${sources} ${PROJECT_SOURCE_DIR}/runtime/mpi/ByteSet.cpp
+                            ${PROJECT_SOURCE_DIR}/runtime/mpi/Lattice.cpp)
 target_include_directories(RuntimeTests PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
 target_link_libraries(RuntimeTests PRIVATE parcc-runtime parccPoly GTest::gtest_main)
 parcc_set_warnings(RuntimeTests)
