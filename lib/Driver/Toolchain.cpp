@@ -229,10 +229,13 @@ Words Toolchain::libs() const {
   Words libraries = {"-L" + prefix + "/lib"};
   if (options.target == Target::CudaEmulator)
     libraries = libraries + Words{"-lparcc-emulator", "-lboost_context", "-lstdc++"};
-  // runtime/mpi/Job.cpp says why.
+  // runtime/mpi/Job.cpp and Zeroing.cpp say why.
   if (options.target == Target::Mpi)
-    libraries = libraries + Words{"-Xlinker",     "--wrap=_exit", "-Xlinker",
-                                  "--wrap=_Exit", "-Xlinker",     "--undefined=__wrap__exit",
+    libraries = libraries + Words{"-Xlinker",   "--wrap=_exit",
+                                  "-Xlinker",   "--wrap=_Exit",
+                                  "-Xlinker",   "--undefined=__wrap__exit",
+                                  "-Xlinker",   "--wrap=memset",
+                                  "-Xlinker",   "--undefined=__wrap_memset",
                                   "-lparcc-mpi"} +
                 mpiLibraries();
   // runtime/cuda/SmallStacks.cpp says why.

@@ -20,6 +20,10 @@ void storeChanges(Range to, const char *from) {
   }
 }
 
+bool isZero(Range range) {
+  return *range.data() == 0 && std::memcmp(range.data(), range.data() + 1, range.size() - 1) == 0;
+}
+
 /// In parts that each lie in one window. Two arrays may touch at the border of theirs.
 template <class Visit> void forEachPart(const ByteSet &set, Visit visit) {
   for (Range range : set)
@@ -80,22 +84,33 @@ void Storage::release(Range range) const {
 }
 
 void Storage::pack(const ByteSet &set, Writer &out) const {
-  out.putSet(set);
-  out.bytes.reserve(out.bytes.size() + set.bytes());
-  forEachPart(set, [&](Range part) { out.putRaw(at(part.begin), part.size()); });
+  // Many arrays start as zeros. Rank 0 has them all, and would be the bottleneck.
+  constexpr std::size_t leastBlank = 256;
+  ByteSet blank;
+  if (network().rank == 0)
+    for (const Range range : set)
+      if (range.size() >= leastBlank && isZero(range))
+        blank.append(range);
+  const ByteSet rest = set - blank;
+  out.putSet(blank);
+  out.putSet(rest);
+  out.bytes.reserve(out.bytes.size() + rest.bytes());
+  forEachPart(rest, [&](Range part) { out.putRaw(at(part.begin), part.size()); });
 }
 
 std::size_t Storage::unpack(Reader &in) const {
-  const ByteSet set = in.takeSet();
+  const ByteSet blank = in.takeSet(), rest = in.takeSet();
   const bool isRoot = network().rank == 0;
-  forEachPart(set, [&](Range part) {
+  if (!isRoot)
+    forEachPart(blank, [&](Range part) { std::memset(at(part.begin), 0, part.size()); });
+  forEachPart(rest, [&](Range part) {
     const char *data = in.takeRaw(part.size());
     if (isRoot)
       storeChanges(part, data);
     else
       std::memcpy(at(part.begin), data, part.size());
   });
-  return set.bytes();
+  return blank.bytes() + rest.bytes();
 }
 
 } // namespace parcc::runtime::mpi
