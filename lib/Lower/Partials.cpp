@@ -11,6 +11,8 @@ namespace {
 
 using Kind = Relaxation::Kind;
 constexpr std::int64_t copyAlignment = 64;
+/// The bytes of all copies of an array that do not depend on the threads; a few are always allowed.
+constexpr std::int64_t fixedCopyBytes = std::int64_t{1} << 22, leastFixedCopies = 8;
 
 /// Partial sums may overflow where the serial sum does not.
 Stmt wrapping(const Stmt &update) {
@@ -348,6 +350,42 @@ Block Copied::foldIn(const Expr &base, const Expr &index) const {
           : at(array.pointer, index);
   return when(isAllStored ? boolean(true) : differs(own, emptyFold(fold, element())),
               {Store{target, applyFold(fold, load(element(), target), own)}});
+}
+
+Block Copied::foldCopies(const Var &copies, const Expr &count, const Expr &begin,
+                         const Expr &end) const {
+  const auto foldCopy = [&](const Expr &number) {
+    Block code;
+    const Var copy = define(code, array.name + "_copy", baseOf(copies, number), element());
+    code.push_back(
+        repeat("element", begin, end, [&](const Var &index) { return foldIn(copy, index); }));
+    return code;
+  };
+  return count.asInteger() == 1 ? foldCopy(i64(0))
+                                : Block{repeat("other", i64(0), count, foldCopy)};
+}
+
+Block Copied::sumIntoFirst(const Var &copies, const Expr &count, const Expr &begin, const Expr &end,
+                           const Var &overflows) const {
+  Block code;
+  const Var total = define(code, array.name + "_total", baseOf(copies, i64(0)), element());
+  code.push_back(repeat("other", i64(1), count, [&](const Var &other) {
+    Block adding;
+    const Var copy = define(adding, array.name + "_copy", baseOf(copies, other), element());
+    adding.push_back(repeat("element", begin, end, [&](const Var &index) -> Block {
+      return {setElement(total, index, elementOf(total, index) + elementOf(copy, index))};
+    }));
+    return adding;
+  }));
+  code.push_back(repeat("element", begin, end, [&](const Var &index) -> Block {
+    return {Assign{overflows,
+                   overflows + cast(Type::I64, negation(isFinite(elementOf(total, index))))}};
+  }));
+  return code;
+}
+
+Expr Copied::mostFixedCopies() const {
+  return max(i64(fixedCopyBytes) / stride, i64(leastFixedCopies));
 }
 
 std::vector<Copied> copiedArraysOf(const Model &model, const Phase &phase, Block &host) {

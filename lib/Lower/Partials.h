@@ -118,6 +118,14 @@ struct Copied {
   Stmt initialize(const Expr &base, const Expr &index) const;
   /// Folds an element of a copy into the array, which may be shorter than its estimate.
   Block foldIn(const Expr &base, const Expr &index) const;
+  /// Folds the elements from `begin` up to `end` of the first `count` copies into the array.
+  Block foldCopies(const Var &copies, const Expr &count, const Expr &begin, const Expr &end) const;
+  /// The same into the first copy, for a sum. It adds the number of results that are not finite to
+  /// `overflows`.
+  Block sumIntoFirst(const Var &copies, const Expr &count, const Expr &begin, const Expr &end,
+                     const Var &overflows) const;
+  /// How many copies there may be, if that may not depend on the threads.
+  Expr mostFixedCopies() const;
 };
 /// Appends the computation of their sizes to `host`.
 std::vector<Copied> copiedArraysOf(const Model &model, const Phase &phase, Block &host);

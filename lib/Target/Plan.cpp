@@ -124,6 +124,13 @@ bool hasPartialResults(const Model &model, const Phase &phase) {
   });
 }
 
+bool reducesArray(const Model &model, const Phase &phase) {
+  return llvm::any_of(phase.relaxations, [&](const Relaxation &each) {
+    return each.kind == Relaxation::Kind::Reduction &&
+           model.arrays[each.array].kind != Array::Kind::Scalar;
+  });
+}
+
 bool mergesScalars(const Model &model, const Phase &phase) {
   return llvm::any_of(phase.relaxations, [&](const Relaxation &relaxation) {
     return model.arrays[relaxation.array].kind == Array::Kind::Scalar &&

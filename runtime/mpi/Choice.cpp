@@ -2,6 +2,7 @@
 // the time that the ranks would have saved reaches the price of sending it, as in the ski-rental
 // problem. Halos and the host's own accesses are not foreseen, but timed.
 #include "Choice.h"
+#include "Costs.h"
 #include "Network.h"
 #include "parcc/scope.h"
 #include "threads/Environment.h"
@@ -12,9 +13,6 @@
 namespace parcc::runtime::mpi {
 namespace {
 
-constexpr double secondsPerCycle = 1 / 3e9;
-/// The runtime's own time for an exchange that it has planned before.
-constexpr double secondsPerExchange = 3e-6;
 /// A loss keeps the ranks idle for so many times as long.
 constexpr double distrust = 16;
 /// An earlier gain excuses a later loss only up to this many seconds.

@@ -50,10 +50,13 @@ Transition planTransition(const Holdings &before, const Step &step, int rank, in
   after.valid = after.valid | transition.missing | own.writes;
 
   Vector<Range> foreignWrites;
+  Map<int, ByteSet> repeated;
   for (int distance = 1; distance < ranks; ++distance) {
     const int other = (rank + distance) % ranks;
     const Footprint theirs = step.of(other, after.valid);
     foreignWrites.insert(foreignWrites.end(), theirs.writes.begin(), theirs.writes.end());
+    if (ByteSet bytes = theirs.repeats & own.writes; !bytes.isEmpty())
+      repeated[other] = std::move(bytes);
     const ByteSet wanted = (theirs.reads & before.owned) - after.everywhere;
     if (wanted.isEmpty())
       continue;
@@ -66,11 +69,13 @@ Transition planTransition(const Holdings &before, const Step &step, int rank, in
   const ByteSet foreign = ByteSet::of(std::move(foreignWrites)), written = foreign | own.writes;
   if (foreign.overlaps(own.writes))
     fail("would write what another rank writes; this is a bug in parcc");
-  after.valid = after.valid - foreign;
+  after.valid = (after.valid - foreign) | own.repeats;
   after.owned = (after.owned | own.writes) - foreign;
   after.everywhere = after.everywhere - written;
   for (auto &[other, given] : after.given)
     given = given - written;
+  for (const auto &[other, bytes] : repeated)
+    after.given[other] = after.given[other] | bytes;
   std::erase_if(after.given, [](const auto &each) { return each.second.isEmpty(); });
   transition.after = share(std::move(after));
   return transition;

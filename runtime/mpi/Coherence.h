@@ -19,9 +19,10 @@ struct Holdings {
 
 struct Footprint {
   ByteSet reads, writes;
+  ByteSet repeats = {}; ///< that it writes with the same values as their owner does
 };
 
-/// What the ranks touch between two exchanges. No rank writes what another needs.
+/// What the ranks touch between two exchanges. No rank needs what another writes in the same step.
 class Step {
 public:
   /// What all ranks read.

@@ -31,6 +31,7 @@ void Network::join() {
   greatestTag = *bound;
   countThreads();
   measure();
+  MPI_Bcast(&latency, 1, MPI_DOUBLE, 0, MPI_COMM_WORLD);
 }
 
 /// The ranks of a node that may run on the same cores share them.

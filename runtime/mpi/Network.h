@@ -18,8 +18,9 @@ public:
   int rank = 0, size = 1;
   /// The threads that can run at once: of this rank while all work, and of all ranks together.
   long ownThreads = 1, allThreads = 1;
-  double latency = 0, secondsPerByte = 0; ///< as rank 0 has measured them
-  long bytesSent = 0;                     ///< by this rank, since someone last cleared it
+  double latency = 0;        ///< as rank 0 has measured it
+  double secondsPerByte = 0; ///< the same, but known only there
+  long bytesSent = 0;        ///< by this rank, since someone last cleared it
 
   /// All ranks call it in the same order, for each set of messages that belong together.
   int nextTag();

@@ -51,9 +51,10 @@ Partition::Partition(int distribution, std::span<const Axis> axes, std::array<in
                      const Vector<int> &ranksOfGrid)
     : kind(distribution & ~PARCC_IS_CHUNKED), axes(axes.begin(), axes.end()), grid(grid),
       ranksOfGrid(ranksOfGrid) {
-  if (kind == PARCC_IN_WAVES) {
+  if (kind == PARCC_IN_WAVES || kind == PARCC_IN_CYCLIC_WAVES) {
+    rows = grid[0] * (kind == PARCC_IN_WAVES ? 1 : cyclesPerRank);
     columns = std::min(tilesPerRank * grid[0], axes[1].now.count());
-    steps = columns + grid[0] - 1;
+    steps = columns + rows - 1;
   }
 }
 
@@ -78,9 +79,10 @@ Vector<Box> Partition::boxesOf(int rank, long step) const {
     for (long round = 0; round < cyclesPerRank; ++round)
       boxes.push_back({blockOf(0, (round * grid[0]) + (round % 2 == 0 ? cell : grid[0] - 1 - cell),
                                cyclesPerRank * grid[0])});
-  } else if (kind == PARCC_IN_WAVES) {
-    if (const long column = step - cell; column >= 0 && column < columns)
-      boxes.push_back({blockOf(0, cell, grid[0]), blockOf(1, column, columns)});
+  } else if (rows != 0) {
+    for (long row = cell; row < rows; row += grid[0])
+      if (const long column = step - row; column >= 0 && column < columns)
+        boxes.push_back({blockOf(0, row, rows), blockOf(1, column, columns)});
   } else {
     Box &box = boxes.emplace_back();
     for (std::size_t axis = axes.size(); axis-- > 0; cell /= grid[axis])
@@ -89,6 +91,14 @@ Vector<Box> Partition::boxesOf(int rank, long step) const {
   std::erase_if(boxes, [](const Box &box) {
     return std::ranges::any_of(box, [](Interval each) { return each.count() <= 0; });
   });
+  return boxes;
+}
+
+Vector<Box> Partition::widened(Vector<Box> boxes, long margin) const {
+  for (Box &box : boxes)
+    for (std::size_t axis = 0; axis < axes.size(); ++axis)
+      box[axis] = {std::max(box[axis].first - margin, axes[axis].now.first),
+                   std::min(box[axis].last + margin, axes[axis].now.last)};
   return boxes;
 }
 

@@ -35,6 +35,8 @@ public:
   /// A pipeline has many, each with its exchange.
   long countSteps() const { return steps; }
   Vector<Box> boxesOf(int rank, long step) const;
+  /// With so many more iterations on each side, where there are any.
+  Vector<Box> widened(Vector<Box> boxes, long margin) const;
   /// Adds what tells it from others.
   void identify(Words &key) const;
 
@@ -43,7 +45,7 @@ private:
   Vector<Axis> axes;
   std::array<int, mostAxes> grid;
   const Vector<int> &ranksOfGrid;
-  long steps = 1, columns = 1;
+  long steps = 1, rows = 0, columns = 0; ///< of a pipeline's tiles
 
   Interval blockOf(std::size_t axis, long part, long parts) const;
 };

@@ -1,6 +1,8 @@
 // A phase is an exchange, and then each rank's boxes. Where a block lacks only a halo, its interior
 // runs while that is on its way.
 #include "Run.h"
+#include "Costs.h"
+#include "DeepHalos.h"
 #include "Network.h"
 #include "threads/Environment.h"
 #include "threads/Pool.h"
@@ -11,19 +13,24 @@ namespace {
 
 /// Of a halo around which a block is split.
 constexpr long deepestHalo = 4;
-/// Less work in a block, in cycles, does not repay the forks for its borders.
-constexpr double leastOverlappedWork = 2e5;
 
 class PhaseStep final : public Step {
 public:
   PhaseStep(const Callback &footprint, const Arrays &arrays, const Partition &partition, long step,
-            const Inspections::Inspection *inspection)
-      : footprint(footprint), arrays(arrays), partition(partition), step(step),
+            long margin, const Inspections::Inspection *inspection)
+      : footprint(footprint), arrays(arrays), partition(partition), step(step), margin(margin),
         inspection(inspection) {}
 
   ByteSet common() const override { return commonReadsOf(footprint, arrays); }
   Footprint of(int rank, const ByteSet &within) const override {
-    Footprint own = footprintOf(footprint, arrays, partition.boxesOf(rank, step), within);
+    const Vector<Box> boxes = partition.boxesOf(rank, step);
+    Footprint own = footprintOf(footprint, arrays, boxes, within);
+    if (margin > 0) {
+      const Footprint wide =
+          footprintOf(footprint, arrays, partition.widened(boxes, margin), within);
+      own.reads = wide.reads;
+      own.repeats = wide.writes - own.writes;
+    }
     if (inspection)
       own.reads = own.reads | inspection->reads[rank];
     return own;
@@ -33,7 +40,7 @@ private:
   const Callback &footprint;
   const Arrays &arrays;
   const Partition &partition;
-  long step;
+  long step, margin;
   const Inspections::Inspection *inspection;
 };
 
@@ -48,6 +55,7 @@ public:
   Vector<Axis> axes;
   Callback inspector;
   long indices = 0;
+  std::optional<long> radius;
   Vector<Box> ownBoxes; ///< of the step
   double busySeconds = 0;
 
@@ -58,6 +66,7 @@ public:
     inspection = inspector.function
                      ? &inspections().inspect(inspector, indices, *arrays, *partition)
                      : nullptr;
+    margin = deepHalos.marginFor(std::exchange(radius, {}), axes, grid, work);
     whole = {};
     std::ranges::transform(axes, whole.begin(), &Axis::now);
     axisCount = axes.size();
@@ -93,6 +102,7 @@ private:
     Vector<Box> boxes;
   };
   Frames frames;
+  DeepHalos deepHalos;
   Callback footprint;
   int distribution = PARCC_ON_ROOT;
   double work = 0;
@@ -100,7 +110,7 @@ private:
   std::size_t axisCount = 0;
   std::optional<Partition> partition;
   const Inspections::Inspection *inspection = nullptr;
-  long step = 0;
+  long step = 0, margin = 0;
   std::shared_ptr<const Transition> transition;
   std::optional<Exchange> exchange;
   Vector<Box> waiting; ///< the last runs first
@@ -113,13 +123,13 @@ private:
     Words key;
     footprint.identify(key);
     partition->identify(key);
-    key.insert(key.end(), {arrays->serial, step, inspection ? inspection->serial : 0});
-    transition = coherence().plan(std::move(key),
-                                  PhaseStep(footprint, *arrays, *partition, step, inspection));
+    key.insert(key.end(), {arrays->serial, step, margin, inspection ? inspection->serial : 0});
+    transition = coherence().plan(
+        std::move(key), PhaseStep(footprint, *arrays, *partition, step, margin, inspection));
     exchange.emplace(*transition);
-    ownBoxes = partition->boxesOf(network().rank, step);
+    ownBoxes = partition->widened(partition->boxesOf(network().rank, step), margin);
     waiting.assign(ownBoxes.rbegin(), ownBoxes.rend());
-    startsInside = distribution == PARCC_IN_BLOCKS && !inspection &&
+    startsInside = distribution == PARCC_IN_BLOCKS && !inspection && margin == 0 &&
                    transition->missingBytes != 0 && exchange->hasPackedAll() &&
                    workOf(ownBoxes.front()) >= leastOverlappedWork && !splitOfBlock().empty();
     if (startsInside)
@@ -184,6 +194,8 @@ void parcc_ranks_axis(long first, long count, long firstEver, long countEver) {
   run().axes.push_back({{first, first + count - 1}, {firstEver, firstEver + countEver - 1}});
 }
 
+void parcc_ranks_stencil(long radius) { run().radius = radius; }
+
 void parcc_ranks_inspect(parcc_callback inspector, void *arguments, long bytes, long indices) {
   run().inspector = {inspector, arguments, bytes};
   run().indices = indices;
@@ -210,6 +222,13 @@ void parcc_ranks_fork(void (*worker)(parcc_team *, void *), void *arguments, lon
       forkAndJoin({worker, arguments, scratch.data()}, threads).threads == 0)
     fail("is out of memory");
   run().busySeconds += run().isShared() ? secondsNow() - start : 0;
+}
+
+long parcc_ranks_share(long value) {
+  Writer out;
+  out.putNumber(value);
+  network().broadcast(out.bytes);
+  return Reader{out.bytes.data()}.takeNumber();
 }
 
 void parcc_ranks_share_scalars() {

@@ -17,7 +17,7 @@ void stencil(int n) {
 }
 
 void product(int n) {
-  // CHECK: :[[@LINE+1]]:3: note: {{.*}}'a' is cut along i, in panels that all blocks of j get
+  // CHECK: :[[@LINE+1]]:3: note: {{.*}}'a' is cut along i, in panels that all blocks of j get: whenever it has changed, one message from each owner, and 8 bytes for each i of the block and each k
   for (int i = 0; i < n; i++) // expect: parallel
     for (int j = 0; j < n; j++) {
       c[i][j] = 0;
@@ -38,6 +38,20 @@ void wavefront(int n) {
   for (int i = 1; i < n; i++)
     for (int j = 1; j < n; j++)
       table[i][j] = (table[i - 1][j] + 3 * table[i][j - 1] + table[i - 1][j - 1] + i) % 1009;
+}
+
+void factorize(int n) {
+  // CHECK: :[[@LINE+1]]:3: note: {{.*}}ranks share i block-cyclically, in a pipeline along j
+  for (int i = 0; i < n; i++) {
+    for (int j = 0; j < i; j++) {
+      for (int k = 0; k < j; k++)
+        a[i][j] -= a[i][k] * a[k][j];
+      a[i][j] /= a[j][j];
+    }
+    for (int j = i; j < n; j++)
+      for (int k = 0; k < i; k++)
+        a[i][j] -= a[i][k] * a[k][j];
+  }
 }
 
 void gather(int n, const int *start, const int *column, const double *x, double *y) {
@@ -67,10 +81,13 @@ void rotate(int n) {
   }
 }
 
-void histogram(int n, const int *column, int *counts) {
-  // CHECK: :[[@LINE+1]]:3: note: on CPU threads, as the loop sums into 'counts'
+int compact(int n, const int *column, int *odd) {
+  int count = 0;
+  // CHECK: :[[@LINE+1]]:3: note: on CPU threads, as where 'odd' is written depends on a running total
   for (int i = 0; i < n; i++)
-    counts[column[i] & 7]++;
+    if (column[i] & 1)
+      odd[count++] = i;
+  return count;
 }
 
 // Its last bits depend on the order of the terms.
@@ -88,6 +105,11 @@ int main(void) {
     a[i / N][i % N] = i % 7, b[i / N][i % N] = i % 5, table[i / N][i % N] = i % 3;
   stencil(N), product(N), triangle(N), wavefront(N);
   printf("%.17g %.17g %d\n", sum(N * N * N, v[0][0]), sum(N * N, a[0]), table[N - 1][N - 1]);
+
+  for (int i = 0; i < N; i++)
+    a[i][i] += 1e5, a[0][i] += i;
+  factorize(N);
+  printf("%.17g %.17g\n", sum(N * N, a[0]), a[N - 1][N - 2]);
 
   const int n = 3000;
   int *start = malloc((n + 1) * sizeof(int)), *column = malloc(3 * n * sizeof(int));
@@ -109,8 +131,7 @@ int main(void) {
   scan(N * N * N, v[0][0]);
   printf("%.17g %.17g\n", v[0][0][0], v[40][0][0]);
   rotate(N);
-  int counts[8] = {0};
-  histogram(3 * n, column, counts);
-  printf("%g %g %d\n", work[5], sum(N * N, b[0]), counts[3]);
+  const int count = compact(n, column, start);
+  printf("%g %g %d\n", work[5], sum(N * N, b[0]), start[count - 1]);
   free(start), free(column), free(x), free(y);
 }

@@ -13,10 +13,14 @@ struct Distribution {
     Block,      ///< each rank has one box of the axes
     Cyclic,     ///< blocks of the first axis are dealt in turn
     Wavefront,  ///< each rank has a block of the first axis, and goes along the second in tiles
+    CyclicWavefront, ///< the same with several blocks, which are dealt in turn
   };
   Kind kind;
   unsigned axes = 0;       ///< so many of the phase's first axes may be cut
   std::string reason = {}; ///< why only rank 0 runs a parallel loop
+
+  /// If set, ranks may repeat their neighbours' iterations, which read at most so far away.
+  std::optional<std::int64_t> radius = {};
 
   bool isShared() const { return kind > Kind::Replicated; }
 };
@@ -37,7 +41,10 @@ bool isPredictable(const Model &model, const Statement &statement, const Access 
 /// Whether all that the access may touch in a run of the phase is also certainly touched, so that
 /// it lies within an object which no other thread writes.
 bool isCovered(const Model &model, const Phase &phase, StatementId statement, const Access &access);
-/// Whether the array holds the pointers to the rows of another.
-bool isTableOfRows(const Model &model, ArrayId array);
+/// The arrays in use whose rows the table points to.
+std::vector<ArrayId> rowsOfTable(const Model &model, ArrayId table);
+inline bool isTableOfRows(const Model &model, ArrayId array) {
+  return !rowsOfTable(model, array).empty();
+}
 
 } // namespace parcc

@@ -133,6 +133,8 @@ bool isRelaxed(const Phase &phase, const Dependence &dependence);
 bool hasPartialResults(const Model &model, const Phase &phase);
 /// Whether the workers' values of some scalar are merged when all have finished.
 bool mergesScalars(const Model &model, const Phase &phase);
+/// Whether workers fold into copies of an array.
+bool reducesArray(const Model &model, const Phase &phase);
 /// Whether any phase runs its instances in another order than the source does.
 bool isReordered(const Plan &plan);
 /// Whether the lanes of a warp can share every innermost loop of the phase.

@@ -75,14 +75,6 @@ bool isRelaxed(const Plan &plan, ArrayId id) {
   });
 }
 
-std::vector<ArrayId> rowsOfTable(const Model &model, ArrayId table) {
-  std::vector<ArrayId> rows;
-  for (const auto &[id, array] : llvm::enumerate(model.arrays))
-    if (array.rows && array.rows->table == table && firstUseOf(model, id))
-      rows.push_back(id);
-  return rows;
-}
-
 /// Points one entry in the copy of a table at the device's row.
 Block redirectRow(const Session &session, const RowTable &rows, const Piece &row, const Expr &entry,
                   const Expr &flags) {
@@ -139,7 +131,7 @@ Copies planCopies(const Session &session, const Plan &plan, const Dependences &d
   Copies copies;
   std::map<ArrayId, Expr> flags;
   for (const auto &[id, array] : llvm::enumerate(model.arrays)) {
-    if (!firstUseOf(model, id) || !rowsOfTable(model, id).empty())
+    if (!firstUseOf(model, id) || isTableOfRows(model, id))
       continue;
     flags[id] = let(copies.uses, array.name + "_copy", flagsOf(session, dependences, id));
     if (array.rows)
@@ -162,7 +154,7 @@ Copies planCopies(const Session &session, const Plan &plan, const Dependences &d
     if (array.kind == Array::Kind::Local)
       copies.pointers.push_back(
           Invoke{"parcc_cuda_allocate", {session.handle, array.span.value().high}, array.pointer});
-    else if (!rowsOfTable(model, id).empty())
+    else if (isTableOfRows(model, id))
       append(copies.pointers, mapTable(session, id, flags));
   for (const auto &[id, deviceCopy] : session.deviceCopies) {
     const bool isResult = model.arrays[id].isLiveOut;

@@ -50,11 +50,12 @@ public:
       : lowering(lowering), model(lowering.model), phase(phase), limits(limitsOf(phase, windows)),
         context(contextOf(lowering, phase, windows)) {}
 
-  Footprint run(const std::set<ArrayId> &inspected) {
+  Footprint run(const std::set<ArrayId> &inspected, bool onlyReads) {
     for (const StatementId id : phase.statements) {
       std::vector<Group> groups;
       for (const auto &[index, access] : llvm::enumerate(model.statements[id].accesses))
-        if (needsData(access) && !isOverwrittenFirst({id, unsigned(index)})) {
+        if (needsData(access) &&
+            !(onlyReads ? access.isWrite : isOverwrittenFirst({id, unsigned(index)}))) {
           if (isPredictable(model, model.statements[id], access) &&
               !relaxationOf(phase, access.array))
             addTo(groups, id, access);
@@ -82,12 +83,13 @@ private:
   /// In a pipeline, the ranks do not all run at once.
   bool runsTogether() const { return isShared() && phase.kind == Phase::Kind::Forall; }
 
-  /// Each thread of a rank has its own copy of a work array.
+  /// Each thread of a rank has its own copy of a work array, and each chunk one of a sum.
   bool needsData(const Access &access) const {
     const Relaxation *relaxation = relaxationOf(phase, access.array);
     const bool isWorkArray = relaxation && relaxation->kind == Relaxation::Kind::Private &&
                              !relaxation->copiesIn && !relaxation->keepsLast;
-    return model.arrays[access.array].kind != Array::Kind::Scalar && !isWorkArray &&
+    const bool isSum = relaxation && relaxation->fold && isShared();
+    return model.arrays[access.array].kind != Array::Kind::Scalar && !isWorkArray && !isSum &&
            !isTableOfRows(model, access.array);
   }
 
@@ -113,8 +115,7 @@ private:
     if (isShared())
       result.overread.insert(access.array);
     (runsTogether() ? result.common : result.own)
-        .push_back(Invoke{"parcc_ranks_touch_all",
-                          {numberOf(model, access.array), useOf(true, access.isWrite)}});
+        .push_back(writeTouchOfAll(model, access.array, access.isWrite));
   }
 
   /// The last iteration works on the array itself, and all others on copies.
@@ -124,9 +125,8 @@ private:
     result.overread.insert(array);
     result.overwritten.insert(array);
     const Range whole = rangesOf(lowering, phase, result.own).front();
-    append(result.own,
-           when(equal(limits.front().window.last, whole.last()),
-                {Invoke{"parcc_ranks_touch_all", {numberOf(model, array), useOf(true, true)}}}));
+    append(result.own, when(equal(limits.front().window.last, whole.last()),
+                            {writeTouchOfAll(model, array, true)}));
   }
 
   void addTo(std::vector<Group> &groups, StatementId id, const Access &access) {
@@ -248,7 +248,7 @@ private:
       return std::nullopt;
     for (Touch &touch : touches) {
       touch.first.bytes = substitute(touch.first.bytes, corner);
-      block.push_back(writeTouch(model, touch));
+      block.push_back(writeTouch(numberOf(model, touch.array), touch));
     }
     return block;
   }
@@ -272,8 +272,12 @@ Expr numberOf(const Model &model, ArrayId array) {
   return i64(llvm::find(arrays, array) - arrays.begin());
 }
 
-Stmt writeTouch(const Model &model, const Touch &touch) {
-  std::vector<Expr> arguments = {numberOf(model, touch.array), useOf(touch.reads, touch.writes),
+Stmt writeTouchOfAll(const Model &model, ArrayId array, bool alsoWrites) {
+  return Invoke{"parcc_ranks_touch_all", {numberOf(model, array), useOf(true, alsoWrites)}};
+}
+
+Stmt writeTouch(const Expr &number, const Touch &touch) {
+  std::vector<Expr> arguments = {number, useOf(touch.reads, touch.writes),
                                  touch.first.entry ? touch.first.entry : i64(0), touch.first.bytes,
                                  touch.bytes};
   std::vector<Touch::Dimension> dimensions = touch.dimensions;
@@ -285,7 +289,11 @@ Stmt writeTouch(const Model &model, const Touch &touch) {
 
 Footprint writeFootprint(Lowering &lowering, const Phase &phase, const std::vector<Window> &windows,
                          const std::set<ArrayId> &inspected) {
-  return FootprintWriter(lowering, phase, windows).run(inspected);
+  return FootprintWriter(lowering, phase, windows).run(inspected, false);
+}
+
+Block writeReads(Lowering &lowering, const Phase &phase) {
+  return FootprintWriter(lowering, phase, {}).run({}, true).own;
 }
 
 } // namespace parcc::lowering

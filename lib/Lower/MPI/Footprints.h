@@ -22,7 +22,10 @@ struct Touch {
   static constexpr std::size_t mostDimensions = 3;
   std::vector<Dimension> dimensions = {};
 };
-Stmt writeTouch(const Model &model, const Touch &touch);
+/// `number` is that of the array.
+Stmt writeTouch(const Expr &number, const Touch &touch);
+/// It reads the whole array.
+Stmt writeTouchOfAll(const Model &model, ArrayId array, bool alsoWrites);
 
 struct Footprint {
   Block common; ///< what the instances in any windows read
@@ -35,6 +38,9 @@ struct Footprint {
 /// of the `inspected` arrays that depend on data.
 Footprint writeFootprint(Lowering &lowering, const Phase &phase, const std::vector<Window> &windows,
                          const std::set<ArrayId> &inspected = {});
+
+/// What rank 0 needs to compute a value of the phase again, without its stores.
+Block writeReads(Lowering &lowering, const Phase &phase);
 
 /// A pass through the instances in the windows that computes only the subscripts of gathers.
 struct Inspector {

@@ -53,9 +53,9 @@ private:
         return {stmt};
       const Touch &load = touches.at(marker);
       const Var begin = define(block, "run_begin", i64(0)), end = define(block, "run_end", i64(0));
-      const Stmt flush =
-          If{less(begin, end),
-             {writeTouch(model, {load.array, true, false, {begin}, Expr(end) - begin})}};
+      const Stmt flush = If{less(begin, end),
+                            {writeTouch(numberOf(model, load.array),
+                                        {load.array, true, false, {begin}, Expr(end) - begin})}};
       flushes.push_back(flush);
       return {stmt, If{unequal(marker, end), {flush, Assign{begin, marker}}},
               Assign{end, marker + load.bytes}};

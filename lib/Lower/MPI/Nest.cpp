@@ -60,6 +60,16 @@ Block listArray(const Ranks &ranks, ArrayId id) {
   return block;
 }
 
+Block listCopies(const Ranks &ranks) {
+  Block block;
+  for (const Expr &bytes : ranks.bytesOfCopies)
+    block.push_back(
+        Invoke{"parcc_ranks_array",
+               {constant(Type::Ptr, 0), i64(0), bytes,
+                symbol(Type::I32, "PARCC_IS_READ | PARCC_IS_WRITTEN | PARCC_IS_TEMPORARY")}});
+  return withNeeded(ranks.sizing, block);
+}
+
 } // namespace
 
 Refusable<Block> runOnRanks(Lowering &lowering, const Plan &plan, const Block &checks) {
@@ -95,6 +105,7 @@ Refusable<Block> runOnRanks(Lowering &lowering, const Plan &plan, const Block &c
 
   for (const ArrayId id : sharedArraysOf(lowering.model))
     append(run, listArray(ranks, id));
+  append(run, listCopies(ranks));
   const Expr exchanges = sumOverPhases(lowering, plan.steps, [](const Step &step) {
     return real(step.phase->distribution->kind != Distribution::Kind::Replicated);
   });

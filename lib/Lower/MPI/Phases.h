@@ -13,6 +13,10 @@ struct Ranks {
   Lowering &lowering;
   Var lanesFrom = makeVar("lanes_from", Type::I64);
   std::set<ArrayId> overread, overwritten; ///< in any phase; see `Footprint`
+  /// The copies of each array that a phase sums into follow the model's arrays. Rank 0 computes
+  /// their sizes after `sizing`.
+  std::vector<Expr> bytesOfCopies;
+  Block sizing;
 };
 
 Block lowerOnRanks(Ranks &ranks, const Phase &phase);

@@ -13,8 +13,6 @@ constexpr std::int64_t mostFixedChunks = 4096, smallChunks = 16, largeChunkCycle
 constexpr std::int64_t sharesPerThread = 8;
 /// A chunk of a scan is read twice, the second time from the cache.
 constexpr std::int64_t scanChunkCycles = 32'000, mostScanChunks = 8192;
-/// The bytes of all copies of an array that do not depend on the threads; a few are always allowed.
-constexpr std::int64_t fixedCopyBytes = std::int64_t{1} << 22, leastFixedCopies = 8;
 
 constexpr std::int64_t thinnestProduct = 96, thinnestStrip = 16, leastSharedRun = 64;
 
@@ -25,7 +23,7 @@ Expr powerOfTwoWithin(const Expr &value) {
 }
 
 /// The iterations are cut into chunks, in their order. A chunk has its own partial results.
-class ForallWriter {
+class ForallWriter : public std::enable_shared_from_this<ForallWriter> {
 public:
   ForallWriter(Team &team, const Phase &phase)
       : team(team), lowering(team.lowering), phase(phase),
@@ -61,17 +59,22 @@ public:
     return block;
   }
 
-  /// The result's function needs this writer.
   Chunking chunking(const Expr &least) {
-    if (partials.dependsOnShape())
+    if (partials.dependsOnShape()) {
       countChunks();
-    else
-      chunks = least;
+    } else {
+      chunks = mostChunks = least;
+      limitCopies(reducesArray() ? cycles() : Expr(), true);
+      chunks = reducesArray() ? let(block, "chunks", powerOfTwoWithin(chunks)) : chunks;
+    }
     cutPieces();
-    const auto forEach = [this](const Expr &first, const Expr &last, const Block &code) {
-      return forEachPiece(first, last + i64(1), code);
+    const auto forEach = [self = shared_from_this()](const Expr &first, const Expr &last,
+                                                     const Block &code) {
+      return self->forEachPiece(first, last + i64(1), code);
     };
-    return {block, chunks, forEach, windows, &partials};
+    Block setup = std::exchange(team.host, {});
+    append(setup, block);
+    return {setup, chunks, forEach, windows, &partials, copied};
   }
 
 private:
@@ -93,18 +96,19 @@ private:
   /// For the arrays that stay as they are until the sum of their copies is seen to be finite.
   std::unordered_map<const Copied *, Block> sumsInOrder;
 
+  /// Other ranks cannot fold into the array itself, and rank 0 alone must get the same bits.
+  bool copiesFirstChunk(const Copied &each) const {
+    return sumsInOrder.contains(&each) || lowering.settings.target == TargetKind::Mpi;
+  }
   /// How many of the first chunks fold into the array itself: one, or none.
   Expr chunksInPlace(const Copied &each) const {
-    return sumsInOrder.contains(&each) ? cast(Type::I64, equal(chunks, i64(1))) : i64(1);
+    return copiesFirstChunk(each) ? cast(Type::I64, equal(chunks, i64(1))) : i64(1);
   }
 
   /// Whether other ranks run the other chunks, and the runtime merges them all.
   bool sharesChunks() const { return team.share && team.share->chunks; }
   bool scans() const { return !partials.scanned().empty(); }
-  bool reducesArray() const {
-    return llvm::any_of(copied,
-                        [](const Copied &each) { return each.relaxation.fold.has_value(); });
-  }
+  bool reducesArray() const { return parcc::reducesArray(lowering.model, phase); }
   bool isDynamic() const {
     return phase.load != Phase::Load::Even && !scans() &&
            (partials.dependsOnShape() || !reducesArray());
@@ -118,16 +122,32 @@ private:
                               : std::clamp<std::int64_t>(strip, 1, thinnestStrip);
   }
 
+  Expr cycles() {
+    return let(block, "cycles",
+               wholeCycles(let(block, "work", workOf(lowering, phase.statements, phase.depth))));
+  }
+
+  /// A copy must cost less to clear and to fold than the work that it takes over.
+  void limitCopies(const Expr &work, bool isFixed) {
+    for (const Copied &each : copied) {
+      if (!each.relaxation.fold)
+        continue;
+      const auto affordable = [&](const Expr &all) {
+        return i64(1) + all / each.stride / i64(isFixed ? 4 : 1);
+      };
+      const Expr allowed = isFixed ? each.mostFixedCopies() : Expr(team.threads);
+      mostChunks = let(team.host, "most_chunks",
+                       min(min(mostChunks, allowed), affordable(wholeCycles(lowering.work))));
+      chunks = min(min(chunks, mostChunks), affordable(work));
+    }
+  }
+
   void countChunks() {
     if (sharesChunks()) {
       chunks = team.share->chunks;
       return;
     }
     const bool isFixed = partials.dependsOnShape();
-    const auto cycles = [&] {
-      return let(block, "cycles",
-                 wholeCycles(let(block, "work", workOf(lowering, phase.statements, phase.depth))));
-    };
     const Expr work = isFixed || scans() || reducesArray() ? cycles() : Expr();
     const Expr isAlone = equal(team.size, i64(1));
     if (scans()) {
@@ -153,19 +173,7 @@ private:
     // Threads that come back to neighbouring elements would fight over their cache lines.
     if (!isFixed && phase.sharedAxes == 1 && phase.axes[0].strip >= leastSharedRun)
       chunks = min(chunks, ceilDiv(ranges[0].count, i64(leastSharedRun)));
-    for (const Copied &each : copied) {
-      if (!each.relaxation.fold)
-        continue;
-      // A copy must cost less to clear and to fold than the work that it takes over.
-      const auto affordable = [&](const Expr &all) {
-        return i64(1) + all / each.stride / i64(isFixed ? 4 : 1);
-      };
-      const Expr allowed = isFixed ? max(i64(fixedCopyBytes) / each.stride, i64(leastFixedCopies))
-                                   : Expr(team.threads);
-      mostChunks = let(team.host, "most_chunks",
-                       min(min(mostChunks, allowed), affordable(wholeCycles(lowering.work))));
-      chunks = min(min(chunks, mostChunks), affordable(work));
-    }
+    limitCopies(work, isFixed);
     if (reducesArray())
       team.mostUseful.push_back(mostChunks);
     chunks = let(block, "chunks", isFixed && !scans() ? powerOfTwoWithin(chunks) : chunks);
@@ -210,9 +218,13 @@ private:
                                   : team.reserve(var->name + "_parts", var->type,
                                                  mostChunks * i64(sizeOf(var->type)));
     for (const Copied &each : copied) {
+      if (each.relaxation.fold && sharesChunks()) {
+        copies.push_back(team.share->copies.at(each.relaxation.array));
+        continue;
+      }
       // One chunk needs no copy, which for a few updates of a huge array would be all the cost.
       const Expr count = !each.relaxation.fold ? Expr(team.threads)
-                         : sumsInOrder.contains(&each)
+                         : copiesFirstChunk(each)
                              ? select(less(i64(1), mostChunks), mostChunks, i64(0))
                              : mostChunks - i64(1);
       copies.push_back(team.reserve(each.array.name + "_copies", std::nullopt,
@@ -424,14 +436,7 @@ private:
         append(block, when(less(i64(1), chunks), foldIfFinite(each, storage, begin, end)));
         continue;
       }
-      block.push_back(repeat("other", i64(0), chunks - i64(1), [&](const Var &other) {
-        Block code;
-        const Var copy =
-            define(code, each.array.name + "_copy", each.baseOf(storage, other), each.element());
-        code.push_back(repeat("element", begin, end,
-                              [&](const Var &index) { return each.foldIn(copy, index); }));
-        return code;
-      }));
+      append(block, each.foldCopies(storage, chunks - chunksInPlace(each), begin, end));
     }
   }
 
@@ -439,24 +444,10 @@ private:
   /// array.
   Block foldIfFinite(const Copied &each, const Var &storage, const Expr &begin, const Expr &end) {
     Block code;
-    const Var total =
-        define(code, each.array.name + "_total", each.baseOf(storage, i64(0)), each.element());
-    code.push_back(repeat("other", i64(1), chunks, [&](const Var &other) {
-      Block adding;
-      const Var copy =
-          define(adding, each.array.name + "_copy", each.baseOf(storage, other), each.element());
-      adding.push_back(repeat("element", begin, end, [&](const Var &index) -> Block {
-        return {setElement(total, index, elementOf(total, index) + elementOf(copy, index))};
-      }));
-      return adding;
-    }));
     const Var found = team.reserve("overflows_of_all", Type::I64,
                                    i64(sizeOf(Type::I64)) * team.threads),
               overflows = define(code, "overflows", i64(0));
-    code.push_back(repeat("element", begin, end, [&](const Var &index) -> Block {
-      return {Assign{overflows,
-                     overflows + cast(Type::I64, negation(isFinite(elementOf(total, index))))}};
-    }));
+    append(code, each.sumIntoFirst(storage, chunks, begin, end, overflows));
     append(code, {setElement(found, team.rank, overflows), team.barrier()});
     code.push_back(repeat("other", i64(0), team.size, [&](const Var &other) -> Block {
       return {Assign{overflows, overflows + elementOf(found, other)}};
@@ -464,9 +455,7 @@ private:
     const Invoke again = lowering.outline(
         FunctionKind::Task, "in_order", "Sums into " + each.array.name + " in the serial order.",
         team.speculation->guard(partials.withScalars(sumsInOrder.at(&each))));
-    code.push_back(If{equal(overflows, i64(0)),
-                      {repeat("element", begin, end,
-                              [&](const Var &index) { return each.foldIn(total, index); })},
+    code.push_back(If{equal(overflows, i64(0)), each.foldCopies(storage, i64(1), begin, end),
                       when(equal(team.rank, i64(0)), {again})});
     return code;
   }
@@ -495,12 +484,7 @@ private:
 Block lowerForall(Team &team, const Phase &phase) { return ForallWriter(team, phase).run(); }
 
 Chunking chunkingOf(Team &team, const Phase &phase, const Expr &least) {
-  const auto writer = std::make_shared<ForallWriter>(team, phase);
-  Chunking chunking = writer->chunking(least);
-  chunking.forEachPiece = [writer, inner = chunking.forEachPiece](const auto &...arguments) {
-    return inner(arguments...);
-  };
-  return chunking;
+  return std::make_shared<ForallWriter>(team, phase)->chunking(least);
 }
 
 } // namespace parcc::lowering

@@ -28,8 +28,10 @@ Block lowerPipeline(Team &team, const Phase &phase) {
           phase.diagonals ? select(less(share, i64(lanes)), i64(1), i64(lanes)) : i64(1));
   const Expr height = let(block, "height", phase.diagonals ? share / unit * unit : share);
   const Expr rowLength = rowLengthOf(lowering, phase, phase.axes[1], across.count);
-  const Expr width = let(
-      block, "width", limited(rowLength / (i64(4) * team.size), i64(1), i64(phase.axes[1].strip)));
+  // A rank's box is narrow already, and a lone thread has no other to hand its columns to.
+  const Expr columns = team.share ? i64(4) * team.size - i64(3) : i64(4) * team.size;
+  const Expr width =
+      let(block, "width", limited(rowLength / columns, i64(1), i64(phase.axes[1].strip)));
   // Every thread gets as many rows, unless they must line up with the columns.
   const Expr fewest = ceilDiv(down.count, height),
              units = let(block, "units", phase.diagonals ? ceilDiv(down.count, unit) : down.count);

@@ -28,12 +28,7 @@ Block lowerStep(Team &team, const Step &step) {
 
 /// Folding the copies of an array passes their cache lines between threads, at the cost of several.
 std::int64_t barriersToMerge(const Lowering &lowering, const Phase &phase) {
-  const Model &model = lowering.model;
-  const bool foldsArray = llvm::any_of(phase.relaxations, [&](const Relaxation &relaxation) {
-    return relaxation.kind == Relaxation::Kind::Reduction &&
-           model.arrays[relaxation.array].kind != Array::Kind::Scalar;
-  });
-  return foldsArray ? lowering.settings.machine.team.barriersPerFork : 0;
+  return reducesArray(lowering.model, phase) ? lowering.settings.machine.team.barriersPerFork : 0;
 }
 
 /// Whether the clock may choose between the original loop and the generated code. A sum may round

@@ -11,11 +11,12 @@ namespace parcc::lowering {
 struct RankShare {
   /// Of the first axes, in the place of all their values.
   std::vector<Range> box = {};
-  /// If the phase merges or scans scalars: the chunks of all ranks, and this rank's among them.
+  /// If the phase has partial results: the chunks of all ranks, and this rank's among them.
   Expr chunks = {};
   Range ownChunks = {};
   const Partials *partials = nullptr;
   Partials::Slots slots = {};
+  std::map<ArrayId, Var> copies = {}; ///< of all chunks, for each array that they sum into
   /// The first pass of a scan leaves each chunk's total in its slot. The second finds the value
   /// before the chunk there, and leaves the one after it.
   bool onlyTotals = false;
@@ -65,14 +66,15 @@ Block withNeeded(const Block &assignments, Block code);
 
 Block lowerPhase(Team &team, const Phase &phase);
 Block lowerForall(Team &team, const Phase &phase);
-/// What the ranks need to know of a parallel loop that merges or scans scalars, before any runs it.
+/// What the ranks need to know of a parallel loop with partial results, before any runs it.
 struct Chunking {
   Block setup;
-  Expr chunks; ///< `least`, unless the results depend on it
+  Expr chunks; ///< `least`, unless the results depend on it, or copies cost too much
   /// Sets the windows to each piece of the chunks from `first` to `last`, and runs the code.
   std::function<Block(const Expr &first, const Expr &last, const Block &code)> forEachPiece;
   std::vector<Window> windows;
   const Partials *partials;
+  std::vector<Copied> copied;
 };
 Chunking chunkingOf(Team &team, const Phase &phase, const Expr &least);
 Block lowerPipeline(Team &team, const Phase &phase);

@@ -60,11 +60,12 @@ bool isCovered(const Model &model, const Phase &phase, StatementId statement,
   return rest.is_empty();
 }
 
-bool isTableOfRows(const Model &model, ArrayId table) {
-  return llvm::any_of(llvm::enumerate(model.arrays), [&](const auto &each) {
-    return each.value().rows && each.value().rows->table == table &&
-           firstUseOf(model, each.index());
-  });
+std::vector<ArrayId> rowsOfTable(const Model &model, ArrayId table) {
+  std::vector<ArrayId> rows;
+  for (const auto &[id, array] : llvm::enumerate(model.arrays))
+    if (array.rows && array.rows->table == table && firstUseOf(model, id))
+      rows.push_back(id);
+  return rows;
 }
 
 } // namespace parcc

@@ -5,6 +5,7 @@
 //     forall (i …, j …)          to        exchange what the blocks lack;
 //       b[i][j] = a[i - 1][j] + …;         forall (i, j in this rank's block) b[i][j] = …;
 #include "Distribution.h"
+#include "parcc/Target/Alignment.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -30,14 +31,17 @@ std::string findObstacleIn(const Model &model, const Phase &phase, const Relaxat
     return "a rank would read elements that the loop may skip";
   if (relaxation.kind == Relaxation::Kind::Compaction)
     return "where " + name + " is written depends on a running total";
-  if (relaxation.kind == Relaxation::Kind::Scan && mergesScalars(model, phase))
+  if (relaxation.kind == Relaxation::Kind::Scan &&
+      (mergesScalars(model, phase) || reducesArray(model, phase)))
     return "the loop has further results beside the running total " + name;
   if (relaxation.kind == Relaxation::Kind::Vouched)
     return "which elements of " + name + " a rank would write is not known";
   if (array.kind == Array::Kind::Scalar)
     return "";
   if (relaxation.kind != Relaxation::Kind::Private)
-    return "the loop sums into " + name;
+    return relaxation.kind == Relaxation::Kind::Reduction && !array.rows
+               ? ""
+               : "the loop sums into the rows of " + name;
   // The rank with the last iteration takes over all of a work array that is used afterwards.
   const bool canKeepLast =
       !array.rows && (array.kind == Array::Kind::Local || array.span->isWithinObject);
@@ -104,22 +108,25 @@ Distribution distributionOf(const Dependences &dependences, const Phase &phase) 
   if (std::string obstacle = findObstacle(model, phase); !obstacle.empty())
     return {Kind::Root, 0, obstacle};
   if (phase.kind == Phase::Kind::Pipeline)
-    return phase.contracted || hasPartialResults(model, phase)
-               ? Distribution{Kind::Root, 0,
-                              "its tiles must line up with those of a product, or share a work "
-                              "array"}
-               : Distribution{Kind::Wavefront, 2};
+    return hasPartialResults(model, phase)
+               ? Distribution{Kind::Root, 0, "its tiles share a work array"}
+               // The later rows of a factorization have far more work.
+               : Distribution{phase.contracted ? Kind::CyclicWavefront : Kind::Wavefront, 2};
   // The rows of a sparse matrix differ in length too, but must lie with the vectors' blocks.
   const bool gathers = anyAccess(model, phase, [&](StatementId id, const Access &access) {
     return !isPredictable(model, model.statements[id], access);
   });
   if ((phase.load != Phase::Load::Even && !gathers) || shrinksWithSteps(model, phase))
     return {Kind::Cyclic, 1};
-  const bool needsOrder =
-      mergesScalars(model, phase) || llvm::any_of(phase.relaxations, [](const Relaxation &each) {
-        return each.keepsLast || each.kind == Relaxation::Kind::Scan;
-      });
-  return {Kind::Block, needsOrder ? 1 : countParallelAxes(dependences, phase)};
+  const bool needsOrder = mergesScalars(model, phase) || reducesArray(model, phase) ||
+                          llvm::any_of(phase.relaxations, [](const Relaxation &each) {
+                            return each.keepsLast || each.kind == Relaxation::Kind::Scan;
+                          });
+  if (needsOrder)
+    return {Kind::Block, 1};
+  const unsigned axes = countParallelAxes(dependences, phase);
+  return {Kind::Block, axes, "",
+          phase.contracted ? std::nullopt : radiusOf(alignmentsOf(model, phase, axes))};
 }
 
 } // namespace
@@ -146,9 +153,11 @@ std::string describe(const Phase &phase, const Distribution &distribution) {
   case Kind::Cyclic:
     return "ranks share " + names.front() + " block-cyclically";
   case Kind::Wavefront:
+    return "ranks share " + names.front() + " in blocks, in a pipeline along " + names.back();
+  case Kind::CyclicWavefront:
     break;
   }
-  return "ranks share " + names.front() + " in blocks, in a pipeline along " + names.back();
+  return "ranks share " + names.front() + " block-cyclically, in a pipeline along " + names.back();
 }
 
 } // namespace parcc

@@ -9,12 +9,32 @@
 namespace parcc {
 namespace {
 
-bool hasRoundedSum(const Model &model) {
-  return llvm::any_of(model.statements, [](const Statement &statement) {
-    return llvm::any_of(statement.accesses, [](const Access &access) {
-      return access.update && rounds(*access.update, access.type);
+bool anyRoundedUpdate(const Model &model, llvm::function_ref<bool(const Access &)> test) {
+  return llvm::any_of(model.statements, [&](const Statement &statement) {
+    return llvm::any_of(statement.accesses, [&](const Access &access) {
+      return access.isWrite && access.update && rounds(*access.update, access.type) && test(access);
     });
   });
+}
+
+/// Whether it adds one term to an element in each step of the outermost loop, and the loop also
+/// reads those elements, as with the fields of a leapfrog. No plan can regroup such a sum.
+bool advancesInTime(const Model &model, const Access &update) {
+  if (!update.isAffine || model.top.size() != 1 || !model.top.front().isLoop)
+    return false;
+  bool isRead = false;
+  for (const Statement &statement : model.statements)
+    for (const Access &other : statement.accesses) {
+      if (other.array != update.array || &other == &update)
+        continue;
+      if (other.isWrite && other.update)
+        return false;
+      isRead |= !other.isWrite && !other.update &&
+                !other.elements.range().is_disjoint(update.elements.range());
+    }
+  const isl::map step =
+      isl::multi_aff::identity_on_domain(update.elements.domain().space()).at(0).as_map();
+  return isRead && update.elements.range_product(step).is_injective();
 }
 
 /// The threads of rank 0. A sum must keep its bits for any number of ranks, so a nest that has one
@@ -27,14 +47,17 @@ public:
   std::vector<Phase> mapChain(const Model &model, const Chain &chain) const override {
     std::vector<Phase> phases = threads().mapChain(model, chain);
     // Ranks may cut a third loop, which threads leave whole.
-    if (Phase &plain = phases.front(); plansForRanks(model) && chain.hyperplanes.size() == 3)
+    if (Phase &plain = phases.front();
+        chain.hyperplanes.size() == 3 &&
+        (!runsOnHost() || anyRoundedUpdate(model, [](const Access &) { return true; })))
       plain.axes.push_back({chain.hyperplanes.back()});
     return phases;
   }
   std::vector<Phase> mapBand(const Model &model, const std::vector<StatementId> &statements,
                              unsigned depth, const Edges &edges, const Band &band) const override {
     std::vector<Phase> phases = threads().mapBand(model, statements, depth, edges, band);
-    if (plansForRanks(model))
+    const auto mayRegroup = [&](const Access &update) { return !advancesInTime(model, update); };
+    if (!runsOnHost() || anyRoundedUpdate(model, mayRegroup))
       std::erase_if(phases, [](const Phase &each) { return each.kind == Phase::Kind::Trapezoids; });
     return phases;
   }
@@ -51,7 +74,6 @@ public:
 
 private:
   static const Target &threads() { return threadsTarget(); }
-  bool plansForRanks(const Model &model) const { return !runsOnHost() || hasRoundedSum(model); }
 };
 
 class MpiTarget final : public RootTarget {

@@ -45,6 +45,9 @@ int parcc_ranks_run(parcc_callback, void *, long, parcc_nest *, void *, long, do
 void *parcc_ranks_pointer(long);
 /* (first, count, the same two over the whole nest): the next axis of the next phase. */
 void parcc_ranks_axis(long, long, long, long);
+/* (radius): the next phase is a stencil, which reads about so many iterations away. The boxes of
+ * the ranks may then overlap. */
+void parcc_ranks_stencil(long);
 /* (inspector, arrays): rank 0 may call it, like a footprint, to find what else the next phase
  * reads. A bit of `arrays` is set for each that it reads itself. */
 void parcc_ranks_inspect(parcc_callback, void *, long, long);
@@ -54,6 +57,7 @@ enum {
   PARCC_IN_BLOCKS,
   PARCC_IN_CYCLES,
   PARCC_IN_WAVES,
+  PARCC_IN_CYCLIC_WAVES,
   PARCC_IS_CHUNKED = 8 /* its one axis counts the chunks of a reduction */
 };
 /* (footprint, distribution, work): starts a phase. The footprint gets the first and the last value
@@ -74,6 +78,8 @@ long parcc_ranks_next(long *);
 void parcc_ranks_fork(void (*)(parcc_team *, void *), void *, long, long, long);
 /* Gives all ranks the scalars of rank 0. */
 void parcc_ranks_share_scalars(void);
+/* (value): returns that of rank 0. */
+long parcc_ranks_share(long);
 
 /* A power of two, for a reduction whose result does not depend on its chunks. */
 long parcc_ranks_chunks(void);
