@@ -66,6 +66,8 @@ void printSteps(llvm::raw_ostream &out, const Model &model, const Steps &steps, 
       out << ' ' << axis.hyperplane.name << (axis.strip ? '/' + std::to_string(axis.strip) : "");
     for (const Relaxation &relaxation : step.phase->relaxations)
       out << ", " << describe(model, relaxation);
+    if (step.phase->tiledAxes)
+      out << ", in a grid of chunks";
     if (step.phase->diagonals)
       out << ", with vectors along the diagonals";
     if (!step.phase->packed.empty())

@@ -92,7 +92,7 @@ void checkPhase(const Model &model, const Phase &phase, const Edges &edges) {
                            poly::Order::Greater)
                     .empty(),
                 "a dependence enters a trapezoid from its neighbour");
-    const unsigned cutAxes = phase.distribution ? phase.distribution->axes : 0;
+    const unsigned cutAxes = phase.distribution ? phase.distribution->axes : phase.tiledAxes;
     invariant(phase.kind != Phase::Kind::Forall || index >= std::max(phase.sharedAxes, cutAxes) ||
                   edgesWhere(shared, axis.hyperplane, poly::Order::Less).empty(),
               "a dependence crosses workers without a wait");

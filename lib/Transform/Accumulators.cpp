@@ -110,6 +110,29 @@ bool mayCancel(const Block &body, const Expr &target) {
   return may;
 }
 
+bool mayAssignBothZeros(const Block &body, const Var &var) {
+  const VarSet exposed = flowOf(body).exposed;
+  VarSet seen;
+  const std::function<bool(const Expr &)> mayHaveSign = [&](const Expr &value) {
+    if (value.is(Op::Select))
+      return mayHaveSign(value[1]) || mayHaveSign(value[2]);
+    if (value.is(Op::Cast))
+      return isFloat(value[0].type()) && mayHaveSign(value[0]);
+    if (value.is(Op::Call))
+      return value.name() != "fabs" && value.name() != "fabsf";
+    const Var own = value.var();
+    if (!own || (own != var && exposed.contains(own)))
+      return !value.is(Op::Mul) || value[0] != value[1];
+    bool may = false;
+    if (seen.insert(own))
+      forEachStmt(body, [&](const Stmt &stmt) {
+        may |= targetOf(stmt) == own && (!stmt.is<Assign>() || mayHaveSign(storedValueOf(stmt)));
+      });
+    return may;
+  };
+  return isFloat(var->type) && mayHaveSign(var);
+}
+
 std::optional<Block> repeatableSlice(const Block &body, const Var &var) {
   VarSet stored, wanted;
   forEachStmt(body, [&](const Stmt &stmt) {

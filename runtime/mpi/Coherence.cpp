@@ -175,6 +175,13 @@ void Coherence::runOnRoot(const Footprint &footprint) {
   commit(*transition);
 }
 
+void Coherence::bring(const Step &step) {
+  const Transition transition = planTransition(*current, step, network().rank, network().size);
+  Exchange(transition).finish();
+  if (*transition.after != *current)
+    current = transition.after;
+}
+
 void Coherence::fetch(const ByteSet &bytes) { runOnRoot({bytes, {}}); }
 void Coherence::discard(const ByteSet &bytes) { runOnRoot({{}, bytes}); }
 

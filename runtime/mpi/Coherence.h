@@ -78,6 +78,8 @@ public:
   /// After the step.
   void commit(const Transition &transition);
 
+  /// All ranks call it, for a step that only reads, and does not come again.
+  void bring(const Step &step);
   /// All ranks call these, for rank 0's own code.
   void fetch(const ByteSet &bytes);
   void discard(const ByteSet &bytes);

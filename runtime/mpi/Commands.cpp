@@ -1,4 +1,5 @@
 #include "Commands.h"
+#include "Inspections.h"
 #include "Network.h"
 #include "Run.h"
 #include "threads/Profile.h"

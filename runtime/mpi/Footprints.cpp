@@ -1,5 +1,4 @@
 #include "Footprints.h"
-#include "Network.h"
 
 namespace parcc::runtime::mpi {
 namespace {
@@ -71,14 +70,6 @@ Footprint Collector::take(const ByteSet &within) {
   return footprint;
 }
 
-/// Every rank gets every rank's reads, so scattered ones are joined. A gap holds no whole page.
-ByteSet coarsened(ByteSet reads) {
-  constexpr std::size_t mostRanges = 4096, widestGap = 4095;
-  for (std::size_t gap = 15; gap <= widestGap && reads.count() > mostRanges; gap = (2 * gap) + 1)
-    reads = reads.bridged(gap);
-  return reads;
-}
-
 } // namespace
 
 Callback::Callback(parcc_callback function, const void *arguments, long bytes)
@@ -103,41 +94,6 @@ ByteSet commonReadsOf(const Callback &callback, const Arrays &arrays) {
   Collector own(arrays);
   own.ask(callback, nullptr);
   return own.take(Range::everything()).reads;
-}
-
-const Inspections::Inspection &Inspections::inspect(const Callback &inspector, long indices,
-                                                    const Arrays &arrays,
-                                                    const Partition &partition) {
-  constexpr std::size_t mostKnown = 64;
-  Words key = {arrays.serial};
-  inspector.identify(key);
-  partition.identify(key);
-  if (const auto found = known.find(key); found != known.end())
-    return found->second;
-  if (known.size() == mostKnown)
-    known.clear();
-  Inspection inspection{++serial, {}, {}};
-  for (std::size_t array = 0; indices != 0; ++array, indices >>= 1)
-    if ((indices & 1) != 0)
-      inspection.indices = inspection.indices | arrays.all[array].bytes;
-  coherence().fetch(inspection.indices);
-  Writer out;
-  for (int rank = 0; network().rank == 0 && rank < network().size; ++rank) {
-    const ByteSet reads =
-        footprintOf(inspector, arrays, partition.boxesOf(rank, 0), Range::everything()).reads;
-    ByteSet joined;
-    for (const Array &array : arrays.all)
-      joined = joined | (coarsened(reads & array.bytes) & array.bytes);
-    out.putSet(joined);
-  }
-  network().broadcast(out.bytes);
-  for (Reader in{out.bytes.data()}; std::ssize(inspection.reads) < network().size;)
-    inspection.reads.push_back(in.takeSet());
-  return known[std::move(key)] = std::move(inspection);
-}
-
-void Inspections::forget(const ByteSet &changed) {
-  std::erase_if(known, [&](const auto &each) { return each.second.indices.overlaps(changed); });
 }
 
 } // namespace parcc::runtime::mpi

@@ -22,26 +22,4 @@ Footprint footprintOf(const Callback &callback, const Arrays &arrays, std::span<
                       const ByteSet &within);
 ByteSet commonReadsOf(const Callback &callback, const Arrays &arrays);
 
-/// What the gathers of phases read. Rank 0 finds that for all ranks, and each keeps it until an
-/// index changes.
-class Inspections {
-public:
-  struct Inspection {
-    long serial;
-    ByteSet indices;
-    Vector<ByteSet> reads; ///< of each rank
-  };
-
-  /// All ranks call it. A bit of `indices` is set for each array that the inspector reads.
-  const Inspection &inspect(const Callback &inspector, long indices, const Arrays &arrays,
-                            const Partition &partition);
-  void forget(const ByteSet &changed);
-
-private:
-  Map<Words, Inspection> known;
-  long serial = 0;
-};
-
-inline Inspections &inspections() { return instanceOf<Inspections>(); }
-
 } // namespace parcc::runtime::mpi

@@ -108,32 +108,43 @@ void Partition::identify(Words &key) const {
     key.insert(key.end(), {now.first, now.last, frame.first, frame.last});
 }
 
+void Frames::align(Interval &frame) {
+  constexpr std::size_t mostFrames = 64;
+  const auto known =
+      std::ranges::find_if(recent, [&](Interval each) { return isNear(frame, each); });
+  if (known != recent.end())
+    frame = *known;
+  else
+    recent.push_back(frame);
+  if (recent.size() > mostFrames)
+    recent.erase(recent.begin());
+}
+
 std::array<int, mostAxes> Frames::fit(int distribution, std::span<Axis> axes, double work,
                                       int ranks) {
-  constexpr std::size_t mostFrames = 64;
   constexpr double sweepShare = 1.0 / 16;
   const std::array<int, mostAxes> slabs = {ranks, 1, 1};
-  for (Axis &axis : distribution &PARCC_IS_CHUNKED ? std::span<Axis>() : axes) {
-    const auto known =
-        std::ranges::find_if(recent, [&](Interval each) { return isNear(axis.frame, each); });
-    if (known != recent.end())
-      axis.frame = *known;
-    else
-      recent.push_back(axis.frame);
-    if (recent.size() > mostFrames)
-      recent.erase(recent.begin());
-  }
   if (distribution == PARCC_ON_ROOT)
     return slabs;
-  if (distribution != PARCC_IN_BLOCKS || axes.size() == 1) {
-    prefersSlabs |= workInBlocks > 0 && work > sweepShare * workInBlocks;
-    return slabs;
+  const bool isChunked = (distribution & PARCC_IS_CHUNKED) != 0;
+  const bool hasBlocks = (distribution & ~PARCC_IS_CHUNKED) == PARCC_IN_BLOCKS && axes.size() > 1;
+  for (Axis &axis : isChunked && !hasBlocks ? std::span<Axis>() : axes)
+    align(axis.frame);
+  const bool fitsSlabs = axes[0].now.count() >= (isChunked ? ranks : 2L * ranks);
+  std::array grid = !hasBlocks || (prefersSlabs && fitsSlabs) ? slabs : chooseGrid(axes, ranks);
+  // The blocks of the iterations must consist of whole chunks.
+  bool isAligned = hasBlocks;
+  for (std::size_t axis = 0; isChunked && axis < axes.size(); ++axis) {
+    axes[axis].frame = axes[axis].now;
+    isAligned &=
+        axis == 0 ? axes[0].now.count() >= grid[0] : axes[axis].now.count() % grid[axis] == 0;
   }
-  if (prefersSlabs && axes[0].now.count() >= 2L * ranks)
-    return slabs;
-  const std::array<int, mostAxes> grid = chooseGrid(axes, ranks);
-  workInBlocks = grid == slabs ? workInBlocks : work;
-  return grid;
+  if (isAligned) {
+    workInBlocks = grid == slabs ? workInBlocks : work;
+    return grid;
+  }
+  prefersSlabs |= workInBlocks > 0 && work > sweepShare * workInBlocks;
+  return !hasBlocks || fitsSlabs ? slabs : chooseGrid(axes, ranks);
 }
 
 } // namespace parcc::runtime::mpi

@@ -62,6 +62,8 @@ private:
   double workInBlocks = 0; ///< of the latest phase that was cut along an inner axis
   /// A loop with one axis has swept arrays that were cut along several, which moves most of them.
   bool prefersSlabs = false;
+
+  void align(Interval &frame);
 };
 
 } // namespace parcc::runtime::mpi

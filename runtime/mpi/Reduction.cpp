@@ -24,9 +24,8 @@ public:
   void reduce(parcc_callback ownMerge, void *ownArguments) {
     merge = ownMerge, arguments = ownArguments;
     subtrees.clear();
-    for (const Box &box : latestBoxes())
-      for (long chunk = box[0].first; chunk <= box[0].last; ++chunk)
-        push({chunk, 1});
+    for (const long chunk : latestChunks())
+      push({chunk, 1});
     const int tag = network().nextTag();
     for (const int child : network().children())
       add(network().receive(child, tag));
@@ -41,9 +40,8 @@ public:
 
   void gather() {
     subtrees.clear();
-    for (const Box &box : latestBoxes())
-      for (long chunk = box[0].first; chunk <= box[0].last; ++chunk)
-        subtrees.push_back({chunk, 1});
+    for (const long chunk : latestChunks())
+      subtrees.push_back({chunk, 1});
     decode(network().gatherOnAll(encode()));
     isDone = true;
   }

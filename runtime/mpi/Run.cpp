@@ -3,6 +3,7 @@
 #include "Run.h"
 #include "Costs.h"
 #include "DeepHalos.h"
+#include "Inspections.h"
 #include "Network.h"
 #include "threads/Environment.h"
 #include "threads/Pool.h"
@@ -53,25 +54,25 @@ public:
   Arrays *arrays = nullptr;
   std::span<char> scalars;
   Vector<Axis> axes;
-  Callback inspector;
-  long indices = 0;
+  Vector<Inspector> inspectors;
   std::optional<long> radius;
   Vector<Box> ownBoxes; ///< of the step
+  Box whole = {};
   double busySeconds = 0;
 
   void startPhase(Callback ownFootprint, int ownDistribution, double ownWork) {
     footprint = std::move(ownFootprint), distribution = ownDistribution, work = ownWork;
     const std::array<int, mostAxes> grid = frames.fit(distribution, axes, work, network().size);
     partition.emplace(distribution, axes, grid, network().ranksOfGrid(grid));
-    inspection = inspector.function
-                     ? &inspections().inspect(inspector, indices, *arrays, *partition)
-                     : nullptr;
+    inspection = inspectors.empty()
+                     ? nullptr
+                     : &inspections().inspect(inspectors, footprint, *arrays, *partition);
     margin = deepHalos.marginFor(std::exchange(radius, {}), axes, grid, work);
     whole = {};
     std::ranges::transform(axes, whole.begin(), &Axis::now);
     axisCount = axes.size();
     axes.clear();
-    inspector = {};
+    inspectors.clear();
     step = 0;
     startStep();
   }
@@ -106,7 +107,6 @@ private:
   Callback footprint;
   int distribution = PARCC_ON_ROOT;
   double work = 0;
-  Box whole = {};
   std::size_t axisCount = 0;
   std::optional<Partition> partition;
   const Inspections::Inspection *inspection = nullptr;
@@ -181,7 +181,16 @@ double runNest(parcc_callback body, void *arguments, std::span<char> scalars, Ar
   return run().busySeconds;
 }
 
-std::span<const Box> latestBoxes() { return run().ownBoxes; }
+Words latestChunks() {
+  const Box &whole = run().whole;
+  Words chunks;
+  for (const auto &[planes, rows, columns] : run().ownBoxes)
+    for (long plane = planes.first; plane <= planes.last; ++plane)
+      for (long row = rows.first; row <= rows.last; ++row)
+        for (long column = columns.first; column <= columns.last; ++column)
+          chunks.push_back((((plane * whole[1].count()) + row) * whole[2].count()) + column);
+  return chunks;
+}
 
 } // namespace parcc::runtime::mpi
 
@@ -197,8 +206,11 @@ void parcc_ranks_axis(long first, long count, long firstEver, long countEver) {
 void parcc_ranks_stencil(long radius) { run().radius = radius; }
 
 void parcc_ranks_inspect(parcc_callback inspector, void *arguments, long bytes, long indices) {
-  run().inspector = {inspector, arguments, bytes};
-  run().indices = indices;
+  run().inspectors = {{{inspector, arguments, bytes}, indices, true}};
+}
+
+void parcc_ranks_inspect_own(parcc_callback inspector, void *arguments, long bytes, long indices) {
+  run().inspectors.push_back({{inspector, arguments, bytes}, indices, false});
 }
 
 void parcc_ranks_phase(parcc_callback footprint, void *arguments, long bytes, int distribution,

@@ -1,6 +1,7 @@
 // Each kind of distribution runs across the ranks, and the report says what it is.
 // RUN: %compare-with-serial %s --target=mpi --tolerance=1e-12 --marks
 // RUN: %parcc %s --target=mpi --report=text 2>&1 | FileCheck %s
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -62,6 +63,13 @@ void gather(int n, const int *start, const int *column, const double *x, double 
       sum += x[column[k]];
     y[i] = sum;
   }
+}
+
+// Rank 0 inspects an index that leads to another of the same array.
+void follow(int n, const int *column, const double *x, double *y) {
+  // CHECK: :[[@LINE+1]]:3: note: {{.*}}'x' is gathered: an inspector
+  for (int i = 0; i < n; i++) // expect: parallel
+    y[i] += sqrt(x[column[column[i]]]) / (i + 1);
 }
 
 void scan(int n, double *y) {
@@ -126,6 +134,8 @@ int main(void) {
     column[3 * n - 1 - round] = 700 + round;
     printf("%.17g %g\n", sum(n, x), y[n - 1]);
   }
+  follow(n, column, x, y);
+  printf("%.17g\n", sum(n, y));
   scan(n, y);
   printf("%.17g %.17g %.17g\n", y[0], y[n / 2], y[n - 1]);
   scan(N * N * N, v[0][0]);

@@ -94,6 +94,8 @@ struct Phase {
   std::optional<Kernel> kernel = {}; ///< on a GPU
   std::optional<SplitReduction> split = {};
   std::optional<Distribution> distribution = {}; ///< among ranks
+  /// If set, the chunks of a reduction are tiles of so many axes, which fit the blocks of ranks.
+  unsigned tiledAxes = 0;
   /// The body of the next phase, if one thread of this phase's last kernel runs that too.
   ScheduleForest epilogue = {};
   Transforms transforms = {}; ///< how its order differs from that of the source

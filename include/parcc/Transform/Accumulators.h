@@ -21,6 +21,9 @@ ir::Block redirect(const ir::Block &body, const ir::Expr &target, const ir::Expr
 /// Whether the terms that the body adds to `target` may differ in sign. If not, no part of the sum
 /// is larger than the whole, however it is grouped.
 bool mayCancel(const ir::Block &body, const ir::Expr &target);
+/// Whether the body may give `var` both 0.0 and -0.0. They tie in a search for the best value, so
+/// the order of the iterations then shows.
+bool mayAssignBothZeros(const ir::Block &body, const ir::Var &var);
 /// Only what computes `var`, or the array that it points to. Nothing if that loads what the rest of
 /// the body stores, as it then gives other values when it runs again.
 std::optional<ir::Block> repeatableSlice(const ir::Block &body, const ir::Var &var);

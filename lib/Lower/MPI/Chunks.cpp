@@ -16,8 +16,9 @@ public:
   explicit ChunkWriter(PhaseWriter &writer)
       : writer(writer), lowering(writer.lowering), model(writer.model), phase(writer.phase),
         block(writer.block), chunking(chunkingOf(writer.team, phase, askForChunks())),
-        partials(*chunking.partials), share(writer.team.share.emplace(RankShare{
-                                          .chunks = chunking.chunks, .partials = &partials})) {}
+        partials(*chunking.partials),
+        share(writer.team.share.emplace(
+            RankShare{.chunks = chunking.chunks, .grid = chunking.grid, .partials = &partials})) {}
 
   void run() {
     append(block, chunking.setup);
@@ -92,17 +93,20 @@ private:
   void start() {
     const Expr isInPlace = sums.empty() ? boolean(false) : equal(share.chunks, i64(1));
     Block inPlace, inCopies;
-    const Range asked = rangeIn(writer.asked, 0, inCopies);
+    const Range asked = rangesIn(writer.asked, 1, inCopies).front();
     for (const Sum &sum : sums) {
       inPlace.push_back(writeTouchOfAll(model, sum.copied.relaxation.array, true));
       inCopies.push_back(touchCopies(sum, asked, false));
     }
-    block.push_back(Invoke{"parcc_ranks_axis", {i64(0), share.chunks, i64(0), share.chunks}});
+    for (const auto &[chunks, range] : llvm::zip(chunking.grid, chunking.ranges))
+      block.push_back(Invoke{"parcc_ranks_axis", {i64(0), chunks, range.first, range.count}});
     writer.startShared(
         chunking.windows,
         [&](const Block &code) {
-          return chunking.forEachPiece(elementOf(writer.asked), elementOf(writer.asked, i64(1)),
-                                       code);
+          Block all;
+          const std::vector<Range> box = rangesIn(writer.asked, share.grid.size(), all);
+          append(all, chunking.forEachPiece(box, code));
+          return all;
         },
         select(isInPlace, symbol(Type::I32, "PARCC_ON_ROOT"),
                symbol(Type::I32, '(' + writer.nameOfDistribution() + " | PARCC_IS_CHUNKED)")),
@@ -112,7 +116,7 @@ private:
   void runOwnChunks() {
     append(block, writer.forEachOwnBox([&](const Var &box) {
       Block code;
-      share.ownChunks = rangeIn(box, 0, code);
+      share.ownChunks = rangesIn(box, share.grid.size(), code);
       append(code, writer.fork());
       return code;
     }));

@@ -46,9 +46,12 @@ Block writeReads(Lowering &lowering, const Phase &phase);
 struct Inspector {
   Block code;
   std::set<ArrayId> gathered, indices;
+  /// It follows indices that it finds itself, as through a list. Any other reads only what the
+  /// footprint or an earlier inspector has named.
+  bool needsAllIndices = false;
 };
-/// Nothing if there is no gather, or if the nest changes what decides the subscripts.
-std::optional<Inspector> writeInspector(Lowering &lowering, const Phase &phase,
-                                        const std::vector<Window> &windows);
+/// None if there is no gather, or if the nest changes what decides the subscripts.
+std::vector<Inspector> writeInspectors(Lowering &lowering, const Phase &phase,
+                                       const std::vector<Window> &windows);
 
 } // namespace parcc::lowering

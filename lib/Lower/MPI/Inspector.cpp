@@ -3,6 +3,9 @@
 //   for (k = start[i]; k < start[i + 1]; …)         for (k = start[i]; k < start[i + 1]; …)
 //     sum += value[k] * x[column[k]];          to     touch(value, k), touch(column, k),
 //                                                     touch(x, column[k]);
+//
+// Each rank inspects its own iterations, so that is split in two: a rank must get its part of
+// `column` before it can name that of `x`.
 #include "Footprints.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -11,18 +14,10 @@ namespace {
 
 class InspectorWriter {
 public:
-  InspectorWriter(Lowering &lowering, const Phase &phase)
-      : lowering(lowering), model(lowering.model), phase(phase) {}
+  InspectorWriter(Lowering &lowering, const Phase &phase, const std::set<ArrayId> &gathered)
+      : lowering(lowering), model(lowering.model), phase(phase), result{{}, gathered, {}} {}
 
   std::optional<Inspector> run(const std::vector<Window> &windows) {
-    for (const StatementId id : phase.statements)
-      for (const Access &access : model.statements[id].accesses)
-        if (model.arrays[access.array].kind == Array::Kind::Memory &&
-            !isTableOfRows(model, access.array) && !relaxationOf(phase, access.array) &&
-            !isPredictable(model, model.statements[id], access))
-          result.gathered.insert(access.array);
-    if (result.gathered.empty())
-      return std::nullopt;
     const ScheduleForest order = sourceForest(model, phase.statements, phase.depth);
     const Block marked = Loops(lowering, phase, windows, order).write([&](StatementId id) {
       return mark(model.statements[id].body);
@@ -128,11 +123,44 @@ private:
   }
 };
 
+std::set<ArrayId> gatheredArraysOf(const Model &model, const Phase &phase) {
+  std::set<ArrayId> gathered;
+  for (const StatementId id : phase.statements)
+    for (const Access &access : model.statements[id].accesses)
+      if (model.arrays[access.array].kind == Array::Kind::Memory &&
+          !isTableOfRows(model, access.array) && !relaxationOf(phase, access.array) &&
+          !isPredictable(model, model.statements[id], access))
+        gathered.insert(access.array);
+  return gathered;
+}
+
 } // namespace
 
-std::optional<Inspector> writeInspector(Lowering &lowering, const Phase &phase,
-                                        const std::vector<Window> &windows) {
-  return InspectorWriter(lowering, phase).run(windows);
+std::vector<Inspector> writeInspectors(Lowering &lowering, const Phase &phase,
+                                       const std::vector<Window> &windows) {
+  const auto inspect = [&](const std::set<ArrayId> &arrays) {
+    return InspectorWriter(lowering, phase, arrays).run(windows);
+  };
+  std::set<ArrayId> left = gatheredArraysOf(lowering.model, phase);
+  std::optional<Inspector> whole =
+      phase.kind == Phase::Kind::Forall && !left.empty() ? inspect(left) : std::nullopt;
+  if (!whole)
+    return {};
+  std::vector<Inspector> inspectors;
+  const auto isLeft = [&](ArrayId array) { return left.contains(array); };
+  while (!left.empty()) {
+    std::set<ArrayId> ready;
+    for (const ArrayId array : left)
+      if (llvm::none_of(inspect({array}).value().indices, isLeft))
+        ready.insert(array);
+    if (ready.empty()) {
+      whole->needsAllIndices = true;
+      return {*whole};
+    }
+    inspectors.push_back(inspect(ready).value());
+    std::erase_if(left, [&](ArrayId array) { return ready.contains(array); });
+  }
+  return inspectors;
 }
 
 } // namespace parcc::lowering

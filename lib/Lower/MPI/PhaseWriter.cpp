@@ -43,17 +43,17 @@ Stmt PhaseWriter::start(const Block &common, const Block &own, const Expr &distr
 void PhaseWriter::startShared(const std::vector<Window> &windows,
                               llvm::function_ref<Block(const Block &)> inBox,
                               const Expr &distribution, const Block &further) {
-  if (const std::optional<Inspector> inspector = phase.kind == Phase::Kind::Forall
-                                                     ? writeInspector(lowering, phase, windows)
-                                                     : std::nullopt) {
-    inspected = inspector->gathered;
+  for (const Inspector &inspector : writeInspectors(lowering, phase, windows)) {
+    inspected.insert(inspector.gathered.begin(), inspector.gathered.end());
     std::int64_t indices = 0;
-    for (const ArrayId array : inspector->indices)
+    for (const ArrayId array : inspector.indices)
       indices |= std::int64_t{1} << numberOf(model, array).asInteger().value();
     const Invoke pass = outlineOnWords(
         "inspector", "Names what the gathers in a box of " + describe(model, phase) + " read.",
-        ranks.withPointers(inBox(inspector->code)));
-    block.push_back(callBack("parcc_ranks_inspect", pass, {i64(indices)}));
+        ranks.withPointers(inBox(inspector.code)));
+    block.push_back(
+        callBack(inspector.needsAllIndices ? "parcc_ranks_inspect" : "parcc_ranks_inspect_own",
+                 pass, {i64(indices)}));
   }
   const Footprint footprint = writeFootprint(lowering, phase, windows, inspected);
   ranks.overread.insert(footprint.overread.begin(), footprint.overread.end());
@@ -86,9 +86,13 @@ Block PhaseWriter::onRoot(const Block &footprint, const Block &code) {
   return all;
 }
 
-Range rangeIn(const Var &box, std::int64_t axis, Block &code) {
-  const Expr first = let(code, "first", elementOf(box, i64(2 * axis)));
-  return {first, let(code, "count", elementOf(box, i64((2 * axis) + 1)) - first + i64(1))};
+std::vector<Range> rangesIn(const Var &box, std::size_t axes, Block &code) {
+  std::vector<Range> ranges;
+  for (std::int64_t word = 0; ranges.size() < axes; word += 2) {
+    const Expr first = let(code, "first", elementOf(box, i64(word)));
+    ranges.push_back({first, let(code, "count", elementOf(box, i64(word + 1)) - first + i64(1))});
+  }
+  return ranges;
 }
 
 Fork callBack(const std::string &runner, const Invoke &callback, std::vector<Expr> operands) {

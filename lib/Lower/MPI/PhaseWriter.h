@@ -37,8 +37,8 @@ private:
   Stmt start(const Block &common, const Block &own, const Expr &distribution);
 };
 
-/// The values of one axis in a box.
-Range rangeIn(const Var &box, std::int64_t axis, Block &code);
+/// The values of so many axes in a box.
+std::vector<Range> rangesIn(const Var &box, std::size_t axes, Block &code);
 /// Calls a function of the runtime that takes a callback.
 Fork callBack(const std::string &runner, const Invoke &callback, std::vector<Expr> operands = {});
 

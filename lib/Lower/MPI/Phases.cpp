@@ -58,9 +58,7 @@ void runInBoxes(PhaseWriter &writer) {
       symbol(Type::I32, writer.nameOfDistribution()));
   append(block, writer.forEachOwnBox([&](const Var &box) {
     Block code;
-    RankShare &share = writer.team.share.emplace();
-    for (std::int64_t index = 0; index < distribution.axes; ++index)
-      share.box.push_back(rangeIn(box, index, code));
+    writer.team.share.emplace().box = rangesIn(box, distribution.axes, code);
     append(code, writer.fork());
     return code;
   }));

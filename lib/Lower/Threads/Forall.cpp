@@ -14,6 +14,11 @@ constexpr std::int64_t sharesPerThread = 8;
 /// A chunk of a scan is read twice, the second time from the cache.
 constexpr std::int64_t scanChunkCycles = 32'000, mostScanChunks = 8192;
 
+/// A grid has at most so many chunks, and fewer than `leastTiled` are not cut along inner axes.
+constexpr std::int64_t mostTiles = 65'536, leastTiled = 32;
+/// Terms that cancel within a row pile up over the rows of a tile, so a sum's tiles are low.
+constexpr std::int64_t mostRowsOfTile = 256;
+
 constexpr std::int64_t thinnestProduct = 96, thinnestStrip = 16, leastSharedRun = 64;
 
 Expr powerOfTwoWithin(const Expr &value) {
@@ -68,13 +73,13 @@ public:
       chunks = reducesArray() ? let(block, "chunks", powerOfTwoWithin(chunks)) : chunks;
     }
     cutPieces();
-    const auto forEach = [self = shared_from_this()](const Expr &first, const Expr &last,
+    const auto forEach = [self = shared_from_this()](const std::vector<Range> &box,
                                                      const Block &code) {
-      return self->forEachPiece(first, last + i64(1), code);
+      return self->forEachPiece(box, code);
     };
     Block setup = std::exchange(team.host, {});
     append(setup, block);
-    return {setup, chunks, forEach, windows, &partials, copied};
+    return {setup, chunks, grid, ranges, forEach, windows, &partials, copied};
   }
 
 private:
@@ -88,6 +93,7 @@ private:
   std::vector<Window> windows;
   Var chunk = makeVar("chunk", Type::I64);
   Expr chunks, mostChunks;               ///< the host knows the second
+  std::vector<Expr> grid;                ///< the chunks along each axis
   Expr rows, columns;                    ///< of pieces, if two axes are shared
   Expr layers = i64(1);                  ///< of each of those, along a third
   std::unordered_map<Var, Var> slots;    ///< a value for each chunk
@@ -179,9 +185,40 @@ private:
     chunks = let(block, "chunks", isFixed && !scans() ? powerOfTwoWithin(chunks) : chunks);
   }
 
+  /// Cuts the inner axes too, at the powers of two where the blocks of ranks end. Rows stay long.
+  void cutTiles() {
+    const std::int64_t mostInner = phase.tiledAxes == 2 ? 64 : 16;
+    const auto within = [&](const Expr &parts, const Range &range) {
+      return let(block, "tiles",
+                 powerOfTwoWithin(limited(parts, i64(1), i64(2) * range.count - i64(1))));
+    };
+    const std::int64_t mostOuter = mostTiles / mostInner / (phase.tiledAxes == 2 ? 1 : mostInner);
+    grid = {within(min(chunks, i64(mostOuter)), ranges[0])};
+    Expr all = grid[0], height = ceilDiv(ranges[0].count, grid[0]);
+    for (unsigned axis = 1; axis < phase.tiledAxes; ++axis) {
+      const Expr &count = ranges[axis].count;
+      const Expr fitting = axis + 1 < phase.tiledAxes
+                               ? count / i64(12)
+                               : max(min(count / i64(48), i64(4)), count / i64(384));
+      const Expr wanted =
+          max(select(less(chunks, i64(leastTiled)), i64(1), min(fitting, i64(mostInner))),
+              min(chunks, i64(mostFixedChunks)) / all);
+      const Expr isLow =
+          either(boolean(!partials.dependsOnShape()), atMost(height, i64(mostRowsOfTile)));
+      grid.push_back(within(select(isLow, wanted, i64(1)), ranges[axis]));
+      all = all * grid.back();
+      height = saturatingProduct(height, ceilDiv(count, grid.back()));
+    }
+    chunks = let(block, "chunks", all);
+    mostChunks = i64(mostTiles);
+  }
+
   /// If the first axis is too short to share evenly, each of its strips is cut along the second.
   void cutPieces() {
-    if (phase.sharedAxes < 2)
+    if (phase.tiledAxes && !sharesChunks())
+      return cutTiles();
+    grid = sharesChunks() ? team.share->grid : std::vector{chunks};
+    if (phase.tiledAxes || phase.sharedAxes < 2)
       return;
     if (phase.contracted && phase.axes[0].strip != 1) {
       // A contraction packs least if its pieces are nearly square.
@@ -283,41 +320,46 @@ private:
     append(body,
            partials.withScalars(writePiece(team, phase, windows, bodyOf, {}, partials.peaks())));
     append(body, stores);
-    return forEachPiece(chunk, chunk + i64(1),
+    std::vector<Range> box(grid.size(), {{}, i64(1)});
+    Expr rest = chunk;
+    for (std::size_t axis = grid.size(); axis-- > 0; rest = rest / grid[axis])
+      box[axis].first = axis == 0 ? rest : rest % grid[axis];
+    return forEachPiece(box,
                         {lowering.outline(FunctionKind::Task, role, comment, body, arguments)});
   }
 
-  /// Of the chunks from `begin` up to `end`. Along a single axis, they make one piece.
-  Block forEachPiece(const Expr &begin, const Expr &end, const Block &task) const {
-    const auto runPiece = [&](const std::vector<std::pair<Expr, Expr>> &shares) {
+  /// Of a box of the grid of chunks, which makes one piece unless a single axis of chunks covers
+  /// several of the phase.
+  Block forEachPiece(const std::vector<Range> &box, const Block &task) const {
+    const auto runPiece = [&](llvm::ArrayRef<Range> parts, llvm::ArrayRef<Expr> ofAll) {
       Block code;
       Expr isSome = boolean(true);
       for (const auto &[index, range, window] : llvm::enumerate(ranges, windows)) {
-        const auto [part, parts] =
-            index < shares.size() ? shares[index] : std::pair(i64(0), i64(1));
+        const bool isCut = index < parts.size();
+        const Range part = isCut ? parts[index] : Range{i64(0), i64(1)};
+        const Expr all = isCut ? ofAll[index] : i64(1);
         code.push_back(Assign{
             window.first,
-            range.first + (parts.asInteger() == 1 ? i64(0) : cutAt(range.count, part, parts))});
+            range.first + (all.asInteger() == 1 ? i64(0) : cutAt(range.count, part.first, all))});
         code.push_back(Assign{
-            window.last, range.first +
-                             cutAt(range.count, index == 0 && !rows ? end : part + i64(1), parts) -
-                             i64(1)});
-        isSome = index < shares.size() ? both(isSome, atMost(window.first, window.last)) : isSome;
+            window.last, range.first + cutAt(range.count, part.first + part.count, all) - i64(1)});
+        isSome = isCut ? both(isSome, atMost(window.first, window.last)) : isSome;
       }
       append(code, when(isSome, task));
       return code;
     };
     if (!rows)
-      return runPiece({{begin, chunks}});
+      return runPiece(box, grid);
     const Expr pieces = rows * columns * layers;
-    return {repeat(
-        "piece", cutAt(pieces, begin, chunks), cutAt(pieces, end, chunks), [&](const Var &piece) {
-          std::vector<std::pair<Expr, Expr>> shares = {{piece / layers / columns, rows},
-                                                       {piece / layers % columns, columns},
-                                                       {piece % layers, layers}};
-          shares.resize(phase.sharedAxes);
-          return runPiece(shares);
-        })};
+    const Range &own = box.front();
+    return {repeat("piece", cutAt(pieces, own.first, chunks),
+                   cutAt(pieces, own.first + own.count, chunks), [&](const Var &piece) {
+                     const Range parts[] = {{piece / layers / columns, i64(1)},
+                                            {piece / layers % columns, i64(1)},
+                                            {piece % layers, i64(1)}};
+                     return runPiece(llvm::ArrayRef(parts).take_front(phase.sharedAxes),
+                                     {rows, columns, layers});
+                   })};
   }
 
   /// A scan's running values start and end in `running`.
@@ -398,10 +440,15 @@ private:
 
   void share(Block code) {
     if (sharesChunks()) {
-      const Range &own = team.share->ownChunks;
       const Var claimed = makeVar("claimed", Type::I64);
-      code.insert(code.begin(), Assign{chunk, own.first + claimed});
-      claimEach(own.count, claimed, code);
+      Expr number = i64(0), count = i64(1), stride = i64(1);
+      for (const auto &[own, all] : llvm::reverse(llvm::zip(team.share->ownChunks, grid))) {
+        number = (own.first + claimed / count % own.count) * stride + number;
+        count = count * own.count;
+        stride = stride * all;
+      }
+      code.insert(code.begin(), Assign{chunk, number});
+      claimEach(count, claimed, code);
     } else if (scans()) {
       code.push_back(Assign{chunk, Expr(chunk) + team.size});
       append(block, {Assign{chunk, team.rank}, repeatWhile(less(chunk, chunks), code),

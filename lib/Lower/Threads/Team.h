@@ -13,7 +13,8 @@ struct RankShare {
   std::vector<Range> box = {};
   /// If the phase has partial results: the chunks of all ranks, and this rank's among them.
   Expr chunks = {};
-  Range ownChunks = {};
+  std::vector<Expr> grid = {};
+  std::vector<Range> ownChunks = {};
   const Partials *partials = nullptr;
   Partials::Slots slots = {};
   std::map<ArrayId, Var> copies = {}; ///< of all chunks, for each array that they sum into
@@ -69,9 +70,11 @@ Block lowerForall(Team &team, const Phase &phase);
 /// What the ranks need to know of a parallel loop with partial results, before any runs it.
 struct Chunking {
   Block setup;
-  Expr chunks; ///< `least`, unless the results depend on it, or copies cost too much
-  /// Sets the windows to each piece of the chunks from `first` to `last`, and runs the code.
-  std::function<Block(const Expr &first, const Expr &last, const Block &code)> forEachPiece;
+  Expr chunks;               ///< `least`, unless the results depend on it, or copies cost too much
+  std::vector<Expr> grid;    ///< the chunks along each axis; they are numbered row by row
+  std::vector<Range> ranges; ///< of the axes
+  /// Sets the windows to each piece of a box of that grid, and runs the code.
+  std::function<Block(const std::vector<Range> &box, const Block &code)> forEachPiece;
   std::vector<Window> windows;
   const Partials *partials;
   std::vector<Copied> copied;

@@ -109,13 +109,17 @@ std::optional<std::int64_t> radiusOf(const std::map<ArrayId, Alignment> &alignme
   if (written == all.end() || !llvm::all_of(written->axes, std::mem_fn(&Alignment::Spread::moves)))
     return std::nullopt;
   std::int64_t radius = 0;
+  bool hasHalo = false;
   for (const Alignment &alignment : all)
     for (const auto &[spread, centre] : llvm::zip(alignment.axes, written->axes)) {
       if (!alignment.isPredictable || !spread.isUniform)
         return std::nullopt;
+      hasHalo |= spread.least < spread.greatest;
       if (spread.moves)
         radius = std::max({radius, centre.greatest - spread.least, spread.greatest - centre.least});
     }
+  // Arrays that are only shifted against one another lie shifted on the ranks too.
+  radius = hasHalo ? radius : 0;
   return radius <= greatestRadius ? std::optional(radius) : std::nullopt;
 }
 

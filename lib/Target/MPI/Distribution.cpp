@@ -6,6 +6,7 @@
 //       b[i][j] = a[i - 1][j] + …;         forall (i, j in this rank's block) b[i][j] = …;
 #include "Distribution.h"
 #include "parcc/Target/Alignment.h"
+#include "parcc/Transform/Accumulators.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -99,6 +100,20 @@ bool shrinksWithSteps(const Model &model, const Phase &phase) {
   });
 }
 
+/// Whether the result is the same in whichever order the iterations run, apart from rounding.
+bool isFreeOfOrder(const Model &model, const Phase &phase, const Relaxation &relaxation) {
+  const Array &array = model.arrays[relaxation.array];
+  if (relaxation.kind == Relaxation::Kind::Selection) {
+    ir::Block bodies;
+    for (const StatementId id : phase.statements)
+      append(bodies, model.statements[id].body);
+    return !mayAssignBothZeros(bodies, array.source);
+  }
+  return relaxation.kind == Relaxation::Kind::Private
+             ? !relaxation.keepsLast
+             : relaxation.kind == Relaxation::Kind::Reduction && array.kind == Array::Kind::Scalar;
+}
+
 Distribution distributionOf(const Dependences &dependences, const Phase &phase) {
   const Model &model = dependences.model;
   if (phase.kind == Phase::Kind::Single)
@@ -118,25 +133,46 @@ Distribution distributionOf(const Dependences &dependences, const Phase &phase) 
   });
   if ((phase.load != Phase::Load::Even && !gathers) || shrinksWithSteps(model, phase))
     return {Kind::Cyclic, 1};
-  const bool needsOrder = mergesScalars(model, phase) || reducesArray(model, phase) ||
-                          llvm::any_of(phase.relaxations, [](const Relaxation &each) {
-                            return each.keepsLast || each.kind == Relaxation::Kind::Scan;
-                          });
-  if (needsOrder)
+  const bool merges = mergesScalars(model, phase);
+  if ((merges && phase.contracted) || !llvm::all_of(phase.relaxations, [&](const Relaxation &each) {
+        return isFreeOfOrder(model, phase, each);
+      }))
     return {Kind::Block, 1};
   const unsigned axes = countParallelAxes(dependences, phase);
   return {Kind::Block, axes, "",
-          phase.contracted ? std::nullopt : radiusOf(alignmentsOf(model, phase, axes))};
+          merges || phase.contracted ? std::nullopt : radiusOf(alignmentsOf(model, phase, axes))};
+}
+
+unsigned countTiledAxes(const Model &model, const Phase &phase, const Distribution &distribution) {
+  return mergesScalars(model, phase) && distribution.axes > 1 ? distribution.axes : 0;
+}
+
+void forEachPhase(Steps &steps, llvm::function_ref<void(Phase &)> visit) {
+  for (Step &step : steps)
+    if (step.phase)
+      visit(*step.phase);
+    else
+      forEachPhase(step.steps, visit);
 }
 
 } // namespace
 
 void distribute(const Dependences &dependences, Steps &steps) {
-  for (Step &step : steps)
-    if (step.phase)
-      step.phase->distribution = distributionOf(dependences, *step.phase);
-    else
-      distribute(dependences, step.steps);
+  forEachPhase(steps, [&](Phase &phase) {
+    phase.distribution = distributionOf(dependences, phase);
+    phase.tiledAxes = countTiledAxes(dependences.model, phase, *phase.distribution);
+  });
+}
+
+void tileRoundedSums(const Dependences &dependences, Steps &steps) {
+  const Model &model = dependences.model;
+  const auto isRounded = [&](const Relaxation &each) {
+    return each.fold && rounds(*each.fold, elementTypeOf(model, each.array));
+  };
+  forEachPhase(steps, [&](Phase &phase) {
+    if (llvm::any_of(phase.relaxations, isRounded))
+      phase.tiledAxes = countTiledAxes(model, phase, distributionOf(dependences, phase));
+  });
 }
 
 std::string describe(const Phase &phase, const Distribution &distribution) {

@@ -71,6 +71,9 @@ public:
   void refine(const Problem &problem, Phase &phase, const Edges &edges) const override {
     threads().refine(problem, phase, edges);
   }
+  void joinPhases(const Dependences &dependences, Steps &steps) const override {
+    tileRoundedSums(dependences, steps);
+  }
 
 private:
   static const Target &threads() { return threadsTarget(); }

@@ -51,6 +51,9 @@ void parcc_ranks_stencil(long);
 /* (inspector, arrays): rank 0 may call it, like a footprint, to find what else the next phase
  * reads. A bit of `arrays` is set for each that it reads itself. */
 void parcc_ranks_inspect(parcc_callback, void *, long, long);
+/* The same, but each rank calls it for its own boxes. A phase may have several. Each reads only
+ * what the footprint and the earlier ones name. */
+void parcc_ranks_inspect_own(parcc_callback, void *, long, long);
 
 enum {
   PARCC_ON_ROOT,
@@ -58,7 +61,9 @@ enum {
   PARCC_IN_CYCLES,
   PARCC_IN_WAVES,
   PARCC_IN_CYCLIC_WAVES,
-  PARCC_IS_CHUNKED = 8 /* its one axis counts the chunks of a reduction */
+  /* Its axes count the chunks of a reduction, which are numbered row by row. If there are several,
+   * the last two arguments of each give the iterations that it covers. */
+  PARCC_IS_CHUNKED = 8
 };
 /* (footprint, distribution, work): starts a phase. The footprint gets the first and the last value
  * of each axis in a box, and names what that touches. If it gets null, it names what all boxes
