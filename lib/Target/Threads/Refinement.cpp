@@ -119,6 +119,16 @@ private:
     });
   }
 
+  /// Whether the ends of the loop depend on how many workers there are. They do not if the phase is
+  /// cut into the fixed chunks of a sum.
+  bool isCutByWorkers() const {
+    const bool hasFixedChunks = llvm::any_of(phase.relaxations, [&](const Relaxation &each) {
+      return each.fold && rounds(*each.fold, elementTypeOf(model, each.array));
+    });
+    return !hasFixedChunks && llvm::any_of(llvm::ArrayRef(phase.axes).take_front(phase.sharedAxes),
+                                           [&](const Axis &axis) { return isAlong(axis); });
+  }
+
   bool callsLibrary() const {
     bool calls = false;
     forEachExpr(outline.body, [&](const Expr &expr) {
@@ -190,8 +200,8 @@ private:
              (mode == FloatMode::Fast || !mayCancel(outline.body, each.target) ||
               repeatInOrder(outline, each.target, true));
     };
-    return inner.tree->mayRegroup && !isHeavy && !storesUnchecked(model, outline.body) &&
-           llvm::any_of(accumulatorsOf(outline), isSpread);
+    return inner.tree->mayRegroup && !isHeavy && (mode == FloatMode::Fast || !isCutByWorkers()) &&
+           !storesUnchecked(model, outline.body) && llvm::any_of(accumulatorsOf(outline), isSpread);
   }
 };
 
