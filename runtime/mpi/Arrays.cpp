@@ -23,6 +23,7 @@ const Array::Row *Array::rowAt(long entry) const {
 
 Bytes Arrays::encode() const {
   Writer out;
+  out.putNumber(mayOwnGaps);
   out.putNumber(all.size());
   for (const Array &array : all) {
     for (const Address number :
@@ -44,6 +45,7 @@ Arrays Arrays::decode(const Bytes &bytes) {
     return Range{begin, begin + in.takeNumber()};
   };
   Arrays arrays;
+  arrays.mayOwnGaps = in.takeNumber() != 0;
   arrays.all.resize(in.takeNumber());
   for (Array &array : arrays.all) {
     array.flags = static_cast<int>(in.takeNumber());

@@ -27,6 +27,8 @@ struct Array {
 class Arrays {
 public:
   Vector<Array> all;
+  /// No other thread of the program can write between the elements that the nest stores.
+  bool mayOwnGaps = false;
   long serial = 0; ///< tells it from all others that the job has had
 
   Bytes encode() const;

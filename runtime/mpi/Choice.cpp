@@ -31,30 +31,27 @@ double secondsSaved(double work, double exchanges) {
 
 Choice &choice() { return instanceOf<Choice>(); }
 
-bool Choice::mayPay(double work) {
-  if (sentence > 0)
-    sentence -= secondsAlone(work);
-  return sentence <= 0 && secondsSaved(work, 1) > 0;
+double secondsToMove(std::size_t bytes) {
+  return double(bytes) * (network().secondsPerByte + secondsPerFreshByte);
 }
+
+bool Choice::mayPay(double work) { return secondsSaved(work, 1) > 0 && secondsNow() >= nextTry; }
 
 const char *Choice::findReasonToStay(const Cost &cost) {
   if (environment().force)
     return nullptr;
-  if (sentence > 0) {
-    sentence -= secondsAlone(cost.work);
+  if (secondsNow() < nextTry)
     return "the ranks were tried, and were slower";
-  }
-  const double saved = secondsSaved(cost.work, cost.exchanges), perByte = network().secondsPerByte,
-               price = double(cost.toSend) * perByte;
-  if (saved + (double(cost.toFetch) * perByte) <= price) {
+  const double saved = secondsSaved(cost.work, cost.exchanges), price = secondsToMove(cost.toSend);
+  if (saved + secondsToMove(cost.toFetch) <= price) {
     double &missed = parcc_scope.parcc_missed;
     if (saved <= 0 || parcc_scope.parcc_mode != PARCC_OPENED || (missed += saved) < price)
       return saved <= 0 ? "rank 0 alone is faster at this size"
                         : "the ranks would not repay their messages";
     missed -= price;
   }
-  // The data has to come back too, and its pages are new to the other ranks.
-  credit += 4 * price;
+  // Data that moves in every step earns no further credit.
+  credit = std::max(credit, secondsToMove(cost.inScope));
   return nullptr;
 }
 
@@ -66,8 +63,8 @@ void Choice::book(double seconds) {
   balance = std::min(balance + seconds, greatestBalance);
   if (balance >= 0)
     credit = 0;
-  if (balance < -toleratedLoss - std::min(credit, greatestBalance)) {
-    sentence = -distrust * std::exchange(balance, 0);
+  if (balance < -toleratedLoss - credit) {
+    nextTry = secondsNow() - (distrust * std::exchange(balance, 0));
     credit = 0;
     // The loss may have come from the first steps alone, so the next try lasts longer.
     toleratedLoss *= 2;

@@ -11,6 +11,7 @@ public:
     double work, exchanges;
     std::size_t toSend;  ///< if the ranks run it: bytes that it reads, and only rank 0 has
     std::size_t toFetch; ///< if rank 0 does
+    std::size_t inScope; ///< its own bytes, and those that the ranks have already
   };
 
   /// A quick test, for a nest whose data is all on rank 0.
@@ -24,10 +25,12 @@ public:
 
 private:
   double balance = 0, toleratedLoss = 50e-3;
-  double credit = 0;   ///< what moving the data was expected to cost
-  double sentence = 0; ///< the seconds of work that rank 0 does alone before the next try
+  double credit = 0;  ///< what distributing the data was expected to cost
+  double nextTry = 0; ///< the time until which rank 0 works alone
 };
 
 Choice &choice();
+/// To move so many bytes to or from rank 0.
+double secondsToMove(std::size_t bytes);
 
 } // namespace parcc::runtime::mpi

@@ -18,10 +18,15 @@ struct Collector {
   const Arrays &arrays;
   Vector<std::array<Part, 2>> parts; ///< the reads and the writes of each array
 
+  Gaps gaps = Gaps::Kept;
+  bool onlyCounts = false;
+  double narrowGaps = 0;
+
   explicit Collector(const Arrays &arrays) : arrays(arrays), parts(arrays.all.size()) {}
   void ask(const Callback &callback, const Box *box);
   Footprint take(const ByteSet &within);
 
+  void add(long array, int use, const Array::Row *row, const Lattice &lattice);
   template <class Add> void add(long array, int use, Add add) {
     if ((use & PARCC_LOADS) != 0)
       add(parts[array][0]);
@@ -54,8 +59,21 @@ void Collector::ask(const Callback &callback, const Box *box) {
   for (std::size_t axis = 0; box && axis < mostAxes; ++axis)
     ends[2 * axis] = (*box)[axis].first, ends[(2 * axis) + 1] = (*box)[axis].last;
   collector = this;
+  gaps = callback.gaps;
   callback.function(box ? ends.data() : nullptr, const_cast<long *>(callback.arguments.data()));
   collector = nullptr;
+}
+
+void Collector::add(long array, int use, const Array::Row *row, const Lattice &lattice) {
+  add(array, use, [&](Part &part) {
+    if (lattice.dimensions[0].count == 1)
+      part.add(row ? lattice.hull() & row->range : lattice.hull());
+    else if (!row)
+      part.lattices.push_back(lattice);
+    else
+      for (const Range run : unite({lattice}, row->range))
+        part.add(run);
+  });
 }
 
 /// An access under a test may point beyond its array, where the test then fails.
@@ -96,6 +114,14 @@ ByteSet commonReadsOf(const Callback &callback, const Arrays &arrays) {
   return own.take(Range::everything()).reads;
 }
 
+double countNarrowGaps(const Callback &callback, const Arrays &arrays, const Box &box) {
+  Collector own(arrays);
+  own.onlyCounts = true;
+  own.ask(callback, nullptr);
+  own.ask(callback, &box);
+  return own.narrowGaps;
+}
+
 } // namespace parcc::runtime::mpi
 
 using namespace parcc::runtime;
@@ -118,15 +144,13 @@ void parcc_ranks_touch(long array, int use, long entry, long offset, long bytes,
   }
   if (count0 > 1 || count1 > 1 || count2 > 1)
     lattice.normalize();
-  collector->add(array, use, [&](Collector::Part &part) {
-    if (lattice.dimensions[0].count == 1)
-      part.add(row ? lattice.hull() & row->range : lattice.hull());
-    else if (!row)
-      part.lattices.push_back(lattice);
-    else
-      for (const Range run : unite({lattice}, row->range))
-        part.add(run);
-  });
+  if (collector->onlyCounts)
+    collector->narrowGaps += lattice.hasNarrowGaps() ? lattice.countRuns() : 0;
+  else if (lattice.hasNarrowGaps() &&
+           collector->gaps >= (use == PARCC_LOADS ? Gaps::Read : Gaps::Owned))
+    collector->add(array, use | PARCC_LOADS, row, lattice.withoutNarrowGaps());
+  else
+    collector->add(array, use, row, lattice);
 }
 
 void parcc_ranks_touch_all(long array, int use) {

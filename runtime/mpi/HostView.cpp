@@ -39,7 +39,7 @@ void HostView::beforeNest(const Arrays &arrays) {
   readahead = {};
   misses = {};
   guards = 0;
-  secondsFetching = 0;
+  secondsFetching = secondsRefusing = 0;
 }
 
 void HostView::afterNest(const Arrays &arrays) {
@@ -74,6 +74,14 @@ bool HostView::isReadable(const ByteSet &bytes) {
   return true;
 }
 
+void HostView::noteRefusal(double seconds) {
+  choice().book(-seconds);
+  if (shared.isEmpty() || (secondsRefusing += seconds) < secondsToMove(shared.bytes()))
+    return;
+  settle(Range::everything());
+  finishCall();
+}
+
 bool HostView::holds(Range range, bool onlyNewer) {
   applyDropped();
   const std::span valid = coherence().holdings().valid.around(range);
@@ -91,8 +99,8 @@ void HostView::fetch(const ByteSet &bytes) {
   const double start = secondsNow();
   // Once many small fetches have taken as long as one of everything would, that follows.
   const ByteSet all = secondsFetching > 0 ? staleOf(shared) : stale;
-  const bool takesAll = secondsFetching > double(all.bytes()) * network().secondsPerByte +
-                                              64 * network().latency + 1e-3;
+  const bool takesAll =
+      secondsFetching > secondsToMove(all.bytes()) + 64 * network().latency + 1e-3;
   const Commanding commanding;
   commandFetch(takesAll ? all : stale);
   const double seconds = secondsNow() - start;

@@ -15,7 +15,11 @@ public:
   /// How many of these bytes rank 0 lacks.
   std::size_t countStale(const ByteSet &bytes);
   ByteSet withoutShared(const ByteSet &bytes) const { return bytes - shared; }
+  std::size_t countShared() const { return shared.bytes(); }
   bool isReadable(const ByteSet &bytes);
+  /// For a nest that rank 0 runs alone after all. Once those have cost as much as fetching all data
+  /// would, that follows, and nests are cheap to turn down again.
+  void noteRefusal(double seconds);
 
   bool holds(Range range, bool onlyNewer) override;
   void fetch(const Rows &rows) override { fetch(ByteSet::of(rows)); }
@@ -37,7 +41,7 @@ private:
   Readahead readahead;
   MissStream misses;
   std::size_t guards = 0;
-  double secondsFetching = 0;
+  double secondsFetching = 0, secondsRefusing = 0;
 
   void fetch(const ByteSet &bytes);
   void discard(const ByteSet &bytes);

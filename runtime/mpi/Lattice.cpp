@@ -148,6 +148,26 @@ void Lattice::normalize() {
 
 Range Lattice::hull() const { return {first, first + extentOf(*this, dimensions.size())}; }
 
+double Lattice::countRuns() const {
+  return double(dimensions[0].count) * double(dimensions[1].count) * double(dimensions[2].count);
+}
+
+bool Lattice::hasNarrowGaps() const {
+  // Sending so many bytes takes about as long as planning for one more run.
+  constexpr Address widestPitch = 256;
+  return dimensions[0].count > 1 && dimensions[0].stride <= widestPitch;
+}
+
+Lattice Lattice::withoutNarrowGaps() const {
+  Lattice filled = *this;
+  while (filled.hasNarrowGaps()) {
+    filled.width = extentOf(filled, 1);
+    filled.dimensions[0] = {};
+    filled.normalize();
+  }
+  return filled;
+}
+
 ByteSet unite(Vector<Lattice> lattices, const ByteSet &within) {
   std::erase_if(lattices, [&](const Lattice &each) { return !within.overlaps(each.hull()); });
   for (std::size_t level = 0; level < Lattice().dimensions.size(); ++level)

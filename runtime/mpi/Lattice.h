@@ -17,6 +17,9 @@ struct Lattice {
   /// Sorts the dimensions, and joins those whose runs touch.
   void normalize();
   Range hull() const;
+  double countRuns() const;
+  bool hasNarrowGaps() const;
+  Lattice withoutNarrowGaps() const;
 };
 
 /// The bytes of the lattices that are also in `within`.

@@ -19,6 +19,10 @@ namespace {
 /// The addresses that the other ranks can surely reserve for one array.
 constexpr std::size_t widestArray = std::size_t{1} << 42;
 
+/// Below this, a nest has too few gaps to matter, and counting threads would show.
+constexpr std::size_t leastWithGaps = 1 << 19;
+
+constinit double startOfListing = 0;
 Arrays &listed() { return instanceOf<Arrays>(); }
 
 const char *findObstacle(parcc_callback body, const Arrays &arrays, double work, double exchanges) {
@@ -36,7 +40,8 @@ const char *findObstacle(parcc_callback body, const Arrays &arrays, double work,
   const ByteSet moving =
       parcc_scope.parcc_mode == PARCC_OPENED ? arrays.bytesWith(PARCC_IS_READ) & all : all;
   if (const char *reason = choice().findReasonToStay(
-          {work, exchanges, hostView().withoutShared(moving).bytes(), toFetch}))
+          {work, exchanges, hostView().withoutShared(moving).bytes(), toFetch,
+           hostView().withoutShared(all).bytes() + hostView().countShared()}))
     return reason;
   if (!arrays.bytesWith(PARCC_MAY_SKIP_STORES).isEmpty() && hasOtherThreads())
     return "other threads may write between the elements that it stores";
@@ -78,7 +83,10 @@ private:
 int parcc_ranks_may_pay(double work) {
   if (!mayCommand() || (parcc_verifying && isInReferenceRun()) || !isPoolFree() || !hasRoomyStack())
     return 0;
-  return environment().force || parcc_scope.parcc_holds || choice().mayPay(work);
+  if (!environment().force && !parcc_scope.parcc_holds && !choice().mayPay(work))
+    return 0;
+  startOfListing = secondsNow();
+  return 1;
 }
 
 void parcc_ranks_array(const void *base, long low, long high, int flags) {
@@ -119,17 +127,20 @@ int parcc_ranks_run(parcc_callback body, void *arguments, long argumentBytes, pa
     }
   if (obstacle) {
     recordReason(*nest, obstacle);
+    // The guards that follow take about as long again.
+    hostView().noteRefusal(2 * (secondsNow() - startOfListing));
     return 0;
   }
+  arrays.mayOwnGaps =
+      arrays.bytesWith(PARCC_IS_WRITTEN).bytes() >= leastWithGaps && !hasOtherThreads();
   const RunStart start = startRun(*nest);
-  const double before = secondsNow();
   hostView().beforeNest(arrays);
   {
     const Commanding commanding;
     const double busySeconds =
         commandRun(*nest, body, {static_cast<char *>(arguments), std::size_t(argumentBytes)},
                    {static_cast<char *>(scalars), std::size_t(scalarBytes)}, arrays);
-    choice().noteRun(secondsNow() - before, busySeconds);
+    choice().noteRun(secondsNow() - startOfListing, busySeconds);
   }
   hostView().afterNest(arrays);
   recordRunOnRanks(*nest, start);

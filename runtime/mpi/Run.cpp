@@ -3,6 +3,7 @@
 #include "Run.h"
 #include "Costs.h"
 #include "DeepHalos.h"
+#include "Gaps.h"
 #include "Inspections.h"
 #include "Network.h"
 #include "threads/Environment.h"
@@ -64,12 +65,16 @@ public:
     footprint = std::move(ownFootprint), distribution = ownDistribution, work = ownWork;
     const std::array<int, mostAxes> grid = frames.fit(distribution, axes, work, network().size);
     partition.emplace(distribution, axes, grid, network().ranksOfGrid(grid));
+    whole = {};
+    std::ranges::transform(axes, whole.begin(), &Axis::now);
+    footprint.gaps = gapChoices.choose(footprint, *arrays, *partition, whole, work);
+    if (footprint.gaps == Gaps::Owned)
+      radius.reset();
     inspection = inspectors.empty()
                      ? nullptr
                      : &inspections().inspect(inspectors, footprint, *arrays, *partition);
     margin = deepHalos.marginFor(std::exchange(radius, {}), axes, grid, work);
-    whole = {};
-    std::ranges::transform(axes, whole.begin(), &Axis::now);
+
     axisCount = axes.size();
     axes.clear();
     inspectors.clear();
@@ -103,6 +108,7 @@ private:
     Vector<Box> boxes;
   };
   Frames frames;
+  GapChoices gapChoices;
   DeepHalos deepHalos;
   Callback footprint;
   int distribution = PARCC_ON_ROOT;
@@ -123,7 +129,8 @@ private:
     Words key;
     footprint.identify(key);
     partition->identify(key);
-    key.insert(key.end(), {arrays->serial, step, margin, inspection ? inspection->serial : 0});
+    key.insert(key.end(), {arrays->serial, long(footprint.gaps), step, margin,
+                           inspection ? inspection->serial : 0});
     transition = coherence().plan(
         std::move(key), PhaseStep(footprint, *arrays, *partition, step, margin, inspection));
     exchange.emplace(*transition);
