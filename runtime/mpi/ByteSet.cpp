@@ -3,12 +3,14 @@
 namespace parcc::runtime::mpi {
 namespace {
 
-/// Drops the ranges that end by the address. Sets of rows mostly need to drop just one.
-void skipTo(std::span<const Range> &ranges, Address address) {
-  if (!ranges.empty() && ranges.front().end <= address)
-    ranges = ranges.subspan(1);
-  if (!ranges.empty() && ranges.front().end <= address)
-    ranges = {std::ranges::upper_bound(ranges, address, {}, &Range::end), ranges.end()};
+/// Takes off the ranges that end by the address. In sets of rows, that is mostly one or none.
+std::span<const Range> takeBefore(std::span<const Range> &ranges, Address address) {
+  std::size_t count = 0;
+  while (count < std::min<std::size_t>(ranges.size(), 3) && ranges[count].end <= address)
+    ++count;
+  if (count == 3)
+    count = std::ranges::upper_bound(ranges, address, {}, &Range::end) - ranges.begin();
+  return std::exchange(ranges, ranges.subspan(count)).first(count);
 }
 
 } // namespace
@@ -29,14 +31,29 @@ ByteSet ByteSet::of(const Rows &rows) {
   return set;
 }
 
+void ByteSet::appendAll(std::span<const Range> more) {
+  for (; !more.empty() && !isEmpty() && more.front().begin <= ranges.back().end;
+       more = more.subspan(1))
+    append(more.front());
+  if (more.size() == 1)
+    ranges.push_back(more.front());
+  else
+    ranges.insert(ranges.end(), more.begin(), more.end());
+}
+
 ByteSet ByteSet::operator|(const ByteSet &other) const {
-  if (isEmpty() || other.isEmpty())
-    return isEmpty() ? other : *this;
+  if (count() < other.count())
+    return other | *this;
   ByteSet all;
-  all.ranges.reserve(std::max(count(), other.count()));
-  for (auto left = begin(), right = other.begin(); left != end() || right != other.end();)
-    all.append(right == other.end() || (left != end() && left->begin <= right->begin) ? *left++
-                                                                                      : *right++);
+  all.ranges.reserve(count() + other.count());
+  std::span<const Range> rest = ranges;
+  for (const Range range : other) {
+    all.appendAll(takeBefore(rest, range.begin));
+    if (!rest.empty() && rest.front().begin < range.begin)
+      all.append(rest.front());
+    all.append(range);
+  }
+  all.appendAll(rest);
   return all;
 }
 
@@ -46,7 +63,7 @@ ByteSet ByteSet::operator&(const ByteSet &other) const {
   ByteSet common;
   std::span<const Range> parts = other.ranges;
   for (const Range range : ranges) {
-    skipTo(parts, range.begin);
+    takeBefore(parts, range.begin);
     for (auto part = parts.begin(); part != parts.end() && part->begin < range.end; ++part)
       common.append(range & *part);
   }
@@ -55,9 +72,14 @@ ByteSet ByteSet::operator&(const ByteSet &other) const {
 
 ByteSet ByteSet::operator-(const ByteSet &other) const {
   ByteSet rest;
-  std::span<const Range> parts = other.ranges;
-  for (Range range : ranges) {
-    skipTo(parts, range.begin);
+  std::span<const Range> own = ranges, parts = other.ranges;
+  for (; !own.empty(); own = own.subspan(1)) {
+    takeBefore(parts, own.front().begin);
+    rest.appendAll(takeBefore(own, parts.empty() ? Range::everything().end : parts.front().begin));
+    if (own.empty())
+      break;
+    Range range = own.front();
+    takeBefore(parts, range.begin);
     for (auto part = parts.begin(); part != parts.end() && part->begin < range.end; ++part)
       rest.append({std::exchange(range.begin, part->end), part->begin});
     rest.append(range);

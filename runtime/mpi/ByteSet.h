@@ -45,6 +45,9 @@ public:
 
 private:
   Vector<Range> ranges; ///< sorted; no two touch
+
+  /// A part of another set.
+  void appendAll(std::span<const Range> more);
 };
 
 } // namespace parcc::runtime::mpi

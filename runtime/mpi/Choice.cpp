@@ -55,8 +55,14 @@ const char *Choice::findReasonToStay(const Cost &cost) {
   return nullptr;
 }
 
-void Choice::noteRun(double seconds, double busySeconds) {
-  book((busySeconds * gainOfRanks()) - seconds);
+void Choice::noteWork(double seconds, bool isShared) {
+  secondsIfAlone += isShared ? seconds * gainOfRanks() : seconds;
+}
+
+bool Choice::bookRun() {
+  const double now = secondsNow();
+  book(std::exchange(secondsIfAlone, 0) - (now - std::exchange(lastBooking, now)));
+  return environment().force || now >= nextTry;
 }
 
 void Choice::book(double seconds) {

@@ -18,15 +18,21 @@ public:
   bool mayPay(double work);
   /// Null if the ranks are to run it.
   const char *findReasonToStay(const Cost &cost);
-  /// After a run that took so long, of which rank 0 spent `busySeconds` on its own part.
-  void noteRun(double seconds, double busySeconds);
+  /// A run on the ranks is timed from then on.
+  void startRun(double time) { lastBooking = time; }
+  /// Rank 0 has spent so long in a loop, of which it has run its share or all.
+  void noteWork(double seconds, bool isShared);
+  /// Books what the run has gained or lost so far. Returns whether the ranks should go on.
+  bool bookRun();
   /// Seconds that the ranks have gained or lost.
   void book(double seconds);
 
 private:
   double balance = 0, toleratedLoss = 50e-3;
-  double credit = 0;  ///< what distributing the data was expected to cost
-  double nextTry = 0; ///< the time until which rank 0 works alone
+  double credit = 0; ///< what distributing the data was expected to cost
+  double lastBooking = 0;
+  double secondsIfAlone = 0; ///< of the work since then
+  double nextTry = 0;        ///< the time until which rank 0 works alone
 };
 
 Choice &choice();

@@ -61,7 +61,9 @@ Transition planTransition(const Holdings &before, const Step &step, int rank, in
     if (wanted.isEmpty())
       continue;
     ByteSet &given = after.given[other];
-    for (ByteSet &part : (wanted - given).split(mostMessageBytes))
+    const ByteSet lacking = wanted - given;
+    transition.sentBytes += lacking.bytes();
+    for (ByteSet &part : lacking.split(mostMessageBytes))
       transition.parcels.push_back({other, std::move(part)});
     given = given | wanted;
   }

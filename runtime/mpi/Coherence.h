@@ -44,7 +44,7 @@ struct Transition {
   Vector<ByteSet> contributions = {};
   Vector<Parcel> parcels = {};
   ByteSet missing = {}; ///< that other ranks' parcels will bring
-  std::size_t missingBytes = 0;
+  std::size_t missingBytes = 0, sentBytes = 0;
   std::shared_ptr<const Holdings> after = {};
 };
 

@@ -63,7 +63,7 @@ Arrays &takeListing(Reader &in) {
   return listing.arrays;
 }
 
-double run(Reader in, std::span<char> results) {
+void run(Reader in, std::span<char> results) {
   state().latestNest = in.takeNumber();
   const long code = in.takeNumber();
   const Address body =
@@ -74,10 +74,8 @@ double run(Reader in, std::span<char> results) {
   }
   Arrays &arrays = takeListing(in);
   Bytes arguments = in.takeBlock(), scalars = in.takeBlock();
-  const double seconds =
-      runNest(reinterpret_cast<parcc_callback>(body), arguments.data(), scalars, arrays);
+  runNest(reinterpret_cast<parcc_callback>(body), arguments.data(), scalars, arrays);
   std::copy_n(scalars.begin(), results.size(), results.begin());
-  return seconds;
 }
 
 void collectFlags() {
@@ -159,8 +157,8 @@ void commandFetch(const ByteSet &bytes) {
   bookBytes();
 }
 
-double commandRun(parcc_nest &nest, parcc_callback body, std::span<char> arguments,
-                  std::span<char> scalars, const Arrays &arrays) {
+void commandRun(parcc_nest &nest, parcc_callback body, std::span<char> arguments,
+                std::span<char> scalars, const Arrays &arrays) {
   State &own = state();
   Writer out = begin(Command::Run);
   const std::size_t start = out.bytes.size();
@@ -185,9 +183,8 @@ double commandRun(parcc_nest &nest, parcc_callback body, std::span<char> argumen
   out.putBlock(arguments.data(), arguments.size());
   out.putBlock(scalars.data(), scalars.size());
   network().broadcast(out.bytes);
-  const double seconds = run({&out.bytes[start]}, scalars);
+  run({&out.bytes[start]}, scalars);
   bookBytes();
-  return seconds;
 }
 
 void commandCollectFlags() {

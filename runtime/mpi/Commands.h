@@ -18,9 +18,8 @@ void serve();
 /// On rank 0. The other ranks learn of it with the next command.
 void commandDiscard(const ByteSet &bytes);
 void commandFetch(const ByteSet &bytes);
-/// Returns the seconds that rank 0 spent in its part of the shared loops.
-double commandRun(parcc_nest &nest, parcc_callback body, std::span<char> arguments,
-                  std::span<char> scalars, const Arrays &arrays);
+void commandRun(parcc_nest &nest, parcc_callback body, std::span<char> arguments,
+                std::span<char> scalars, const Arrays &arrays);
 /// Raises the floating-point flags that other ranks have raised.
 void commandCollectFlags();
 /// Puts the ranks' counts in the profile, and lets them end.

@@ -11,6 +11,10 @@ namespace {
 /// pipeline.
 constexpr long cyclesPerRank = 8, tilesPerRank = 8;
 
+/// Of a cut across the last axis, beside one across another. It shortens the rows that the
+/// prefetchers follow, and its halo travels element by element.
+constexpr double costOfCuttingRows = 1.75;
+
 long cutAt(long count, long part, long parts) {
   __extension__ using Wide = __int128;
   return static_cast<long>(Wide{count} * part / parts);
@@ -34,9 +38,10 @@ std::array<int, mostAxes> chooseGrid(std::span<const Axis> axes, int ranks) {
       double busy = 1, surface = 0;
       for (std::size_t axis = 0; axis < axes.size(); ++axis) {
         busy *= double(std::min<long>(grid[axis], axes[axis].frame.count()));
-        surface += (grid[axis] - 1) / double(axes[axis].frame.count());
+        surface += (axis + 1 == axes.size() ? costOfCuttingRows : 1) * (grid[axis] - 1) /
+                   double(axes[axis].frame.count());
       }
-      // An inner cut makes rows short, so it must gain more than rounding does.
+      // A cut further in must gain more than rounding does.
       if (std::pair(-busy, surface * 1.02) < least)
         least = {-busy, surface}, best = grid;
     }

@@ -21,7 +21,7 @@ struct Axis {
   Interval frame; ///< which is what is cut, so that the cuts stay where they are
 };
 
-/// The ranks along each axis, for the least surface. A tie cuts the outer axes.
+/// The ranks along each axis, for the least surface. A cut of the last axis counts more.
 std::array<int, mostAxes> chooseGrid(std::span<const Axis> axes, int ranks);
 /// Blocks end at multiples of this fraction of an axis, where the chunks of a reduction end too.
 long finestCutFor(long parts);

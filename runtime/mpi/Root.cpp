@@ -137,10 +137,10 @@ int parcc_ranks_run(parcc_callback body, void *arguments, long argumentBytes, pa
   hostView().beforeNest(arrays);
   {
     const Commanding commanding;
-    const double busySeconds =
-        commandRun(*nest, body, {static_cast<char *>(arguments), std::size_t(argumentBytes)},
-                   {static_cast<char *>(scalars), std::size_t(scalarBytes)}, arrays);
-    choice().noteRun(secondsNow() - startOfListing, busySeconds);
+    choice().startRun(startOfListing);
+    commandRun(*nest, body, {static_cast<char *>(arguments), std::size_t(argumentBytes)},
+               {static_cast<char *>(scalars), std::size_t(scalarBytes)}, arrays);
+    choice().bookRun();
   }
   hostView().afterNest(arrays);
   recordRunOnRanks(*nest, start);

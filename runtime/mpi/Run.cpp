@@ -1,6 +1,8 @@
 // A phase is an exchange, and then each rank's boxes. Where a block lacks only a halo, its interior
-// runs while that is on its way.
+// runs while that is on its way. A long run that turns out slower than rank 0 would be is left to
+// rank 0, and the others then have no boxes.
 #include "Run.h"
+#include "Choice.h"
 #include "Costs.h"
 #include "DeepHalos.h"
 #include "Gaps.h"
@@ -9,6 +11,7 @@
 #include "threads/Environment.h"
 #include "threads/Pool.h"
 #include "threads/Scratch.h"
+#include <bit>
 
 namespace parcc::runtime::mpi {
 namespace {
@@ -59,27 +62,22 @@ public:
   std::optional<long> radius;
   Vector<Box> ownBoxes; ///< of the step
   Box whole = {};
-  double busySeconds = 0;
+  unsigned long phases = 0;
+  bool isLeftToRoot = false;
 
   void startPhase(Callback ownFootprint, int ownDistribution, double ownWork) {
     footprint = std::move(ownFootprint), distribution = ownDistribution, work = ownWork;
-    const std::array<int, mostAxes> grid = frames.fit(distribution, axes, work, network().size);
-    partition.emplace(distribution, axes, grid, network().ranksOfGrid(grid));
     whole = {};
     std::ranges::transform(axes, whole.begin(), &Axis::now);
-    footprint.gaps = gapChoices.choose(footprint, *arrays, *partition, whole, work);
-    if (footprint.gaps == Gaps::Owned)
-      radius.reset();
-    inspection = inspectors.empty()
-                     ? nullptr
-                     : &inspections().inspect(inspectors, footprint, *arrays, *partition);
-    margin = deepHalos.marginFor(std::exchange(radius, {}), axes, grid, work);
-
     axisCount = axes.size();
+    reconsider();
+    if (isLeftToRoot)
+      waiting = ownBoxes = Vector<Box>(network().rank == 0, whole);
+    else
+      startShared();
     axes.clear();
     inspectors.clear();
-    step = 0;
-    startStep();
+    radius.reset();
   }
 
   /// Returns the threads for the box, or 0 at the end of the phase.
@@ -93,13 +91,15 @@ public:
         const long most = isShared() ? network().ownThreads : mostThreads;
         return std::clamp(parcc_threads_for(workOf(box)), 1L, most);
       }
+      if (isLeftToRoot)
+        return 0;
       coherence().commit(*transition);
       if (++step == partition->countSteps())
         return 0;
     }
   }
 
-  bool isShared() const { return distribution != PARCC_ON_ROOT; }
+  bool isShared() const { return distribution != PARCC_ON_ROOT && !isLeftToRoot; }
 
 private:
   /// The interior last; or nothing, if the block is not to be split.
@@ -125,6 +125,33 @@ private:
 
   double workOf(const Box &box) const { return work * volumeOf(box) / volumeOf(whole); }
 
+  /// All ranks hear rank 0's verdict after 16 phases, after 32, and so on.
+  void reconsider() {
+    constexpr unsigned long firstVerdict = 16;
+    if (isLeftToRoot || ++phases < firstVerdict || !std::has_single_bit(phases) ||
+        parcc_ranks_share(network().rank == 0 && choice().bookRun()) != 0)
+      return;
+    isLeftToRoot = true;
+    const ByteSet all = arrays->bytesWith(PARCC_IS_READ | PARCC_IS_WRITTEN);
+    coherence().fetch(all);
+    coherence().discard(all);
+  }
+
+  void startShared() {
+    const std::array<int, mostAxes> grid = frames.fit(distribution, axes, work, network().size);
+    partition.emplace(distribution, axes, grid, network().ranksOfGrid(grid));
+    footprint.gaps = gapChoices.choose(footprint, *arrays, *partition, whole, work);
+
+    inspection = inspectors.empty()
+                     ? nullptr
+                     : &inspections().inspect(inspectors, footprint, *arrays, *partition);
+    margin = deepHalos.marginFor(footprint.gaps == Gaps::Owned ? std::nullopt : radius, axes, grid,
+                                 work);
+
+    step = 0;
+    startStep();
+  }
+
   void startStep() {
     Words key;
     footprint.identify(key);
@@ -137,11 +164,15 @@ private:
     ownBoxes = partition->widened(partition->boxesOf(network().rank, step), margin);
     waiting.assign(ownBoxes.rbegin(), ownBoxes.rend());
     startsInside = distribution == PARCC_IN_BLOCKS && !inspection && margin == 0 &&
-                   transition->missingBytes != 0 && exchange->hasPackedAll() &&
-                   workOf(ownBoxes.front()) >= leastOverlappedWork && !splitOfBlock().empty();
-    if (startsInside)
+                   !ownBoxes.empty() && exchange->hasPackedAll() &&
+                   workOf(ownBoxes.front()) >= leastOverlappedWork &&
+                   (transition->missingBytes == 0 ? sendsOnlyHalos() : !splitOfBlock().empty());
+    if (startsInside && transition->missingBytes != 0)
       waiting = splitOfBlock();
   }
+
+  /// A neighbour takes its halo only after its interior, which this rank must not wait for.
+  bool sendsOnlyHalos() const { return double(transition->sentBytes) < volumeOf(ownBoxes.front()); }
 
   const Vector<Box> &splitOfBlock() {
     for (const Split &split : splits)
@@ -178,14 +209,14 @@ Run &run() { return instanceOf<Run>(); }
 
 } // namespace
 
-double runNest(parcc_callback body, void *arguments, std::span<char> scalars, Arrays &arrays) {
+void runNest(parcc_callback body, void *arguments, std::span<char> scalars, Arrays &arrays) {
   arrays.place();
   inspections().forget(arrays.bytesWith(PARCC_IS_WRITTEN));
   run().arrays = &arrays;
   run().scalars = scalars;
-  run().busySeconds = 0;
+  run().phases = 0;
+  run().isLeftToRoot = false;
   body(reinterpret_cast<long *>(scalars.data()), arguments);
-  return run().busySeconds;
 }
 
 Words latestChunks() {
@@ -240,7 +271,7 @@ void parcc_ranks_fork(void (*worker)(parcc_team *, void *), void *arguments, lon
   if ((scratchBytes != 0 && !scratch.data()) ||
       forkAndJoin({worker, arguments, scratch.data()}, threads).threads == 0)
     fail("is out of memory");
-  run().busySeconds += run().isShared() ? secondsNow() - start : 0;
+  choice().noteWork(secondsNow() - start, run().isShared());
 }
 
 long parcc_ranks_share(long value) {

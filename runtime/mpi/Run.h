@@ -4,8 +4,8 @@
 
 namespace parcc::runtime::mpi {
 
-/// Calls the body of a nest. Returns the seconds that this rank spent in its shared loops.
-double runNest(parcc_callback body, void *arguments, std::span<char> scalars, Arrays &arrays);
+/// Calls the body of a nest.
+void runNest(parcc_callback body, void *arguments, std::span<char> scalars, Arrays &arrays);
 
 /// The chunks that this rank has run in the latest phase, in order.
 Words latestChunks();
