@@ -2,7 +2,8 @@
 
 `time` runs both on two ranks of one thread, in turns, and leaves parcc's choice unforced.
 `traffic` forces the ranks. Open MPI's own monitor counts all messages, also those within
-collectives, and a step is the difference between a longer and a shorter run.
+collectives, and a step is the difference between a longer and a shorter run. The ratio to
+the twin is for the steps of a timed run, with all that is sent once.
 Both print a line of JSON for each result.
 """
 
@@ -54,8 +55,8 @@ def demand_agreement(name: str, checksums: list[float]) -> None:
         sys.exit(f"{name}: the results differ: {checksums}")
 
 
-def time(name: str, folder: Path, repeat: int) -> None:
-    runs = [[launch(2, [f"{folder}/{name}-{kind}", *map(str, PROGRAMS[name])]) for kind in KINDS]
+def time(name: str, folder: Path, repeat: int, problem: tuple[int, int]) -> None:
+    runs = [[launch(2, [f"{folder}/{name}-{kind}", *map(str, problem)]) for kind in KINDS]
             for _ in range(repeat)]
     demand_agreement(name, [checksum for turn in runs for checksum, _ in turn])
     twin, ours = (min(seconds for _, seconds in column) for column in zip(*runs))
@@ -81,9 +82,9 @@ def count(program: str, ranks: int, size: int, steps: int) -> tuple[float, Traff
 def traffic(name: str, folder: Path, ranks: int) -> None:
     few, more = 2, 4
     record: dict[str, object] = {"program": name, "ranks": ranks}
-    checksums = []
+    checksums, totals = [], []
     for kind in KINDS:
-        program, size = f"{folder}/{name}-{kind}", PROGRAMS[name][0]
+        program, (size, steps) = f"{folder}/{name}-{kind}", PROGRAMS[name]
         _, short, _ = count(program, ranks, size, few)
         checksum, long, peak = count(program, ranks, size, more)
         checksums.append(checksum)
@@ -91,7 +92,9 @@ def traffic(name: str, folder: Path, ranks: int) -> None:
                        (long.messages - short.messages) / (more - few))
         record[kind] = {**asdict(step), "other_bytes": short.bytes - few * step.bytes,
                         "peak_megabytes": round(peak)}
+        totals.append(short.bytes + (steps - few) * step.bytes)
     demand_agreement(name, checksums)
+    record["bytes_over_twin"] = round(totals[1] / totals[0], 2)
     print(json.dumps(record), flush=True)
 
 
@@ -103,12 +106,14 @@ def main() -> None:
     parser.add_argument("--parcc", default="build/bin/parcc")
     parser.add_argument("--repeat", type=int, default=5, help="the fastest run counts")
     parser.add_argument("--ranks", type=int, nargs="+", default=[4, 16, 64])
+    parser.add_argument("--problem", type=int, nargs=2, metavar=("SIZE", "STEPS"),
+                        help="for `time`, in place of the usual one")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         for name in options.programs:
             build(name, options.parcc, Path(folder))
             if options.what == "time":
-                time(name, Path(folder), options.repeat)
+                time(name, Path(folder), options.repeat, options.problem or PROGRAMS[name])
             for ranks in options.ranks if options.what == "traffic" else []:
                 traffic(name, Path(folder), ranks)
 

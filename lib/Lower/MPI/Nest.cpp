@@ -60,6 +60,15 @@ Block listArray(const Ranks &ranks, ArrayId id) {
   return block;
 }
 
+/// For each of its runs. With deep halos, the steps of a stencil share theirs.
+double exchangesOf(const Phase &phase) {
+  constexpr double typicalSteps = 4;
+  const Distribution &distribution = phase.distribution.value();
+  return distribution.kind == Distribution::Kind::Replicated ? 0
+         : distribution.radius && phase.depth > 0            ? 1 / typicalSteps
+                                                             : 1;
+}
+
 Block listCopies(const Ranks &ranks) {
   Block block;
   for (const Expr &bytes : ranks.bytesOfCopies)
@@ -106,9 +115,8 @@ Refusable<Block> runOnRanks(Lowering &lowering, const Plan &plan, const Block &c
   for (const ArrayId id : sharedArraysOf(lowering.model))
     append(run, listArray(ranks, id));
   append(run, listCopies(ranks));
-  const Expr exchanges = sumOverPhases(lowering, plan.steps, [](const Step &step) {
-    return real(step.phase->distribution->kind != Distribution::Kind::Replicated);
-  });
+  const Expr exchanges = sumOverPhases(
+      lowering, plan.steps, [](const Step &step) { return real(exchangesOf(*step.phase)); });
   const Var ran = makeVar("ran", Type::I32);
   const Expr nest = symbol(Type::Ptr, '&' + lowering.nest.program.nestVariable);
   run.push_back(Fork{body.function,
