@@ -31,29 +31,6 @@ bool isSkewed(const Phase &phase) {
   return phase.kind == Phase::Kind::Pipeline || phase.kind == Phase::Kind::Trapezoids;
 }
 
-/// Whether the statements may store to what the terms of the sum are computed from.
-bool overwritesTerms(const Model &model, const std::vector<StatementId> &statements, ArrayId sum) {
-  ir::Block bodies;
-  for (const StatementId id : statements)
-    ir::append(bodies, model.statements[id].body);
-  ir::VarSet stored, wanted;
-  // Under the pragma, nothing may have checked that two pointers differ.
-  const bool isVouched =
-      llvm::any_of(model.loops, [](const AffineLoop &loop) { return loop.source.vouchedFor; });
-  bool overwrites = false;
-  ir::forEachStmt(bodies, [&](const ir::Stmt &stmt) {
-    if (const auto *store = stmt.as<ir::Store>()) {
-      stored.insert(rootOf(store->address).var());
-      overwrites |= isVouched;
-    }
-  });
-  wanted.insert(model.arrays[sum].source);
-  ir::forEachExpr(sliceFor(bodies, wanted), [&](const ir::Expr &expr) {
-    overwrites |= expr.is(ir::Op::Load) && stored.contains(rootOf(expr).var());
-  });
-  return overwrites;
-}
-
 /// Appends, joining two phases of one worker into one.
 void extend(const Model &model, PricedSteps &sequence, const PricedSteps &more) {
   for (const Step &step : more.steps) {
@@ -457,6 +434,28 @@ private:
 };
 
 } // namespace
+
+bool overwritesTerms(const Model &model, const std::vector<StatementId> &statements, ArrayId sum) {
+  ir::Block bodies;
+  for (const StatementId id : statements)
+    ir::append(bodies, model.statements[id].body);
+  ir::VarSet stored, wanted;
+  // Under the pragma, nothing may have checked that two pointers differ.
+  const bool isVouched =
+      llvm::any_of(model.loops, [](const AffineLoop &loop) { return loop.source.vouchedFor; });
+  bool overwrites = false;
+  ir::forEachStmt(bodies, [&](const ir::Stmt &stmt) {
+    if (const auto *store = stmt.as<ir::Store>()) {
+      stored.insert(rootOf(store->address).var());
+      overwrites |= isVouched;
+    }
+  });
+  wanted.insert(model.arrays[sum].source);
+  ir::forEachExpr(sliceFor(bodies, wanted), [&](const ir::Expr &expr) {
+    overwrites |= expr.is(ir::Op::Load) && stored.contains(rootOf(expr).var());
+  });
+  return overwrites;
+}
 
 Phase plainPhase(const Chain &chain) {
   ScheduleForest body = chain.inner;

@@ -45,6 +45,8 @@ struct Chain {
 /// The chain's loops as they are, with no axes yet.
 Phase plainPhase(const Chain &chain);
 applied::Names namesOf(const Band &hyperplanes);
+/// Whether the statements may store to what the terms of the sum are computed from.
+bool overwritesTerms(const Model &model, const std::vector<StatementId> &statements, ArrayId sum);
 
 /// The bytes that the access moves in one step in a direction; nothing for a gather.
 std::optional<std::int64_t> strideAlong(const Access &access,

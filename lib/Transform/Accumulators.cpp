@@ -118,6 +118,9 @@ bool mayAssignBothZeros(const Block &body, const Var &var) {
       return mayHaveSign(value[1]) || mayHaveSign(value[2]);
     if (value.is(Op::Cast))
       return isFloat(value[0].type()) && mayHaveSign(value[0]);
+    if (value.is(Op::Call) &&
+        (value.name().starts_with("fmin") || value.name().starts_with("fmax")))
+      return llvm::any_of(value.operands(), mayHaveSign);
     if (value.is(Op::Call))
       return value.name() != "fabs" && value.name() != "fabsf";
     const Var own = value.var();

@@ -30,6 +30,12 @@ bool mayKeep(const Array &array) {
 void HostView::beforeNest(const Arrays &arrays) {
   makeCurrent(this);
   applyDropped();
+  // Every range that the ranks hold slows the planning of each step, so small ones do not pile up.
+  constexpr std::size_t manyRanges = 128, smallBytes = 4096;
+  for (const Array &array : arrays.all)
+    if (shared.count() > manyRanges && array.bytes.bytes() < smallBytes &&
+        !shared.overlaps(array.bytes))
+      passing = passing | array.bytes;
   for (const Array &array : arrays.all) {
     shared = shared | array.bytes;
     if (array.has(PARCC_IS_WRITTEN) && !array.bytes.isEmpty())
@@ -44,7 +50,9 @@ void HostView::beforeNest(const Arrays &arrays) {
 
 void HostView::afterNest(const Arrays &arrays) {
   discard(arrays.bytesWith(PARCC_IS_TEMPORARY));
-  ByteSet leaving = parcc_scope.parcc_mode == PARCC_CLOSED ? shared : ByteSet();
+  ByteSet leaving = std::exchange(passing, {});
+  if (parcc_scope.parcc_mode == PARCC_CLOSED)
+    leaving = shared;
   for (const Array &array : arrays.all)
     if (parcc_scope.parcc_mode != PARCC_OPENED || !mayKeep(array))
       leaving = leaving | array.bytes;

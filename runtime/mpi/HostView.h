@@ -33,6 +33,7 @@ private:
   /// The arrays of the nests since rank 0 last had them to itself. A write to any other byte
   /// concerns no other rank.
   ByteSet shared;
+  ByteSet passing;  ///< of those, the ones that stay only for the current nest
   ByteSet readable; ///< of those, the ones that have been probed
   /// Discards that `shared` has not yet been cut by.
   Vector<Range> dropped;

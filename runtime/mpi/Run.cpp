@@ -141,13 +141,11 @@ private:
     const std::array<int, mostAxes> grid = frames.fit(distribution, axes, work, network().size);
     partition.emplace(distribution, axes, grid, network().ranksOfGrid(grid));
     footprint.gaps = gapChoices.choose(footprint, *arrays, *partition, whole, work);
-
     inspection = inspectors.empty()
                      ? nullptr
                      : &inspections().inspect(inspectors, footprint, *arrays, *partition);
     margin = deepHalos.marginFor(footprint.gaps == Gaps::Owned ? std::nullopt : radius, axes, grid,
                                  work);
-
     step = 0;
     startStep();
   }

@@ -54,6 +54,21 @@ int place(int n) {
   return where;
 }
 
+// Terms that cancel within a row pile up in tiles. The first sum is taken again, and the second,
+// which cannot be, keeps whole rows.
+double cancel(int n) {
+  double total = 0, drained = 0;
+  for (int i = 0; i < n; i++) // expect: parallel
+    for (int j = 0; j < n; j++)
+      total += u[i][j];
+  printf("%.17g\n", total);
+  // CHECK: :[[@LINE+1]]:3: note: {{.*}}ranks share i in blocks
+  for (int i = 0; i < n; i++) // expect: parallel
+    for (int j = 0; j < n; j++)
+      drained += v[i][j], v[i][j] = 0;
+  return drained;
+}
+
 int main(void) {
   for (int i = 0; i < N; i++)
     for (int j = 0; j < N; j++)
@@ -70,4 +85,10 @@ int main(void) {
   u[0][N - 1] = -0.0, u[1][0] = 0.0;
   v[0][N - 1] = v[1][0] = 9;
   printf("%d %d\n", signbit(greatest(N)) != 0, place(N));
+  for (int i = 0; i < N; i++)
+    for (int j = 0; j < N; j++) {
+      u[i][j] = j == 0 ? 1e15 : j == N / 2 ? -1e15 : j == N - 1;
+      v[i][j] = j == 0 ? 5e307 : j == N / 2 ? -5e307 : 0;
+    }
+  printf("%.17g\n", cancel(N));
 }

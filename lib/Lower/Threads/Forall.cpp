@@ -16,8 +16,6 @@ constexpr std::int64_t scanChunkCycles = 32'000, mostScanChunks = 8192;
 
 /// A grid has at most so many chunks, and fewer than `leastTiled` are not cut along inner axes.
 constexpr std::int64_t mostTiles = 65'536, leastTiled = 32;
-/// Terms that cancel within a row pile up over the rows of a tile, so a sum's tiles are low.
-constexpr std::int64_t mostRowsOfTile = 256;
 
 constexpr std::int64_t thinnestProduct = 96, thinnestStrip = 16, leastSharedRun = 64;
 
@@ -194,7 +192,7 @@ private:
     };
     const std::int64_t mostOuter = mostTiles / mostInner / (phase.tiledAxes == 2 ? 1 : mostInner);
     grid = {within(min(chunks, i64(mostOuter)), ranges[0])};
-    Expr all = grid[0], height = ceilDiv(ranges[0].count, grid[0]);
+    Expr all = grid[0];
     for (unsigned axis = 1; axis < phase.tiledAxes; ++axis) {
       const Expr &count = ranges[axis].count;
       const Expr fitting = axis + 1 < phase.tiledAxes
@@ -203,11 +201,8 @@ private:
       const Expr wanted =
           max(select(less(chunks, i64(leastTiled)), i64(1), min(fitting, i64(mostInner))),
               min(chunks, i64(mostFixedChunks)) / all);
-      const Expr isLow =
-          either(boolean(!partials.dependsOnShape()), atMost(height, i64(mostRowsOfTile)));
-      grid.push_back(within(select(isLow, wanted, i64(1)), ranges[axis]));
+      grid.push_back(within(wanted, ranges[axis]));
       all = all * grid.back();
-      height = saturatingProduct(height, ceilDiv(count, grid.back()));
     }
     chunks = let(block, "chunks", all);
     mostChunks = i64(mostTiles);

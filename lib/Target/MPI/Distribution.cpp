@@ -5,8 +5,10 @@
 //     forall (i …, j …)          to        exchange what the blocks lack;
 //       b[i][j] = a[i - 1][j] + …;         forall (i, j in this rank's block) b[i][j] = …;
 #include "Distribution.h"
+#include "../Problem.h"
 #include "parcc/Target/Alignment.h"
 #include "parcc/Transform/Accumulators.h"
+#include "parcc/Transform/Stores.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -103,15 +105,20 @@ bool shrinksWithSteps(const Model &model, const Phase &phase) {
 /// Whether the result is the same in whichever order the iterations run, apart from rounding.
 bool isFreeOfOrder(const Model &model, const Phase &phase, const Relaxation &relaxation) {
   const Array &array = model.arrays[relaxation.array];
-  if (relaxation.kind == Relaxation::Kind::Selection) {
-    ir::Block bodies;
-    for (const StatementId id : phase.statements)
-      append(bodies, model.statements[id].body);
+  if (relaxation.kind == Relaxation::Kind::Private)
+    return !relaxation.keepsLast;
+  if (array.kind != Array::Kind::Scalar || (relaxation.kind != Relaxation::Kind::Selection &&
+                                            relaxation.kind != Relaxation::Kind::Reduction))
+    return false;
+  ir::Block bodies;
+  for (const StatementId id : phase.statements)
+    append(bodies, model.statements[id].body);
+  if (!relaxation.fold || !rounds(*relaxation.fold, array.source->type))
     return !mayAssignBothZeros(bodies, array.source);
-  }
-  return relaxation.kind == Relaxation::Kind::Private
-             ? !relaxation.keepsLast
-             : relaxation.kind == Relaxation::Kind::Reduction && array.kind == Array::Kind::Scalar;
+  // Terms that cancel within a row pile up in tiles, and the sum must then be taken again.
+  return !mayCancel(bodies, array.source) ||
+         (!overwritesTerms(model, phase.statements, relaxation.array) &&
+          !storesUnchecked(model, bodies));
 }
 
 Distribution distributionOf(const Dependences &dependences, const Phase &phase) {
