@@ -128,7 +128,8 @@ private:
   /// All ranks hear rank 0's verdict after 16 phases, after 32, and so on.
   void reconsider() {
     constexpr unsigned long firstVerdict = 16;
-    if (isLeftToRoot || ++phases < firstVerdict || !std::has_single_bit(phases) ||
+    ++phases;
+    if (isLeftToRoot || phases < firstVerdict || !std::has_single_bit(phases) ||
         parcc_ranks_share(network().rank == 0 && choice().bookRun()) != 0)
       return;
     isLeftToRoot = true;
