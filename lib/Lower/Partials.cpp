@@ -23,9 +23,11 @@ Stmt wrapping(const Stmt &update) {
 /// Whether the phase's strips or tiles set terms of the sum side by side that are apart in the
 /// source.
 bool interleaves(const Model &model, const Phase &phase, ArrayId sum) {
+  if (phase.tiledAxes)
+    return true;
   const auto hasStrips = [](const Axis &axis) { return axis.strip > 1; };
-  if (phase.tiledAxes || llvm::none_of(phase.axes, hasStrips))
-    return phase.tiledAxes != 0;
+  if (llvm::none_of(phase.axes, hasStrips))
+    return false;
   std::vector<StatementId> updates;
   llvm::copy_if(phase.statements, std::back_inserter(updates), [&](StatementId id) {
     return assignedVars(model.statements[id].body).contains(model.arrays[sum].source);

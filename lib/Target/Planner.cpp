@@ -435,6 +435,12 @@ private:
 
 } // namespace
 
+bool hasRoundedSum(const Model &model, const Phase &phase) {
+  return llvm::any_of(phase.relaxations, [&](const Relaxation &each) {
+    return each.fold && rounds(*each.fold, elementTypeOf(model, each.array));
+  });
+}
+
 bool overwritesTerms(const Model &model, const std::vector<StatementId> &statements, ArrayId sum) {
   ir::Block bodies;
   for (const StatementId id : statements)

@@ -45,6 +45,8 @@ struct Chain {
 /// The chain's loops as they are, with no axes yet.
 Phase plainPhase(const Chain &chain);
 applied::Names namesOf(const Band &hyperplanes);
+/// Whether the phase regroups a floating-point sum, whose chunks then depend on its work alone.
+bool hasRoundedSum(const Model &model, const Phase &phase);
 /// Whether the statements may store to what the terms of the sum are computed from.
 bool overwritesTerms(const Model &model, const std::vector<StatementId> &statements, ArrayId sum);
 

@@ -19,7 +19,6 @@ ByteSet ByteSet::of(Vector<Range> ranges) {
   if (!std::ranges::is_sorted(ranges, {}, &Range::begin))
     std::ranges::sort(ranges, {}, &Range::begin);
   ByteSet set;
-
   for (const Range range : ranges)
     set.append(range);
   return set;

@@ -146,12 +146,15 @@ std::vector<Inspector> writeInspectors(Lowering &lowering, const Phase &phase,
       phase.kind == Phase::Kind::Forall && !left.empty() ? inspect(left) : std::nullopt;
   if (!whole)
     return {};
+  std::map<ArrayId, std::set<ArrayId>> indicesOf;
+  for (const ArrayId array : left)
+    indicesOf[array] = inspect({array}).value().indices;
   std::vector<Inspector> inspectors;
   const auto isLeft = [&](ArrayId array) { return left.contains(array); };
   while (!left.empty()) {
     std::set<ArrayId> ready;
     for (const ArrayId array : left)
-      if (llvm::none_of(inspect({array}).value().indices, isLeft))
+      if (llvm::none_of(indicesOf.at(array), isLeft))
         ready.insert(array);
     if (ready.empty()) {
       whole->needsAllIndices = true;

@@ -16,6 +16,8 @@ constexpr std::int64_t scanChunkCycles = 32'000, mostScanChunks = 8192;
 
 /// A grid has at most so many chunks, and fewer than `leastTiled` are not cut along inner axes.
 constexpr std::int64_t mostTiles = 65'536, leastTiled = 32;
+/// The least extents of a tile. Its rows are long, unless that leaves fewer than `fewParts`.
+constexpr std::int64_t leastTileRows = 12, longRow = 384, shortRow = 48, fewParts = 4;
 
 constexpr std::int64_t thinnestProduct = 96, thinnestStrip = 16, leastSharedRun = 64;
 
@@ -195,9 +197,10 @@ private:
     Expr all = grid[0];
     for (unsigned axis = 1; axis < phase.tiledAxes; ++axis) {
       const Expr &count = ranges[axis].count;
-      const Expr fitting = axis + 1 < phase.tiledAxes
-                               ? count / i64(12)
-                               : max(min(count / i64(48), i64(4)), count / i64(384));
+      const Expr fitting =
+          axis + 1 < phase.tiledAxes
+              ? count / i64(leastTileRows)
+              : max(min(count / i64(shortRow), i64(fewParts)), count / i64(longRow));
       const Expr wanted =
           max(select(less(chunks, i64(leastTiled)), i64(1), min(fitting, i64(mostInner))),
               min(chunks, i64(mostFixedChunks)) / all);
@@ -315,10 +318,11 @@ private:
     append(body,
            partials.withScalars(writePiece(team, phase, windows, bodyOf, {}, partials.peaks())));
     append(body, stores);
-    std::vector<Range> box(grid.size(), {{}, i64(1)});
-    Expr rest = chunk;
-    for (std::size_t axis = grid.size(); axis-- > 0; rest = rest / grid[axis])
-      box[axis].first = axis == 0 ? rest : rest % grid[axis];
+    std::vector<Range> all, box;
+    for (const Expr &count : grid)
+      all.push_back({i64(0), count});
+    for (const Expr &coordinate : coordinatesOf(chunk, all))
+      box.push_back({coordinate, i64(1)});
     return forEachPiece(box,
                         {lowering.outline(FunctionKind::Task, role, comment, body, arguments)});
   }
@@ -436,14 +440,12 @@ private:
   void share(Block code) {
     if (sharesChunks()) {
       const Var claimed = makeVar("claimed", Type::I64);
-      Expr number = i64(0), count = i64(1), stride = i64(1);
-      for (const auto &[own, all] : llvm::reverse(llvm::zip(team.share->ownChunks, grid))) {
-        number = (own.first + claimed / count % own.count) * stride + number;
-        count = count * own.count;
-        stride = stride * all;
-      }
+      const std::vector<Range> &own = team.share->ownChunks;
+      Expr number = i64(0);
+      for (const auto &[coordinate, count] : llvm::zip(coordinatesOf(claimed, own), grid))
+        number = number * count + coordinate;
       code.insert(code.begin(), Assign{chunk, number});
-      claimEach(count, claimed, code);
+      claimEach(pointsOf(own), claimed, code);
     } else if (scans()) {
       code.push_back(Assign{chunk, Expr(chunk) + team.size});
       append(block, {Assign{chunk, team.rank}, repeatWhile(less(chunk, chunks), code),

@@ -173,11 +173,8 @@ void distribute(const Dependences &dependences, Steps &steps) {
 
 void tileRoundedSums(const Dependences &dependences, Steps &steps) {
   const Model &model = dependences.model;
-  const auto isRounded = [&](const Relaxation &each) {
-    return each.fold && rounds(*each.fold, elementTypeOf(model, each.array));
-  };
   forEachPhase(steps, [&](Phase &phase) {
-    if (llvm::any_of(phase.relaxations, isRounded))
+    if (hasRoundedSum(model, phase))
       phase.tiledAxes = countTiledAxes(model, phase, distributionOf(dependences, phase));
   });
 }

@@ -122,11 +122,9 @@ private:
   /// Whether the ends of the loop depend on how many workers there are. They do not if the phase is
   /// cut into the fixed chunks of a sum.
   bool isCutByWorkers() const {
-    const bool hasFixedChunks = llvm::any_of(phase.relaxations, [&](const Relaxation &each) {
-      return each.fold && rounds(*each.fold, elementTypeOf(model, each.array));
-    });
-    return !hasFixedChunks && llvm::any_of(llvm::ArrayRef(phase.axes).take_front(phase.sharedAxes),
-                                           [&](const Axis &axis) { return isAlong(axis); });
+    return !hasRoundedSum(model, phase) &&
+           llvm::any_of(llvm::ArrayRef(phase.axes).take_front(phase.sharedAxes),
+                        [&](const Axis &axis) { return isAlong(axis); });
   }
 
   bool callsLibrary() const {
